@@ -1,5 +1,6 @@
 """Fixtures that every integration test may use."""
 import contextlib
+import os
 
 import pytest
 
@@ -8,6 +9,14 @@ pytest.register_assert_rewrite("support")
 from support import Execd, Sim, fat_tree  # noqa: E402
 from support.expect import assert_harmless, assert_sane  # noqa: E402
 from support.findings import PROMPT, give_managers, settle  # noqa: E402
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Tests mostly wait, so a core serves several. -s needs one process."""
+    if config.getoption("capture") == "no":
+        return 0
+    return min(3 * len(os.sched_getaffinity(0)), 16)
 
 
 @pytest.fixture

@@ -73,6 +73,10 @@ def recorded():
         yield influx, sim.fabric, (start - 5, time.time())
 
 
+# One worker runs all the tests that share the recording.
+recording = pytest.mark.xdist_group("recorded")
+
+
 def columns(*names):
     return lambda rows: [tuple(row[name] for name in names) for row in rows]
 
@@ -137,6 +141,7 @@ def check(influx, name, span, expected, **variables):
                 queries[title], *span, fabric="rail", **variables)), title
 
 
+@recording
 def test_overview(recorded):
     influx, _, span = recorded
     check(influx, "overview", span, {
@@ -158,6 +163,7 @@ def test_overview(recorded):
         "Events": events(*RAISED)})
 
 
+@recording
 def test_one_switch(recorded):
     influx, fabric, span = recorded
     guid = f"{fabric['leaf02'].guid:#018x}"
@@ -190,6 +196,7 @@ def test_one_switch(recorded):
     ("leaf02", "1", "Errors at the far end", sums, {}),
     ("leaf04", "2", "Stall", last("max", "peer"), {"node0014": about(0.6)}),
     ("leaf03", "4", "Ports", columns("up", "peer"), [(0, "node0012")])])
+@recording
 def test_one_link(recorded, node, port, title, reading, expected):
     influx, fabric, span = recorded
     assert expected == reading(influx.query(interpolate(
@@ -197,6 +204,7 @@ def test_one_link(recorded, node, port, title, reading, expected):
         guid=f"{fabric[node].guid:#018x}")))
 
 
+@recording
 def test_congestion(recorded):
     influx, _, span = recorded
     check(influx, "congestion", span, {
@@ -213,6 +221,7 @@ def test_congestion(recorded):
         "Ports that lose packets": (ranked("loss_ratio"), [(LEAF, "3")])})
 
 
+@recording
 def test_alerts(recorded):
     influx, _, (_, end) = recorded
 
