@@ -1,4 +1,5 @@
 """What comes from the option table and the catalogue is up to date."""
+import json
 import re
 import subprocess
 import sys
@@ -38,7 +39,46 @@ def test_dashboards_are_current(tmp_path):
         assert kept.read_text() == path.read_text(), "run `make reference`"
 
 
-def test_a_stale_page_is_mended():
+def listed_fields(page):
+    """Each record's fields, with the rows that cover several spelt out."""
+    records = {}
+    for section in page.split("\n## ")[1:]:
+        fields = records[section.split()[0]] = []
+        for row in re.findall(r"^\| `.*", section, re.M):
+            name = row.split("`")[1]
+            if shared := re.search(r"to `(\w+)`.* as in \[(\w+)", row):
+                other = records[shared[2]]
+                fields += other[other.index(name):other.index(shared[1]) + 1]
+            elif series := re.search(r"N is 0 to (\d+)", row):
+                fields += [name.replace("N", str(n))
+                           for n in range(int(series[1]) + 1)]
+            else:
+                fields.append(name)
+    return {name: fields for name, fields in records.items() if fields}
+
+
+def test_shortened_rows_cover_every_field():
+    page = generate("records-markdown")
+    mappings = json.loads(generate("index-template"))["template"]["mappings"]
+    assert listed_fields(page) == {
+        name: list(record["properties"])
+        for name, record in mappings["properties"].items()
+        if "properties" in record and name != "tag"}
+    assert "`vl1_xmit_wait`" not in page
+    assert page.count("| `symbol_errors` |") == 1
+
+
+def test_a_collectd_key_is_the_option_without_its_hyphens():
+    """docs/options.md gives this rule instead of listing the keys."""
+    def names(part):
+        return re.findall(r"^\\fB(\S+)\\fR", generate(part), re.M)
+
+    keys = [key.lower() for key in names("keys-roff")]
+    assert "nodenamemap" in keys
+    assert keys == [name.replace("\\-", "") for name in names("options-roff")]
+
+
+def test_a_stale_page_is_regenerated():
     text = (ROOT / "docs/options.md").read_text()
-    stale = text.replace("| `NodeNameMap` |", "| `Old` |")
+    stale = text.replace("| `--node-name-map ", "| `--old ")
     assert stale != text and generate(text=stale) == text

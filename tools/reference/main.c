@@ -1,7 +1,7 @@
 /*
- * ibsweep-reference: copies standard input, and writes anew what stands
+ * ibsweep-reference: copies standard input, and regenerates the text
  * between a line with "BEGIN GENERATED PART" and one with "END GENERATED".
- * Given a PART, it writes that alone. "make reference" runs it.
+ * Given a PART, it writes only that part. "make reference" runs it.
  */
 #include <stdbool.h>
 #include <stdio.h>

@@ -27,15 +27,14 @@ static void put(const char *text, const char *special)
 	}
 }
 
-static void put_meaning(const struct ibs_option *option, const char *special)
+static void put_roff_meaning(const struct ibs_option *option)
 {
 	char allowed[128];
 
-	put(option->help, special);
+	put(option->help, "-");
 	if (is_number(option)) {
 		fputs(" Takes ", stdout);
-		put(ibs_option_allows(option, allowed, sizeof(allowed)),
-		    special);
+		put(ibs_option_allows(option, allowed, sizeof(allowed)), "-");
 		putchar('.');
 	}
 	if (option->type == IBS_OPTION_LIST)
@@ -47,15 +46,17 @@ void ibs_reference_options_markdown(void)
 	for (const struct ibs_option *o = ibs_option_table; o->name; o++) {
 		if (opens_section(o))
 			printf("\n## %s\n\n"
-			       "| Command line | collectd | Default | Meaning "
-			       "|\n"
-			       "|---|---|---|---|\n",
+			       "| Option | Default (range) | Meaning |\n"
+			       "|---|---|---|\n",
 			       o->section);
 		printf("| `--%s%s", o->name, o->argument ? " " : "");
 		put(o->argument ? o->argument : "", "|");
-		printf("` | `%s` | %s | ", o->key, o->preset ? o->preset : "");
-		put_meaning(o, "|");
-		puts(" |");
+		printf("` | %s", o->preset ? o->preset : "");
+		if (is_number(o))
+			printf(" (%.10g to %.10g)", o->min, o->max);
+		fputs(" | ", stdout);
+		put(o->help, "|");
+		puts(o->type == IBS_OPTION_LIST ? " Repeatable. |" : " |");
 	}
 	putchar('\n');
 }
@@ -75,7 +76,7 @@ static void write_roff(bool keys)
 		if (argument)
 			printf(" \\fI%s\\fR", argument);
 		putchar('\n');
-		put_meaning(o, "-");
+		put_roff_meaning(o);
 		if (o->preset && argument) {
 			fputs(" Default: ", stdout);
 			put(o->preset, "-");
