@@ -1,5 +1,5 @@
 # The database that ../../../telegraf/influxdb.conf writes to. The alert rules
-# know it by its uid.
+# refer to it by its uid.
 apiVersion: 1
 datasources:
   - name: ibsweep
@@ -10,5 +10,5 @@ datasources:
     jsonData:
       dbName: ibsweep
       httpMode: POST
-      # No less than the time between sweeps.
+      # At least the time between sweeps.
       timeInterval: 10s
