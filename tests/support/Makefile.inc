@@ -8,7 +8,8 @@ model_sources = \
 	tests/support/model/sma.c \
 	tests/support/model/uplink.c \
 	tests/support/model/wire.c \
-	tests/support/model/world.c
+	tests/support/model/world.c \
+	tests/support/model/world_file.c
 model_headers = \
 	tests/support/model/agents.h \
 	tests/support/model/device.h \

@@ -1,15 +1,8 @@
 #include "world.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "next.h"
 
 struct world *world;
 static struct port *ports;
@@ -21,33 +14,10 @@ void die(const char *why)
 	abort();
 }
 
-uint64_t now_ns(void)
+void world_attach(struct port *all_ports, struct bank *all_banks)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-void world_map(const char *folder)
-{
-	char path[PATH_MAX];
-
-	(void)snprintf(path, sizeof(path), "%s/world", folder);
-
-	int fd = next()->open(path, O_RDWR | O_CLOEXEC);
-	off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
-	void *memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
-			    MAP_SHARED, fd, 0);
-
-	if (memory == MAP_FAILED)
-		die("cannot map $IBMODEL_DIR/world");
-	next()->close(fd);
-	world = memory;
-	ports = (struct port *)&world->nodes[world->node_count];
-	banks = (struct bank *)&ports[world->port_count];
-	if ((char *)&banks[world->port_count + 1] != (char *)world + size)
-		die("world.h and layout.py disagree");
+	ports = all_ports;
+	banks = all_banks;
 }
 
 static int compare_guid(const void *key, const void *node)

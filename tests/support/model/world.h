@@ -100,6 +100,8 @@ extern struct world *world;
 
 /* Maps @folder/world, or aborts. */
 void world_map(const char *folder);
+/* Says where the ports and banks of the world are. */
+void world_attach(struct port *all_ports, struct bank *all_banks);
 /* NULL for a GUID that the test did not declare. */
 struct node *world_node(uint64_t guid);
 struct port *world_port(const struct node *node, unsigned number);

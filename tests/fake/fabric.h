@@ -1,0 +1,126 @@
+/* The fake's nodes, cables and routes: what ibsim is to the model. */
+#ifndef FAKE_FABRIC_H
+#define FAKE_FABRIC_H
+
+#include <stdio.h>
+
+#include "../support/model/agents.h"
+#include "fake.h"
+
+enum {
+	FAKE_MAX_NODES = 1024,
+	FAKE_MAX_PORTS = 8192
+};
+
+/* A width in lanes, and an index into the speeds from SDR on. */
+struct fake_mode {
+	unsigned width, speed;
+};
+
+struct fake_port {
+	struct fake_node *node;
+	unsigned number;
+	struct fake_port *peer; /* also while the cable is pulled */
+	bool pulled, disabled;
+	uint8_t state, held_state; /* of a link that has trained */
+	struct fake_mode mode, best;
+	uint16_t lid; /* a switch's is on port 0 */
+};
+
+struct fake_node {
+	char name[32];
+	enum ibs_node_type type;
+	uint16_t device_id;
+	uint64_t guid, system_guid;
+	unsigned port_count;
+	struct fake_port *ports; /* from 0 */
+	struct node *model;
+	bool planes;  /* its ports share one GUID and one LID */
+	bool reached; /* by LID, from the local port */
+};
+
+enum fake_helper {
+	FAKE_HELPER_WORKS,
+	FAKE_HELPER_FAILS,
+	FAKE_HELPER_CRASHES,
+	FAKE_HELPER_HANGS,
+};
+
+struct fake_fabric {
+	int64_t now_ns;
+	uint64_t seed;
+	struct fake_node nodes[FAKE_MAX_NODES];
+	struct fake_port ports[FAKE_MAX_PORTS];
+	unsigned node_count, port_count, bank_count;
+	unsigned speed; /* of new cables */
+
+	uint16_t last_lid, sm_lid;
+	struct fake_port *routes[IBS_MAX_LID + 1];
+	bool reach_known;
+
+	struct fake_port *local;
+	bool device_gone, device_denied, limited_member;
+	enum fake_helper helper;
+	int64_t discovery_ns;
+};
+
+extern struct fake_fabric *fake;
+
+_Noreturn void fake_die(const char *format, ...) IBS_PRINTF(1, 2);
+
+/* fabric.c */
+void fake_fabric_create(void);
+void fake_fabric_destroy(void);
+struct fake_node *fake_add_node(enum ibs_node_type type, const char *name,
+				unsigned port_count);
+void fake_cable(struct fake_port *a, struct fake_port *b);
+/* @place is "NODE" or "NODE:PORT"; with no port, the first. */
+struct fake_node *fake_node(const char *place);
+struct fake_port *fake_port(const char *place);
+/* The port that has the LID and the capabilities of @port. */
+struct fake_port *fake_addressed(struct fake_port *port);
+uint64_t fake_port_guid(const struct fake_port *port);
+struct port *fake_model_port(const struct fake_port *port);
+/* Valid until another port gets one. */
+struct bank *fake_bank(struct fake_port *port);
+/* PortInfo's PortState. */
+unsigned fake_state(const struct fake_port *port);
+/* What a subnet manager's sweep does: activates links and sets routes. */
+void fake_route(void);
+/* The port that a MAD enters by, or NULL if it is lost on the way. */
+struct fake_port *fake_deliver(unsigned lid, const uint8_t *mad);
+
+/* topology.c */
+void fake_build_tree(unsigned hosts, unsigned radix);
+void fake_load(const char *path);
+void fake_save(FILE *to);
+
+/* answers.c */
+unsigned fake_speed(const char *name);
+const char *fake_speed_name(unsigned speed);
+bool fake_accepts(struct fake_port *at, const struct packet *request);
+void fake_answer(struct fake_port *at, const struct packet *request,
+		 struct packet *reply);
+
+/* counters.c */
+struct counter *fake_counter(struct fake_port *port, const char *name);
+void fake_zero_counters(struct fake_node *node);
+
+/* wire.c */
+int fake_find_port(const char *wanted, struct ibs_local_port *local,
+		   struct ibs_error *err);
+int fake_open_port(struct ibs_transport **transport, struct ibs_error *err);
+
+/* discovery.c: the helper's graph, or NULL if nothing answers. */
+struct ibs_graph *fake_discover(uint64_t m_key);
+
+/* files.c */
+void fake_files_create(void);
+void fake_files_destroy(void);
+void fake_write(const char *path, const char *text);
+void fake_remove(const char *path);
+void fake_add_card(const char *name, unsigned ports);
+
+#define FAKE_DEVICES "sys/class/infiniband"
+
+#endif

@@ -1,0 +1,570 @@
+/*
+ * The lines that change the fake. In the table at the end, PORT is NODE:NUMBER,
+ * or NODE for its first port; PLACE is such a port, or NODE for all of them.
+ */
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric.h"
+
+/* What is left of the line. */
+static char *rest;
+
+static const char *optional(const char *otherwise)
+{
+	const char *found = strtok_r(NULL, " ", &rest);
+
+	return found ? found : otherwise;
+}
+
+static const char *word(void)
+{
+	const char *found = optional(NULL);
+
+	if (!found)
+		die("a word is missing");
+	return found;
+}
+
+static uint64_t integer_of(const char *text)
+{
+	char *end;
+	uint64_t value = strtoull(text, &end, 0);
+
+	if (*end)
+		fake_die("%s is no whole number", text);
+	return value;
+}
+
+static double real_of(const char *text)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (*end)
+		fake_die("%s is no number", text);
+	return value;
+}
+
+/* The position of @text among @words, which end with NULL. */
+static unsigned choice_of(const char *text, const char *const *words)
+{
+	for (unsigned i = 0; words[i]; i++)
+		if (!strcmp(words[i], text))
+			return i;
+	fake_die("%s is no choice here", text);
+}
+
+#define CHOICE(text, ...) \
+	choice_of(text, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Building */
+
+static void do_speed(void)
+{
+	fake->speed = fake_speed(word());
+}
+
+static void do_tree(void)
+{
+	unsigned hosts = integer_of(word());
+
+	fake_build_tree(hosts, integer_of(word()));
+	fake_route();
+}
+
+static void do_load(void)
+{
+	fake_load(word());
+	fake_route();
+}
+
+static void do_node(void)
+{
+	unsigned type = CHOICE(word(), "switch", "hca", "router", "sharp");
+	const char *name = word();
+	struct fake_node *node =
+		fake_add_node(type, name, integer_of(optional("1")));
+
+	if (type == IBS_SHARP)
+		node->device_id = 0xcf09;
+}
+
+static void do_planes(void)
+{
+	fake_node(word())->planes = true;
+}
+
+static void do_device_id(void)
+{
+	struct fake_node *node = fake_node(word());
+
+	node->device_id = (uint16_t)integer_of(word());
+}
+
+static void do_system(void)
+{
+	struct fake_node *node = fake_node(word());
+
+	node->system_guid = fake_node(word())->system_guid;
+}
+
+static void do_describe(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	memset(node->description, 0, sizeof(node->description));
+	memcpy(node->description, rest,
+	       strnlen(rest, sizeof(node->description)));
+}
+
+/* Cables and addresses */
+
+static void route_unless_told(void)
+{
+	if (CHOICE(optional("routed"), "unrouted", "routed"))
+		fake_route();
+}
+
+static void do_cable(void)
+{
+	struct fake_port *port = fake_port(word());
+
+	fake_cable(port, fake_port(word()));
+	route_unless_told();
+}
+
+static void pull(struct fake_port *port, bool out)
+{
+	if (!port->peer || port->pulled == out)
+		return;
+	for (int i = 0; i < 2; i++, port = port->peer) {
+		port->pulled = out;
+		port->disabled = false;
+		port->state = IBS_STATE_INIT;
+		fake_counter(port, "link_downs")->base += out;
+	}
+}
+
+static void pull_place(const char *place, bool out)
+{
+	struct fake_node *node = fake_node(place);
+
+	for (unsigned n = 1; n <= node->port_count; n++)
+		if (!strchr(place, ':') || &node->ports[n] == fake_port(place))
+			pull(&node->ports[n], out);
+}
+
+static void do_unlink(void)
+{
+	pull_place(word(), true);
+}
+
+static void do_relink(void)
+{
+	pull_place(word(), false);
+	route_unless_told();
+}
+
+static void do_disable(void)
+{
+	struct fake_port *port = fake_port(word());
+
+	pull(port, true);
+	port->disabled = true;
+}
+
+static void do_hold(void)
+{
+	static const uint8_t states[] = { 0, IBS_STATE_INIT, IBS_STATE_ARMED };
+	struct fake_port *port = fake_port(word());
+
+	port->held_state = port->peer->held_state =
+		states[CHOICE(word(), "none", "Init", "Armed")];
+}
+
+static void set_mode(bool by_design)
+{
+	struct fake_port *port = fake_port(word());
+	struct fake_mode mode = { .width = integer_of(word()) };
+	unsigned fdr10 = fake_speed("FDR10");
+
+	mode.speed = fake_speed(word());
+	for (int i = 0; i < 2; i++, port = port->peer) {
+		struct port *model = fake_model_port(port);
+
+		port->mode = mode;
+		if (by_design)
+			port->best = mode;
+		model->fdr10_active = mode.speed == fdr10;
+		model->fdr10_enabled = port->best.speed == fdr10 ||
+				       port->best.speed == fdr10 + 1;
+	}
+}
+
+static void do_design(void)
+{
+	set_mode(true);
+}
+
+static void do_train(void)
+{
+	set_mode(false);
+}
+
+static void do_fec(void)
+{
+	struct fake_port *port = fake_port(word());
+
+	fake_model_port(port)->fec_mode =
+		fake_model_port(port->peer)->fec_mode =
+			(uint16_t)integer_of(word());
+}
+
+static void do_lid(void)
+{
+	struct fake_port *port = fake_addressed(fake_port(word()));
+
+	port->lid = (uint16_t)integer_of(word());
+}
+
+static void do_patch(void)
+{
+	struct port *port = fake_model_port(fake_port(word()));
+	uint64_t byte = integer_of(word()) % SMP_DATA_SIZE;
+
+	port->mask[byte] = (uint8_t)integer_of(word());
+	port->bits[byte] = (uint8_t)integer_of(word()) & port->mask[byte];
+}
+
+/* Devices */
+
+static void do_silence(void)
+{
+	static const uint8_t ways[] = { DEAF_TO_PMA | DEAF_TO_SMP, DEAF_TO_PMA,
+					DEAF_TO_SMP, DEAF_TO_LIDS,
+					DEAF_TO_LID_SMPS };
+	struct node *node = fake_node(word())->model;
+
+	node->deaf = ways[CHOICE(optional("all"), "all", "pma", "smp", "lids",
+				 "lid-smps")];
+}
+
+static void do_revive(void)
+{
+	fake_node(word())->model->deaf = 0;
+}
+
+static void do_reboot(void)
+{
+	fake_zero_counters(fake_node(word()));
+}
+
+static void do_capabilities(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->capabilities = integer_of(word());
+	node->capabilities2 = integer_of(word());
+}
+
+static void do_unsupported(void)
+{
+	const char *place = word(), *id;
+	uint64_t *bits =
+		strchr(place, ':') ?
+			&fake_model_port(fake_port(place))->unsupported :
+			&fake_node(place)->model->unsupported;
+
+	for (*bits = 0; (id = optional(NULL));)
+		*bits |= UINT64_C(1) << integer_of(id) % 64;
+}
+
+static void do_busy(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->busy_replies = integer_of(word());
+}
+
+static void do_redirect(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->redirect_qp = integer_of(word());
+}
+
+static void do_service(void)
+{
+	const char *name = word();
+	uint64_t *time_ns = strcmp(name, "all") != 0 ?
+				    &fake_node(name)->model->service_ns :
+				    &world->service_ns;
+
+	*time_ns = (uint64_t)ibs_ns(real_of(word()));
+}
+
+static void do_congestion_control(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->cc_threshold = (uint8_t)integer_of(word());
+}
+
+static void do_sm(void)
+{
+	enum {
+		MASTER = 3,
+		NONE,
+		STALLED
+	};
+	struct fake_port *port = fake_addressed(fake_port(word()));
+	struct node *node = port->node->model;
+	unsigned state = CHOICE(word(), "inactive", "discovering", "standby",
+				"master", "none", "stalled");
+
+	node->is_sm = state != NONE;
+	node->sm_stalled = state == STALLED;
+	node->sm_state = (uint8_t)IBS_MIN(state, MASTER);
+	node->sm_priority = (uint8_t)integer_of(optional("0"));
+	if (node->is_sm && node->sm_state == MASTER)
+		fake->sm_lid = port->lid;
+}
+
+/* Counters */
+
+static void change_counters(void (*change)(struct counter *, const char *))
+{
+	struct fake_port *port = fake_port(word());
+	const char *name;
+
+	while ((name = strtok_r(NULL, " =", &rest)))
+		change(fake_counter(port, name), word());
+}
+
+static void set_value(struct counter *counter, const char *value)
+{
+	counter->base = integer_of(value);
+	counter->cleared = 0;
+}
+
+static void add_value(struct counter *counter, const char *value)
+{
+	counter->base += integer_of(value);
+}
+
+static void set_rate(struct counter *counter, const char *value)
+{
+	counter->per_second = real_of(value);
+}
+
+static void do_set(void)
+{
+	change_counters(set_value);
+}
+
+static void do_add(void)
+{
+	change_counters(add_value);
+}
+
+static void do_rate(void)
+{
+	change_counters(set_rate);
+}
+
+static void do_traffic(void)
+{
+	struct fake_port *port = fake_port(word()), *peer = port->peer;
+	double words = real_of(word()) / 32, packets = words / 512;
+
+	fake_counter(port, "xmit_data")->per_second = words;
+	fake_counter(port, "sl0_xmit_data")->per_second = words;
+	fake_counter(port, "xmit_packets")->per_second = packets;
+	fake_counter(port, "xmit_unicast")->per_second = packets;
+	fake_counter(peer, "rcv_data")->per_second = words;
+	fake_counter(peer, "sl0_rcv_data")->per_second = words;
+	fake_counter(peer, "rcv_packets")->per_second = packets;
+	fake_counter(peer, "rcv_unicast")->per_second = packets;
+}
+
+/* The way there, and this host */
+
+static void do_loss(void)
+{
+	world->loss = real_of(word());
+}
+
+static void do_seed(void)
+{
+	fake->seed = integer_of(word());
+}
+
+static void do_m_key(void)
+{
+	world->m_key = integer_of(word());
+}
+
+static void do_device(void)
+{
+	unsigned state = CHOICE(word(), "back", "gone", "denied", "limited");
+
+	fake->device_gone = state == 1;
+	fake->device_denied = state == 2;
+	fake->limited_member = state == 3;
+	world->device_generation += fake->device_gone;
+}
+
+static void do_helper(void)
+{
+	fake->helper = CHOICE(word(), "works", "fails", "crashes", "hangs");
+	fake->discovery_ns = ibs_ns(real_of(optional("0.01")));
+}
+
+static void do_wait(void)
+{
+	fake_wait_ns(ibs_ns(real_of(word())));
+}
+
+static void write_rest(const char *path)
+{
+	for (char *at = rest; (at = strchr(at, '|'));)
+		*at = '\n';
+	fake_write(path, rest);
+}
+
+static void do_file(void)
+{
+	write_rest(word());
+}
+
+static void do_save(void)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		die("out of memory");
+	fake_save(stream);
+	fclose(stream);
+	fake_write(word(), text);
+	free(text);
+}
+
+static void do_remove(void)
+{
+	fake_remove(word());
+}
+
+static void do_card(void)
+{
+	const char *name = word();
+
+	fake_add_card(name, integer_of(optional("1")));
+}
+
+static void do_sysfs(void)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), FAKE_DEVICES "/%s", word());
+	if (*rest)
+		write_rest(path);
+	else
+		fake_remove(path);
+}
+
+static const struct {
+	const char *usage;
+	void (*run)(void);
+} verbs[] = {
+	/* Of the nodes that follow; at first HDR. */
+	{ "speed NAME", do_speed },
+	/* node0001 and so on, leaf01, spine01. The first HCA is ours. */
+	{ "tree HOSTS RADIX", do_tree },
+	{ "load TOPOLOGY-FILE", do_load },
+	{ "node switch|hca|router|sharp NAME [PORTS]", do_node },
+	/* Its ports share a GUID and a LID. */
+	{ "planes NODE", do_planes },
+	{ "device-id NODE ID", do_device_id },
+	/* Gives it the system image GUID of the other. */
+	{ "system NODE NODE", do_system },
+	{ "describe NODE TEXT...", do_describe },
+
+	/* A link stays in Init, and a new LID has no route, until "route". */
+	{ "route", fake_route },
+	{ "cable PORT PORT [unrouted]", do_cable },
+	{ "unlink PLACE", do_unlink },
+	{ "relink PLACE [unrouted]", do_relink },
+	{ "disable PORT", do_disable },
+	{ "hold PORT Init|Armed|none", do_hold },
+	/* The best that both ends enable; and what they have trained to. */
+	{ "design PORT LANES SPEED", do_design },
+	{ "train PORT LANES SPEED", do_train },
+	{ "fec PORT MODE", do_fec },
+	{ "lid PORT LID", do_lid },
+	/* Forces bits of PortInfo; a mask of 0 ends it. */
+	{ "patch PORT BYTE MASK BITS", do_patch },
+
+	{ "silence NODE [pma|smp|lids|lid-smps]", do_silence },
+	{ "revive NODE", do_revive },
+	/* Only zeroes its counters. */
+	{ "reboot NODE", do_reboot },
+	{ "capabilities NODE MASK MASK2", do_capabilities },
+	{ "unsupported PLACE [ATTRIBUTE...]", do_unsupported },
+	{ "busy NODE REPLIES", do_busy },
+	{ "redirect NODE QP", do_redirect },
+	{ "service NODE|all SECONDS", do_service },
+	{ "congestion-control NODE THRESHOLD", do_congestion_control },
+	{ "sm PORT master|standby|discovering|inactive|stalled|none [PRIORITY]",
+	  do_sm },
+
+	{ "set PORT COUNTER=VALUE...", do_set },
+	{ "add PORT COUNTER=AMOUNT...", do_add },
+	{ "rate PORT COUNTER=PER-SECOND...", do_rate },
+	{ "traffic PORT BITS-PER-SECOND", do_traffic },
+
+	/* Of each attempt at a request. */
+	{ "loss SHARE", do_loss },
+	{ "seed NUMBER", do_seed },
+	{ "m-key KEY", do_m_key },
+	{ "device gone|denied|limited|back", do_device },
+	{ "helper works|fails|crashes|hangs [SECONDS]", do_helper },
+	{ "wait SECONDS", do_wait },
+
+	/* In TEXT, '|' ends a line. */
+	{ "file PATH TEXT...", do_file },
+	{ "save TOPOLOGY-FILE", do_save },
+	{ "remove PATH", do_remove },
+	/* For --sysfs-root sys. Without TEXT, "sysfs" removes. */
+	{ "card DEVICE [PORTS]", do_card },
+	{ "sysfs DEVICE/PATH [TEXT...]", do_sysfs },
+};
+
+void fake_do(const char *format, ...)
+{
+	char line[1024], *outer_rest = rest;
+	size_t i = 0;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+
+	const char *verb = strtok_r(line, " ", &rest);
+
+	while (verb && i < IBS_ARRAY_SIZE(verbs) &&
+	       (strcspn(verbs[i].usage, " ") != strlen(verb) ||
+		strncmp(verbs[i].usage, verb, strlen(verb)) != 0))
+		i++;
+	if (!verb || i == IBS_ARRAY_SIZE(verbs))
+		fake_die("no verb in \"%s\"", line);
+	verbs[i].run();
+	if (*rest && !strstr(verbs[i].usage, "TEXT"))
+		fake_die("\"%s\" is too much for %s", rest, verbs[i].usage);
+	fake->reach_known = false;
+	rest = outer_rest;
+}

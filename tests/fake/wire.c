@@ -1,0 +1,169 @@
+/* The local port and its umad device: loss, delay, retries and time-outs. */
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric.h"
+
+/* The length of the kernel's send queue. */
+#define MAX_FLIGHTS 128
+
+struct flight {
+	struct packet request;
+	struct fake_port *at; /* NULL: it will time out */
+	int64_t due_ns;
+};
+
+struct wire {
+	struct ibs_transport base;
+	uint64_t generation;
+	struct flight flights[MAX_FLIGHTS];
+	unsigned count;
+	struct packet reply;
+};
+
+static bool is_lost(void)
+{
+	fake->seed = fake->seed * UINT64_C(6364136223846793005) + 1;
+	return (double)(fake->seed >> 40) / (1 << 24) < world->loss;
+}
+
+/* A device serves one request at a time. */
+static int64_t reply_time_ns(struct node *node, int64_t sent_ns)
+{
+	uint64_t arrives_ns = (uint64_t)sent_ns + world->latency_ns;
+
+	node->free_at_ns =
+		IBS_MAX(arrives_ns, node->free_at_ns) +
+		(node->service_ns ? node->service_ns : world->service_ns);
+	return (int64_t)(node->free_at_ns + world->latency_ns);
+}
+
+static void count_request(const struct wire *wire, const uint8_t *mad)
+{
+	struct stats *stats = &world->stats;
+	unsigned class = mad[MAD_CLASS], id = mad_attribute(mad) & 0xff;
+	uint64_t smps = 0;
+
+	for (unsigned i = 0; i < wire->count; i++)
+		smps += is_smp_class(wire->flights[i].request.mad[MAD_CLASS]);
+	stats->mads++;
+	stats->sets += mad[MAD_METHOD] != METHOD_GET;
+	stats->peak_mads = IBS_MAX(stats->peak_mads, wire->count);
+	stats->peak_smps = IBS_MAX(stats->peak_smps, smps);
+	stats->smp[id] += is_smp_class(class);
+	stats->pma[id] += class == CLASS_PMA;
+	stats->cc[id] += class == CLASS_CC;
+}
+
+static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
+		    const struct ibs_route *route, const uint8_t *mad,
+		    int timeout_ms, int retries)
+{
+	struct wire *wire = (struct wire *)self;
+	int rc = fake_taps.request ? fake_taps.request(route, mad) : 0;
+
+	(void)mad_class;
+	if (rc || wire->generation != world->device_generation)
+		return rc ? rc : -EIO;
+	if (wire->count == MAX_FLIGHTS)
+		die("the send queue has overflowed");
+
+	struct flight *flight = &wire->flights[wire->count++];
+	struct fake_port *at = fake_deliver(route->lid, mad);
+	int64_t timeout_ns = timeout_ms * IBS_NS_PER_MS;
+
+	*flight = (struct flight){
+		.request.header = { .qpn = htonl(route->qp),
+				    .qkey = htonl(route->qkey),
+				    .lid = htons(route->lid) },
+		.due_ns = fake->now_ns + timeout_ns * (retries + 1),
+	};
+	memcpy(flight->request.mad, mad, MAD_SIZE);
+	count_request(wire, mad);
+	for (int attempt = 0; attempt <= retries && at; attempt++) {
+		if (is_lost() || !fake_accepts(at, &flight->request))
+			continue;
+
+		int64_t due_ns = reply_time_ns(
+			at->node->model, fake->now_ns + attempt * timeout_ns);
+
+		if (due_ns < flight->due_ns) {
+			flight->at = at;
+			flight->due_ns = due_ns;
+		}
+		break;
+	}
+	return 0;
+}
+
+static int receive_mad(struct ibs_transport *self,
+		       struct ibs_datagram *datagram, int wait_ms)
+{
+	struct wire *wire = (struct wire *)self;
+	int64_t until_ns = fake->now_ns + IBS_MAX(wait_ms, 1) * IBS_NS_PER_MS;
+	struct flight *first = wire->flights;
+
+	if (wire->generation != world->device_generation)
+		return -ENODEV;
+	for (unsigned i = 1; i < wire->count; i++)
+		if (wire->flights[i].due_ns < first->due_ns)
+			first = &wire->flights[i];
+	if (!wire->count || first->due_ns > until_ns) {
+		fake->now_ns = until_ns;
+		return -EAGAIN;
+	}
+	fake->now_ns = IBS_MAX(fake->now_ns, first->due_ns);
+	wire->reply = first->request;
+	if (first->at)
+		fake_answer(first->at, &first->request, &wire->reply);
+	world->stats.timeouts += !first->at;
+	*datagram =
+		(struct ibs_datagram){ wire->reply.mad, MAD_SIZE, !first->at };
+	memmove(first, first + 1,
+		(size_t)(&wire->flights[--wire->count] - first) *
+			sizeof(*first));
+	return fake_taps.reply ? fake_taps.reply(datagram) : 0;
+}
+
+static void close_wire(struct ibs_transport *self)
+{
+	free(self);
+}
+
+int fake_open_port(struct ibs_transport **transport, struct ibs_error *err)
+{
+	if (fake->device_denied)
+		return ibs_fail(err, EACCES, "the fake device is denied");
+
+	struct wire *wire = calloc(1, sizeof(*wire));
+
+	if (!wire)
+		return ibs_fail_memory(err);
+	wire->base =
+		(struct ibs_transport){ send_mad, receive_mad, close_wire };
+	wire->generation = world->device_generation;
+	*transport = &wire->base;
+	return 0;
+}
+
+int fake_find_port(const char *wanted, struct ibs_local_port *local,
+		   struct ibs_error *err)
+{
+	struct fake_port *port = fake->local;
+
+	if (!port || fake->device_gone ||
+	    (wanted && strncmp(wanted, "mlx5_0", strlen("mlx5_0")) != 0))
+		return ibs_fail(err, ENODEV,
+				"the fake host has no such device");
+	*local = (struct ibs_local_port){
+		.smi = { "mlx5_0", (int)port->number },
+		.gsi = { "mlx5_0", (int)port->number },
+		.guid = fake_port_guid(port),
+		.state = fake_state(port),
+		.lid = fake_addressed(port)->lid,
+		.sm_lid = fake->sm_lid,
+		.full_member = !fake->limited_member,
+	};
+	return 0;
+}
