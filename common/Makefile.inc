@@ -2,51 +2,51 @@
 noinst_LTLIBRARIES += libcore.la
 libcore_la_LIBADD = -libmad -libumad -lm
 libcore_la_SOURCES = \
-	common/analysis/account.c \
-	common/analysis/account.h \
-	common/analysis/adopt.c \
-	common/analysis/adopt.h \
-	common/analysis/backbone.c \
-	common/analysis/backbone.h \
-	common/analysis/board.c \
-	common/analysis/board.h \
-	common/analysis/cabling.c \
-	common/analysis/cabling.h \
-	common/analysis/counterparts.c \
-	common/analysis/counterparts.h \
-	common/analysis/driver_counters.c \
-	common/analysis/driver_counters.h \
-	common/analysis/history.c \
-	common/analysis/history.h \
-	common/analysis/lattice.c \
-	common/analysis/lattice.h \
-	common/analysis/ledger.c \
-	common/analysis/ledger.h \
-	common/analysis/link_case.h \
-	common/analysis/memory.c \
-	common/analysis/memory.h \
-	common/analysis/mute.c \
-	common/analysis/mute.h \
-	common/analysis/outage.c \
-	common/analysis/outage.h \
-	common/analysis/phrase.c \
-	common/analysis/phrase.h \
-	common/analysis/rules.c \
-	common/analysis/rules.h \
-	common/analysis/rules_cabling.c \
-	common/analysis/rules_congestion.c \
-	common/analysis/rules_errors.c \
-	common/analysis/rules_fabric.c \
-	common/analysis/rules_host.c \
-	common/analysis/rules_link.c \
-	common/analysis/rules_manager.c \
-	common/analysis/rules_node.c \
-	common/analysis/shape.c \
-	common/analysis/shape.h \
-	common/analysis/summary.c \
-	common/analysis/summary.h \
-	common/analysis/tree.c \
-	common/analysis/tree.h \
+	common/analysis/findings/message.c \
+	common/analysis/findings/message.h \
+	common/analysis/findings/mute.c \
+	common/analysis/findings/mute.h \
+	common/analysis/findings/store.c \
+	common/analysis/findings/store.h \
+	common/analysis/ledger/driver_counters.c \
+	common/analysis/ledger/driver_counters.h \
+	common/analysis/ledger/fabric_ledger.c \
+	common/analysis/ledger/fabric_ledger.h \
+	common/analysis/ledger/ledger.c \
+	common/analysis/ledger/ledger.h \
+	common/analysis/ledger/totals.c \
+	common/analysis/ledger/totals.h \
+	common/analysis/rules/cabling.c \
+	common/analysis/rules/congestion.c \
+	common/analysis/rules/errors.c \
+	common/analysis/rules/fabric_links.c \
+	common/analysis/rules/host.c \
+	common/analysis/rules/link.c \
+	common/analysis/rules/link_context.h \
+	common/analysis/rules/managers.c \
+	common/analysis/rules/nodes.c \
+	common/analysis/rules/table.c \
+	common/analysis/rules/table.h \
+	common/analysis/topology/cabling.c \
+	common/analysis/topology/cabling.h \
+	common/analysis/topology/missing_links.c \
+	common/analysis/topology/missing_links.h \
+	common/analysis/topology/node_match.c \
+	common/analysis/topology/node_match.h \
+	common/analysis/topology/replace_graph.c \
+	common/analysis/topology/replace_graph.h \
+	common/analysis/topology/shape.c \
+	common/analysis/topology/shape.h \
+	common/analysis/topology/switch_graph.c \
+	common/analysis/topology/switch_graph.h \
+	common/analysis/topology/torus.c \
+	common/analysis/topology/torus.h \
+	common/analysis/topology/tree.c \
+	common/analysis/topology/tree.h \
+	common/analysis/track/history.c \
+	common/analysis/track/history.h \
+	common/analysis/track/reachability.c \
+	common/analysis/track/reachability.h \
 	common/base/array.c \
 	common/base/array.h \
 	common/base/clock.h \
@@ -59,22 +59,20 @@ libcore_la_SOURCES = \
 	common/base/text.c \
 	common/base/text.h \
 	common/base/util.h \
-	common/fabric_collector.c \
-	common/fabric_collector.h \
-	common/fabric_files.c \
-	common/fabric_files.h \
-	common/fabric_sweep.c \
-	common/fabric_sweep.h \
-	common/host_collector.c \
-	common/host_collector.h \
+	common/collect/fabric.c \
+	common/collect/fabric.h \
+	common/collect/host.c \
+	common/collect/host.h \
+	common/collect/sweep.c \
+	common/collect/sweep.h \
+	common/collect/watched_files.c \
+	common/collect/watched_files.h \
 	common/ibsweep.c \
 	common/ibsweep.h \
 	common/model/cabling.c \
 	common/model/cabling.h \
 	common/model/counters.c \
 	common/model/counters.h \
-	common/model/details.c \
-	common/model/details.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \
@@ -88,16 +86,20 @@ libcore_la_SOURCES = \
 	common/model/link.c \
 	common/model/link.h \
 	common/model/options.h \
+	common/model/port_details.c \
+	common/model/port_details.h \
 	common/model/report.h \
 	common/model/shape.c \
 	common/model/shape.h \
-	common/option_help.c \
-	common/option_help.h \
-	common/option_table.c \
-	common/options.c \
-	common/options.h \
+	common/options/help.c \
+	common/options/help.h \
+	common/options/parse.c \
+	common/options/parse.h \
+	common/options/table.c \
 	common/output/catalogue.c \
 	common/output/catalogue.h \
+	common/output/emit.c \
+	common/output/emit.h \
 	common/output/end_fields.c \
 	common/output/end_fields.h \
 	common/output/fabric_records.c \
@@ -109,50 +111,48 @@ libcore_la_SOURCES = \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
-	common/output/walk.c \
-	common/output/walk.h \
-	common/source/directed.c \
-	common/source/directed.h \
-	common/source/graph_stream.c \
-	common/source/graph_stream.h \
-	common/source/helper.c \
-	common/source/helper.h \
-	common/source/helper_path.c \
-	common/source/local_port.c \
-	common/source/local_port.h \
-	common/source/mkey.c \
-	common/source/mkey.h \
-	common/source/name_map.c \
-	common/source/name_map.h \
-	common/source/pma.c \
-	common/source/pma.h \
-	common/source/probe.h \
-	common/source/probe_clear.c \
-	common/source/probe_counters.c \
-	common/source/probe_details.c \
-	common/source/probe_links.c \
-	common/source/probe_nodes.c \
-	common/source/scheduler.c \
-	common/source/scheduler.h \
-	common/source/smp.c \
-	common/source/smp.h \
-	common/source/sysfs_counters.c \
-	common/source/sysfs_counters.h \
-	common/source/sysfs_io.c \
-	common/source/sysfs_io.h \
-	common/source/sysfs_port.c \
-	common/source/sysfs_port.h \
-	common/source/sysfs_scan.c \
-	common/source/sysfs_scan.h \
-	common/source/sysfs_value.c \
-	common/source/sysfs_value.h \
-	common/source/text_file.c \
-	common/source/text_file.h \
-	common/source/topology_file.c \
-	common/source/topology_file.h \
-	common/source/topology_line.c \
-	common/source/topology_line.h \
-	common/source/transport.c \
-	common/source/transport.h \
-	common/source/window.c \
-	common/source/window.h
+	common/source/discovery/graph_stream.c \
+	common/source/discovery/graph_stream.h \
+	common/source/discovery/helper.c \
+	common/source/discovery/helper.h \
+	common/source/discovery/helper_path.c \
+	common/source/files/mkey.c \
+	common/source/files/mkey.h \
+	common/source/files/name_map.c \
+	common/source/files/name_map.h \
+	common/source/files/text_file.c \
+	common/source/files/text_file.h \
+	common/source/files/topology_file.c \
+	common/source/files/topology_file.h \
+	common/source/files/topology_line.c \
+	common/source/files/topology_line.h \
+	common/source/mad/directed_route.c \
+	common/source/mad/directed_route.h \
+	common/source/mad/local_port.c \
+	common/source/mad/local_port.h \
+	common/source/mad/pma.c \
+	common/source/mad/pma.h \
+	common/source/mad/scheduler.c \
+	common/source/mad/scheduler.h \
+	common/source/mad/smp.c \
+	common/source/mad/smp.h \
+	common/source/mad/transport.c \
+	common/source/mad/transport.h \
+	common/source/mad/window.c \
+	common/source/mad/window.h \
+	common/source/probes/clear.c \
+	common/source/probes/counters.c \
+	common/source/probes/details.c \
+	common/source/probes/identity.c \
+	common/source/probes/links.c \
+	common/source/probes/probe.h \
+	common/source/sysfs/counters.c \
+	common/source/sysfs/counters.h \
+	common/source/sysfs/io.c \
+	common/source/sysfs/io.h \
+	common/source/sysfs/port.c \
+	common/source/sysfs/port.h \
+	common/source/sysfs/scan.c \
+	common/source/sysfs/scan.h \
+	common/source/sysfs/value.c \
+	common/source/sysfs/value.h

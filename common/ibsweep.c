@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "analysis/rules.h"
+#include "analysis/rules/table.h"
 #include "base/clock.h"
-#include "fabric_collector.h"
-#include "host_collector.h"
-#include "output/walk.h"
+#include "collect/fabric.h"
+#include "collect/host.h"
+#include "output/emit.h"
 
 struct ibs {
 	struct ibs_hooks hooks;

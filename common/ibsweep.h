@@ -15,8 +15,8 @@
 #include "model/finding.h"
 #include "model/host.h"
 #include "model/report.h"
-#include "option_help.h"
-#include "options.h"
+#include "options/help.h"
+#include "options/parse.h"
 #include "output/record.h"
 
 struct ibs;

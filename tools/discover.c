@@ -1,6 +1,7 @@
 /*
- * ibsweep-discover: runs one libibnetdisc discovery for source/helper.h and
- * writes the graph to standard output. It is no command for people.
+ * ibsweep-discover: runs one libibnetdisc discovery for
+ * source/discovery/helper.h and writes the graph to standard output. It is no
+ * command for people.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -11,9 +12,9 @@
 
 #include <infiniband/ibnetdisc.h>
 
-#include "source/graph_stream.h"
-#include "source/mkey.h"
-#include "source/smp.h"
+#include "source/discovery/graph_stream.h"
+#include "source/files/mkey.h"
+#include "source/mad/smp.h"
 
 #define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW [MKEY_FILE]"
 

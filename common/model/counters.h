@@ -78,7 +78,7 @@ enum ibs_derived {
 	IBS_DERIVED_COUNT,
 };
 
-/* A port's account, kept by analysis/ledger.h. Zero-initialise. */
+/* A port's account, kept by analysis/ledger/ledger.h. Zero-initialise. */
 struct ibs_meter {
 	struct ibs_tally tallies[IBS_COUNTER_COUNT];
 	int64_t traffic_ns, errors_ns; /* of the last reading */

@@ -36,7 +36,7 @@ struct ibs_abilities {
 	struct ibs_route redirect;
 };
 
-/* An agent's place in the job that source/scheduler.h is running. */
+/* An agent's place in the job that source/mad/scheduler.h is running. */
 struct ibs_lane {
 	uint32_t next; /* in the queue */
 	uint16_t step; /* the job's own */
@@ -101,12 +101,13 @@ struct ibs_fabric_node {
 	uint32_t ports_backpressured; /* IBS_NONE: unknown */
 	uint8_t congested_sweeps;     /* in a row, with no port to blame */
 
-	/* Of silent switches: see analysis/outage.h. */
+	/* Of silent switches: see analysis/track/reachability.h. */
 	uint8_t outage;
 	bool visited;
 	uint32_t cut_off;
 
-	/* Of source/directed.h: the port that leads here, and from how far. */
+	/* Of source/mad/directed_route.h: the port that leads here, and from
+	 * how far. */
 	uint32_t way_in;
 	uint8_t hops;
 };
@@ -140,14 +141,14 @@ struct ibs_fabric {
 	/* What was found, with the cables that are remembered or expected. */
 	struct ibs_graph *graph;
 	int64_t discovered_ns; /* when that discovery began */
-	bool directed;	       /* it has XDR ports: see source/directed.h */
-	uint32_t gaps;	       /* ports that it saw only in part */
+	bool directed; /* it has XDR ports: see source/mad/directed_route.h */
+	uint32_t gaps; /* ports that it saw only in part */
 	struct ibs_fabric_node *nodes;	/* by the graph's index */
 	struct ibs_fabric_port **ports; /* likewise; NULL if never cabled */
 	struct ibs_agent *agents;
 	uint32_t agent_count;
 	uint32_t *queue; /* scratch: one entry per node */
-	uint8_t *asks;	 /* by port: what source/probe_links.c wants of it */
+	uint8_t *asks;	 /* by port: what source/probes/links.c wants of it */
 
 	bool links_changed;   /* since the agents' routability was worked out */
 	bool modes_changed;   /* since the parallel modes were */

@@ -71,7 +71,7 @@ struct ibs_finding {
 	bool notify;  /* that event should also wake somebody */
 	bool muted;   /* counted, and nothing else */
 
-	/* The bookkeeping of analysis/board.h. */
+	/* The bookkeeping of analysis/findings/store.h. */
 	uint64_t key;
 	int64_t true_ns, severe_ns; /* when last true; and at this severity */
 	uint8_t verdict;

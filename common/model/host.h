@@ -35,7 +35,7 @@ struct ibs_counter_file {
 	bool told;	      /* its trouble is in the log */
 	uint64_t raw;
 
-	/* The account of analysis/driver_counters.h. */
+	/* The account of analysis/ledger/driver_counters.h. */
 	bool primed;
 	struct ibs_tally tally;
 	uint64_t fell_from, credited;

@@ -1,6 +1,6 @@
 /*
- * The value of every option. The table in common/options.c gives their names,
- * limits, defaults and meanings.
+ * The value of every option. The table in common/options/parse.c gives their
+ * names, limits, defaults and meanings.
  */
 #ifndef IBS_MODEL_OPTIONS_H
 #define IBS_MODEL_OPTIONS_H

@@ -3,7 +3,7 @@
 #define IBS_FABRIC_RECORDS_H
 
 #include "model/fabric.h"
-#include "output/walk.h"
+#include "output/emit.h"
 
 extern const struct ibs_record_def ibs_port_record, ibs_node_record,
 	ibs_sm_record, ibs_tier_record, ibs_fabric_record;

@@ -2,7 +2,7 @@
 #ifndef IBS_FINDING_RECORDS_H
 #define IBS_FINDING_RECORDS_H
 
-#include "output/walk.h"
+#include "output/emit.h"
 
 extern const struct ibs_record_def ibs_finding_record, ibs_event_record;
 

@@ -2,7 +2,7 @@
 #ifndef IBS_HOST_RECORDS_H
 #define IBS_HOST_RECORDS_H
 
-#include "output/walk.h"
+#include "output/emit.h"
 
 /* The last two have no fixed fields: theirs are named after files. */
 extern const struct ibs_record_def ibs_hca_record, ibs_hca_hw_record,

@@ -1,4 +1,4 @@
-#include "model/details.h"
+#include "model/port_details.h"
 #include "output/end_fields.h"
 #include "output/fabric_records.h"
 

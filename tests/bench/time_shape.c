@@ -1,10 +1,10 @@
 /* Prints the seconds to read, classify and compare a topology, run by run. */
 #include <stdio.h>
 
-#include "analysis/cabling.h"
-#include "analysis/shape.h"
+#include "analysis/topology/cabling.h"
+#include "analysis/topology/shape.h"
 #include "base/clock.h"
-#include "source/topology_file.h"
+#include "source/files/topology_file.h"
 
 #define RUNS 5
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fabric.h"
-#include "source/smp.h"
+#include "source/mad/smp.h"
 
 struct search {
 	uint64_t m_key;

@@ -7,7 +7,7 @@
 #define FAKE_H
 
 #include "../support/model/world.h"
-#include "source/transport.h"
+#include "source/mad/transport.h"
 
 /* Begins with no node, and makes an empty folder the current one. */
 void fake_begin(void);

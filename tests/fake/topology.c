@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fabric.h"
-#include "source/topology_file.h"
+#include "source/files/topology_file.h"
 
 static struct fake_node *add_numbered(enum ibs_node_type type, const char *role,
 				      unsigned number, unsigned ports)

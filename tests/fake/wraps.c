@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "fabric.h"
-#include "source/helper.h"
-#include "source/mkey.h"
+#include "source/discovery/helper.h"
+#include "source/files/mkey.h"
 
 #define WRAP(type, name, ...)            \
 	type __wrap_##name(__VA_ARGS__); \

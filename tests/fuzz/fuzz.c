@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/cabling.h"
-#include "analysis/shape.h"
+#include "analysis/topology/cabling.h"
+#include "analysis/topology/shape.h"
 
 void fuzz_take(struct fuzz_input *input, void *to, size_t size)
 {

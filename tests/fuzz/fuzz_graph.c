@@ -3,7 +3,7 @@
  * exclusive or, so that it need not guess this build's structures.
  */
 #include "fuzz.h"
-#include "source/graph_stream.h"
+#include "source/discovery/graph_stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* Every decoder of MAD replies, on a buffer of exactly its attribute's size. */
-#include "analysis/ledger.h"
+#include "analysis/ledger/ledger.h"
 #include "fuzz.h"
-#include "source/pma.h"
-#include "source/smp.h"
+#include "source/mad/pma.h"
+#include "source/mad/smp.h"
 
 static void decode_smp(uint8_t *data, struct ibs_link *link)
 {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "source/mkey.h"
+#include "source/files/mkey.h"
 
 #define UNTOUCHED UINT64_C(0x5a5a5a5a5a5a5a5a)
 /* More hexadecimal digits in a row than any word or line number has. */

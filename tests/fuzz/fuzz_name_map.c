@@ -3,7 +3,7 @@
 
 #include "fuzz.h"
 #include "model/finding.h"
-#include "source/name_map.h"
+#include "source/files/name_map.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

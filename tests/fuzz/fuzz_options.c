@@ -3,10 +3,10 @@
 
 #include "../../telegraf-execd/arguments.h"
 #include "../../tools/cli/command.h"
-#include "analysis/mute.h"
+#include "analysis/findings/mute.h"
 #include "fuzz.h"
 #include "model/host.h"
-#include "options.h"
+#include "options/parse.h"
 
 #define MAX_WORDS 16
 

@@ -9,11 +9,11 @@
 
 #include "fuzz.h"
 #include "ibsweep.h"
-#include "source/helper.h"
-#include "source/pma.h"
-#include "source/smp.h"
-#include "source/topology_file.h"
-#include "source/transport.h"
+#include "source/discovery/helper.h"
+#include "source/files/topology_file.h"
+#include "source/mad/pma.h"
+#include "source/mad/smp.h"
+#include "source/mad/transport.h"
 
 #define MAX_SWEEPS 12
 #define MAX_ATTRIBUTES 256

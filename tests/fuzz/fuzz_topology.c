@@ -1,9 +1,9 @@
 /* A topology file; or two, with a form feed between, which are compared. */
 #include <string.h>
 
-#include "analysis/cabling.h"
+#include "analysis/topology/cabling.h"
 #include "fuzz.h"
-#include "source/topology_file.h"
+#include "source/files/topology_file.h"
 
 static struct ibs_graph *parse(const uint8_t *data, size_t size)
 {

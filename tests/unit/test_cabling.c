@@ -1,4 +1,4 @@
-#include "analysis/cabling.h"
+#include "analysis/topology/cabling.h"
 #include "plan.h"
 
 /* Two spines; four leaves, each with its aggregation node and four hosts. */

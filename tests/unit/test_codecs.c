@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "source/graph_stream.h"
-#include "source/pma.h"
-#include "source/smp.h"
+#include "source/discovery/graph_stream.h"
+#include "source/mad/pma.h"
+#include "source/mad/smp.h"
 #include "unit.h"
 
 TEST(hostile_text_comes_out_printable)

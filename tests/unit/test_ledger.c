@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/ledger.h"
+#include "analysis/ledger/ledger.h"
 #include "unit.h"
 
 #define HDR_BPS 200000000000

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "model/finding.h"
-#include "source/name_map.h"
-#include "source/text_file.h"
+#include "source/files/name_map.h"
+#include "source/files/text_file.h"
 #include "unit.h"
 
 #define GUID UINT64_C(0x0002c90300a1b2c3)

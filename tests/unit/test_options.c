@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "model/link.h"
-#include "options.h"
+#include "options/parse.h"
 #include "unit.h"
 
 static struct ibs_options options;

@@ -1,9 +1,9 @@
 /* The planes of one XDR port, which ibsim cannot give a common GUID and LID. */
-#include "analysis/adopt.h"
-#include "analysis/outage.h"
-#include "options.h"
-#include "source/probe.h"
-#include "source/smp.h"
+#include "analysis/topology/replace_graph.h"
+#include "analysis/track/reachability.h"
+#include "options/parse.h"
+#include "source/mad/smp.h"
+#include "source/probes/probe.h"
 #include "unit.h"
 
 #define PLANES 4

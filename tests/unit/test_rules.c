@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/history.h"
-#include "analysis/ledger.h"
-#include "analysis/rules.h"
-#include "model/details.h"
-#include "options.h"
+#include "analysis/ledger/ledger.h"
+#include "analysis/rules/table.h"
+#include "analysis/track/history.h"
+#include "model/port_details.h"
+#include "options/parse.h"
 #include "unit.h"
 
 #define PORTS 50

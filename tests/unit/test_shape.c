@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "analysis/adopt.h"
-#include "analysis/shape.h"
+#include "analysis/topology/replace_graph.h"
+#include "analysis/topology/shape.h"
 #include "base/text.h"
 #include "plan.h"
 

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/driver_counters.h"
-#include "source/sysfs_value.h"
+#include "analysis/ledger/driver_counters.h"
+#include "source/sysfs/value.h"
 
 TEST(any_number_is_read_back_in_both_bases)
 {

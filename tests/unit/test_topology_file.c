@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "source/topology_file.h"
+#include "source/files/topology_file.h"
 #include "unit.h"
 
 #define SIZE 4096

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "options.h"
-#include "source/pma.h"
-#include "source/scheduler.h"
+#include "options/parse.h"
+#include "source/mad/pma.h"
+#include "source/mad/scheduler.h"
 #include "unit.h"
 
 #define RING 1024

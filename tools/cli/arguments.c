@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "command.h"
-#include "option_help.h"
+#include "options/help.h"
 
 #define FLAG(name, type) name, NULL, NULL, IBS_OPTION_##type, 0
 

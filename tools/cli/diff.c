@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/cabling.h"
-#include "analysis/counterparts.h"
+#include "analysis/topology/cabling.h"
+#include "analysis/topology/node_match.h"
 #include "json.h"
 #include "table.h"
 #include "view.h"

@@ -8,8 +8,8 @@
 #include "console.h"
 #include "json.h"
 #include "snippets.h"
-#include "source/helper.h"
-#include "source/transport.h"
+#include "source/discovery/helper.h"
+#include "source/mad/transport.h"
 
 #define INDENT 22
 #define OK IBS_STATUS_OK

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/backbone.h"
+#include "analysis/topology/switch_graph.h"
 #include "view.h"
 
 /* As the words of --fold. */

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/shape.h"
-#include "analysis/summary.h"
+#include "analysis/ledger/totals.h"
+#include "analysis/topology/shape.h"
 #include "base/clock.h"
 #include "console.h"
-#include "source/name_map.h"
-#include "source/topology_file.h"
+#include "source/files/name_map.h"
+#include "source/files/topology_file.h"
 
 /* Progress begins after a second; a log gets a line every ten. */
 #define PROGRESS_S 1

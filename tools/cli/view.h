@@ -2,8 +2,8 @@
 #ifndef IBS_VIEW_H
 #define IBS_VIEW_H
 
+#include "collect/watched_files.h"
 #include "command.h"
-#include "fabric_files.h"
 #include "model/fabric.h"
 #include "model/report.h"
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "options.h"
+#include "options/parse.h"
 #include "reference.h"
 
 static bool opens_section(const struct ibs_option *option)

@@ -1,0 +1,132 @@
+#include "analysis/ledger/fabric_ledger.h"
+
+#include <math.h>
+
+#include "analysis/ledger/ledger.h"
+#include "analysis/topology/missing_links.h"
+#include "model/port_details.h"
+
+/* Devices report a tick size, but these families do not mean what they say. */
+static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,
+			   const struct ibs_options *options)
+{
+	switch (node->type == IBS_SWITCH ? node->device_id : 0) {
+	case 0xd2f0: /* Quantum */
+	case 0xd2f2: /* Quantum-2 */
+	case 0xd2f4: /* Quantum-3 */
+		return 8;
+	case 0xc738: /* SwitchX */
+	case 0xcb20: /* Switch-IB */
+	case 0xcf08: /* Switch-IB 2 */
+		return 32 * lanes;
+	default:
+		return options->wait_tick_bytes * lanes;
+	}
+}
+
+/* Returns how much the cells that count corrections rose, or NAN. */
+static double fold_sheet(struct ibs_details *details, enum ibs_sheet sheet)
+{
+	const struct ibs_sheet_def *def = &ibs_sheet_defs[sheet];
+	bool primed = details->primed & IBS_BIT(sheet);
+	double corrections = primed ? 0 : NAN;
+
+	for (unsigned i = 0; i < def->cell_count; i++) {
+		unsigned cell = def->first_cell + i;
+		uint64_t rise;
+		bool exact =
+			ibs_tally_update(&details->tallies[cell],
+					 details->raw[cell], def->bits, &rise);
+
+		details->saturated +=
+			details->raw[cell] == ibs_counter_limit(def->bits);
+		if (cell == IBS_CELL_RS_SYMBOLS ||
+		    (cell >= IBS_CELL_LANE_CORRECTED &&
+		     cell < IBS_CELL_LANE_UNCORRECTED))
+			corrections += exact ? (double)rise : NAN;
+	}
+	details->primed |= IBS_BIT(sheet);
+	return corrections;
+}
+
+static void fold_details(struct ibs_details *details, int64_t rate_bps)
+{
+	details->present = details->read;
+	details->read = details->saturated = 0;
+	details->corrections = details->fec_seconds = details->pre_fec_ber =
+		NAN;
+	for (uint32_t left = details->present; left; left &= left - 1) {
+		enum ibs_sheet sheet = __builtin_ctz(left);
+		double corrections = fold_sheet(details, sheet);
+
+		if (sheet < IBS_SHEET_FEC_PLAIN)
+			continue;
+		/* The last reading of the other layout is now out of date. */
+		details->primed &= ~IBS_BIT(IBS_SHEET_FEC_PLAIN +
+					    IBS_SHEET_FEC_RS - sheet);
+		details->corrections = corrections;
+		details->fec_seconds =
+			ibs_seconds(details->fec_ns - details->last_fec_ns);
+		details->last_fec_ns = details->fec_ns;
+		if (rate_bps &&
+		    corrections / details->fec_seconds <= (double)rate_bps)
+			details->pre_fec_ber = corrections /
+					       details->fec_seconds /
+					       (double)rate_bps;
+	}
+}
+
+/* A discovery goes by directed routes, and may see what LIDs do not reach. */
+static bool is_stale(const struct ibs_fabric *fabric, uint32_t index,
+		     const struct ibs_agent *agent)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[index].peer;
+	const struct ibs_agent *other =
+		peer == IBS_NONE ? agent : ibs_fabric_agent(fabric, peer);
+	int64_t since_ns = IBS_MAX(agent->silent_ns, other->silent_ns);
+
+	if (other->reach != IBS_SILENT)
+		return false;
+	if (index == graph->local_port || peer == graph->local_port)
+		return fabric->unplugged;
+	return fabric->ports[index]->checked_ns <
+	       IBS_MAX(since_ns, fabric->discovered_ns);
+}
+
+void ibs_account_fabric(struct ibs_fabric *fabric,
+			const struct ibs_options *options, int64_t now_ns,
+			struct ibs_effort *effort)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	int64_t limit_ns = now_ns - ibs_ns(options->forget_s);
+
+	for (uint32_t i = 0; i < graph->port_count; i++) {
+		struct ibs_fabric_port *port = fabric->ports[i];
+
+		ibs_fabric_read_ahead(fabric, i);
+		if (!port)
+			continue;
+
+		const struct ibs_agent *agent = &fabric->agents[port->agent];
+		struct ibs_end *end = &port->end;
+
+		if (agent->doubted)
+			end->reading.present = 0;
+		ibs_ledger_update(end,
+				  tick_bytes(&graph->nodes[agent->node],
+					     end->link.mode.width, options));
+		end->reading.present = 0;
+		if (end->details)
+			fold_details(end->details, end->rate_bps);
+
+		port->stale = agent->reach == IBS_SILENT &&
+			      is_stale(fabric, i, agent);
+		if (end->meter.present)
+			effort->ports_read++;
+		else if (!ibs_link_down(&end->link))
+			effort->ports_missed++;
+		if (port->down_ns && ibs_memory_overdue(fabric, i, limit_ns))
+			fabric->wants_discovery = true;
+	}
+}

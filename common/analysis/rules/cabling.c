@@ -1,0 +1,115 @@
+/* Words the differences from the expected topology as findings. */
+#include "analysis/rules/table.h"
+
+#include "analysis/rules/link_context.h"
+#include "base/text.h"
+
+/* A port of the expected graph, by the name that its node has now if any. */
+static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
+					 uint32_t port)
+{
+	const struct ibs_port *planned = &fabric->expected->ports[port];
+	const struct ibs_node *node = &fabric->expected->nodes[planned->node];
+	uint32_t found = fabric->cabling.found_node[planned->node];
+	char guid[IBS_GUID_TEXT_SIZE];
+	const char *name = node->description[0] ?
+				   node->description :
+				   ibs_text_guid(guid, node->guid);
+
+	return ibs_phrase("%s port %u",
+			  found == IBS_NONE ? name : fabric->nodes[found].name,
+			  planned->number);
+}
+
+static void raise_moved(struct ibs_board *board,
+			const struct ibs_fabric *fabric,
+			const struct ibs_difference *difference)
+{
+	uint32_t meant = fabric->expected->ports[difference->expected].peer;
+	const struct ibs_port *planned = &fabric->expected->ports[meant];
+	uint32_t left = ibs_graph_port(
+		fabric->graph, fabric->cabling.found_node[planned->node],
+		planned->number);
+	struct ibs_claim claim = {
+		IBS_MISCABLED, IBS_WARNING,
+		ibs_anchor_link(fabric->graph, difference->found),
+		ibs_subject_port(fabric, difference->found), planned->number
+	};
+
+	ibs_board_raise(
+		board, &claim,
+		"%s should be cabled to %s, but is cabled to %s: move the "
+		"cable, or save the topology anew.",
+		ibs_phrase_place(&claim.subject.place).text,
+		phrase_expected(fabric, meant).text,
+		ibs_phrase_place(&claim.subject.peer).text);
+	/* The link was down while somebody moved it. */
+	ibs_board_fold(board, IBS_BIT(IBS_LINK_DOWN), claim.anchor);
+	if (left != IBS_NONE)
+		ibs_board_fold(board, IBS_BIT(IBS_LINK_DOWN),
+			       ibs_anchor_port(fabric->graph, left));
+}
+
+static void raise_extra(struct ibs_board *board,
+			const struct ibs_fabric *fabric, uint32_t port)
+{
+	if (!ibs_graph_leads(fabric->graph, port))
+		port = fabric->graph->ports[port].peer;
+
+	struct ibs_claim claim = { IBS_LINK_UNEXPECTED, IBS_INFO,
+				   ibs_anchor_port(fabric->graph, port),
+				   ibs_subject_port(fabric, port), 1 };
+
+	ibs_board_raise(board, &claim,
+			"The %s is not in the expected topology: remove it if "
+			"it is wrong, then save the topology anew.",
+			ibs_phrase_link(&claim.subject).text);
+}
+
+static void raise_replaced(struct ibs_board *board,
+			   const struct ibs_fabric *fabric,
+			   const struct ibs_difference *difference)
+{
+	const struct ibs_node *old =
+		&fabric->expected->nodes[difference->expected];
+	struct ibs_claim claim = { IBS_NODE_REPLACED,
+				   IBS_INFO,
+				   { old->guid, 0 },
+				   ibs_subject_node(fabric, difference->found),
+				   1 };
+	char was[IBS_GUID_TEXT_SIZE], is[IBS_GUID_TEXT_SIZE];
+
+	ibs_board_raise(
+		board, &claim,
+		"%s (%s) has taken the place of %s%s%s: save the topology "
+		"anew, and update the name map.",
+		claim.subject.place.name,
+		ibs_text_guid(is, claim.subject.place.guid), old->description,
+		old->description[0] ? " " : "",
+		ibs_phrase("(%s)", ibs_text_guid(was, old->guid)).text);
+}
+
+void ibs_rules_cabling(struct ibs_board *board, const struct ibs_fabric *fabric)
+{
+	const uint32_t kinds =
+		IBS_BIT(IBS_MISCABLED) | IBS_BIT(IBS_LINK_UNEXPECTED);
+
+	/* Missing cables are in the graph, for the link rules to find down. */
+	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
+		const struct ibs_difference *difference =
+			&fabric->cabling.differences[i];
+		uint32_t port = difference->found;
+
+		if (difference->type == IBS_CABLE_MISSING)
+			continue;
+		if (difference->type == IBS_NODE_SWAPPED)
+			raise_replaced(board, fabric, difference);
+		else if (ibs_fabric_link_state(fabric, port) == IBS_STATE_DOWN)
+			ibs_board_fold(board, kinds,
+				       ibs_anchor_link(fabric->graph, port));
+		else if (difference->type == IBS_CABLE_MOVED)
+			raise_moved(board, fabric, difference);
+		else
+			raise_extra(board, fabric, port);
+	}
+}

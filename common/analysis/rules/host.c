@@ -1,0 +1,142 @@
+/* Puts this host's ports before the link rules, and judges their cards. */
+#include "analysis/rules/table.h"
+
+#include <string.h>
+
+#include "analysis/rules/link_context.h"
+#include "base/text.h"
+
+/* Ethernet has no InfiniBand widths and speeds, only a rate. */
+static void judge_rate(const struct ibs_link_case *link, struct ibs_hca *hca)
+{
+	int64_t rate_bps = hca->end.rate_bps;
+
+	hca->best_rate_bps = IBS_MAX(hca->best_rate_bps, rate_bps);
+	if (!rate_bps)
+		ibs_board_keep(link->board, IBS_BIT(IBS_LINK_DEGRADED),
+			       link->anchor);
+	if (!rate_bps || rate_bps == hca->best_rate_bps)
+		return;
+
+	struct ibs_claim claim = ibs_link_claim(
+		link, IBS_LINK_DEGRADED, IBS_WARNING, 0, (double)rate_bps);
+
+	ibs_board_raise(
+		link->board, &claim,
+		"The %s runs at %.0f Gb/s, but it has run at %.0f Gb/s: "
+		"check its cables and the switch port.",
+		ibs_phrase_link(&claim.subject).text, claim.value / 1e9,
+		(double)hca->best_rate_bps / 1e9);
+}
+
+static struct ibs_phrase phrase_pcie(const struct ibs_pcie_link *pcie)
+{
+	return ibs_phrase("x%u at %g GT/s", pcie->width, pcie->gts);
+}
+
+static void judge_pcie(const struct ibs_link_case *link, int64_t rate_bps)
+{
+	const struct ibs_hca *hca = link->hca;
+	struct ibs_anchor anchor = { link->anchor.id, 0 };
+	bool below = hca->pcie.bps < hca->pcie_max.bps;
+	bool limits = hca->pcie.bps < rate_bps;
+
+	if (!hca->swept || !hca->pcie.bps) {
+		ibs_board_keep(link->board, IBS_BIT(IBS_PCIE_DEGRADED), anchor);
+		return;
+	}
+	if (!below && !limits)
+		return;
+
+	/* An older slot that still carries the port is no harm. */
+	bool harms = limits || hca->pcie.width < hca->pcie_max.width;
+	struct ibs_claim claim = ibs_link_claim(link, IBS_PCIE_DEGRADED,
+						harms ? IBS_WARNING : IBS_INFO,
+						0, (double)hca->pcie.bps);
+
+	claim.anchor = anchor;
+	claim.subject.place.port = 0;
+	ibs_board_raise(
+		link->board, &claim, "The PCIe link of %s runs %s%s%s: %s.",
+		hca->device, phrase_pcie(&hca->pcie).text,
+		below ? ibs_phrase(" instead of %s",
+				   phrase_pcie(&hca->pcie_max).text)
+				.text :
+			"",
+		limits ?
+			ibs_phrase(", and carries %.0f of its port's %.0f Gb/s",
+				   claim.value / 1e9, (double)rate_bps / 1e9)
+				.text :
+			"",
+		below ? "reseat the card, and check the slot and its BIOS "
+			"settings" :
+			"the port needs a faster card, or both halves of a "
+			"split one");
+}
+
+/* The fastest port of the card whose first port is at @index. */
+static int64_t card_rate_bps(const struct ibs_host *host, uint32_t index)
+{
+	int64_t rate_bps = 0;
+
+	for (uint32_t i = index;
+	     i < host->port_count &&
+	     !strcmp(host->ports[i]->device, host->ports[index]->device);
+	     i++)
+		if (ibs_link_up(&host->ports[i]->end.link))
+			rate_bps =
+				IBS_MAX(rate_bps, host->ports[i]->end.rate_bps);
+	return rate_bps;
+}
+
+static void judge_port(struct ibs_board *board, const struct ibs_host *host,
+		       uint32_t index)
+{
+	struct ibs_hca *hca = host->ports[index];
+	struct ibs_link_case link = {
+		.board = board,
+		.anchor = { ibs_text_hash(hca->device), hca->port },
+		.ends = { &hca->end },
+		.end_count = 1,
+		.state = hca->swept ? hca->end.link.state : 0,
+		.hca = hca,
+		.known = hca->end.was_up ||
+			 ibs_port_matches(&board->options->expect_up,
+					  hca->device, hca->port),
+		.any_mode = !hca->infiniband,
+	};
+
+	if (hca->gone)
+		link.state = IBS_STATE_DOWN;
+	/* Only a subnet manager leaves a port waiting in Init. */
+	if (!hca->infiniband && !hca->omni_path && link.state > IBS_STATE_DOWN)
+		link.state = IBS_STATE_ACTIVE;
+	ibs_link_judge(&link);
+	if (!hca->infiniband && link.state == IBS_STATE_ACTIVE)
+		judge_rate(&link, hca);
+	if (!index || strcmp(host->ports[index - 1]->device, hca->device) != 0)
+		judge_pcie(&link, card_rate_bps(host, index));
+}
+
+void ibs_rules_host(struct ibs_board *board, const struct ibs_host *host)
+{
+	bool physical = false;
+	uint32_t stuck = 0;
+
+	for (uint32_t i = 0; i < host->port_count; i++)
+		physical |= !host->ports[i]->card.is_virtual;
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca *hca = host->ports[i];
+
+		hca->end.flagged = false;
+		/* A virtual function would repeat its port's findings. */
+		if (physical && hca->card.is_virtual)
+			continue;
+		judge_port(board, host, i);
+		stuck += !!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
+		if (!hca->swept)
+			ibs_board_keep(board, IBS_BIT(IBS_COUNTER_SATURATED),
+				       (struct ibs_anchor){ true, 0 });
+	}
+	ibs_rules_wait_counters(board, true, stuck);
+}

@@ -1,0 +1,151 @@
+#include "analysis/topology/missing_links.h"
+
+#include <string.h>
+
+#include "analysis/topology/cabling.h"
+
+bool ibs_memory_overdue(const struct ibs_fabric *fabric, uint32_t port,
+			int64_t limit_ns)
+{
+	const struct ibs_port *own = &fabric->graph->ports[port];
+	int64_t down_ns = fabric->ports[port]->down_ns;
+
+	return own->peer != IBS_NONE && own->origin != IBS_EXPECTED &&
+	       down_ns && down_ns < limit_ns;
+}
+
+/* One end of a cable of another graph, and its node in ours if it is there. */
+struct loan {
+	uint32_t port, node;
+};
+
+static bool is_free(const struct ibs_graph *graph, const struct ibs_graph *from,
+		    struct loan end)
+{
+	uint32_t port =
+		ibs_graph_port(graph, end.node, from->ports[end.port].number);
+
+	return end.node == IBS_NONE ||
+	       (port != IBS_NONE && graph->ports[port].peer == IBS_NONE);
+}
+
+static int borrow_node(struct ibs_graph *graph, const struct ibs_graph *from,
+		       uint32_t from_port, enum ibs_origin origin)
+{
+	struct ibs_node node = *ibs_graph_node_of(from, from_port);
+	uint32_t index = ibs_graph_find(graph, node.guid);
+
+	node.origin = origin;
+	return index != IBS_NONE ? (int)index :
+				   ibs_graph_add_node(graph, &node, NULL);
+}
+
+static int borrow_cable(struct ibs_graph *graph, const struct ibs_graph *from,
+			const struct loan ends[2], enum ibs_origin origin)
+{
+	uint32_t ports[2];
+
+	if (!is_free(graph, from, ends[0]) || !is_free(graph, from, ends[1]))
+		return 0;
+	for (int i = 0; i < 2; i++) {
+		int node =
+			ends[i].node != IBS_NONE ?
+				(int)ends[i].node :
+				borrow_node(graph, from, ends[i].port, origin);
+
+		/* A graph that is full goes without its memories. */
+		if (node < 0)
+			return node == -ENOMEM ? node : 0;
+		ports[i] = ibs_graph_port(graph, node,
+					  from->ports[ends[i].port].number);
+	}
+	if (ibs_graph_connect(graph, ports[0], ports[1]))
+		return 0;
+	for (int i = 0; i < 2; i++) {
+		struct ibs_port *port = &graph->ports[ports[i]];
+
+		port->origin = origin;
+		/* The shape counts a cable at the rate that it should have. */
+		if (!ibs_mode_rate_bps(port->link.mode))
+			port->link.mode = from->ports[ends[i].port].link.mode;
+	}
+	return 0;
+}
+
+static int recall_node(struct ibs_graph *graph, uint32_t node,
+		       const struct ibs_fabric *before, int64_t limit_ns)
+{
+	const struct ibs_graph *old = before->graph;
+	uint32_t index = ibs_graph_find(old, graph->nodes[node].guid);
+
+	if (index == IBS_NONE)
+		return 0;
+
+	const struct ibs_node *was = &old->nodes[index];
+	int rc = 0;
+
+	/* A lost reply must not rename a node. */
+	if (!graph->nodes[node].description[0])
+		memcpy(graph->nodes[node].description, was->description,
+		       sizeof(was->description));
+	for (uint32_t i = 0; i < was->port_count && !rc; i++) {
+		uint32_t port = was->first_port + i,
+			 peer = old->ports[port].peer;
+
+		if (peer == IBS_NONE ||
+		    old->ports[port].origin == IBS_EXPECTED ||
+		    ibs_memory_overdue(before, port, limit_ns) ||
+		    ibs_memory_overdue(before, peer, limit_ns))
+			continue;
+
+		struct loan ends[2] = {
+			{ port, node },
+			{ peer,
+			  ibs_graph_find(graph,
+					 ibs_graph_node_of(old, peer)->guid) },
+		};
+
+		rc = borrow_cable(graph, old, ends, IBS_REMEMBERED);
+	}
+	return rc;
+}
+
+int ibs_memory_recall(struct ibs_graph *graph, const struct ibs_fabric *before,
+		      int64_t limit_ns)
+{
+	int rc = 0;
+
+	/* Recalled nodes are appended, and so get their own turn. */
+	for (uint32_t node = 0;
+	     before->graph && node < graph->node_count && !rc; node++)
+		rc = recall_node(graph, node, before, limit_ns);
+	return rc;
+}
+
+int ibs_memory_expect(struct ibs_graph *graph, const struct ibs_graph *expected,
+		      struct ibs_cabling *cabling)
+{
+	int rc = ibs_cabling_compare(expected, graph, cabling);
+	bool added = false;
+
+	for (uint32_t i = 0; !rc && i < cabling->count; i++) {
+		if (cabling->differences[i].type != IBS_CABLE_MISSING)
+			continue;
+
+		uint32_t port = cabling->differences[i].expected;
+		uint32_t peer = expected->ports[port].peer;
+		struct loan ends[2] = {
+			{ port,
+			  cabling->found_node[expected->ports[port].node] },
+			{ peer,
+			  cabling->found_node[expected->ports[peer].node] },
+		};
+
+		rc = borrow_cable(graph, expected, ends, IBS_EXPECTED);
+		added = true;
+	}
+	if (rc || !added)
+		return rc;
+	ibs_cabling_release(cabling);
+	return ibs_cabling_compare(expected, graph, cabling);
+}

@@ -1,0 +1,351 @@
+#include "analysis/topology/replace_graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/topology/missing_links.h"
+#include "analysis/topology/shape.h"
+#include "base/array.h"
+
+static bool is_cabled(const struct ibs_graph *graph, uint32_t port)
+{
+	return graph->ports[port].peer != IBS_NONE ||
+	       ibs_link_up(&graph->ports[port].link) ||
+	       port == graph->local_port;
+}
+
+/* The same port in the fabric of before, if it was cabled there. */
+static uint32_t port_before(const struct ibs_fabric *next,
+			    const struct ibs_fabric *before, uint32_t port)
+{
+	uint32_t old = before->graph ? ibs_graph_same_port(before->graph,
+							   next->graph, port) :
+				       IBS_NONE;
+
+	return old != IBS_NONE && before->ports[old] ? old : IBS_NONE;
+}
+
+static bool has_agent(const struct ibs_graph *graph, uint32_t port)
+{
+	return ibs_graph_on_switch(graph, port) ?
+		       graph->ports[port].number == 1 :
+		       is_cabled(graph, port);
+}
+
+static int allocate(struct ibs_fabric *next, const struct ibs_fabric *before)
+{
+	const struct ibs_graph *graph = next->graph;
+	uint32_t agents = 0;
+
+	for (uint32_t port = 0; port < graph->port_count; port++)
+		agents += has_agent(graph, port);
+	next->agents = ibs_array_create(agents, sizeof(*next->agents));
+	next->nodes = ibs_array_create(graph->node_count, sizeof(*next->nodes));
+	next->queue = ibs_array_create(graph->node_count, sizeof(*next->queue));
+	next->asks = ibs_array_create(graph->port_count, sizeof(*next->asks));
+	next->ports = ibs_array_create(graph->port_count,
+				       sizeof(struct ibs_fabric_port *));
+	if (!next->agents || !next->nodes || !next->queue || !next->asks ||
+	    !next->ports)
+		return -ENOMEM;
+
+	/* The others are moved over, once nothing can fail any more. */
+	for (uint32_t port = 0; port < graph->port_count; port++) {
+		if (!is_cabled(graph, port) ||
+		    port_before(next, before, port) != IBS_NONE)
+			continue;
+		next->ports[port] = calloc(1, sizeof(*next->ports[port]));
+		if (!next->ports[port])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static const struct ibs_agent *agent_before(const struct ibs_fabric *next,
+					    const struct ibs_fabric *before,
+					    uint32_t port)
+{
+	const struct ibs_node *node = ibs_graph_node_of(next->graph, port);
+	uint32_t old = before->graph ?
+			       ibs_graph_find(before->graph, node->guid) :
+			       IBS_NONE;
+
+	if (old == IBS_NONE || before->graph->nodes[old].type != node->type)
+		return NULL;
+	if (node->type == IBS_SWITCH)
+		return &before->agents[before->nodes[old].agent];
+	old = port_before(next, before, port);
+	return old == IBS_NONE ? NULL : ibs_fabric_agent(before, old);
+}
+
+static void add_agent(struct ibs_fabric *next, const struct ibs_fabric *before,
+		      uint32_t port)
+{
+	const struct ibs_port *own = &next->graph->ports[port];
+	const struct ibs_node *node = &next->graph->nodes[own->node];
+	const struct ibs_agent *old = agent_before(next, before, port);
+	struct ibs_agent *agent = &next->agents[next->agent_count];
+
+	if (next->nodes[own->node].agent == IBS_NONE)
+		next->nodes[own->node].agent = next->agent_count;
+	next->agent_count++;
+	*agent = old ? *old : (struct ibs_agent){ .congestion_control = -1 };
+	agent->node = own->node;
+	agent->first_port = port;
+	agent->port_count = node->type == IBS_SWITCH ? node->port_count : 1;
+	agent->next_port %= agent->port_count;
+	agent->ports_owed = IBS_MIN(agent->ports_owed, agent->port_count);
+	agent->same_lid = IBS_NONE;
+	agent->ask_congestion_control = node->type == IBS_SWITCH;
+
+	/* What the discovery could not read keeps the address that it had. */
+	if (!own->address.lid && !own->address.capabilities)
+		return;
+	if (old && old->address.lid != own->address.lid) {
+		/* The routes may still be the old ones. */
+		agent->doubted = true;
+		agent->displaced = false;
+		agent->silent_sweeps = 0;
+		agent->abilities = (struct ibs_abilities){ 0 };
+	}
+	agent->address = own->address;
+}
+
+/* A LID that the subnet manager has not confirmed is only a leftover. */
+static bool holds_lid(const struct ibs_fabric *fabric,
+		      const struct ibs_agent *agent)
+{
+	const struct ibs_port *port = &fabric->graph->ports[agent->first_port];
+
+	return port->address.lid &&
+	       (ibs_graph_on_switch(fabric->graph, agent->first_port) ||
+		port->link.state == IBS_STATE_ACTIVE);
+}
+
+static int find_shared_lids(struct ibs_fabric *next)
+{
+	/* An agent's index plus one. */
+	uint32_t *holders = calloc(IBS_MAX_LID + 1, sizeof(*holders));
+
+	if (!holders)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < next->agent_count; i++) {
+		struct ibs_agent *agent = &next->agents[i];
+		unsigned end = agent->address.lid + (1U << agent->address.lmc);
+
+		for (unsigned lid = agent->address.lid;
+		     lid < end && lid <= IBS_MAX_LID && holds_lid(next, agent);
+		     lid++) {
+			if (!holders[lid]) {
+				holders[lid] = i + 1;
+				continue;
+			}
+
+			struct ibs_agent *holder =
+				&next->agents[holders[lid] - 1];
+
+			if (ibs_agents_are_planes(agent, holder))
+				continue;
+			agent->same_lid = holders[lid] - 1;
+			if (holder->same_lid == IBS_NONE)
+				holder->same_lid = i;
+		}
+	}
+	free(holders);
+	return 0;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+/* Of the cables and their rates, in whatever order the nodes stand. */
+static uint64_t fingerprint(const struct ibs_graph *graph)
+{
+	uint64_t sum = graph->node_count;
+
+	for (uint32_t i = 0; i < graph->port_count; i++) {
+		const struct ibs_port *port = &graph->ports[i];
+
+		if (port->peer == IBS_NONE)
+			continue;
+
+		uint64_t hash =
+			mix(port->number, graph->nodes[port->node].guid);
+
+		hash = mix(hash, ibs_graph_node_of(graph, port->peer)->guid);
+		sum += mix(hash, (uint64_t)ibs_mode_rate_bps(port->link.mode));
+	}
+	return sum;
+}
+
+/* Against an expected topology, a failure is drift and not a new shape. */
+static int find_shape(struct ibs_fabric *next, const struct ibs_fabric *before,
+		      const struct ibs_options *options)
+{
+	const struct ibs_graph *graph =
+		next->expected ? next->expected : next->graph;
+
+	next->shape_print = fingerprint(graph);
+	if (before->graph && before->shape_print == next->shape_print)
+		return 0;
+
+	int rc = ibs_shape_find(graph, &options->roots, &next->shape);
+
+	for (uint32_t i = 0; i < graph->node_count && !rc; i++)
+		if (graph->nodes[i].type == IBS_SWITCH)
+			rc = ibs_index_put(&next->shape_nodes,
+					   graph->nodes[i].guid, i);
+	return rc;
+}
+
+static void move_shape(struct ibs_fabric *next, struct ibs_fabric *before)
+{
+	if (before->graph && before->shape_print == next->shape_print) {
+		next->shape = before->shape;
+		next->shape_nodes = before->shape_nodes;
+		before->shape = (struct ibs_shape){ 0 };
+		before->shape_nodes = (struct ibs_index){ 0 };
+	}
+	for (uint32_t i = 0; i < next->graph->node_count; i++) {
+		uint64_t guid = next->graph->nodes[i].guid;
+
+		if (next->expected &&
+		    next->cabling.expected_node[i] != IBS_NONE)
+			guid = next->expected
+				       ->nodes[next->cabling.expected_node[i]]
+				       .guid;
+
+		uint32_t place = ibs_index_get(&next->shape_nodes, guid);
+
+		next->nodes[i].oversubscription = NAN;
+		if (place == IBS_NONE)
+			continue;
+		next->nodes[i].tier = next->shape.nodes[place].tier;
+		next->nodes[i].oversubscription =
+			next->shape.nodes[place].oversubscription;
+	}
+}
+
+static void move_port(struct ibs_fabric *next, struct ibs_fabric *before,
+		      uint32_t port)
+{
+	uint32_t old = port_before(next, before, port);
+	struct ibs_end *end = &before->ports[old]->end;
+
+	next->ports[port] = before->ports[old];
+	before->ports[old] = NULL;
+	next->asks[port] = before->asks[old];
+	if (before->graph->ports[old].peer ==
+	    ibs_graph_same_port(before->graph, next->graph,
+				next->graph->ports[port].peer))
+		return;
+
+	/* Another cable: the counters go on, and the link's past does not. */
+	free(end->history);
+	end->history = NULL;
+	end->best_mode = (struct ibs_mode){ 0 };
+}
+
+static void move_ports(struct ibs_fabric *next, struct ibs_fabric *before)
+{
+	const struct ibs_graph *graph = next->graph;
+
+	for (uint32_t i = 0; i < next->agent_count; i++) {
+		const struct ibs_agent *agent = &next->agents[i];
+
+		for (uint32_t n = 0; n < agent->port_count; n++) {
+			uint32_t port = agent->first_port + n;
+
+			if (!is_cabled(graph, port))
+				continue;
+			if (!next->ports[port])
+				move_port(next, before, port);
+			next->ports[port]->agent = i;
+		}
+	}
+}
+
+/* Sweeps went on during the discovery, and what they saw is newer. */
+static void take_links(struct ibs_fabric *next)
+{
+	const struct ibs_graph *graph = next->graph;
+
+	for (uint32_t i = 0; i < graph->port_count; i++) {
+		const struct ibs_port *port = &graph->ports[i];
+
+		if (!next->ports[i])
+			continue;
+		if (port->link.speeds_enabled & IBS_BIT(IBS_XDR))
+			next->directed = true;
+		if (port->peer == IBS_NONE ||
+		    (port->origin == IBS_FOUND) != ibs_link_up(&port->link))
+			next->gaps += port->origin == IBS_FOUND ||
+				      ibs_link_up(&port->link);
+		if (port->link.state &&
+		    next->ports[i]->checked_ns <= next->discovered_ns)
+			ibs_fabric_set_link(next, i, &port->link,
+					    next->discovered_ns);
+	}
+}
+
+static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
+		   const struct ibs_options *options)
+{
+	struct ibs_graph *graph = next->graph;
+	/* A new expected topology says anew which down links are missed. */
+	double forget_s =
+		next->expected == before->expected ? options->forget_s : 0;
+	int rc = ibs_memory_recall(graph, before,
+				   next->discovered_ns - ibs_ns(forget_s));
+
+	if (!rc && next->expected)
+		rc = ibs_memory_expect(graph, next->expected, &next->cabling);
+	if (!rc)
+		rc = allocate(next, before);
+	if (rc)
+		return rc;
+
+	for (uint32_t node = 0; node < graph->node_count; node++)
+		next->nodes[node].agent = IBS_NONE;
+	for (uint32_t port = 0; port < graph->port_count; port++)
+		if (has_agent(graph, port))
+			add_agent(next, before, port);
+	rc = find_shared_lids(next);
+	return rc ? rc : find_shape(next, before, options);
+}
+
+int ibs_fabric_adopt(struct ibs_fabric *fabric, struct ibs_graph *found,
+		     int64_t started_ns, const struct ibs_graph *expected,
+		     const struct ibs_options *options)
+{
+	struct ibs_fabric next = {
+		.graph = found,
+		.discovered_ns = started_ns,
+		.expected = expected,
+		.links_changed = true,
+		.modes_changed = true,
+		.wants_discovery = fabric->wants_discovery,
+		.rerouting_ns = fabric->rerouting_ns,
+		.sm_lid = fabric->sm_lid,
+		.manager_count = fabric->manager_count,
+	};
+	int rc = prepare(&next, fabric, options);
+
+	if (rc) {
+		ibs_fabric_release(&next);
+		return rc;
+	}
+	memcpy(next.managers, fabric->managers, sizeof(next.managers));
+	move_shape(&next, fabric);
+	move_ports(&next, fabric);
+	take_links(&next);
+	/* Lost replies leave gaps, which one more try may fill. */
+	next.wants_discovery |= next.gaps > fabric->gaps;
+	ibs_fabric_release(fabric);
+	*fabric = next;
+	return 0;
+}

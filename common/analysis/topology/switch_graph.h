@@ -1,0 +1,49 @@
+/*
+ * A graph's switches alone, numbered from 0, with parallel links merged and
+ * loopback cables left out. Shapes are recognised on this.
+ */
+#ifndef IBS_TOPOLOGY_SWITCH_GRAPH_H
+#define IBS_TOPOLOGY_SWITCH_GRAPH_H
+
+#include "model/graph.h"
+
+struct ibs_backbone {
+	uint32_t count;
+	uint32_t *node;	     /* each switch's index in the graph */
+	uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
+	uint32_t *hosts;     /* cables to HCAs and routers */
+	/* Those of switch s stand from first[s] up to first[s + 1]. */
+	uint32_t *first, *neighbours;
+
+	/* Scratch, one entry per switch. */
+	uint32_t *queue;
+	uint64_t *reached, *reached_next;
+};
+
+/* Returns 0 or -ENOMEM; release @backbone either way. */
+int ibs_backbone_init(struct ibs_backbone *backbone,
+		      const struct ibs_graph *graph);
+void ibs_backbone_release(struct ibs_backbone *backbone);
+
+static inline uint32_t ibs_backbone_degree(const struct ibs_backbone *backbone,
+					   uint32_t s)
+{
+	return backbone->first[s + 1] - backbone->first[s];
+}
+
+/*
+ * On entry @hops is 0 at the switches to start from and IBS_NONE elsewhere.
+ * Fills in each distance and returns the longest, or IBS_NONE if some switch
+ * is out of reach.
+ */
+uint32_t ibs_backbone_measure(struct ibs_backbone *backbone, uint32_t *hops);
+
+/* The longest shortest path; -1 if none, or beyond what a subnet allows. */
+int ibs_backbone_diameter(struct ibs_backbone *backbone);
+
+/* The share of the pairs of these @count switches that are within @hops. */
+double ibs_backbone_share_within(struct ibs_backbone *backbone,
+				 const uint32_t *switches, uint32_t count,
+				 unsigned hops);
+
+#endif

@@ -1,0 +1,71 @@
+#include "analysis/track/history.h"
+
+#include <string.h>
+
+#include "base/util.h"
+
+#define RING (IBS_RECENT_SLOTS + 1)
+
+/* Chance must not pass for growth, so it has to be steady, large and many. */
+#define STEP_GROWTH 1.2
+#define WHOLE_GROWTH 2.0
+#define LEAST_EVENTS 10
+
+static int64_t slot_at(int64_t now_ns, double window_s)
+{
+	return now_ns / (ibs_ns(window_s) / IBS_RECENT_SLOTS);
+}
+
+void ibs_recent_add(struct ibs_recent *recent, uint32_t count, int64_t now_ns,
+		    double window_s)
+{
+	int64_t slot = slot_at(now_ns, window_s);
+	uint32_t *sum = &recent->slots[slot % RING];
+
+	for (int64_t i = IBS_MAX(recent->newest + 1, slot - RING + 1);
+	     i <= slot; i++)
+		recent->slots[i % RING] = 0;
+	recent->newest = slot;
+	*sum += IBS_MIN(count, UINT32_MAX - *sum);
+}
+
+double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
+		      double window_s)
+{
+	int64_t oldest = slot_at(now_ns, window_s) - RING + 1;
+	double sum = 0;
+
+	for (int64_t i = IBS_MAX(oldest, 0); i <= recent->newest; i++)
+		sum += recent->slots[i % RING];
+	return sum;
+}
+
+void ibs_trend_add(struct ibs_trend *trend, double count, double seconds,
+		   double period_s)
+{
+	trend->count += count;
+	trend->seconds += seconds;
+	if (trend->seconds < period_s)
+		return;
+	memmove(trend->rates, trend->rates + 1,
+		sizeof(trend->rates) - sizeof(trend->rates[0]));
+	trend->rates[IBS_TREND_PERIODS - 1] =
+		(float)(trend->count / trend->seconds);
+	trend->periods = IBS_MIN(trend->periods + 1, IBS_TREND_PERIODS);
+	trend->count = trend->seconds = 0;
+}
+
+double ibs_trend_rising(const struct ibs_trend *trend, double period_s)
+{
+	const float *rates = trend->rates;
+	double latest = rates[IBS_TREND_PERIODS - 1];
+
+	if (trend->periods < IBS_TREND_PERIODS ||
+	    latest * period_s < LEAST_EVENTS ||
+	    latest < rates[0] * WHOLE_GROWTH)
+		return 0;
+	for (int i = 1; i < IBS_TREND_PERIODS; i++)
+		if (rates[i] <= rates[i - 1] * STEP_GROWTH)
+			return 0;
+	return latest;
+}

@@ -1,0 +1,51 @@
+/* The recent past of one end of a link. Healthy ends have none. */
+#ifndef IBS_TRACK_HISTORY_H
+#define IBS_TRACK_HISTORY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define IBS_RECENT_SLOTS 10
+#define IBS_TREND_PERIODS 4
+
+/* A sum over a sliding window, which may be a tenth too long. */
+struct ibs_recent {
+	int64_t newest;
+	uint32_t slots[IBS_RECENT_SLOTS + 1];
+};
+
+void ibs_recent_add(struct ibs_recent *recent, uint32_t count, int64_t now_ns,
+		    double window_s);
+double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
+		      double window_s);
+
+/* The rates of the last whole periods, oldest first. */
+struct ibs_trend {
+	double count, seconds; /* of the period under way */
+	float rates[IBS_TREND_PERIODS];
+	uint8_t periods;
+};
+
+/* Adds @count events that took @seconds. */
+void ibs_trend_add(struct ibs_trend *trend, double count, double seconds,
+		   double period_s);
+
+/* The latest rate per second if it has grown period by period, or else 0. */
+double ibs_trend_rising(const struct ibs_trend *trend, double period_s);
+
+/* The counters that mean damage on the link itself. */
+enum ibs_damage {
+	IBS_DAMAGE_RCV,
+	IBS_DAMAGE_SYMBOL,
+	IBS_DAMAGE_INTEGRITY,
+	IBS_DAMAGE_COUNT
+};
+
+struct ibs_history {
+	struct ibs_recent damage[IBS_DAMAGE_COUNT];
+	double damage_s; /* the time in which the latest of it was counted */
+	struct ibs_recent downs_counted, downs_seen;
+	struct ibs_trend errors, corrections;
+};
+
+#endif

@@ -1,0 +1,128 @@
+#include "analysis/track/reachability.h"
+
+static void reach_port(struct ibs_fabric *fabric, uint32_t port,
+		       uint32_t *queued)
+{
+	struct ibs_agent *agent = ibs_fabric_agent(fabric, port);
+	struct ibs_fabric_node *node = &fabric->nodes[agent->node];
+
+	agent->routable = agent->address.lid != 0;
+	if (!node->visited && ibs_graph_on_switch(fabric->graph, port)) {
+		node->visited = true;
+		fabric->queue[(*queued)++] = agent->node;
+	}
+}
+
+static void cross(struct ibs_fabric *fabric, uint32_t port, uint32_t *queued)
+{
+	uint32_t peer = fabric->graph->ports[port].peer;
+
+	if (peer != IBS_NONE &&
+	    ibs_fabric_link_state(fabric, port) == IBS_STATE_ACTIVE)
+		reach_port(fabric, peer, queued);
+}
+
+void ibs_outage_route(struct ibs_fabric *fabric)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t queued = 0;
+
+	for (uint32_t i = 0; i < graph->node_count; i++)
+		fabric->nodes[i].visited = false;
+	for (uint32_t i = 0; i < fabric->agent_count; i++)
+		fabric->agents[i].routable = false;
+	fabric->links_changed = fabric->blind;
+	if (fabric->blind)
+		return;
+
+	reach_port(fabric, graph->local_port, &queued);
+	cross(fabric, graph->local_port, &queued);
+	for (uint32_t i = 0; i < queued; i++) {
+		const struct ibs_node *node = &graph->nodes[fabric->queue[i]];
+
+		for (uint32_t n = 0; n < node->port_count; n++)
+			cross(fabric, node->first_port + n, &queued);
+	}
+}
+
+/* Hosts do not forward, so only our own counts as a way in. */
+static bool is_way_in(const struct ibs_fabric *fabric, uint32_t port)
+{
+	return port == fabric->graph->local_port ||
+	       (ibs_graph_on_switch(fabric->graph, port) &&
+		ibs_fabric_agent(fabric, port)->reach == IBS_ANSWERS);
+}
+
+static enum ibs_outage classify(const struct ibs_fabric *fabric,
+				const struct ibs_agent *agent)
+{
+	unsigned cables = 0, down = 0;
+
+	for (uint32_t n = 0; n < agent->port_count; n++) {
+		uint32_t peer =
+			fabric->graph->ports[agent->first_port + n].peer;
+
+		if (peer == IBS_NONE || !is_way_in(fabric, peer))
+			continue;
+
+		unsigned state = fabric->ports[peer]->end.link.state;
+
+		if (state == IBS_STATE_ACTIVE)
+			return IBS_OUTAGE_HUNG;
+		cables++;
+		down += state == IBS_STATE_DOWN;
+	}
+	if (!cables)
+		return IBS_OUTAGE_BEHIND;
+	/* With one cable, a dead switch looks like a pulled plug. */
+	return cables > 1 && down == cables ? IBS_OUTAGE_DEAD : IBS_OUTAGE_CUT;
+}
+
+/* Each silent node counts for one switch only: the first that it is behind. */
+static uint32_t count_cut_off(struct ibs_fabric *fabric, uint32_t first)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t queued = 1, count = 0;
+
+	fabric->queue[0] = first;
+	for (uint32_t i = 0; i < queued; i++) {
+		const struct ibs_node *node = &graph->nodes[fabric->queue[i]];
+
+		for (uint32_t n = 0; n < node->port_count; n++) {
+			uint32_t peer = graph->ports[node->first_port + n].peer;
+
+			if (peer == IBS_NONE ||
+			    ibs_fabric_agent(fabric, peer)->reach != IBS_SILENT)
+				continue;
+
+			uint32_t next = graph->ports[peer].node;
+
+			if (fabric->nodes[next].visited)
+				continue;
+			fabric->nodes[next].visited = true;
+			count += graph->nodes[next].type != IBS_SHARP;
+			if (graph->nodes[next].type == IBS_SWITCH)
+				fabric->queue[queued++] = next;
+		}
+	}
+	return count;
+}
+
+void ibs_outage_explain(struct ibs_fabric *fabric)
+{
+	const struct ibs_graph *graph = fabric->graph;
+
+	for (uint32_t i = 0; i < graph->node_count; i++) {
+		struct ibs_fabric_node *node = &fabric->nodes[i];
+
+		node->outage = IBS_OUTAGE_NONE;
+		if (graph->nodes[i].type == IBS_SWITCH &&
+		    fabric->agents[node->agent].reach == IBS_SILENT)
+			node->outage =
+				classify(fabric, &fabric->agents[node->agent]);
+		node->visited = node->outage > IBS_OUTAGE_BEHIND;
+	}
+	for (uint32_t i = 0; i < graph->node_count; i++)
+		if (fabric->nodes[i].outage > IBS_OUTAGE_BEHIND)
+			fabric->nodes[i].cut_off = count_cut_off(fabric, i);
+}

@@ -1,0 +1,68 @@
+/* The counters that only full detail reads, a few ports in each sweep. */
+#ifndef IBS_MODEL_PORT_DETAILS_H
+#define IBS_MODEL_PORT_DETAILS_H
+
+#include "model/counters.h"
+
+#define IBS_MAX_LANES 12
+#define IBS_VLS 16
+#define IBS_SLS 16
+
+/* Each is one attribute, and one MAD. */
+enum ibs_sheet {
+	IBS_SHEET_RCV_ERRORS,
+	IBS_SHEET_DISCARDS,
+	IBS_SHEET_VL_WAIT,
+	IBS_SHEET_XMIT_SL,
+	IBS_SHEET_RCV_SL,
+	IBS_SHEET_NOTICES,
+	IBS_SHEET_FEC_PLAIN, /* one attribute has these two layouts */
+	IBS_SHEET_FEC_RS,
+	IBS_SHEET_COUNT,
+};
+
+/* Where each sheet's counters begin. */
+enum ibs_cell {
+	IBS_CELL_RCV_ERRORS = 0,
+	IBS_CELL_DISCARDS = IBS_CELL_RCV_ERRORS + 6,
+	IBS_CELL_VL_WAIT = IBS_CELL_DISCARDS + 4,
+	IBS_CELL_XMIT_SL = IBS_CELL_VL_WAIT + IBS_VLS,
+	IBS_CELL_RCV_SL = IBS_CELL_XMIT_SL + IBS_SLS,
+	IBS_CELL_NOTICES = IBS_CELL_RCV_SL + IBS_SLS, /* FECN, BECN */
+	IBS_CELL_LANE_CORRECTED = IBS_CELL_NOTICES + 2,
+	IBS_CELL_LANE_UNCORRECTED = IBS_CELL_LANE_CORRECTED + IBS_MAX_LANES,
+	IBS_CELL_RS_CORRECTED = IBS_CELL_LANE_UNCORRECTED + IBS_MAX_LANES,
+	IBS_CELL_RS_UNCORRECTED,
+	IBS_CELL_RS_SYMBOLS,
+	IBS_CELL_COUNT,
+};
+
+struct ibs_sheet_def {
+	uint8_t first_cell, cell_count;
+	uint8_t bits; /* of each counter */
+};
+
+extern const struct ibs_sheet_def ibs_sheet_defs[IBS_SHEET_COUNT];
+
+/* Sheets are given as bit masks. Zero-initialise. */
+struct ibs_details {
+	/* From the source. */
+	uint32_t raw[IBS_CELL_COUNT];
+	bool due;      /* to be read in this sweep */
+	uint32_t read; /* in this sweep */
+	int64_t fec_ns;
+	uint8_t fec_sheet; /* the layout in use; 0: not known */
+	uint8_t refused;   /* by this port; both layouts count as the plain */
+
+	/* From the ledger. */
+	struct ibs_tally tallies[IBS_CELL_COUNT];
+	uint32_t primed;
+	int64_t last_fec_ns;
+	/* These describe the latest sweep alone. */
+	uint32_t present;
+	unsigned saturated;
+	double corrections, fec_seconds; /* NAN where unknown */
+	double pre_fec_ber;
+};
+
+#endif

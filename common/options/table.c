@@ -1,0 +1,231 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/findings/mute.h"
+#include "base/text.h"
+#include "options/parse.h"
+#include "source/mad/local_port.h"
+
+#define DAY 86400.0
+
+static int check_device(const char *value, struct ibs_error *err)
+{
+	struct ibs_port_name name;
+
+	return ibs_port_name_parse(value, &name, err);
+}
+
+static int check_fabric(const char *value, struct ibs_error *err)
+{
+	char clean[49];
+
+	ibs_text_clean(clean, sizeof(clean), value, strlen(value));
+	if (strcmp(clean, value) != 0)
+		return ibs_fail(err, EINVAL,
+				"use at most %zu printable characters, with "
+				"no space at either end",
+				sizeof(clean) - 1);
+	return 0;
+}
+
+static int check_guid(const char *value, struct ibs_error *err)
+{
+	uint64_t guid;
+
+	if (ibs_text_parse_guid(value, &guid))
+		return ibs_fail(err, EINVAL,
+				"give a node GUID, such as 0x0002c90300a1b2c3");
+	return 0;
+}
+
+static int check_width(const char *value, struct ibs_error *err)
+{
+	long lanes = strtol(value, NULL, 10);
+
+	if (lanes > 2 && lanes % 4)
+		return ibs_fail(err, EINVAL,
+				"a link has 1, 2, 4, 8 or 12 lanes");
+	return 0;
+}
+
+static int check_mute(const char *value, struct ibs_error *err)
+{
+	struct ibs_mute mute;
+
+	return ibs_mute_parse(value, &mute, err);
+}
+
+#define OPTION(name, key, type, member)        \
+	name, key, SECTION, IBS_OPTION_##type, \
+		offsetof(struct ibs_options, member)
+
+const struct ibs_option ibs_option_table[] = {
+#define SECTION "What to collect"
+	{ OPTION("source", "Source", CHOICE, source), "host|fabric|all", "host",
+	  "Read this machine's ports from sysfs, sweep the whole subnet, or "
+	  "both. Sweep from one host per subnet." },
+	{ OPTION("detail", "Detail", CHOICE, detail), "summary|standard|full",
+	  "standard",
+	  "Report only the ports that have a finding, every cabled port, or "
+	  "also their cast, per-VL, per-SL, detail and FEC counters." },
+#undef SECTION
+#define SECTION "Fabric"
+	{ OPTION("fabric", "Fabric", TEXT, fabric), "NAME", "default",
+	  "Value of the fabric tag. Run one instance per rail.",
+	  .check = check_fabric },
+	{ OPTION("device", "Device", TEXT, device), "NAME[:PORT]", NULL,
+	  "The local port that sends MADs; otherwise the first usable "
+	  "InfiniBand port.",
+	  .check = check_device },
+	{ OPTION("node-name-map", "NodeNameMap", TEXT, node_name_map), "FILE",
+	  NULL,
+	  "Names for GUIDs, in the format of infiniband-diags. Read again "
+	  "when it changes." },
+	{ OPTION("expected-topology", "ExpectedTopology", TEXT,
+		 expected_topology),
+	  "FILE", NULL,
+	  "Saved ibnetdiscover output that says how the fabric should be "
+	  "cabled. Read again when it changes." },
+	{ OPTION("root", "Root", LIST, roots), "GUID", NULL,
+	  "A switch of the tree's top tier, where that is not found by "
+	  "itself.",
+	  .check = check_guid },
+	{ OPTION("mkey-file", "MKeyFile", TEXT, mkey_file), "FILE", NULL,
+	  "A file that holds the subnet's M_Key as one hexadecimal number." },
+	{ OPTION("clear-counters", "ClearCounters", FLAG, clear_counters), NULL,
+	  "false",
+	  "Clear narrow error and wait counters that are three quarters full. "
+	  "Nothing else ever sends a Set." },
+	{ OPTION("wait-tick-bytes", "WaitTickBytes", INTEGER, wait_tick_bytes),
+	  "BYTES", "0",
+	  "What one lane could send in a tick of xmit_wait, on devices whose "
+	  "tick is not known; 0 leaves their stall_ratio out.",
+	  0, 256 },
+	{ OPTION("service-level", "ServiceLevel", INTEGER, service_level), "SL",
+	  "0", "Service level of counter requests.", 0, 15 },
+#undef SECTION
+#define SECTION "Pace"
+	{ OPTION("rediscover", "Rediscover", SECONDS, rediscover_s), "SECONDS",
+	  "600", "Longest time between discoveries.", 0.01, 30 * DAY },
+	{ OPTION("rediscover-min", "RediscoverMin", SECONDS, rediscover_min_s),
+	  "SECONDS", "5",
+	  "Shortest time between discoveries that a change or a failure "
+	  "starts; a large fabric waits up to ten times as long as one takes.",
+	  0, DAY },
+	{ OPTION("discovery-timeout", "DiscoveryTimeout", SECONDS,
+		 discovery_timeout_s),
+	  "SECONDS", "300", "A discovery that takes longer is abandoned.", 0.1,
+	  DAY },
+	{ OPTION("forget", "Forget", SECONDS, forget_s), "SECONDS", "7d",
+	  "How long a link that is gone is still reported, with its last "
+	  "peer.",
+	  0, 3650 * DAY },
+	{ OPTION("sweep-timeout", "SweepTimeout", SECONDS, sweep_timeout_s),
+	  "SECONDS", "5",
+	  "A sweep ends by then; the next one begins with what it missed.",
+	  0.01, 3600 },
+	{ OPTION("mad-timeout", "MadTimeout", SECONDS, mad_timeout_s),
+	  "SECONDS", "0.15", "How long to wait for each attempt at a request.",
+	  0.001, 10 },
+	{ OPTION("mad-retries", "MadRetries", INTEGER, mad_retries), "N", "2",
+	  "Further attempts after the first.", 0, 10 },
+	{ OPTION("window", "Window", INTEGER, window), "N", "64",
+	  "Requests in flight at once. The kernel's send queue holds 128.", 1,
+	  128 },
+	{ OPTION("device-window", "DeviceWindow", INTEGER, device_window), "N",
+	  "2", "Requests in flight to one device.", 1, 16 },
+	{ OPTION("smp-window", "SmpWindow", INTEGER, smp_window), "N", "4",
+	  "Subnet management requests in flight; their lane has no flow "
+	  "control.",
+	  1, 4 },
+	{ OPTION("detail-sweeps", "DetailSweeps", INTEGER, detail_sweeps), "N",
+	  "16",
+	  "At full detail, each port's further counters are read at least "
+	  "once in this many sweeps.",
+	  1, 1000 },
+#undef SECTION
+#define SECTION "Host"
+	{ OPTION("sysfs-root", "SysfsRoot", TEXT, sysfs_root), "DIR", "/sys",
+	  "Where sysfs is mounted." },
+	{ OPTION("include", "Include", LIST, include), "PATTERN", NULL,
+	  "Read only the ports whose DEVICE:PORT, or DEVICE, matches a shell "
+	  "pattern." },
+	{ OPTION("exclude", "Exclude", LIST, exclude), "PATTERN", NULL,
+	  "Leave out the ports that match, even if they are included." },
+	{ OPTION("expect-up", "ExpectUp", LIST, expect_up), "PATTERN", NULL,
+	  "Ports that match are cabled: being down is a fault even if they "
+	  "were never seen up." },
+	{ OPTION("stock-names", "StockNames", FLAG, stock_names), NULL, "false",
+	  "Report this host's ports under the names and units of the agent's "
+	  "own infiniband plugin." },
+#undef SECTION
+#define SECTION "Findings"
+	{ OPTION("mute", "Mute", LIST, mute), "[KIND][@NODE[:PORT]]", NULL,
+	  "Only count the findings of this kind, node or port. NODE is a GUID, "
+	  "or a shell pattern for a name or a local device.",
+	  .check = check_mute },
+	{ OPTION("hold", "Hold", SECONDS, hold_s), "SECONDS", "60",
+	  "How long a finding stands after its cause has gone.", 0, DAY },
+	{ OPTION("max-notifications", "MaxNotifications", INTEGER,
+		 max_notifications),
+	  "N", "20",
+	  "Findings announced by a notification in one minute; the rest are "
+	  "counted in one more.",
+	  0, 1e6 },
+	{ OPTION("expect-width", "ExpectWidth", INTEGER, expect_width), "LANES",
+	  "0", "A narrower link is degraded; 0 expects nothing.", 0, 12,
+	  check_width },
+	{ OPTION("expect-speed", "ExpectSpeed", CHOICE, expect_speed),
+	  "any|SDR|DDR|QDR|FDR10|FDR|EDR|HDR|NDR|XDR", "any",
+	  "A slower link is degraded." },
+	{ OPTION("error-window", "ErrorWindow", SECONDS, error_window_s),
+	  "SECONDS", "300", "The time over which link errors are added up.",
+	  0.01, DAY },
+	{ OPTION("critical-ber", "CriticalBer", REAL, critical_ber), "RATIO",
+	  "1e-12", "Link errors are critical above this bit error rate.", 1e-20,
+	  1 },
+	{ OPTION("trend-period", "TrendPeriod", SECONDS, trend_period_s),
+	  "SECONDS", "1h",
+	  "Errors are rising when their rate has grown from each such period "
+	  "to the next, three times in a row.",
+	  0.01, 7 * DAY },
+	{ OPTION("flap-count", "FlapCount", INTEGER, flap_count), "N", "3",
+	  "A link flaps when it goes down this often within the flap window.",
+	  2, 1000 },
+	{ OPTION("flap-window", "FlapWindow", SECONDS, flap_window_s),
+	  "SECONDS", "600", "The time over which link downs are added up.",
+	  0.01, 7 * DAY },
+	{ OPTION("init-grace", "InitGrace", SECONDS, init_grace_s), "SECONDS",
+	  "30",
+	  "How long a link may take to become active, or a node to finish "
+	  "starting. A standby subnet manager has twice this to take over.",
+	  0, DAY },
+	{ OPTION("loss-threshold", "LossThreshold", REAL, loss_threshold),
+	  "RATIO", "1e-5", "A higher loss_ratio is packet loss.", 0, 1 },
+	{ OPTION("loss-min-packets", "LossMinPackets", INTEGER,
+		 loss_min_packets),
+	  "N", "100000",
+	  "Packets that a port must be offered between two sweeps for its "
+	  "loss to count.",
+	  1, 2e9 },
+	{ OPTION("slow-factor", "SlowFactor", REAL, slow_factor), "FACTOR",
+	  "10", "A node is slow when it takes this many times its usual time.",
+	  1.5, 1e6 },
+	{ OPTION("slow-floor", "SlowFloor", SECONDS, slow_floor_s), "SECONDS",
+	  "0.02", "A quicker answer is never slow.", 0, 60 },
+	{ OPTION("sm-stall", "SmStall", SECONDS, sm_stall_s), "SECONDS", "120",
+	  "The master subnet manager has stalled when its activity count "
+	  "stands still for this long.",
+	  0.01, DAY },
+	{ OPTION("stall-threshold", "StallThreshold", REAL, stall_threshold),
+	  "RATIO", "0.05", "A port is stalled from this stall_ratio on.", 0.001,
+	  1 },
+	{ OPTION("busy-threshold", "BusyThreshold", REAL, busy_threshold),
+	  "RATIO", "0.9", "A port is full from this xmit_utilization on.", 0.01,
+	  1 },
+	{ OPTION("congestion-sweeps", "CongestionSweeps", INTEGER,
+		 congestion_sweeps),
+	  "N", "3", "Sweeps in a row that congestion must last.", 1, 250 },
+#undef SECTION
+	{ NULL },
+};

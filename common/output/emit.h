@@ -1,0 +1,34 @@
+/* Turns a report into records. Each file here knows some of them. */
+#ifndef IBS_OUTPUT_EMIT_H
+#define IBS_OUTPUT_EMIT_H
+
+#include "model/report.h"
+#include "output/record.h"
+
+/* Visits every record of @report; ib_collector comes last. */
+int ibs_report_walk(const struct ibs_report *report, ibs_visitor *visit,
+		    void *context);
+
+/* The rest is shared by the files of this folder. */
+
+struct ibs_walk {
+	const struct ibs_report *report;
+	ibs_visitor *visit;
+	void *context;
+	struct ibs_record record;
+};
+
+/* Begins the next record, which was read at monotonic time @when_ns. */
+struct ibs_record *ibs_walk_begin(struct ibs_walk *walk,
+				  const struct ibs_record_def *def,
+				  int64_t when_ns);
+
+/* The same, with the fabric's tag. */
+struct ibs_record *ibs_walk_begin_fabric(struct ibs_walk *walk,
+					 const struct ibs_record_def *def,
+					 int64_t when_ns);
+
+/* Hands the record over unless it is empty; returns what the visitor did. */
+int ibs_walk_emit(struct ibs_walk *walk);
+
+#endif

@@ -1,0 +1,78 @@
+#include "source/discovery/helper.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROGRAM "ibsweep-discover"
+
+/* The folder of the program or plugin that holds this code. */
+static bool own_folder(char *folder)
+{
+	uintptr_t here = (uintptr_t)own_folder;
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[PATH_MAX + 128];
+	bool found = false;
+
+	while (maps && !found && fgets(line, sizeof(line), maps)) {
+		char *rest, *path = strchr(line, '/');
+		uintmax_t from = strtoumax(line, &rest, 16);
+
+		if (path && from <= here &&
+		    here < strtoumax(rest + 1, NULL, 16)) {
+			*strrchr(path, '/') = '\0';
+			snprintf(folder, PATH_MAX, "%s", path);
+			found = true;
+		}
+	}
+	if (maps)
+		fclose(maps);
+	return found;
+}
+
+static bool runnable(char *path, const char *folder, const char *below)
+{
+	return snprintf(path, PATH_MAX, "%s%s/" PROGRAM, folder, below) <
+		       PATH_MAX &&
+	       !access(path, X_OK);
+}
+
+int ibs_helper_locate(char *path, struct ibs_error *err)
+{
+	/* A build tree; then bin, lib/collectd or lib/ARCH/collectd, moved. */
+	static const char *const places[] = {
+		"",
+		"/../libexec/ibsweep",
+		"/../../libexec/ibsweep",
+		"/../../../libexec/ibsweep",
+	};
+	const char *named = secure_getenv("IBSWEEP_DISCOVER");
+	char folder[PATH_MAX];
+
+	if (named && *named) {
+		snprintf(path, PATH_MAX, "%s", named);
+		return 0;
+	}
+	if (own_folder(folder)) {
+		char *last = strrchr(folder, '/');
+
+		if (last && !strcmp(last, "/.libs"))
+			*last = '\0';
+
+		/* Only a plugin lies deeper than one level below the prefix. */
+		size_t count = last && !strcmp(last, "/collectd") ? 4 : 2;
+
+		for (size_t i = 0; i < count; i++)
+			if (runnable(path, folder, places[i]))
+				return 0;
+	}
+	if (runnable(path, IBS_LIBEXECDIR, ""))
+		return 0;
+	return ibs_fail(err, ENOENT,
+			"the discovery helper " IBS_LIBEXECDIR "/" PROGRAM
+			" is missing: install ibsweep again, or give its path "
+			"in IBSWEEP_DISCOVER");
+}

@@ -1,0 +1,58 @@
+/*
+ * Text files as people keep them: UTF-8 or UTF-16, with or without a byte
+ * order mark, any line ending, and the control sequences of a terminal log.
+ */
+#ifndef IBS_FILES_TEXT_FILE_H
+#define IBS_FILES_TEXT_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* A dump of the largest subnet has about 35 MB, and twice that in UTF-16. */
+#define IBS_MAX_FILE_MIB 128
+#define IBS_MAX_LINE_BYTES 8192
+
+/* The caller frees the bytes. */
+struct ibs_file {
+	unsigned char *bytes;
+	size_t size;
+};
+
+/* Refuses anything but a regular file, so it never waits for a writer. */
+int ibs_file_load(const char *path, struct ibs_file *file,
+		  struct ibs_error *err);
+
+/* Reads @fd to its end. Errors speak of @name. */
+int ibs_file_read(const char *name, int fd, struct ibs_file *file,
+		  struct ibs_error *err);
+
+struct ibs_lines {
+	const char *name;
+	unsigned number; /* of the current line, from 1 */
+	bool ended;	 /* it had a line ending */
+	/* As a terminal would show it, with blanks for tabs. */
+	char text[IBS_MAX_LINE_BYTES + 1];
+
+	const unsigned char *at, *end;
+	unsigned next_number;
+	bool wide, big_endian, has_newlines;
+};
+
+/* @name and @bytes must outlive @lines. Refuses a compressed file. */
+int ibs_lines_begin(struct ibs_lines *lines, const char *name,
+		    const void *bytes, size_t size, struct ibs_error *err);
+
+/* Returns 1 with the next line, 0 at the end, or an error. */
+int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err);
+
+/* Sets @err to "NAME:LINE: " and the rest, as printable text. */
+void ibs_lines_error(const struct ibs_lines *lines, unsigned number,
+		     struct ibs_error *err, const char *format, ...)
+	IBS_PRINTF(4, 5);
+
+#define ibs_lines_fail(lines, number, err, ...) \
+	(ibs_lines_error(lines, number, err, __VA_ARGS__), -EINVAL)
+
+#endif

@@ -1,0 +1,32 @@
+/* The syntax of one line of a topology file. */
+#ifndef IBS_FILES_TOPOLOGY_LINE_H
+#define IBS_FILES_TOPOLOGY_LINE_H
+
+#include "model/graph.h"
+
+enum ibs_line_type {
+	IBS_LINE_OTHER,	 /* a comment, a prompt, a banner, an error message */
+	IBS_LINE_BROKEN, /* begins as a node or a port does, and is neither */
+	IBS_LINE_ORIGIN, /* # Initiated from node @guid port @value */
+	IBS_LINE_VENDOR, /* vendid=@value */
+	IBS_LINE_DEVICE, /* devid=@value */
+	IBS_LINE_SYSTEM, /* sysimgguid=@value */
+	IBS_LINE_GUID,	 /* switchguid=@guid(@value), caguid=, rtguid= */
+	IBS_LINE_NODE,	 /* Switch @number "S-@guid", Ca, Rt */
+	IBS_LINE_PORT,	 /* [@number] "H-@guid"[@peer_number] */
+};
+
+/* What a line does not give is zero. */
+struct ibs_topology_line {
+	enum ibs_line_type type;
+	uint64_t guid, value;
+	uint32_t number, peer_number;
+	enum ibs_node_type node_type; /* of the node that @guid names */
+	struct ibs_address address;   /* of the line's own node or port */
+	struct ibs_mode mode;
+	char description[IBS_DESCRIPTION_SIZE];
+};
+
+void ibs_topology_line_parse(const char *text, struct ibs_topology_line *line);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * Directed routes, from the graph. Where links are made of planes, as at XDR,
+ * an SMP that is routed by LID need not arrive.
+ */
+#ifndef IBS_MAD_DIRECTED_ROUTE_H
+#define IBS_MAD_DIRECTED_ROUTE_H
+
+#include "source/mad/transport.h"
+
+#define IBS_MAX_HOPS 63
+#define IBS_PERMISSIVE_LID 0xffff
+
+struct ibs_path {
+	uint8_t hops;
+	uint8_t ports[IBS_MAX_HOPS]; /* by which it leaves each node */
+};
+
+/* Finds a way to each switch over the links that are up, if one is needed. */
+void ibs_directed_plan(struct ibs_fabric *fabric);
+
+/* How SMPs reach @agent, by the last plan. */
+enum ibs_mad_class ibs_smp_class(const struct ibs_fabric *fabric,
+				 const struct ibs_agent *agent);
+
+/* The way to our own port, or to an agent whose class is directed. */
+void ibs_directed_path(const struct ibs_fabric *fabric,
+		       const struct ibs_agent *agent, struct ibs_path *path);
+
+#endif

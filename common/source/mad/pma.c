@@ -1,0 +1,151 @@
+#include "source/mad/pma.h"
+
+#include <infiniband/mad.h>
+
+/* In host order; the library's macros for these are in network order. */
+#define CAP_WIDE 0x0200
+#define CAP_WIDE_NO_IETF 0x0400
+#define CAP_XMIT_WAIT 0x1000
+#define CAP_RS_FEC 0x4000
+#define CAP2_WIDE_ERRORS 0x2
+
+#define DATA_COUNTERS (IBS_TRAFFIC_COUNTERS & ~IBS_CAST_COUNTERS)
+
+static const struct {
+	enum MAD_FIELDS narrow, wide;
+} fields[IBS_COUNTER_COUNT] = {
+#define BOTH(name)                                     \
+	{                                              \
+		IB_PC_##name##_F, IB_PC_EXT_##name##_F \
+	}
+	[IBS_XMIT_DATA] = BOTH(XMT_BYTES),
+	[IBS_RCV_DATA] = BOTH(RCV_BYTES),
+	[IBS_XMIT_PACKETS] = BOTH(XMT_PKTS),
+	[IBS_RCV_PACKETS] = BOTH(RCV_PKTS),
+	[IBS_XMIT_UNICAST] = { IB_NO_FIELD, IB_PC_EXT_XMT_UPKTS_F },
+	[IBS_RCV_UNICAST] = { IB_NO_FIELD, IB_PC_EXT_RCV_UPKTS_F },
+	[IBS_XMIT_MULTICAST] = { IB_NO_FIELD, IB_PC_EXT_XMT_MPKTS_F },
+	[IBS_RCV_MULTICAST] = { IB_NO_FIELD, IB_PC_EXT_RCV_MPKTS_F },
+	[IBS_SYMBOL_ERRORS] = BOTH(ERR_SYM),
+	[IBS_LINK_RECOVERIES] = BOTH(LINK_RECOVERS),
+	[IBS_LINK_DOWNS] = BOTH(LINK_DOWNED),
+	[IBS_RCV_ERRORS] = BOTH(ERR_RCV),
+	[IBS_RCV_REMOTE_ERRORS] = BOTH(ERR_PHYSRCV),
+	[IBS_RCV_RELAY_ERRORS] = BOTH(ERR_SWITCH_REL),
+	[IBS_XMIT_DISCARDS] = BOTH(XMT_DISCARDS),
+	[IBS_XMIT_CONSTRAINT_ERRORS] = BOTH(ERR_XMTCONSTR),
+	[IBS_RCV_CONSTRAINT_ERRORS] = BOTH(ERR_RCVCONSTR),
+	[IBS_INTEGRITY_ERRORS] = BOTH(ERR_LOCALINTEG),
+	[IBS_BUFFER_OVERRUNS] = BOTH(ERR_EXCESS_OVR),
+	[IBS_VL15_DROPPED] = BOTH(VL15_DROPPED),
+	[IBS_XMIT_WAIT] = BOTH(XMT_WAIT),
+};
+
+/* The library numbers the fields of each sheet in a row. */
+static const struct {
+	uint16_t attribute;
+	enum MAD_FIELDS first;
+} sheets[IBS_SHEET_COUNT] = {
+	[IBS_SHEET_RCV_ERRORS] = { 0x15, IB_PC_RCV_LOCAL_PHY_ERR_F },
+	[IBS_SHEET_DISCARDS] = { 0x16, IB_PC_XMT_INACT_DISC_F },
+	[IBS_SHEET_VL_WAIT] = { 0x1c, IB_PC_PORT_VL_XMIT_WAIT0_F },
+	[IBS_SHEET_XMIT_SL] = { 0x36, IB_PC_XMT_DATA_SL0_F },
+	[IBS_SHEET_RCV_SL] = { 0x37, IB_PC_RCV_DATA_SL0_F },
+	[IBS_SHEET_NOTICES] = { 0x31, IB_PC_RCV_CON_CTRL_PKT_RCV_FECN_F },
+	[IBS_SHEET_FEC_PLAIN] = { 0x1f, IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F },
+	[IBS_SHEET_FEC_RS] = { 0x1f, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F },
+};
+
+void ibs_pma_abilities(uint8_t *data, struct ibs_abilities *abilities)
+{
+	unsigned mask = mad_get_field(data, 0, IB_CPI_CAPMASK_F);
+	unsigned mask2 = mad_get_field(data, 0, IB_CPI_CAPMASK2_F);
+
+	abilities->wide_data = mask & (CAP_WIDE | CAP_WIDE_NO_IETF);
+	abilities->wide_cast = mask & CAP_WIDE;
+	abilities->wide_errors =
+		abilities->wide_data && (mask2 & CAP2_WIDE_ERRORS);
+	abilities->wait = mask & CAP_XMIT_WAIT;
+	abilities->rs_fec = mask & CAP_RS_FEC;
+}
+
+bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route)
+{
+	struct ibs_route to = {
+		.lid = (uint16_t)mad_get_field(data, 0, IB_CPI_REDIRECT_LID_F),
+		.qp = mad_get_field(data, 0, IB_CPI_REDIRECT_QP_F),
+		.qkey = mad_get_field(data, 0, IB_CPI_REDIRECT_QKEY_F),
+		.sl = (uint8_t)mad_get_field(data, 0, IB_CPI_REDIRECT_SL_F),
+	};
+
+	/* With no LID it names a GID, and only the SA could resolve that. */
+	if (!to.lid)
+		to.lid = lid;
+	if (to.lid > IBS_MAX_LID || !to.qp)
+		return false;
+	*route = to;
+	return true;
+}
+
+static uint32_t error_counters(const struct ibs_abilities *abilities)
+{
+	return IBS_ERROR_COUNTERS |
+	       (abilities->wait ? IBS_BIT(IBS_XMIT_WAIT) : 0);
+}
+
+static void note(struct ibs_reading *reading, uint32_t counters,
+		 int64_t when_ns)
+{
+	reading->present |= counters;
+	if (counters & IBS_TRAFFIC_COUNTERS)
+		reading->traffic_ns = when_ns;
+	if (counters & IBS_ERROR_COUNTERS)
+		reading->errors_ns = when_ns;
+}
+
+void ibs_pma_narrow(uint8_t *data, const struct ibs_abilities *abilities,
+		    struct ibs_reading *reading, int64_t when_ns)
+{
+	uint32_t counters = error_counters(abilities) |
+			    (abilities->wide_data ? 0 : DATA_COUNTERS);
+
+	for (uint32_t left = counters; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
+
+		reading->raw[i] = mad_get_field(data, 0, fields[i].narrow);
+	}
+	reading->wide &= ~counters;
+	note(reading, counters, when_ns);
+}
+
+void ibs_pma_wide(uint8_t *data, const struct ibs_abilities *abilities,
+		  struct ibs_reading *reading, int64_t when_ns)
+{
+	uint32_t counters =
+		DATA_COUNTERS | (abilities->wide_cast ? IBS_CAST_COUNTERS : 0) |
+		(abilities->wide_errors ? error_counters(abilities) : 0);
+
+	for (uint32_t left = counters; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
+
+		reading->raw[i] = mad_get_field64(data, 0, fields[i].wide);
+	}
+	reading->wide |= counters;
+	note(reading, counters, when_ns);
+}
+
+uint16_t ibs_pma_sheet_attribute(enum ibs_sheet sheet)
+{
+	return sheets[sheet].attribute;
+}
+
+void ibs_pma_sheet(uint8_t *data, enum ibs_sheet sheet,
+		   struct ibs_details *details)
+{
+	const struct ibs_sheet_def *def = &ibs_sheet_defs[sheet];
+
+	for (unsigned i = 0; i < def->cell_count; i++)
+		details->raw[def->first_cell + i] =
+			mad_get_field(data, 0, sheets[sheet].first + i);
+	details->read |= IBS_BIT(sheet);
+}

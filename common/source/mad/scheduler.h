@@ -1,0 +1,75 @@
+/*
+ * Runs one job over many agents through the window. Agents take turns, since
+ * each answers slowly and all of them together answer fast.
+ */
+#ifndef IBS_MAD_SCHEDULER_H
+#define IBS_MAD_SCHEDULER_H
+
+#include "base/hooks.h"
+#include "source/mad/window.h"
+
+struct ibs_scheduler;
+
+struct ibs_job {
+	bool smps; /* what it sends counts against the SMP window */
+	/* How often a request is sent before it has had no reply. */
+	uint8_t attempts;
+	/*
+	 * After this many such requests in a row an agent is left alone. One
+	 * that has not answered at all is left after the first.
+	 */
+	uint8_t strikes;
+	/*
+	 * Fills in the next request but for its route, or returns false if
+	 * there is none for now. It is asked again after each reply.
+	 */
+	bool (*next)(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		     struct ibs_request *request);
+	/* Sees the outcome of each request, once; detours are over by then. */
+	void (*done)(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		     const struct ibs_reply *reply);
+	/* If not NULL, may add agents when none is waiting. */
+	void (*refill)(struct ibs_scheduler *scheduler);
+};
+
+struct ibs_parked {
+	struct ibs_request request;
+	int64_t due_ns;
+};
+
+/* Zero it, and set the first four members. */
+struct ibs_scheduler {
+	struct ibs_fabric *fabric;
+	const struct ibs_options *options;
+	const struct ibs_hooks *hooks;
+	int64_t deadline_ns;
+
+	struct ibs_window window;
+	uint32_t timeouts, jobs_cut_short; /* ever */
+
+	/* Where the probes take up their rounds in the next sweep. */
+	uint32_t next_silent, next_link, next_details;
+	uint32_t silent_credit, silent_left;
+	bool catching_up;
+
+	const struct ibs_job *job;
+	uint32_t head, tail;
+	unsigned parked_count;
+	struct ibs_parked parked[IBS_MAX_WINDOW];
+};
+
+/* Starts a job, with no agent in it and every lane at step 0. */
+void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
+			 const struct ibs_job *job);
+
+/* Gives @agent a turn. The job's own functions may call this. */
+void ibs_scheduler_add(struct ibs_scheduler *scheduler,
+		       struct ibs_agent *agent);
+
+/*
+ * Returns 0 when the job is done or the deadline has come, -ECANCELED if the
+ * stop hook asked, and -ENODEV if the transport has died.
+ */
+int ibs_scheduler_run(struct ibs_scheduler *scheduler);
+
+#endif

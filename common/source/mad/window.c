@@ -1,0 +1,247 @@
+#include "source/mad/window.h"
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include <infiniband/mad.h>
+
+#include "base/clock.h"
+
+/* The kernel times requests out; this covers those that it loses. */
+#define GRACE_NS (250 * IBS_NS_PER_MS)
+#define DRAIN_NS (500 * IBS_NS_PER_MS)
+
+/* The initial path of a directed SMP is at byte 128, and counts from 1. */
+#define FIRST_HOP_BYTE 129
+
+#define STATUS_BUSY 0x01
+#define STATUS_REDIRECT 0x02
+#define STATUS_CODE 0x1c
+#define STATUS_LAST_UNSUPPORTED 0x0c /* version, method, attribute */
+
+void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
+		     const struct ibs_options *options)
+{
+	window->transport = transport;
+	window->options = options;
+	window->in_flight = window->smps_in_flight = window->orphans = 0;
+	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
+		window->free_slots[i] = (uint8_t)i;
+		window->slots[i].tid = 0;
+	}
+}
+
+static void shut(struct ibs_window *window)
+{
+	window->transport->close(window->transport);
+	window->transport = NULL;
+}
+
+void ibs_window_close(struct ibs_window *window)
+{
+	int64_t until_ns = ibs_now_ns() + DRAIN_NS;
+	struct ibs_reply reply;
+
+	while (window->transport && window->in_flight &&
+	       ibs_now_ns() < until_ns)
+		ibs_window_receive(window, &reply, 10);
+	if (window->transport)
+		shut(window);
+}
+
+bool ibs_window_has_room(const struct ibs_window *window,
+			 enum ibs_mad_class mad_class)
+{
+	const struct ibs_options *options = window->options;
+
+	return window->in_flight < (unsigned)options->window &&
+	       (!ibs_class_is_smp(mad_class) ||
+		window->smps_in_flight < (unsigned)options->smp_window);
+}
+
+/* Data counters have select bits too, which nothing here can set. */
+static void encode_clear(uint8_t *mad, uint32_t counters)
+{
+	uint8_t *data = mad + IBS_MAD_DATA_OFFSET;
+
+	mad_set_field(mad, 0, IB_MAD_METHOD_F, IB_MAD_METHOD_SET);
+	mad_set_field(data, 0, IB_PC_COUNTER_SELECT_F,
+		      (counters & IBS_ERROR_COUNTERS) >> IBS_FIRST_ERROR);
+	mad_set_field(data, 0, IB_PC_COUNTER_SELECT2_F,
+		      !!(counters & IBS_BIT(IBS_XMIT_WAIT)));
+}
+
+static void encode_path(uint8_t *mad, const struct ibs_path *path)
+{
+	mad_set_field(mad, 0, IB_DRSMP_DRSLID_F, IBS_PERMISSIVE_LID);
+	mad_set_field(mad, 0, IB_DRSMP_DRDLID_F, IBS_PERMISSIVE_LID);
+	mad_set_field(mad, 0, IB_DRSMP_HOPCNT_F, path->hops);
+	memcpy(mad + FIRST_HOP_BYTE, path->ports, path->hops);
+}
+
+static void encode(const struct ibs_window *window, uint8_t *mad,
+		   const struct ibs_request *request, uint32_t tid)
+{
+	mad[0] = 1; /* base version */
+	mad[1] = ibs_class_defs[request->mad_class].code;
+	mad[2] = ibs_class_defs[request->mad_class].version;
+	mad[3] = IB_MAD_METHOD_GET;
+	mad_set_field64(mad, 0, IB_MAD_TRID_F, tid);
+	mad_set_field(mad, 0, IB_MAD_ATTRID_F, request->attribute);
+	if (request->modifier)
+		mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, request->modifier);
+	if (ibs_class_is_smp(request->mad_class))
+		mad_set_field64(mad, 0, IB_MAD_MKEY_F, window->mkey);
+	if (request->mad_class != IBS_CLASS_PERF)
+		return;
+	mad[IBS_MAD_DATA_OFFSET + 1] = request->port_select;
+	if (request->clear)
+		encode_clear(mad, request->clear);
+}
+
+static int timeout_ms(const struct ibs_window *window)
+{
+	return (int)lround(window->options->mad_timeout_s * 1000);
+}
+
+int ibs_window_send(struct ibs_window *window,
+		    const struct ibs_request *request,
+		    const struct ibs_path *path)
+{
+	assert(ibs_window_has_room(window, request->mad_class));
+
+	/* The kernel owns the upper half of a TID. Ours names the slot. */
+	unsigned index = window->free_slots[window->in_flight];
+	uint8_t mad[IBS_MAD_SIZE] = { 0 };
+
+	window->sequence = window->sequence % (UINT32_MAX / IBS_MAX_WINDOW) + 1;
+
+	uint32_t tid = window->sequence * IBS_MAX_WINDOW + index;
+	int64_t now_ns = ibs_now_ns();
+
+	encode(window, mad, request, tid);
+	if (request->mad_class == IBS_CLASS_DIRECTED)
+		encode_path(mad, path);
+
+	int rc = window->transport->send(
+		window->transport, request->mad_class, &request->route, mad,
+		timeout_ms(window), window->options->mad_retries);
+
+	if (rc)
+		return rc;
+	window->slots[index] = (struct ibs_slot){ *request, now_ns, tid };
+	window->sent++;
+	window->in_flight++;
+	window->smps_in_flight += ibs_class_is_smp(request->mad_class);
+	return 0;
+}
+
+/* Frees @slot, and fills @reply in unless nobody waits for it. */
+static int finish(struct ibs_window *window, struct ibs_slot *slot,
+		  enum ibs_outcome outcome, struct ibs_reply *reply)
+{
+	slot->tid = 0;
+	window->free_slots[--window->in_flight] =
+		(uint8_t)(slot - window->slots);
+	window->smps_in_flight -= ibs_class_is_smp(slot->request.mad_class);
+	if (slot->orphan) {
+		window->orphans--;
+		return -EAGAIN;
+	}
+	reply->request = slot->request;
+	reply->outcome = outcome;
+	reply->sent_ns = slot->sent_ns;
+	reply->received_ns = ibs_now_ns();
+	return 0;
+}
+
+/* Only called when nothing is queued: our own lateness is no time-out. */
+static int expire(struct ibs_window *window, struct ibs_reply *reply)
+{
+	int64_t lifetime_ns = timeout_ms(window) * IBS_NS_PER_MS *
+			      (window->options->mad_retries + 1);
+	int64_t limit_ns = ibs_now_ns() - lifetime_ns - GRACE_NS;
+
+	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
+		struct ibs_slot *slot = &window->slots[i];
+
+		if (slot->tid && slot->sent_ns < limit_ns &&
+		    !finish(window, slot, IBS_NO_REPLY, reply))
+			return 0;
+	}
+	return -EAGAIN;
+}
+
+static enum ibs_outcome outcome_of(uint8_t *mad, enum ibs_mad_class mad_class)
+{
+	unsigned status = mad_get_field(mad, 0,
+					mad_class == IBS_CLASS_DIRECTED ?
+						IB_DRSMP_STATUS_F :
+						IB_MAD_STATUS_F);
+	unsigned code = status & STATUS_CODE;
+
+	if (!status)
+		return IBS_REPLIED;
+	if (status & STATUS_BUSY)
+		return IBS_BUSY;
+	if (status & STATUS_REDIRECT)
+		return IBS_REDIRECTED;
+	return code && code <= STATUS_LAST_UNSUPPORTED ? IBS_UNSUPPORTED :
+							 IBS_REFUSED;
+}
+
+static int match(struct ibs_window *window, const struct ibs_datagram *datagram,
+		 struct ibs_reply *reply)
+{
+	uint8_t *mad = datagram->mad;
+
+	if (datagram->length < IBS_MAD_HEADER_SIZE)
+		return -EAGAIN;
+
+	uint32_t tid = (uint32_t)mad_get_field64(mad, 0, IB_MAD_TRID_F);
+	struct ibs_slot *slot = &window->slots[tid % IBS_MAX_WINDOW];
+	enum ibs_mad_class mad_class = slot->request.mad_class;
+
+	if (!tid || slot->tid != tid ||
+	    mad[1] != ibs_class_defs[mad_class].code)
+		return -EAGAIN;
+	if (datagram->expired)
+		return finish(window, slot, IBS_NO_REPLY, reply);
+	if (mad[3] != IB_MAD_METHOD_GET_RESPONSE)
+		return -EAGAIN;
+
+	enum ibs_outcome outcome = outcome_of(mad, mad_class);
+	bool whole = datagram->length >= ibs_class_defs[mad_class].reply_size;
+
+	if ((outcome == IBS_REDIRECTED && !whole) ||
+	    (outcome == IBS_REPLIED &&
+	     (!whole || mad_get_field(mad, 0, IB_MAD_ATTRID_F) !=
+				slot->request.attribute)))
+		outcome = IBS_REFUSED;
+	reply->data = mad + IBS_MAD_DATA_OFFSET;
+	return finish(window, slot, outcome, reply);
+}
+
+int ibs_window_receive(struct ibs_window *window, struct ibs_reply *reply,
+		       int wait_ms)
+{
+	struct ibs_datagram datagram;
+	int rc = window->transport->receive(window->transport, &datagram,
+					    wait_ms);
+
+	reply->data = NULL;
+	if (!rc)
+		return match(window, &datagram, reply);
+	if (rc == -EAGAIN)
+		return expire(window, reply);
+	shut(window);
+	return rc;
+}
+
+void ibs_window_abandon(struct ibs_window *window)
+{
+	for (int i = 0; i < IBS_MAX_WINDOW; i++)
+		window->slots[i].orphan = true;
+	window->orphans = window->in_flight;
+}

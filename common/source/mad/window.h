@@ -1,0 +1,90 @@
+/*
+ * A bounded number of requests in flight, and the matching of replies to them.
+ * Whatever is late, doubled, short or not ours is dropped here.
+ */
+#ifndef IBS_MAD_WINDOW_H
+#define IBS_MAD_WINDOW_H
+
+#include "model/options.h"
+#include "source/mad/directed_route.h"
+
+#define IBS_MAX_WINDOW 128
+
+struct ibs_request {
+	uint8_t mad_class; /* enum ibs_mad_class */
+	uint8_t port_select;
+	uint16_t attribute;
+	uint32_t modifier;
+	/* The counters to clear, as IBS_BIT()s. With any, this is a Set. */
+	uint32_t clear;
+	struct ibs_route route;
+
+	/* The sender's own. */
+	uint32_t agent, port;
+	uint8_t sheet, timeouts, detours;
+};
+
+enum ibs_outcome {
+	IBS_REPLIED,
+	IBS_NO_REPLY,
+	IBS_BUSY,
+	IBS_REDIRECTED,	 /* the data is a ClassPortInfo */
+	IBS_UNSUPPORTED, /* the class, method or attribute */
+	IBS_REFUSED,	 /* this request, for any other reason */
+};
+
+struct ibs_reply {
+	struct ibs_request request;
+	enum ibs_outcome outcome;
+	uint8_t *data; /* the attribute, borrowed until the next receive */
+	int64_t sent_ns, received_ns;
+};
+
+struct ibs_slot {
+	struct ibs_request request;
+	int64_t sent_ns;
+	uint32_t tid; /* 0: free */
+	bool orphan;  /* nobody waits for it, but it is still in the fabric */
+};
+
+struct ibs_window {
+	struct ibs_transport *transport; /* NULL while closed */
+	const struct ibs_options *options;
+	uint64_t mkey;
+	uint32_t sent; /* requests, ever */
+
+	uint32_t sequence;
+	unsigned in_flight, smps_in_flight, orphans;
+	uint8_t free_slots[IBS_MAX_WINDOW];
+	struct ibs_slot slots[IBS_MAX_WINDOW];
+};
+
+/* Takes over @transport. @window is zeroed or was closed. */
+void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
+		     const struct ibs_options *options);
+
+/* Waits a little for what is in flight, and closes the transport if any. */
+void ibs_window_close(struct ibs_window *window);
+
+bool ibs_window_has_room(const struct ibs_window *window,
+			 enum ibs_mad_class mad_class);
+
+/*
+ * There must be room. A request that cannot be sent takes none. Only a directed
+ * one needs a @path.
+ */
+int ibs_window_send(struct ibs_window *window,
+		    const struct ibs_request *request,
+		    const struct ibs_path *path);
+
+/*
+ * Gives the outcome of one request, or -EAGAIN if @wait_ms or one datagram
+ * brought none. After any other error the window has closed itself.
+ */
+int ibs_window_receive(struct ibs_window *window, struct ibs_reply *reply,
+		       int wait_ms);
+
+/* Gives up on all requests. They keep their room until they end. */
+void ibs_window_abandon(struct ibs_window *window);
+
+#endif

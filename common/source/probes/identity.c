@@ -1,0 +1,215 @@
+/* Questions about a node as a whole: who it is, and whether it manages. */
+#include "source/probes/probe.h"
+
+#include <string.h>
+
+#include "source/mad/smp.h"
+
+/* A directed route shows who is there, but not whether the LID is still its. */
+enum identity_step {
+	ASK_GUID,
+	ASK_LID,
+	ASKED,
+};
+
+static bool next_identity(struct ibs_scheduler *scheduler,
+			  struct ibs_agent *agent, struct ibs_request *request)
+{
+	const struct ibs_graph *graph = scheduler->fabric->graph;
+	unsigned step = agent->lane.step;
+
+	agent->lane.step = ASKED;
+	request->mad_class = ibs_smp_class(scheduler->fabric, agent);
+	request->attribute = step == ASK_LID ? IBS_PORT_INFO : IBS_NODE_INFO;
+	if (step == ASK_LID && !ibs_graph_on_switch(graph, agent->first_port))
+		request->modifier = graph->ports[agent->first_port].number;
+	return step != ASKED;
+}
+
+static bool is_same(const struct ibs_graph *graph,
+		    const struct ibs_agent *agent,
+		    const struct ibs_reply *reply)
+{
+	const struct ibs_node *wanted = &graph->nodes[agent->node];
+	struct ibs_address address;
+	struct ibs_node found;
+
+	if (reply->request.attribute == IBS_PORT_INFO) {
+		ibs_smp_address(reply->data, &address);
+		return address.lid == agent->address.lid;
+	}
+
+	unsigned entered = ibs_smp_node(reply->data, &found);
+
+	return found.guid == wanted->guid &&
+	       (wanted->type == IBS_SWITCH ||
+		entered == graph->ports[agent->first_port].number);
+}
+
+static void identity_done(struct ibs_scheduler *scheduler,
+			  struct ibs_agent *agent,
+			  const struct ibs_reply *reply)
+{
+	if (reply->outcome != IBS_REPLIED)
+		return;
+
+	bool same = is_same(scheduler->fabric->graph, agent, reply);
+
+	if (same && reply->request.mad_class == IBS_CLASS_DIRECTED &&
+	    reply->request.attribute == IBS_NODE_INFO) {
+		agent->lane.step = ASK_LID;
+		return;
+	}
+	if (same) {
+		agent->doubted = agent->displaced = false;
+		agent->silent_sweeps = 0;
+		return;
+	}
+	scheduler->fabric->lids_moved |= !agent->displaced;
+	ibs_agent_fall_silent(agent, agent->displaced ? agent->silent_ns :
+							reply->received_ns);
+	agent->displaced = true;
+	agent->silent_sweeps = IBS_MIN(agent->silent_sweeps + 1, UINT8_MAX);
+}
+
+int ibs_probe_identities(struct ibs_scheduler *scheduler)
+{
+	static const struct ibs_job job = { .smps = true,
+					    .attempts = 1,
+					    .strikes = 1,
+					    .next = next_identity,
+					    .done = identity_done };
+	struct ibs_fabric *fabric = scheduler->fabric;
+
+	ibs_scheduler_begin(scheduler, &job);
+	for (uint32_t i = 0; i < fabric->agent_count; i++) {
+		struct ibs_agent *agent = &fabric->agents[i];
+
+		if (agent->doubted && agent->reach == IBS_ANSWERS)
+			ibs_scheduler_add(scheduler, agent);
+	}
+	return ibs_scheduler_run(scheduler);
+}
+
+static struct ibs_manager *manager_at(struct ibs_fabric *fabric, uint32_t agent)
+{
+	struct ibs_manager *manager = fabric->managers;
+
+	while (manager->agent != agent)
+		manager++;
+	return manager;
+}
+
+static bool next_manager(struct ibs_scheduler *scheduler,
+			 struct ibs_agent *agent, struct ibs_request *request)
+{
+	request->mad_class = ibs_smp_class(scheduler->fabric, agent);
+	request->attribute = IBS_SM_INFO;
+	return !agent->lane.step++;
+}
+
+static void note_silence(struct ibs_manager *manager)
+{
+	manager->silent_sweeps = IBS_MIN(manager->silent_sweeps + 1, UINT8_MAX);
+}
+
+static void manager_done(struct ibs_scheduler *scheduler,
+			 struct ibs_agent *agent, const struct ibs_reply *reply)
+{
+	struct ibs_manager *manager =
+		manager_at(scheduler->fabric, reply->request.agent);
+	uint32_t activity_before = manager->activity;
+
+	if (reply->outcome != IBS_REPLIED) {
+		note_silence(manager);
+		/* If the process has gone, its port no longer claims one. */
+		agent->ask_address = true;
+		return;
+	}
+	ibs_smp_manager(reply->data, manager);
+	manager->answered = true;
+	manager->silent_sweeps = 0;
+	manager->read_ns = reply->received_ns;
+	if (manager->activity != activity_before || !manager->activity_ns)
+		manager->activity_ns = reply->received_ns;
+}
+
+/* A manager shows on each plane of its port, and is asked on one that works. */
+static bool is_listed(struct ibs_fabric *fabric, uint32_t agent)
+{
+	for (uint32_t i = 0; i < fabric->manager_count; i++) {
+		struct ibs_manager *manager = &fabric->managers[i];
+		const struct ibs_agent *listed =
+			&fabric->agents[manager->agent];
+
+		if (!ibs_agents_are_planes(listed, &fabric->agents[agent]))
+			continue;
+		if (!listed->routable)
+			manager->agent = agent;
+		return true;
+	}
+	return false;
+}
+
+void ibs_probe_list_managers(struct ibs_fabric *fabric)
+{
+	struct ibs_manager before[IBS_MAX_MANAGERS];
+	uint32_t count_before = fabric->manager_count;
+
+	memcpy(before, fabric->managers, sizeof(before));
+	fabric->manager_count = 0;
+	for (uint32_t i = 0; i < fabric->agent_count &&
+			     fabric->manager_count < IBS_MAX_MANAGERS;
+	     i++) {
+		const struct ibs_address *address = &fabric->agents[i].address;
+
+		if (!(address->capabilities & IBS_CAP_IS_SM) ||
+		    is_listed(fabric, i))
+			continue;
+
+		struct ibs_manager *manager =
+			&fabric->managers[fabric->manager_count++];
+
+		*manager =
+			(struct ibs_manager){ .port_guid = address->port_guid };
+		for (uint32_t j = 0; j < count_before; j++)
+			if (before[j].port_guid == address->port_guid)
+				*manager = before[j];
+		manager->agent = i;
+		manager->answered = false;
+	}
+}
+
+int ibs_probe_managers(struct ibs_scheduler *scheduler)
+{
+	static const struct ibs_job job = { .smps = true,
+					    .attempts = 1,
+					    .strikes = 1,
+					    .next = next_manager,
+					    .done = manager_done };
+	struct ibs_fabric *fabric = scheduler->fabric;
+
+	ibs_probe_list_managers(fabric);
+	ibs_scheduler_begin(scheduler, &job);
+	for (uint32_t i = 0; i < fabric->manager_count; i++) {
+		struct ibs_agent *agent =
+			&fabric->agents[fabric->managers[i].agent];
+
+		if (agent->routable && !agent->displaced)
+			ibs_scheduler_add(scheduler, agent);
+		else
+			note_silence(&fabric->managers[i]);
+	}
+
+	int rc = ibs_scheduler_run(scheduler);
+
+	fabric->managers_asked = !rc;
+	for (uint32_t i = 0; i < fabric->manager_count; i++) {
+		const struct ibs_lane *lane =
+			&fabric->agents[fabric->managers[i].agent].lane;
+
+		if (lane->in_flight || (lane->queued && !lane->served))
+			fabric->managers_asked = false;
+	}
+	return rc;
+}

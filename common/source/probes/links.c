@@ -1,0 +1,265 @@
+/* Counter replies do not say whether a link is up; PortInfo does. */
+#include "source/probes/probe.h"
+
+#include "source/mad/smp.h"
+
+/* Unsuspected ports are read once in so many sweeps, or so many per sweep. */
+#define ROUND_SWEEPS 64
+#define LEAST_SHARE 128
+
+enum ask {
+	ASK_NOTHING,
+	ASK_PORT_INFO,
+	ASK_FDR10,
+};
+
+void ibs_probe_suspect(struct ibs_fabric *fabric, uint32_t port)
+{
+	uint32_t peer = fabric->graph->ports[port].peer;
+
+	fabric->asks[port] = ASK_PORT_INFO;
+	if (peer != IBS_NONE)
+		fabric->asks[peer] = ASK_PORT_INFO;
+}
+
+static bool next_link(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		      struct ibs_request *request)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+	bool is_switch = ibs_graph_on_switch(fabric->graph, agent->first_port);
+
+	request->mad_class = ibs_smp_class(fabric, agent);
+	request->attribute = IBS_PORT_INFO;
+	if (agent->ask_address) {
+		agent->ask_address = false;
+		request->port = IBS_NONE;
+		if (is_switch)
+			return true;
+		fabric->asks[agent->first_port] = ASK_PORT_INFO;
+	}
+	for (uint32_t i = 0; i < agent->port_count; i++) {
+		uint32_t port = agent->first_port + i;
+
+		if (!fabric->asks[port])
+			continue;
+		if (fabric->asks[port] == ASK_FDR10)
+			request->attribute = IBS_VENDOR_PORT_INFO;
+		fabric->asks[port] = ASK_NOTHING;
+		request->port = port;
+		request->modifier = fabric->graph->ports[port].number;
+		return true;
+	}
+	return false;
+}
+
+static void take_address(struct ibs_fabric *fabric, struct ibs_agent *agent,
+			 uint8_t *data)
+{
+	struct ibs_address address = agent->address;
+
+	/* Only a discovery shows all LIDs, and so whether they clash. */
+	ibs_smp_address(data, &address);
+	fabric->wants_discovery |= address.lid != agent->address.lid;
+	agent->address.capabilities = address.capabilities;
+	agent->address.capabilities2 = address.capabilities2;
+}
+
+static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
+		      const struct ibs_link *link, int64_t when_ns)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+	uint32_t peer = fabric->graph->ports[port].peer;
+
+	if (!link->state || !ibs_fabric_set_link(fabric, port, link, when_ns))
+		return;
+	/* It may have come back with another peer. */
+	fabric->wants_discovery = true;
+	if (peer != IBS_NONE &&
+	    ibs_agent_trusted(ibs_fabric_agent(fabric, peer))) {
+		if (!fabric->asks[peer])
+			fabric->asks[peer] = ASK_PORT_INFO;
+		ibs_scheduler_add(scheduler, ibs_fabric_agent(fabric, peer));
+	}
+}
+
+/* Until the vendor attribute is read, QDR is what the link was before. */
+static void withhold_qdr(struct ibs_link *link, const struct ibs_link *before)
+{
+	bool alike = before->mode.speed == IBS_QDR ||
+		     before->mode.speed == IBS_FDR10;
+
+	link->mode.speed = alike ? before->mode.speed : IBS_SPEED_UNKNOWN;
+	link->speeds_enabled |= before->speeds_enabled & IBS_BIT(IBS_FDR10);
+}
+
+static void take_port_info(struct ibs_scheduler *scheduler,
+			   struct ibs_agent *agent,
+			   const struct ibs_reply *reply)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+	uint32_t port = reply->request.port;
+	struct ibs_link link;
+
+	if (port == IBS_NONE || !ibs_graph_on_switch(fabric->graph, port))
+		take_address(fabric, agent, reply->data);
+	if (port == IBS_NONE)
+		return;
+
+	ibs_smp_link(reply->data, &agent->address, &link);
+	if (!fabric->ports[port]) {
+		fabric->wants_discovery |= ibs_link_up(&link);
+		return;
+	}
+	if (ibs_smp_may_be_fdr10(ibs_graph_node_of(fabric->graph, port),
+				 &link)) {
+		withhold_qdr(&link, &fabric->ports[port]->end.link);
+		fabric->asks[port] = ASK_FDR10;
+	}
+	take_link(scheduler, port, &link, reply->received_ns);
+}
+
+static void take_fdr10(struct ibs_scheduler *scheduler,
+		       const struct ibs_reply *reply)
+{
+	uint32_t port = reply->request.port;
+	struct ibs_link link = scheduler->fabric->ports[port]->end.link;
+
+	link.mode.speed = IBS_QDR;
+	link.speeds_enabled &= ~IBS_BIT(IBS_FDR10);
+	if (reply->outcome == IBS_REPLIED)
+		ibs_smp_fdr10(reply->data, &link);
+	take_link(scheduler, port, &link, reply->received_ns);
+}
+
+static void link_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		      const struct ibs_reply *reply)
+{
+	const struct ibs_request *request = &reply->request;
+
+	if (request->attribute == IBS_VENDOR_PORT_INFO) {
+		if (reply->outcome == IBS_REPLIED ||
+		    reply->outcome == IBS_UNSUPPORTED)
+			take_fdr10(scheduler, reply);
+	} else if (reply->outcome == IBS_REPLIED) {
+		take_port_info(scheduler, agent, reply);
+	}
+}
+
+static void add_rotation(struct ibs_scheduler *scheduler)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t stride =
+		IBS_MIN(graph->port_count / LEAST_SHARE, ROUND_SWEEPS);
+
+	stride = IBS_MAX(stride, 1);
+	for (uint32_t port = scheduler->next_link++ % stride;
+	     port < graph->port_count; port += stride) {
+		uint32_t agent = fabric->nodes[graph->ports[port].node].agent;
+
+		if (!fabric->asks[port])
+			fabric->asks[port] = ASK_PORT_INFO;
+		if (graph->ports[port].number == 1 &&
+		    ibs_graph_on_switch(graph, port))
+			fabric->agents[agent].ask_address = true;
+	}
+}
+
+static bool has_questions(const struct ibs_fabric *fabric,
+			  const struct ibs_agent *agent)
+{
+	for (uint32_t i = 0; i < agent->port_count; i++)
+		if (fabric->asks[agent->first_port + i])
+			return true;
+	return agent->ask_address;
+}
+
+static void add_questioned(struct ibs_scheduler *scheduler)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+
+	for (uint32_t i = 0; i < fabric->agent_count; i++)
+		if (ibs_agent_trusted(&fabric->agents[i]) &&
+		    has_questions(fabric, &fabric->agents[i]))
+			ibs_scheduler_add(scheduler, &fabric->agents[i]);
+}
+
+int ibs_probe_links(struct ibs_scheduler *scheduler)
+{
+	static const struct ibs_job job = { .smps = true,
+					    .attempts = 1,
+					    .strikes = 1,
+					    .next = next_link,
+					    .done = link_done };
+
+	/* Suspects are queued first, in case time runs out. */
+	ibs_scheduler_begin(scheduler, &job);
+	add_questioned(scheduler);
+	add_rotation(scheduler);
+	add_questioned(scheduler);
+	return ibs_scheduler_run(scheduler);
+}
+
+static bool next_local(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		       struct ibs_request *request)
+{
+	const struct ibs_graph *graph = scheduler->fabric->graph;
+
+	request->mad_class = IBS_CLASS_DIRECTED;
+	request->attribute = IBS_PORT_INFO;
+	request->port = graph->local_port;
+	if (!ibs_graph_on_switch(graph, graph->local_port))
+		request->modifier = graph->ports[graph->local_port].number;
+	return !agent->lane.step++;
+}
+
+static void local_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+		       const struct ibs_reply *reply)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+	uint32_t port = reply->request.port;
+	struct ibs_link link;
+
+	if (reply->outcome != IBS_REPLIED)
+		return;
+	fabric->sm_lid = ibs_smp_sm_lid(reply->data);
+	take_address(fabric, agent, reply->data);
+	ibs_smp_link(reply->data, &agent->address, &link);
+	if (ibs_graph_on_switch(fabric->graph, port)) {
+		fabric->blind = !agent->address.lid;
+		return;
+	}
+	fabric->blind = link.state != IBS_STATE_ACTIVE;
+	if (link.state == fabric->ports[port]->end.link.state)
+		return;
+
+	/* Its peer may be out of reach now, so it goes by this end. */
+	uint32_t peer = fabric->graph->ports[port].peer;
+
+	if (peer != IBS_NONE)
+		ibs_agent_fall_silent(ibs_fabric_agent(fabric, peer),
+				      reply->received_ns);
+	if (ibs_smp_may_be_fdr10(ibs_graph_node_of(fabric->graph, port), &link))
+		withhold_qdr(&link, &fabric->ports[port]->end.link);
+	take_link(scheduler, port, &link, reply->received_ns);
+	ibs_probe_suspect(fabric, port);
+}
+
+int ibs_probe_local(struct ibs_scheduler *scheduler)
+{
+	static const struct ibs_job job = { .smps = true,
+					    .attempts = 2,
+					    .strikes = 1,
+					    .next = next_local,
+					    .done = local_done };
+	struct ibs_fabric *fabric = scheduler->fabric;
+	struct ibs_agent *agent =
+		ibs_fabric_agent(fabric, fabric->graph->local_port);
+
+	ibs_scheduler_begin(scheduler, &job);
+	ibs_scheduler_add(scheduler, agent);
+
+	int rc = ibs_scheduler_run(scheduler);
+
+	return !rc && agent->lane.dropped ? -ENODEV : rc;
+}
