@@ -63,7 +63,7 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 		return ibs_fail_memory(err);
 	if (hooks)
 		self->hooks = *hooks;
-	self->report.options = self->rules.board.options = options;
+	self->report.options = self->rules.store.options = options;
 	tell_idle_options(options, &self->hooks);
 	if (options->source != IBS_SOURCE_FABRIC)
 		rc = ibs_host_collector_open(&self->host, options, &self->hooks,
@@ -129,6 +129,6 @@ void ibs_close(struct ibs *ibs)
 		return;
 	ibs_fabric_collector_close(ibs->fabric);
 	ibs_host_collector_close(ibs->host);
-	ibs_board_release(&ibs->rules.board);
+	ibs_store_release(&ibs->rules.store);
 	free(ibs);
 }

@@ -97,7 +97,7 @@ int ibs_text_parse_guid(const char *text, uint64_t *guid)
 	return 0;
 }
 
-/* strtod() would follow the decimal comma of the host agent's locale. */
+/* strtod() would follow the decimal comma of the host target's locale. */
 int ibs_text_parse_real(const char *text, double *value, const char **rest)
 {
 	const char *at = text + (*text == '-' || *text == '+');

@@ -130,8 +130,9 @@ static int adopt(struct ibs_fabric_collector *self, struct ibs_graph *graph,
 	uint32_t node_count = graph->node_count;
 	bool first = !self->fabric.graph;
 
-	if (ibs_fabric_adopt(&self->fabric, graph, self->helper.started_ns,
-			     expected, self->options))
+	if (ibs_fabric_replace_graph(&self->fabric, graph,
+				     self->helper.started_ns, expected,
+				     self->options))
 		return ibs_fail_memory(&self->why);
 	if (files->next_expected)
 		ibs_graph_destroy(files->expected);
@@ -240,7 +241,7 @@ static int explain_blindness(struct ibs_fabric_collector *self,
 	const struct ibs_fabric *fabric = &self->fabric;
 	const struct ibs_port_name *port = &self->local.gsi;
 
-	if (fabric->unplugged) {
+	if (fabric->local_device_silent) {
 		ibs_window_close(&self->scheduler.window);
 		if (find_port(self, err))
 			return -ENODEV;
@@ -269,7 +270,7 @@ static int sweep_through_port(struct ibs_fabric_collector *self,
 
 	if (window->transport) {
 		rc = ibs_fabric_sweep(&self->scheduler, deadline_ns, effort);
-		if (rc || !self->fabric.unplugged ||
+		if (rc || !self->fabric.local_device_silent ||
 		    ibs_now_ns() >= deadline_ns)
 			return rc;
 		ibs_window_close(window);
@@ -308,7 +309,7 @@ int ibs_fabric_collector_sweep(struct ibs_fabric_collector *self,
 	if (rc == -ECANCELED)
 		return ibs_fail(err, ECANCELED, "stopped");
 	*result = fabric;
-	if (!rc && fabric->blind)
+	if (!rc && fabric->local_port_inactive)
 		rc = explain_blindness(self, &why);
 	/* Directed routes need no subnet manager, but they do need a link. */
 	if (!rc || rc == -ENETUNREACH)

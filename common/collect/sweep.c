@@ -42,17 +42,18 @@ static void raise_suspicions(struct ibs_fabric *fabric)
 		if (!end)
 			continue;
 
-		struct ibs_agent *agent = ibs_fabric_agent(fabric, i);
+		struct ibs_target *target = ibs_fabric_target(fabric, i);
 
-		if (agent->same_lid != IBS_NONE || !ibs_ledger_plausible(end))
-			agent->doubted = true;
-		if (agent->reach == IBS_SILENT ||
+		if (target->same_lid != IBS_NONE || !ibs_ledger_plausible(end))
+			target->guid_unverified = true;
+		if (target->reach == IBS_SILENT ||
 		    end->link.state != IBS_STATE_ACTIVE ||
 		    may_have_moved(end, IBS_LINK_DOWNS) ||
 		    may_have_moved(end, IBS_LINK_RECOVERIES))
 			ibs_probe_suspect(fabric, i);
 		/* Only a discovery finds those with no LID to answer at. */
-		if ((agent->displaced && time_to_retry(agent->silent_sweeps)) ||
+		if ((target->displaced &&
+		     time_to_retry(target->silent_sweeps)) ||
 		    (fabric->graph->ports[i].peer == IBS_NONE &&
 		     ibs_link_up(&end->link) &&
 		     time_to_retry(end->state_sweeps)))
@@ -70,21 +71,21 @@ static int recheck_lids(struct ibs_scheduler *scheduler)
 	struct ibs_fabric *fabric = scheduler->fabric;
 
 	if (fabric->links_changed) {
-		ibs_outage_route(fabric);
+		ibs_reachability_update(fabric);
 		ibs_directed_plan(fabric);
 	}
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		struct ibs_agent *agent = &fabric->agents[i];
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
 
-		if (!agent->routable)
-			agent->silent_sweeps = 0;
-		else if (agent->silent_sweeps == 1 && agent->silent_ns)
+		if (!target->routable)
+			target->silent_sweeps = 0;
+		else if (target->silent_sweeps == 1 && target->silent_ns)
 			fabric->lids_moved = true;
 	}
 	if (!fabric->lids_moved)
 		return 0;
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		fabric->agents[i].doubted = true;
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		fabric->targets[i].guid_unverified = true;
 
 	int rc = ibs_probe_identities(scheduler);
 
@@ -101,9 +102,9 @@ static void look_for_master(struct ibs_fabric *fabric, uint16_t sm_lid_before)
 		    fabric->sm_lid == sm_lid_before &&
 		    fabric->managers[i].state == IBS_SM_MASTER)
 			return;
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		if (fabric->agents[i].address.lid == fabric->sm_lid)
-			fabric->agents[i].ask_address = true;
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (fabric->targets[i].address.lid == fabric->sm_lid)
+			fabric->targets[i].ask_address = true;
 }
 
 static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
@@ -118,10 +119,10 @@ static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
 
 	int rc = ibs_probe_local(scheduler);
 
-	if (rc || fabric->blind)
+	if (rc || fabric->local_port_inactive)
 		return rc;
 	if (fabric->links_changed)
-		ibs_outage_route(fabric);
+		ibs_reachability_update(fabric);
 	rc = ibs_probe_counters(scheduler);
 	if (rc)
 		return rc;
@@ -158,13 +159,13 @@ static void go_blind(struct ibs_fabric *fabric)
 {
 	int64_t now_ns = ibs_now_ns();
 
-	fabric->blind = true;
-	ibs_outage_route(fabric);
+	fabric->local_port_inactive = true;
+	ibs_reachability_update(fabric);
 	discard_readings(fabric);
 	ibs_probe_list_managers(fabric);
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		ibs_agent_fall_silent(&fabric->agents[i], now_ns);
-		fabric->agents[i].silent_sweeps = 0;
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		ibs_target_fall_silent(&fabric->targets[i], now_ns);
+		fabric->targets[i].silent_sweeps = 0;
 	}
 }
 
@@ -191,8 +192,8 @@ int ibs_fabric_sweep(struct ibs_scheduler *scheduler, int64_t deadline_ns,
 	uint32_t sent = scheduler->window.sent, timeouts = scheduler->timeouts;
 	uint32_t cut_short = scheduler->jobs_cut_short;
 
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		fabric->agents[i].response_ns = 0;
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		fabric->targets[i].response_ns = 0;
 	fabric->managers_asked = false;
 
 	int rc = ask_all(scheduler, deadline_ns);
@@ -201,13 +202,14 @@ int ibs_fabric_sweep(struct ibs_scheduler *scheduler, int64_t deadline_ns,
 		discard_readings(fabric);
 		return rc;
 	}
-	fabric->unplugged = rc != 0;
-	if (fabric->unplugged || fabric->blind)
+	fabric->local_device_silent = rc != 0;
+	if (fabric->local_device_silent || fabric->local_port_inactive)
 		go_blind(fabric);
-	ibs_account_fabric(fabric, scheduler->options, ibs_now_ns(), effort);
+	ibs_fabric_ledger_update(fabric, scheduler->options, ibs_now_ns(),
+				 effort);
 	rc = scheduler->options->clear_counters ? clear_counters(scheduler) : 0;
 	ibs_outage_explain(fabric);
-	ibs_summarise(fabric);
+	ibs_totals_update(fabric);
 	effort->mads += scheduler->window.sent - sent;
 	effort->timeouts += scheduler->timeouts - timeouts;
 	effort->cut_short |= scheduler->jobs_cut_short != cut_short;

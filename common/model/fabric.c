@@ -12,7 +12,7 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	}
 	free(fabric->ports);
 	free(fabric->nodes);
-	free(fabric->agents);
+	free(fabric->targets);
 	free(fabric->queue);
 	free(fabric->asks);
 	ibs_cabling_release(&fabric->cabling);
@@ -57,7 +57,7 @@ bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 	    ibs_graph_on_switch(graph, port) &&
 	    ibs_graph_on_switch(graph, peer))
 		fabric->rerouting_ns = when_ns;
-	if (ibs_fabric_agent(fabric, peer)->reach != IBS_ANSWERS) {
+	if (ibs_fabric_target(fabric, peer)->reach != IBS_ANSWERS) {
 		struct ibs_link mirror = fabric->ports[peer]->end.link;
 
 		mirror.state = link->state;
@@ -70,14 +70,14 @@ bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 	return changed;
 }
 
-void ibs_agent_fall_silent(struct ibs_agent *agent, int64_t when_ns)
+void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns)
 {
-	if (agent->reach == IBS_ANSWERS)
-		agent->silent_ns = when_ns;
-	agent->reach = IBS_SILENT;
-	agent->response_ns = 0;
+	if (target->reach == IBS_ANSWERS)
+		target->silent_ns = when_ns;
+	target->reach = IBS_SILENT;
+	target->response_ns = 0;
 	/* It may come back with other firmware. */
-	agent->abilities = (struct ibs_abilities){ 0 };
+	target->pma_caps = (struct ibs_pma_caps){ 0 };
 }
 
 unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port)

@@ -28,16 +28,16 @@ struct ibs_route {
 };
 
 /* What a device's performance agent can do. All zero: not asked yet. */
-struct ibs_abilities {
+struct ibs_pma_caps {
 	bool known;
 	bool wide_data, wide_cast, wide_errors, wait, rs_fec;
-	bool wide_proven;  /* a port of it has given the wide counters */
-	uint8_t no_sheets; /* IBS_BIT() of those that it never answers */
+	bool wide_proven;      /* a port of it has given the wide counters */
+	uint8_t no_attributes; /* IBS_BIT() of those that it never answers */
 	struct ibs_route redirect;
 };
 
-/* An agent's place in the job that source/mad/scheduler.h is running. */
-struct ibs_lane {
+/* A target's place in the job that source/mad/scheduler.h is running. */
+struct ibs_queue_entry {
 	uint32_t next; /* in the queue */
 	uint16_t step; /* the job's own */
 	uint8_t in_flight, strikes;
@@ -45,10 +45,10 @@ struct ibs_lane {
 };
 
 /* Whoever answers at one LID: a switch, or one port of any other node. */
-struct ibs_agent {
+struct ibs_target {
 	struct ibs_address address;
 	uint32_t node, first_port, port_count;
-	uint32_t same_lid; /* an agent that shares its LID, or IBS_NONE */
+	uint32_t same_lid; /* a target that shares its LID, or IBS_NONE */
 
 	int64_t silent_ns;   /* when it stopped answering; 0 if it never did */
 	int64_t response_ns; /* this sweep's quickest; 0: none */
@@ -67,12 +67,12 @@ struct ibs_agent {
 	int64_t clash_ns;   /* the discovery that first showed its LID shared */
 
 	/* The source's own. */
-	struct ibs_abilities abilities;
-	struct ibs_lane lane;
-	uint16_t next_port;  /* where its counters are taken up again */
-	uint16_t ports_owed; /* from there, by a sweep that ran out of time */
-	bool doubted;	     /* its readings wait for a look at its GUID */
-	bool ask_address;    /* its capabilities may have changed */
+	struct ibs_pma_caps pma_caps;
+	struct ibs_queue_entry entry;
+	uint16_t next_port;   /* where its counters are taken up again */
+	uint16_t ports_owed;  /* from there, by a sweep that ran out of time */
+	bool guid_unverified; /* its readings wait for a look at its GUID */
+	bool ask_address;     /* its capabilities may have changed */
 	bool ask_congestion_control, no_congestion_control;
 };
 
@@ -82,7 +82,7 @@ struct ibs_fabric_port {
 	int64_t checked_ns; /* when its link was last known */
 	int64_t down_ns;    /* since when its link is down, or 0 */
 	int64_t broken_ns;  /* when it was last down, or had been */
-	uint32_t agent;
+	uint32_t target;
 	struct ibs_mode parallel_mode; /* the best between the same switches */
 	bool stale; /* neither end answers, so its link is unknown */
 };
@@ -91,8 +91,8 @@ struct ibs_fabric_port {
 struct ibs_fabric_node {
 	const char *name; /* of the name map, the graph, or else guid_text */
 	char guid_text[IBS_GUID_TEXT_SIZE];
-	uint8_t tier;	/* 0: none */
-	uint32_t agent; /* its first, or IBS_NONE */
+	uint8_t tier;	 /* 0: none */
+	uint32_t target; /* its first, or IBS_NONE */
 	double oversubscription;
 
 	/* Of switches, in the latest sweep. */
@@ -120,7 +120,7 @@ enum ibs_sm_state {
 };
 
 struct ibs_manager {
-	uint32_t agent;
+	uint32_t target;
 	uint64_t port_guid;
 	bool answered;	       /* in this sweep */
 	uint8_t silent_sweeps; /* in a row */
@@ -145,13 +145,13 @@ struct ibs_fabric {
 	uint32_t gaps; /* ports that it saw only in part */
 	struct ibs_fabric_node *nodes;	/* by the graph's index */
 	struct ibs_fabric_port **ports; /* likewise; NULL if never cabled */
-	struct ibs_agent *agents;
-	uint32_t agent_count;
+	struct ibs_target *targets;
+	uint32_t target_count;
 	uint32_t *queue; /* scratch: one entry per node */
 	uint8_t *asks;	 /* by port: what source/probes/links.c wants of it */
 
-	bool links_changed;   /* since the agents' routability was worked out */
-	bool modes_changed;   /* since the parallel modes were */
+	bool links_changed; /* since the targets' routability was worked out */
+	bool modes_changed; /* since the parallel modes were */
 	bool wants_discovery; /* something was seen that the graph lacks */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
 	int64_t rerouting_ns; /* when a link between switches last changed */
@@ -162,8 +162,8 @@ struct ibs_fabric {
 	bool managers_asked; /* all of them, in this sweep */
 
 	/* Our own port is not active, so silence means nothing. */
-	bool blind;
-	bool unplugged; /* and its device does not even answer */
+	bool local_port_inactive;
+	bool local_device_silent; /* and its device does not even answer */
 
 	const struct ibs_graph *expected; /* or NULL */
 	struct ibs_cabling cabling;	  /* against it */
@@ -183,7 +183,7 @@ void ibs_fabric_release(struct ibs_fabric *fabric);
 bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 			 const struct ibs_link *link, int64_t when_ns);
 
-void ibs_agent_fall_silent(struct ibs_agent *agent, int64_t when_ns);
+void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns);
 
 /* The lower of the states of the two ends of the cabled @port; 0: unknown. */
 unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port);
@@ -198,8 +198,8 @@ static inline struct ibs_end *ibs_fabric_end(const struct ibs_fabric *fabric,
 }
 
 /* Whether @a and @b are planes of one port, which share its GUID and LID. */
-static inline bool ibs_agents_are_planes(const struct ibs_agent *a,
-					 const struct ibs_agent *b)
+static inline bool ibs_targets_are_planes(const struct ibs_target *a,
+					  const struct ibs_target *b)
 {
 	return a->node == b->node &&
 	       a->address.port_guid == b->address.port_guid;
@@ -221,11 +221,11 @@ static inline __attribute__((always_inline)) void ibs_fabric_read_ahead(
 		__builtin_prefetch(ahead + at);
 }
 
-/* The agent of a cabled @port. */
-static inline struct ibs_agent *ibs_fabric_agent(
+/* The target of a cabled @port. */
+static inline struct ibs_target *ibs_fabric_target(
 	const struct ibs_fabric *fabric, uint32_t port)
 {
-	return &fabric->agents[fabric->ports[port]->agent];
+	return &fabric->targets[fabric->ports[port]->target];
 }
 
 #endif

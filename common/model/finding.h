@@ -95,7 +95,7 @@ const char *ibs_severity_name(enum ibs_severity severity);
 /* Of @length bytes in any letter case; IBS_KIND_COUNT if there is none. */
 enum ibs_kind ibs_kind_parse(const char *name, size_t length);
 
-static inline bool ibs_kind_stands(enum ibs_kind kind)
+static inline bool ibs_kind_has_state(enum ibs_kind kind)
 {
 	return kind < IBS_SM_CHANGED;
 }

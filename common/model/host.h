@@ -89,7 +89,7 @@ struct ibs_hca {
 	/* The device's own hw_counters, kept by its first port. */
 	struct ibs_counter_folder device_counters;
 
-	/* The bookkeeping of source/sysfs_*.h. */
+	/* The bookkeeping of source/sysfs/. */
 	char entry[IBS_DEVICE_NAME_SIZE]; /* the device's name, not cleaned */
 	uint64_t inode, gid_stamp;
 	uint64_t counted_guid; /* the card that the accounts are of */

@@ -9,19 +9,19 @@
 #define IBS_SLS 16
 
 /* Each is one attribute, and one MAD. */
-enum ibs_sheet {
-	IBS_SHEET_RCV_ERRORS,
-	IBS_SHEET_DISCARDS,
-	IBS_SHEET_VL_WAIT,
-	IBS_SHEET_XMIT_SL,
-	IBS_SHEET_RCV_SL,
-	IBS_SHEET_NOTICES,
-	IBS_SHEET_FEC_PLAIN, /* one attribute has these two layouts */
-	IBS_SHEET_FEC_RS,
-	IBS_SHEET_COUNT,
+enum ibs_detail_attribute {
+	IBS_ATTRIBUTE_RCV_ERRORS,
+	IBS_ATTRIBUTE_DISCARDS,
+	IBS_ATTRIBUTE_VL_WAIT,
+	IBS_ATTRIBUTE_XMIT_SL,
+	IBS_ATTRIBUTE_RCV_SL,
+	IBS_ATTRIBUTE_NOTICES,
+	IBS_ATTRIBUTE_FEC_PLAIN, /* one attribute has these two layouts */
+	IBS_ATTRIBUTE_FEC_RS,
+	IBS_ATTRIBUTE_COUNT,
 };
 
-/* Where each sheet's counters begin. */
+/* Where each attribute's counters begin. */
 enum ibs_cell {
 	IBS_CELL_RCV_ERRORS = 0,
 	IBS_CELL_DISCARDS = IBS_CELL_RCV_ERRORS + 6,
@@ -37,22 +37,22 @@ enum ibs_cell {
 	IBS_CELL_COUNT,
 };
 
-struct ibs_sheet_def {
+struct ibs_attribute_def {
 	uint8_t first_cell, cell_count;
 	uint8_t bits; /* of each counter */
 };
 
-extern const struct ibs_sheet_def ibs_sheet_defs[IBS_SHEET_COUNT];
+extern const struct ibs_attribute_def ibs_attribute_defs[IBS_ATTRIBUTE_COUNT];
 
-/* Sheets are given as bit masks. Zero-initialise. */
+/* Attributes are given as bit masks. Zero-initialise. */
 struct ibs_details {
 	/* From the source. */
 	uint32_t raw[IBS_CELL_COUNT];
 	bool due;      /* to be read in this sweep */
 	uint32_t read; /* in this sweep */
 	int64_t fec_ns;
-	uint8_t fec_sheet; /* the layout in use; 0: not known */
-	uint8_t refused;   /* by this port; both layouts count as the plain */
+	uint8_t fec_attribute; /* the layout in use; 0: not known */
+	uint8_t refused; /* by this port; both layouts count as the plain */
 
 	/* From the ledger. */
 	struct ibs_tally tallies[IBS_CELL_COUNT];

@@ -180,21 +180,23 @@ static struct ibs_record *begin_node(struct ibs_walk *walk,
 	return record;
 }
 
-static int emit_switch(struct ibs_walk *walk, const struct ibs_agent *agent)
+static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 {
 	const struct ibs_field *f = node_fields;
 	const struct ibs_fabric_node *node =
-		&walk->report->fabric->nodes[agent->node];
-	struct ibs_record *record = begin_node(
-		walk, &ibs_node_record, agent->node, walk->report->finished_ns);
+		&walk->report->fabric->nodes[target->node];
+	struct ibs_record *record =
+		begin_node(walk, &ibs_node_record, target->node,
+			   walk->report->finished_ns);
 
-	if (agent->reach != IBS_REACH_UNKNOWN && !walk->report->fabric->blind)
+	if (target->reach != IBS_REACH_UNKNOWN &&
+	    !walk->report->fabric->local_port_inactive)
 		ibs_record_integer(record, &f[NODE_REACHABLE],
-				   agent->reach == IBS_ANSWERS);
-	if (agent->response_ns)
+				   target->reach == IBS_ANSWERS);
+	if (target->response_ns)
 		ibs_record_real(record, &f[NODE_RESPONSE],
-				(double)agent->response_ns / 1000);
-	if (agent->reach != IBS_SILENT) {
+				(double)target->response_ns / 1000);
+	if (target->reach != IBS_SILENT) {
 		ibs_record_integer(record, &f[NODE_PORTS_UP], node->ports_up);
 		ibs_record_integer(record, &f[NODE_PORTS_DOWN],
 				   node->ports_down);
@@ -208,9 +210,9 @@ static int emit_switch(struct ibs_walk *walk, const struct ibs_agent *agent)
 	ibs_record_real(record, &f[NODE_OVERSUBSCRIPTION],
 			node->oversubscription);
 	ibs_record_real(record, &f[NODE_IMBALANCE], node->uplink_imbalance);
-	if (agent->congestion_control >= 0 && agent->reach == IBS_ANSWERS)
+	if (target->congestion_control >= 0 && target->reach == IBS_ANSWERS)
 		ibs_record_integer(record, &f[NODE_CONGESTION_CONTROL],
-				   agent->congestion_control);
+				   target->congestion_control);
 	return ibs_walk_emit(walk);
 }
 
@@ -218,21 +220,21 @@ static int emit_manager(struct ibs_walk *walk, const struct ibs_manager *sm)
 {
 	const struct ibs_fabric *fabric = walk->report->fabric;
 	const struct ibs_graph *graph = fabric->graph;
-	const struct ibs_agent *agent = &fabric->agents[sm->agent];
+	const struct ibs_target *target = &fabric->targets[sm->target];
 
 	if (!sm->answered && !sm->silent_sweeps)
 		return 0;
 
 	struct ibs_record *record = begin_node(
-		walk, &ibs_sm_record, agent->node,
+		walk, &ibs_sm_record, target->node,
 		sm->answered ? sm->read_ns : walk->report->finished_ns);
 
 	ibs_record_tag_number(record, IBS_TAG_PORT,
-			      ibs_graph_on_switch(graph, agent->first_port) ?
+			      ibs_graph_on_switch(graph, target->first_port) ?
 				      0 :
-				      graph->ports[agent->first_port].number);
+				      graph->ports[target->first_port].number);
 	ibs_record_integer(record, &sm_fields[SM_REACHABLE], sm->answered);
-	ibs_record_nonzero(record, &sm_fields[SM_LID], agent->address.lid);
+	ibs_record_nonzero(record, &sm_fields[SM_LID], target->address.lid);
 	if (sm->answered) {
 		ibs_record_integer(record, &sm_fields[SM_STATE], sm->state);
 		ibs_record_integer(record, &sm_fields[SM_PRIORITY],
@@ -297,9 +299,9 @@ int ibs_walk_fabric(struct ibs_walk *walk)
 		rc = emit_tier(walk, i);
 	for (uint32_t i = 0; i < fabric->manager_count && !rc; i++)
 		rc = emit_manager(walk, &fabric->managers[i]);
-	for (uint32_t i = 0; i < fabric->agent_count && !rc; i++)
+	for (uint32_t i = 0; i < fabric->target_count && !rc; i++)
 		if (ibs_graph_on_switch(fabric->graph,
-					fabric->agents[i].first_port))
-			rc = emit_switch(walk, &fabric->agents[i]);
+					fabric->targets[i].first_port))
+			rc = emit_switch(walk, &fabric->targets[i]);
 	return rc;
 }

@@ -86,12 +86,14 @@ const struct ibs_record_def ibs_port_record = {
 		    { detail_fields, DETAIL_COUNT } },
 };
 
-static void add_sheet(struct ibs_record *record,
-		      const struct ibs_details *details, enum ibs_sheet sheet)
+static void add_attribute(struct ibs_record *record,
+			  const struct ibs_details *details,
+			  enum ibs_detail_attribute which)
 {
-	const struct ibs_sheet_def *def = &ibs_sheet_defs[sheet];
-	bool data = sheet == IBS_SHEET_XMIT_SL || sheet == IBS_SHEET_RCV_SL;
-	bool sparse = data || sheet == IBS_SHEET_VL_WAIT;
+	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
+	bool data =
+		which == IBS_ATTRIBUTE_XMIT_SL || which == IBS_ATTRIBUTE_RCV_SL;
+	bool sparse = data || which == IBS_ATTRIBUTE_VL_WAIT;
 
 	for (unsigned i = 0; i < def->cell_count; i++) {
 		unsigned cell = def->first_cell + i;
@@ -118,7 +120,7 @@ static void add_fec(struct ibs_record *record,
 	}
 	ibs_record_total(record, &detail_fields[FEC_CORRECTED], corrected);
 	ibs_record_total(record, &detail_fields[FEC_UNCORRECTED], uncorrected);
-	if (details->present & IBS_BIT(IBS_SHEET_FEC_RS))
+	if (details->present & IBS_BIT(IBS_ATTRIBUTE_FEC_RS))
 		ibs_record_total(record, &detail_fields[FEC_SYMBOLS],
 				 tallies[IBS_CELL_RS_SYMBOLS].total);
 	ibs_record_real(record, &detail_fields[PRE_FEC_BER],
@@ -128,10 +130,10 @@ static void add_fec(struct ibs_record *record,
 static void add_details(struct ibs_record *record,
 			const struct ibs_details *details)
 {
-	for (int sheet = 0; sheet < IBS_SHEET_FEC_PLAIN; sheet++)
-		if (details->present & IBS_BIT(sheet))
-			add_sheet(record, details, sheet);
-	if (details->present >> IBS_SHEET_FEC_PLAIN)
+	for (int which = 0; which < IBS_ATTRIBUTE_FEC_PLAIN; which++)
+		if (details->present & IBS_BIT(which))
+			add_attribute(record, details, which);
+	if (details->present >> IBS_ATTRIBUTE_FEC_PLAIN)
 		add_fec(record, details);
 	ibs_record_integer(record, &detail_fields[DETAILS_SATURATED],
 			   details->saturated);
@@ -160,19 +162,19 @@ static int emit_port(struct ibs_walk *walk, uint32_t index)
 	const struct ibs_report *report = walk->report;
 	const struct ibs_fabric *fabric = report->fabric;
 	const struct ibs_end *end = ibs_fabric_end(fabric, index);
-	const struct ibs_agent *agent = ibs_fabric_agent(fabric, index);
+	const struct ibs_target *target = ibs_fabric_target(fabric, index);
 	struct ibs_record *record = ibs_walk_begin_fabric(
 		walk, &ibs_port_record,
 		ibs_end_time_ns(end, report->finished_ns));
 
 	ibs_fabric_read_ahead(fabric, index);
 	add_tags(record, fabric, &fabric->graph->ports[index]);
-	if (agent->reach != IBS_REACH_UNKNOWN && !fabric->blind)
+	if (target->reach != IBS_REACH_UNKNOWN && !fabric->local_port_inactive)
 		ibs_record_integer(record,
 				   &ibs_link_fields[IBS_FIELD_REACHABLE],
-				   agent->reach == IBS_ANSWERS);
+				   target->reach == IBS_ANSWERS);
 	ibs_record_nonzero(record, &ibs_link_fields[IBS_FIELD_LID],
-			   agent->address.lid);
+			   target->address.lid);
 	if (fabric->ports[index]->stale)
 		return ibs_walk_emit(walk);
 

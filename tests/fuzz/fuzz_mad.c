@@ -21,7 +21,7 @@ static void decode_smp(uint8_t *data, struct ibs_link *link)
 	REQUIRE(link->state <= IBS_STATE_ACTIVE && link->mode.width <= 12);
 	REQUIRE(link->mode.speed < IBS_SPEED_COUNT);
 	REQUIRE(ibs_link_up(link) || !ibs_mode_rate_bps(link->mode));
-	REQUIRE(ibs_smp_fec_sheet(data) < IBS_SHEET_COUNT);
+	REQUIRE(ibs_smp_fec_attribute(data) < IBS_ATTRIBUTE_COUNT);
 	ibs_smp_manager(data, &manager);
 }
 
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct fuzz_input input = { data, size };
 	uint8_t smp[64], pma[192];
-	struct ibs_abilities abilities = { 0 };
+	struct ibs_pma_caps pma_caps = { 0 };
 	struct ibs_route route = { 0 };
 	struct ibs_details details = { 0 };
 	struct ibs_end end = { 0 };
@@ -54,19 +54,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	end.rate_bps = ibs_mode_rate_bps(end.link.mode);
 
 	fuzz_take(&input, pma, sizeof(pma));
-	ibs_pma_abilities(pma, &abilities);
+	ibs_pma_capabilities(pma, &pma_caps);
 	if (ibs_pma_redirect(pma, 1, &route))
 		REQUIRE(route.lid && route.lid <= IBS_MAX_LID && route.sl < 16);
-	for (int sheet = 0; sheet < IBS_SHEET_COUNT; sheet++)
-		ibs_pma_sheet(pma, sheet, &details);
+	for (int which = 0; which < IBS_ATTRIBUTE_COUNT; which++)
+		ibs_pma_details(pma, which, &details);
 
 	for (int second = 1; second <= 3; second++) {
 		fuzz_take(&input, pma, sizeof(pma));
 		end.reading.present = 0;
-		ibs_pma_narrow(pma, &abilities, &end.reading,
+		ibs_pma_narrow(pma, &pma_caps, &end.reading,
 			       second * IBS_NS_PER_S);
-		if (abilities.wide_data)
-			ibs_pma_wide(pma, &abilities, &end.reading,
+		if (pma_caps.wide_data)
+			ibs_pma_wide(pma, &pma_caps, &end.reading,
 				     second * IBS_NS_PER_S);
 		ibs_ledger_update(&end, 8);
 		check_account(&end);

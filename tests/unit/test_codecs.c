@@ -76,10 +76,10 @@ TEST(narrow_counters_stand_at_their_bytes)
 		[13] = 6,  [15] = 7,  [16] = 8,	 [17] = 9, [19] = 0xab,
 		[21] = 99, [23] = 12, [43] = 13, [27] = 21
 	};
-	struct ibs_abilities abilities = { .wait = true };
+	struct ibs_pma_caps pma_caps = { .wait = true };
 	struct ibs_reading reading = { 0 };
 
-	ibs_pma_narrow(data, &abilities, &reading, 1);
+	ibs_pma_narrow(data, &pma_caps, &reading, 1);
 	for (int i = IBS_FIRST_ERROR; i < IBS_COUNTER_COUNT; i++)
 		assert_int_equal(reading.raw[i], i - IBS_FIRST_ERROR + 1);
 	assert_int_equal(reading.raw[IBS_XMIT_DATA], 21);
@@ -89,20 +89,20 @@ TEST(narrow_counters_stand_at_their_bytes)
 TEST(wide_errors_count_only_where_they_are_offered)
 {
 	uint8_t info[192] = { [2] = 0x53, [7] = 0x2 << 5 }, data[192] = { 0 };
-	struct ibs_abilities abilities = { 0 };
+	struct ibs_pma_caps pma_caps = { 0 };
 	struct ibs_reading reading = { 0 };
 
 	for (int i = 0; i < IBS_COUNTER_COUNT; i++)
 		data[8 + 8 * i] = (uint8_t)(i + 1);
-	ibs_pma_abilities(info, &abilities);
-	ibs_pma_wide(data, &abilities, &reading, 1);
+	ibs_pma_capabilities(info, &pma_caps);
+	ibs_pma_wide(data, &pma_caps, &reading, 1);
 	for (uint64_t i = 0; i < IBS_COUNTER_COUNT; i++)
 		assert_int_equal(reading.raw[i], (i + 1) << 56);
 
 	info[7] = 0;
 	reading.present = 0;
-	ibs_pma_abilities(info, &abilities);
-	ibs_pma_wide(data, &abilities, &reading, 1);
+	ibs_pma_capabilities(info, &pma_caps);
+	ibs_pma_wide(data, &pma_caps, &reading, 1);
 	assert_int_equal(reading.present, IBS_TRAFFIC_COUNTERS);
 }
 

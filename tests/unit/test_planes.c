@@ -32,9 +32,9 @@ static void adopt_host(uint64_t port_guid_step)
 		assert_int_equal(ibs_graph_connect(graph, i, i + PLANES), 0);
 	}
 	graph->local_port = 1;
-	assert_int_equal(ibs_fabric_adopt(&fabric, graph, 1, NULL, &options),
-			 0);
-	ibs_outage_route(&fabric);
+	assert_int_equal(
+		ibs_fabric_replace_graph(&fabric, graph, 1, NULL, &options), 0);
+	ibs_reachability_update(&fabric);
 	ibs_probe_list_managers(&fabric);
 }
 
@@ -42,8 +42,8 @@ static unsigned duplicates(void)
 {
 	unsigned count = 0;
 
-	for (uint32_t i = 0; i < fabric.agent_count; i++)
-		count += fabric.agents[i].same_lid != IBS_NONE;
+	for (uint32_t i = 0; i < fabric.target_count; i++)
+		count += fabric.targets[i].same_lid != IBS_NONE;
 	return count;
 }
 
@@ -52,7 +52,7 @@ TEST(planes_share_a_lid_and_a_manager)
 	adopt_host(0);
 	assert_int_equal(duplicates(), 0);
 	assert_int_equal(fabric.manager_count, 1);
-	assert_true(fabric.agents[fabric.managers[0].agent].routable);
+	assert_true(fabric.targets[fabric.managers[0].target].routable);
 	ibs_fabric_release(&fabric);
 }
 

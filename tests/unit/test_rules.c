@@ -37,7 +37,7 @@ static int set_up(void **state)
 		snprintf(hcas[i].device, sizeof(hcas[i].device), "mlx5_%d", i);
 		ports[i] = &hcas[i];
 	}
-	rules = (struct ibs_rules){ .board.options = &options };
+	rules = (struct ibs_rules){ .store.options = &options };
 	report = (struct ibs_report){ .host = &host };
 	memset(raised, 0, sizeof(raised));
 	memset(cleared, 0, sizeof(cleared));
@@ -53,7 +53,7 @@ static int tear_down(void **state)
 		hcas[i].end.details = NULL;
 		ibs_end_release(&hcas[i].end);
 	}
-	ibs_board_release(&rules.board);
+	ibs_store_release(&rules.store);
 	ibs_options_release(&options);
 	return 0;
 }
@@ -71,14 +71,15 @@ static void sweep(double seconds, uint64_t errors)
 	assert_int_equal(ibs_rules_judge(&rules, NULL, &report, now_ns), 0);
 	for (uint32_t i = 0; i < report.findings.count; i++) {
 		const struct ibs_finding *finding = &report.findings.items[i];
-		bool gone = ibs_kind_stands(finding->kind) && !finding->active;
+		bool gone =
+			ibs_kind_has_state(finding->kind) && !finding->active;
 
 		(gone ? cleared : raised)[finding->kind] += finding->changed;
 		notified += finding->notify;
 	}
 }
 
-static unsigned standing(enum ibs_kind kind)
+static unsigned active_count(enum ibs_kind kind)
 {
 	return raised[kind] - cleared[kind];
 }
@@ -100,7 +101,7 @@ TEST(a_finding_holds_and_so_does_not_flicker)
 	}
 	hcas[0].end.link.mode.width = 4;
 	sweep(39, 0);
-	assert_int_equal(standing(IBS_LINK_DEGRADED), 1);
+	assert_int_equal(active_count(IBS_LINK_DEGRADED), 1);
 	sweep(1, 0);
 	assert_int_equal(raised[IBS_LINK_DEGRADED], 1);
 	assert_int_equal(cleared[IBS_LINK_DEGRADED], 1);
@@ -119,7 +120,7 @@ TEST(a_day_without_data_clears_nothing)
 	sweep(24 * HOUR, 0);
 	report.host = NULL;
 	sweep(24 * HOUR, 0);
-	assert_int_equal(standing(IBS_LINK_DOWN), 1);
+	assert_int_equal(active_count(IBS_LINK_DOWN), 1);
 }
 
 TEST(a_new_link_has_its_grace)
@@ -171,7 +172,7 @@ TEST(a_finding_that_grows_worse_sends_no_all_clear)
 	assert_int_equal(report.findings.items[1].severity, IBS_CRITICAL);
 	assert_int_equal(notified, 2);
 	sweep(HOUR, 0);
-	assert_int_equal(standing(IBS_LINK_ERRORS), 0);
+	assert_int_equal(active_count(IBS_LINK_ERRORS), 0);
 	assert_int_equal(notified, 3);
 }
 
@@ -190,8 +191,8 @@ TEST(errors_that_grow_for_hours_replace_the_plain_finding)
 	an_hour_with(48);
 	assert_int_equal(raised[IBS_ERRORS_RISING], 0);
 	an_hour_with(96);
-	assert_int_equal(standing(IBS_ERRORS_RISING), 1);
-	assert_int_equal(standing(IBS_LINK_ERRORS), 0);
+	assert_int_equal(active_count(IBS_ERRORS_RISING), 1);
+	assert_int_equal(active_count(IBS_LINK_ERRORS), 0);
 	an_hour_with(0);
 	assert_int_equal(cleared[IBS_ERRORS_RISING], 1);
 }
@@ -217,7 +218,7 @@ TEST(fec_corrections_alarm_only_when_they_grow)
 	for (unsigned hour = 0; hour < IBS_ARRAY_SIZE(per_hour); hour++) {
 		details.corrections = per_hour[hour];
 		sweep(HOUR, 0);
-		assert_int_equal(standing(IBS_ERRORS_RISING), hour == 6);
+		assert_int_equal(active_count(IBS_ERRORS_RISING), hour == 6);
 	}
 }
 

@@ -365,9 +365,9 @@ TEST(a_discovery_that_changes_nothing_is_not_analysed_again)
 
 		for (uint32_t i = 0; round == 2 && i < graph->port_count; i++)
 			graph->ports[i].link.mode.speed = IBS_EDR;
-		assert_int_equal(
-			ibs_fabric_adopt(&fabric, graph, round, NULL, &options),
-			0);
+		assert_int_equal(ibs_fabric_replace_graph(&fabric, graph, round,
+							  NULL, &options),
+				 0);
 		assert_int_equal(fabric.shape.diameter, round == 1 ? 99 : 2);
 		/* A mark that only a new analysis would wipe. */
 		fabric.shape.diameter = 99;

@@ -251,28 +251,29 @@ TEST(only_a_clear_is_a_set_and_it_selects_no_data_counter)
 
 static unsigned replies[AGENTS][EACH];
 
-static bool next_request(struct ibs_scheduler *self, struct ibs_agent *agent,
+static bool next_request(struct ibs_scheduler *self, struct ibs_target *target,
 			 struct ibs_request *request)
 {
-	assert_true(agent->lane.in_flight < self->options->device_window);
-	request->port = request->port_select = (uint8_t)agent->lane.step;
-	return agent->lane.step < EACH && ++agent->lane.step;
+	assert_true(target->entry.in_flight < self->options->device_window);
+	request->port = request->port_select = (uint8_t)target->entry.step;
+	return target->entry.step < EACH && ++target->entry.step;
 }
 
-static void count_reply(struct ibs_scheduler *self, struct ibs_agent *agent,
+static void count_reply(struct ibs_scheduler *self, struct ibs_target *target,
 			const struct ibs_reply *done)
 {
 	assert_int_equal(done->outcome, IBS_REPLIED);
 	assert_int_equal(done->data[1], done->request.port);
-	replies[agent - self->fabric->agents][done->request.port]++;
+	replies[target - self->fabric->targets][done->request.port]++;
 }
 
 TEST(every_request_ends_once_whatever_the_order)
 {
 	static const struct ibs_job job = { false, 1, 1, next_request,
 					    count_reply };
-	static struct ibs_agent agents[AGENTS];
-	struct ibs_fabric fabric = { .agents = agents, .agent_count = AGENTS };
+	static struct ibs_target targets[AGENTS];
+	struct ibs_fabric fabric = { .targets = targets,
+				     .target_count = AGENTS };
 
 	scheduler.fabric = &fabric;
 	scheduler.deadline_ns = ibs_now_ns() + 600 * IBS_NS_PER_S;
@@ -282,7 +283,7 @@ TEST(every_request_ends_once_whatever_the_order)
 			1 + (int)(unit_random(&wire.seed) % IBS_MAX_WINDOW);
 		ibs_scheduler_begin(&scheduler, &job);
 		for (int i = 0; i < AGENTS; i++)
-			ibs_scheduler_add(&scheduler, &agents[i]);
+			ibs_scheduler_add(&scheduler, &targets[i]);
 		assert_int_equal(ibs_scheduler_run(&scheduler), 0);
 		for (int i = 0; i < AGENTS * EACH; i++)
 			assert_int_equal(replies[i / EACH][i % EACH], seed);

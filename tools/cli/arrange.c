@@ -25,7 +25,7 @@
 /* Each array is by switch. */
 struct layout {
 	struct ibs_drawing *drawing;
-	const struct ibs_backbone *backbone;
+	const struct ibs_switch_graph *switches;
 	uint64_t *keys;
 	uint32_t *row;
 	uint32_t *pod;	    /* its first switch's rank by name */
@@ -39,14 +39,14 @@ static void find_rows(struct layout *layout)
 {
 	struct ibs_drawing *drawing = layout->drawing;
 	const struct ibs_fabric *fabric = drawing->view->fabric;
-	struct ibs_backbone *backbone = &drawing->backbone;
+	struct ibs_switch_graph *switches = &drawing->switches;
 
-	for (uint32_t s = 0; s < backbone->count; s++)
-		layout->row[s] = backbone->hosts[s] ? 0 : IBS_NONE;
-	ibs_backbone_measure(backbone, layout->row);
-	for (uint32_t s = 0; s < backbone->count; s++) {
+	for (uint32_t s = 0; s < switches->count; s++)
+		layout->row[s] = switches->hosts[s] ? 0 : IBS_NONE;
+	ibs_switch_graph_measure(switches, layout->row);
+	for (uint32_t s = 0; s < switches->count; s++) {
 		uint32_t hops = layout->row[s] == IBS_NONE ? 0 : layout->row[s];
-		uint32_t row = fabric->nodes[backbone->node[s]].tier;
+		uint32_t row = fabric->nodes[switches->node[s]].tier;
 
 		layout->row[s] = row ? row : IBS_MIN(hops + 1, IBS_MAX_TIERS);
 		layout->switches_in[layout->row[s]]++;
@@ -68,7 +68,7 @@ static bool is_troubled(const struct layout *layout, uint32_t s)
  */
 static void find_pod(struct layout *layout, uint32_t rank)
 {
-	const struct ibs_backbone *backbone = layout->backbone;
+	const struct ibs_switch_graph *switches = layout->switches;
 	uint32_t start = layout->drawing->by_name[rank];
 	uint32_t row = layout->row[start], high = IBS_MAX(row, 2);
 	uint32_t low = row == layout->drawing->rows ? row - 1 : 1;
@@ -83,9 +83,9 @@ static void find_pod(struct layout *layout, uint32_t rank)
 
 		likeness += UINT64_C(1) << 7 * (layout->row[s] - 1);
 		troubled |= is_troubled(layout, s);
-		for (uint32_t i = backbone->first[s];
-		     i < backbone->first[s + 1]; i++) {
-			uint32_t other = backbone->neighbours[i];
+		for (uint32_t i = switches->first[s];
+		     i < switches->first[s + 1]; i++) {
+			uint32_t other = switches->neighbours[i];
 
 			if (layout->seen[other] == rank + 1 ||
 			    layout->row[other] < low ||
@@ -111,7 +111,7 @@ static void choose_keys(struct layout *layout, enum ibs_fold fold)
 {
 	uint32_t passed[IBS_MAX_TIERS + 1] = { 0 };
 
-	for (uint32_t i = 0; i < layout->backbone->count; i++) {
+	for (uint32_t i = 0; i < layout->switches->count; i++) {
 		uint32_t s = layout->drawing->by_name[i], row = layout->row[s];
 		uint64_t key = layout->pod[s];
 
@@ -137,7 +137,7 @@ static bool gather_rows(struct layout *layout, enum ibs_fold fold)
 	choose_keys(layout, fold);
 	ibs_drawing_gather(drawing, layout->keys);
 	drawing->columns = 0;
-	for (uint32_t i = 0; i < layout->backbone->count; i++) {
+	for (uint32_t i = 0; i < layout->switches->count; i++) {
 		uint32_t s = drawing->by_name[i];
 		struct ibs_box *box = &drawing->boxes[drawing->box_of[s]];
 
@@ -199,7 +199,7 @@ static void place_row(struct layout *layout, unsigned row)
 
 static void arrange_rows(struct layout *layout, enum ibs_fold fold)
 {
-	uint32_t count = layout->backbone->count;
+	uint32_t count = layout->switches->count;
 
 	find_rows(layout);
 	memset(layout->pod, 0xff, count * sizeof(*layout->pod));
@@ -228,9 +228,9 @@ static bool arrange_grid(struct layout *layout, uint32_t most)
 	const struct ibs_shape *shape = &fabric->shape;
 	uint32_t size[2] = { 1, 1 };
 
-	for (uint32_t s = 0; s < layout->backbone->count; s++) {
+	for (uint32_t s = 0; s < layout->switches->count; s++) {
 		uint64_t guid =
-			fabric->graph->nodes[layout->backbone->node[s]].guid;
+			fabric->graph->nodes[layout->switches->node[s]].guid;
 		uint32_t n = ibs_index_get(&fabric->shape_nodes, guid);
 		uint32_t at[2] = { 0, 0 };
 
@@ -250,7 +250,7 @@ static bool arrange_grid(struct layout *layout, uint32_t most)
 		layout->keys[s] = (uint64_t)at[1] << 32 | at[0];
 	}
 	ibs_drawing_gather(drawing, layout->keys);
-	for (uint32_t s = 0; s < layout->backbone->count; s++) {
+	for (uint32_t s = 0; s < layout->switches->count; s++) {
 		struct ibs_box *box = &drawing->boxes[drawing->box_of[s]];
 		uint32_t column = (uint32_t)layout->keys[s];
 		uint32_t plane = column / shape->dimensions[0];
@@ -267,7 +267,7 @@ static bool arrange_grid(struct layout *layout, uint32_t most)
 static void arrange(struct layout *layout, enum ibs_fold fold)
 {
 	const struct ibs_shape *shape = &layout->drawing->view->fabric->shape;
-	uint32_t count = layout->backbone->count;
+	uint32_t count = layout->switches->count;
 	uint32_t most = fold == IBS_FOLD_NONE ? count :
 			fold == IBS_FOLD_AUTO ? MAX_GRID_SWITCHES :
 						0;
@@ -284,12 +284,12 @@ static void arrange(struct layout *layout, enum ibs_fold fold)
 
 void ibs_drawing_arrange(struct ibs_drawing *drawing, enum ibs_fold fold)
 {
-	size_t count = drawing->backbone.count;
+	size_t count = drawing->switches.count;
 	uint64_t *wide = ibs_must_allocate(2 * count, sizeof(*wide));
 	uint32_t *narrow = ibs_must_allocate(4 * count, sizeof(*narrow));
 	struct layout layout = {
 		.drawing = drawing,
-		.backbone = &drawing->backbone,
+		.switches = &drawing->switches,
 		.keys = wide,
 		.likeness = wide + count,
 		.row = narrow,

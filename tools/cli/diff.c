@@ -153,9 +153,9 @@ static void report_modes(struct diff *diff)
 	const uint32_t *nodes = diff->cabling.found_node;
 
 	for (uint32_t port = 0; port < old->port_count; port++) {
-		uint32_t now = ibs_counterpart_port(new, nodes, old, port);
-		uint32_t far = ibs_counterpart_port(new, nodes, old,
-						    old->ports[port].peer);
+		uint32_t now = ibs_matched_port(new, nodes, old, port);
+		uint32_t far = ibs_matched_port(new, nodes, old,
+						old->ports[port].peer);
 
 		if (now != IBS_NONE && far != IBS_NONE &&
 		    new->ports[now].peer == far &&ibs_graph_leads(old, port) &&

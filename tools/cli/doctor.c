@@ -131,7 +131,7 @@ static void try_managers(struct doctor *doctor, const struct ibs_fabric *fabric)
 		if (sm->answered && sm->state <= IBS_SM_MASTER)
 			counts[sm->state]++;
 		if (sm->answered && sm->state == IBS_SM_MASTER)
-			master = fabric->nodes[fabric->agents[sm->agent].node]
+			master = fabric->nodes[fabric->targets[sm->target].node]
 					 .name;
 	}
 	if (!master)

@@ -10,8 +10,8 @@ static int by_name(const void *a, const void *b, void *context)
 {
 	const struct ibs_drawing *drawing = context;
 	const struct ibs_fabric *fabric = drawing->view->fabric;
-	uint32_t x = drawing->backbone.node[*(const uint32_t *)a];
-	uint32_t y = drawing->backbone.node[*(const uint32_t *)b];
+	uint32_t x = drawing->switches.node[*(const uint32_t *)a];
+	uint32_t y = drawing->switches.node[*(const uint32_t *)b];
 	int order = strverscmp(fabric->nodes[x].name, fabric->nodes[y].name);
 
 	return order ? order : (x > y) - (x < y);
@@ -20,9 +20,10 @@ static int by_name(const void *a, const void *b, void *context)
 void ibs_drawing_init(struct ibs_drawing *drawing, const struct ibs_view *view)
 {
 	*drawing = (struct ibs_drawing){ .view = view };
-	ibs_must(ibs_backbone_init(&drawing->backbone, view->fabric->graph));
+	ibs_must(
+		ibs_switch_graph_init(&drawing->switches, view->fabric->graph));
 
-	uint32_t count = drawing->backbone.count;
+	uint32_t count = drawing->switches.count;
 
 	drawing->by_name = ibs_must_allocate(count, sizeof(uint32_t));
 	drawing->box_of = ibs_must_allocate(count, sizeof(uint32_t));
@@ -34,7 +35,7 @@ void ibs_drawing_init(struct ibs_drawing *drawing, const struct ibs_view *view)
 
 void ibs_drawing_release(struct ibs_drawing *drawing)
 {
-	ibs_backbone_release(&drawing->backbone);
+	ibs_switch_graph_release(&drawing->switches);
 	free(drawing->by_name);
 	free(drawing->box_of);
 	free(drawing->boxes);
@@ -81,7 +82,7 @@ static void take_port(struct ibs_drawing *drawing, struct ibs_index *known,
 {
 	const struct ibs_view *view = drawing->view;
 	const struct ibs_graph *graph = view->fabric->graph;
-	const uint32_t *switch_of = drawing->backbone.switch_of;
+	const uint32_t *switch_of = drawing->switches.switch_of;
 	uint32_t own = drawing->box_of[switch_of[graph->ports[port].node]];
 	struct ibs_box *box = &drawing->boxes[own];
 	uint32_t peer = graph->ports[port].peer;
@@ -111,9 +112,9 @@ void ibs_drawing_gather(struct ibs_drawing *drawing, const uint64_t *keys)
 	struct ibs_index known = { 0 };
 
 	drawing->box_count = drawing->bundle_count = 0;
-	for (uint32_t i = 0; i < drawing->backbone.count; i++) {
+	for (uint32_t i = 0; i < drawing->switches.count; i++) {
 		uint32_t s = drawing->by_name[i];
-		uint32_t node = drawing->backbone.node[s];
+		uint32_t node = drawing->switches.node[s];
 		uint32_t index = ibs_index_get(&known, keys[s]);
 
 		if (index == IBS_NONE) {

@@ -40,7 +40,7 @@ struct ibs_bundle {
 
 struct ibs_drawing {
 	const struct ibs_view *view;
-	struct ibs_backbone backbone;
+	struct ibs_switch_graph switches;
 	uint32_t *by_name; /* the switches in the order of their names */
 	uint32_t *box_of;  /* by switch */
 	struct ibs_box *boxes;

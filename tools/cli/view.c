@@ -51,7 +51,7 @@ static void mark_findings(struct ibs_view *view)
 			&view->report->findings.items[i];
 
 		if (!finding->active || finding->subject.local ||
-		    !ibs_kind_stands(finding->kind))
+		    !ibs_kind_has_state(finding->kind))
 			continue;
 		mark(view, finding, &finding->subject.place);
 		mark(view, finding, &finding->subject.peer);

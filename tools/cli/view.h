@@ -73,7 +73,7 @@ static inline bool ibs_view_leads(const struct ibs_view *view, uint32_t port)
 static inline bool ibs_finding_shown(const struct ibs_finding *finding)
 {
 	return finding->active && !finding->muted &&
-	       ibs_kind_stands(finding->kind);
+	       ibs_kind_has_state(finding->kind);
 }
 
 #define IBS_SUBJECT_SIZE (2 * IBS_NAME_SIZE + 48)

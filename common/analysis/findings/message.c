@@ -92,33 +92,35 @@ struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
 	return subject;
 }
 
-struct ibs_subject ibs_subject_agent(const struct ibs_fabric *fabric,
-				     const struct ibs_agent *agent)
+struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
+				      const struct ibs_target *target)
 {
-	return ibs_graph_on_switch(fabric->graph, agent->first_port) ?
-		       ibs_subject_node(fabric, agent->node) :
-		       ibs_subject_port(fabric, agent->first_port);
+	return ibs_graph_on_switch(fabric->graph, target->first_port) ?
+		       ibs_subject_node(fabric, target->node) :
+		       ibs_subject_port(fabric, target->first_port);
 }
 
-struct ibs_anchor ibs_anchor_port(const struct ibs_graph *graph, uint32_t port)
+struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
+				     uint32_t port)
 {
-	return (struct ibs_anchor){ ibs_graph_node_of(graph, port)->guid,
-				    graph->ports[port].number };
+	return (struct ibs_finding_id){ ibs_graph_node_of(graph, port)->guid,
+					graph->ports[port].number };
 }
 
-struct ibs_anchor ibs_anchor_agent(const struct ibs_graph *graph,
-				   const struct ibs_agent *agent)
+struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,
+				       const struct ibs_target *target)
 {
-	struct ibs_anchor anchor = ibs_anchor_port(graph, agent->first_port);
+	struct ibs_finding_id id = ibs_id_of_port(graph, target->first_port);
 
-	if (ibs_graph_on_switch(graph, agent->first_port))
-		anchor.port = 0;
-	return anchor;
+	if (ibs_graph_on_switch(graph, target->first_port))
+		id.port = 0;
+	return id;
 }
 
-struct ibs_anchor ibs_anchor_link(const struct ibs_graph *graph, uint32_t port)
+struct ibs_finding_id ibs_id_of_link(const struct ibs_graph *graph,
+				     uint32_t port)
 {
-	return ibs_anchor_port(graph, ibs_graph_leads(graph, port) ?
-					      port :
-					      graph->ports[port].peer);
+	return ibs_id_of_port(graph, ibs_graph_leads(graph, port) ?
+					     port :
+					     graph->ports[port].peer);
 }

@@ -31,18 +31,20 @@ struct ibs_phrase ibs_phrase_cut_off(uint32_t count);
 struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
 				    uint32_t port);
 
-/* A switch as a whole; the port and its peer for any other agent. */
-struct ibs_subject ibs_subject_agent(const struct ibs_fabric *fabric,
-				     const struct ibs_agent *agent);
+/* A switch as a whole; the port and its peer for any other target. */
+struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
+				      const struct ibs_target *target);
 
 struct ibs_subject ibs_subject_node(const struct ibs_fabric *fabric,
 				    uint32_t node);
 
-struct ibs_anchor ibs_anchor_port(const struct ibs_graph *graph, uint32_t port);
-struct ibs_anchor ibs_anchor_agent(const struct ibs_graph *graph,
-				   const struct ibs_agent *agent);
+struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
+				     uint32_t port);
+struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,
+				       const struct ibs_target *target);
 
 /* The same for both ends of a link. */
-struct ibs_anchor ibs_anchor_link(const struct ibs_graph *graph, uint32_t port);
+struct ibs_finding_id ibs_id_of_link(const struct ibs_graph *graph,
+				     uint32_t port);
 
 #endif

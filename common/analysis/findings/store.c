@@ -15,52 +15,53 @@
 enum verdict {
 	IS_FALSE,
 	IS_UNKNOWN,
-	IS_FOLDED,
+	IS_SUPERSEDED,
 	IS_TRUE
 };
 
-static uint64_t key_of(enum ibs_kind kind, struct ibs_anchor anchor)
+static uint64_t key_of(enum ibs_kind kind, struct ibs_finding_id id)
 {
-	return anchor.id * UINT64_C(0x9e3779b97f4a7c15) +
-	       (uint64_t)anchor.port * IBS_KIND_COUNT + kind;
+	return id.owner * UINT64_C(0x9e3779b97f4a7c15) +
+	       (uint64_t)id.port * IBS_KIND_COUNT + kind;
 }
 
-static struct ibs_finding *find(const struct ibs_board *board, uint64_t key)
+static struct ibs_finding *find(const struct ibs_finding_store *store,
+				uint64_t key)
 {
-	uint32_t index = ibs_index_get(&board->by_key, key);
+	uint32_t index = ibs_index_get(&store->by_key, key);
 
-	return index == IBS_NONE || !board->items[index].active ?
+	return index == IBS_NONE || !store->items[index].active ?
 		       NULL :
-		       &board->items[index];
+		       &store->items[index];
 }
 
 /* Drops what has had its last sweep. The index only shrinks, so cannot fail. */
-void ibs_board_begin(struct ibs_board *board, int64_t now_ns)
+void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns)
 {
 	uint32_t kept = 0;
 
-	board->now_ns = now_ns;
-	board->out_of_memory = false;
-	if (board->reordered)
-		ibs_index_clear(&board->by_key);
-	for (uint32_t i = 0; i < board->count; i++) {
-		struct ibs_finding *finding = &board->items[i];
+	store->now_ns = now_ns;
+	store->out_of_memory = false;
+	if (store->reordered)
+		ibs_index_clear(&store->by_key);
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
 
 		if (!finding->active)
 			continue;
 		finding->changed = finding->notify = false;
 		finding->verdict = IS_FALSE;
-		if (board->reordered)
-			ibs_index_put(&board->by_key, finding->key, kept);
+		if (store->reordered)
+			ibs_index_put(&store->by_key, finding->key, kept);
 		if (kept++ != i)
-			board->items[kept - 1] = *finding;
+			store->items[kept - 1] = *finding;
 	}
-	board->count = kept;
-	board->reordered = false;
+	store->count = kept;
+	store->reordered = false;
 }
 
 /* One that gives way to another finding must not read as good news. */
-static void clear(struct ibs_board *board, struct ibs_finding *finding,
+static void clear(struct ibs_finding_store *store, struct ibs_finding *finding,
 		  bool superseded)
 {
 	char message[sizeof(finding->message) + 16];
@@ -72,34 +73,34 @@ static void clear(struct ibs_board *board, struct ibs_finding *finding,
 	finding->active = false;
 	finding->changed = true;
 	finding->notify = finding->announced;
-	board->standing[finding->kind]--;
-	board->reordered = true;
+	store->active_count[finding->kind]--;
+	store->reordered = true;
 }
 
-static struct ibs_finding *append(struct ibs_board *board,
+static struct ibs_finding *append(struct ibs_finding_store *store,
 				  const struct ibs_claim *claim)
 {
-	uint64_t key = key_of(claim->kind, claim->anchor);
-	bool stands = ibs_kind_stands(claim->kind);
+	uint64_t key = key_of(claim->kind, claim->id);
+	bool has_state = ibs_kind_has_state(claim->kind);
 
-	if (ibs_array_reserve(board->items, board->capacity,
-			      board->count + 1) ||
-	    (stands && ibs_index_put(&board->by_key, key, board->count))) {
-		board->out_of_memory = true;
+	if (ibs_array_reserve(store->items, store->capacity,
+			      store->count + 1) ||
+	    (has_state && ibs_index_put(&store->by_key, key, store->count))) {
+		store->out_of_memory = true;
 		return NULL;
 	}
 
-	struct ibs_finding *finding = &board->items[board->count++];
+	struct ibs_finding *finding = &store->items[store->count++];
 
 	*finding = (struct ibs_finding){ .kind = claim->kind,
 					 .severity = claim->severity,
 					 .subject = claim->subject,
-					 .active = stands,
+					 .active = has_state,
 					 .changed = true,
 					 .key = key };
-	finding->muted = ibs_muted(&board->options->mute, finding);
-	board->standing[claim->kind] += stands;
-	board->reordered = true;
+	finding->muted = ibs_muted(&store->options->mute, finding);
+	store->active_count[claim->kind] += has_state;
+	store->reordered = true;
 	return finding;
 }
 
@@ -119,24 +120,25 @@ static bool same_subject(const struct ibs_subject *a,
 		same_place(&a->peer, &b->place));
 }
 
-static bool hold_is_over(const struct ibs_board *board, int64_t since_ns)
+static bool hold_is_over(const struct ibs_finding_store *store,
+			 int64_t since_ns)
 {
-	return board->now_ns - since_ns >= ibs_ns(board->options->hold_s);
+	return store->now_ns - since_ns >= ibs_ns(store->options->hold_s);
 }
 
 /* The tags make a series, so with other tags it is another finding. */
-static bool is_superseded(const struct ibs_board *board,
+static bool is_superseded(const struct ibs_finding_store *store,
 			  const struct ibs_finding *finding,
 			  const struct ibs_claim *claim)
 {
 	return !same_subject(&finding->subject, &claim->subject) ||
 	       claim->severity > finding->severity ||
 	       (claim->severity < finding->severity &&
-		hold_is_over(board, finding->severe_ns));
+		hold_is_over(store, finding->severe_ns));
 }
 
 /* To those who get notifications, a new severity is the same alarm. */
-static struct ibs_finding *replace(struct ibs_board *board,
+static struct ibs_finding *replace(struct ibs_finding_store *store,
 				   struct ibs_finding *old,
 				   const struct ibs_claim *claim)
 {
@@ -144,33 +146,33 @@ static struct ibs_finding *replace(struct ibs_board *board,
 	bool same = same_subject(&old->subject, &claim->subject);
 	bool announced = same && old->announced;
 
-	clear(board, old, true);
+	clear(store, old, true);
 	if (same) {
 		old->notify = false;
 		next.subject = old->subject;
 	}
 
-	struct ibs_finding *finding = append(board, &next);
+	struct ibs_finding *finding = append(store, &next);
 
 	if (finding)
 		finding->announced = announced;
 	return finding;
 }
 
-void ibs_board_raise(struct ibs_board *board, const struct ibs_claim *claim,
-		     const char *format, ...)
+void ibs_store_raise(struct ibs_finding_store *store,
+		     const struct ibs_claim *claim, const char *format, ...)
 {
 	struct ibs_finding *finding =
-		find(board, key_of(claim->kind, claim->anchor));
+		find(store, key_of(claim->kind, claim->id));
 	char message[2 * IBS_MESSAGE_SIZE];
 	va_list args;
 
 	if (finding && finding->verdict == IS_TRUE)
 		return;
 	if (!finding)
-		finding = append(board, claim);
-	else if (is_superseded(board, finding, claim))
-		finding = replace(board, finding, claim);
+		finding = append(store, claim);
+	else if (is_superseded(store, finding, claim))
+		finding = replace(store, finding, claim);
 	if (!finding)
 		return;
 
@@ -181,19 +183,19 @@ void ibs_board_raise(struct ibs_board *board, const struct ibs_claim *claim,
 		       sizeof(message));
 	finding->value = claim->value;
 	finding->verdict = IS_TRUE;
-	finding->true_ns = board->now_ns;
+	finding->true_ns = store->now_ns;
 	if (claim->severity == finding->severity)
-		finding->severe_ns = board->now_ns;
+		finding->severe_ns = store->now_ns;
 }
 
-static void pronounce(struct ibs_board *board, uint32_t kinds,
-		      struct ibs_anchor anchor, enum verdict verdict)
+static void pronounce(struct ibs_finding_store *store, uint32_t kinds,
+		      struct ibs_finding_id id, enum verdict verdict)
 {
 	for (; kinds; kinds &= kinds - 1) {
 		enum ibs_kind kind = __builtin_ctz(kinds);
 		struct ibs_finding *finding =
-			board->standing[kind] ?
-				find(board, key_of(kind, anchor)) :
+			store->active_count[kind] ?
+				find(store, key_of(kind, id)) :
 				NULL;
 
 		if (finding && finding->verdict < verdict)
@@ -201,31 +203,31 @@ static void pronounce(struct ibs_board *board, uint32_t kinds,
 	}
 }
 
-void ibs_board_keep(struct ibs_board *board, uint32_t kinds,
-		    struct ibs_anchor anchor)
+void ibs_store_mark_unknown(struct ibs_finding_store *store, uint32_t kinds,
+			    struct ibs_finding_id id)
 {
-	pronounce(board, kinds, anchor, IS_UNKNOWN);
+	pronounce(store, kinds, id, IS_UNKNOWN);
 }
 
-void ibs_board_fold(struct ibs_board *board, uint32_t kinds,
-		    struct ibs_anchor anchor)
+void ibs_store_supersede(struct ibs_finding_store *store, uint32_t kinds,
+			 struct ibs_finding_id id)
 {
-	pronounce(board, kinds, anchor, IS_FOLDED);
+	pronounce(store, kinds, id, IS_SUPERSEDED);
 }
 
-void ibs_board_keep_all(struct ibs_board *board, bool local)
+void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local)
 {
-	for (uint32_t i = 0; i < board->count; i++)
-		if (board->items[i].subject.local == local &&
-		    board->items[i].verdict == IS_FALSE)
-			board->items[i].verdict = IS_UNKNOWN;
+	for (uint32_t i = 0; i < store->count; i++)
+		if (store->items[i].subject.local == local &&
+		    store->items[i].verdict == IS_FALSE)
+			store->items[i].verdict = IS_UNKNOWN;
 }
 
 static int compare(const void *left, const void *right)
 {
 	const struct ibs_finding *a = left, *b = right;
-	bool a_cleared = !a->active && ibs_kind_stands(a->kind);
-	bool b_cleared = !b->active && ibs_kind_stands(b->kind);
+	bool a_cleared = !a->active && ibs_kind_has_state(a->kind);
+	bool b_cleared = !b->active && ibs_kind_has_state(b->kind);
 
 	if (a_cleared != b_cleared)
 		return b_cleared - a_cleared;
@@ -241,58 +243,59 @@ static int compare(const void *left, const void *right)
 }
 
 /* Lesser findings do not use up the notifications of worse ones. */
-static bool may_notify(struct ibs_board *board, enum ibs_severity severity)
+static bool may_notify(struct ibs_finding_store *store,
+		       enum ibs_severity severity)
 {
 	uint32_t used = 0;
 
 	for (int i = severity; i < IBS_SEVERITY_COUNT; i++)
-		used += board->notified[i];
-	if (used >= (uint32_t)board->options->max_notifications)
+		used += store->notified[i];
+	if (used >= (uint32_t)store->options->max_notifications)
 		return false;
-	board->notified[severity]++;
+	store->notified[severity]++;
 	return true;
 }
 
-static void announce(struct ibs_board *board)
+static void announce(struct ibs_finding_store *store)
 {
-	if (board->now_ns - board->minute_ns >= MINUTE_NS) {
-		memset(board->notified, 0, sizeof(board->notified));
-		board->held_told = false;
+	if (store->now_ns - store->minute_ns >= MINUTE_NS) {
+		memset(store->notified, 0, sizeof(store->notified));
+		store->held_told = false;
 	}
-	if (!board->held_told &&
-	    !(board->notified[IBS_INFO] | board->notified[IBS_WARNING] |
-	      board->notified[IBS_CRITICAL]))
-		board->minute_ns = board->now_ns;
-	for (uint32_t i = 0; i < board->count; i++) {
-		struct ibs_finding *finding = &board->items[i];
+	if (!store->held_told &&
+	    !(store->notified[IBS_INFO] | store->notified[IBS_WARNING] |
+	      store->notified[IBS_CRITICAL]))
+		store->minute_ns = store->now_ns;
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
 
 		if (!finding->changed || finding->muted ||
-		    (!finding->active && ibs_kind_stands(finding->kind)))
+		    (!finding->active && ibs_kind_has_state(finding->kind)))
 			continue;
-		finding->notify = may_notify(board, finding->severity);
+		finding->notify = may_notify(store, finding->severity);
 		finding->announced |= finding->notify;
-		board->held += !finding->notify;
+		store->held += !finding->notify;
 	}
-	if (!board->held || board->held_told)
+	if (!store->held || store->held_told)
 		return;
 
 	struct ibs_claim claim = {
 		.kind = IBS_NOTIFICATIONS_HELD,
 		.severity = IBS_WARNING,
-		.subject.local = board->options->source == IBS_SOURCE_HOST,
-		.value = board->held,
+		.subject.local = store->options->source == IBS_SOURCE_HOST,
+		.value = store->held,
 	};
-	uint32_t count = board->count;
+	uint32_t count = store->count;
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"%u more finding%s had no notification, to keep a storm "
 		"down: see them all in ib_finding or with ibsweep check.",
-		board->held, ibs_plural(board->held));
-	if (board->count > count) {
-		board->items[count].notify = true;
-		board->held = 0;
-		board->held_told = true;
+		store->held, ibs_plural(store->held));
+	if (store->count > count) {
+		store->items[count].notify = true;
+		store->held = 0;
+		store->held_told = true;
 	}
 }
 
@@ -305,37 +308,38 @@ static void add_to(struct ibs_finding_counts *counts,
 		counts->by_severity[finding->severity]++;
 }
 
-void ibs_board_end(struct ibs_board *board, struct ibs_report *report)
+void ibs_store_end(struct ibs_finding_store *store, struct ibs_report *report)
 {
-	for (uint32_t i = 0; i < board->count; i++) {
-		struct ibs_finding *finding = &board->items[i];
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
 
 		if (finding->active &&
-		    (finding->verdict == IS_FOLDED ||
+		    (finding->verdict == IS_SUPERSEDED ||
 		     (finding->verdict == IS_FALSE &&
-		      hold_is_over(board, finding->true_ns))))
-			clear(board, finding, finding->verdict == IS_FOLDED);
+		      hold_is_over(store, finding->true_ns))))
+			clear(store, finding,
+			      finding->verdict == IS_SUPERSEDED);
 	}
-	if (board->reordered)
-		qsort(board->items, board->count, sizeof(*board->items),
+	if (store->reordered)
+		qsort(store->items, store->count, sizeof(*store->items),
 		      compare);
-	announce(board);
+	announce(store);
 
 	report->findings =
-		(struct ibs_finding_list){ board->items, board->count };
+		(struct ibs_finding_list){ store->items, store->count };
 	report->all_findings = report->fabric_findings =
 		(struct ibs_finding_counts){ 0 };
-	for (uint32_t i = 0; i < board->count; i++) {
-		if (!board->items[i].active)
+	for (uint32_t i = 0; i < store->count; i++) {
+		if (!store->items[i].active)
 			continue;
-		add_to(&report->all_findings, &board->items[i]);
-		if (!board->items[i].subject.local)
-			add_to(&report->fabric_findings, &board->items[i]);
+		add_to(&report->all_findings, &store->items[i]);
+		if (!store->items[i].subject.local)
+			add_to(&report->fabric_findings, &store->items[i]);
 	}
 }
 
-void ibs_board_release(struct ibs_board *board)
+void ibs_store_release(struct ibs_finding_store *store)
 {
-	free(board->items);
-	ibs_index_release(&board->by_key);
+	free(store->items);
+	ibs_index_release(&store->by_key);
 }

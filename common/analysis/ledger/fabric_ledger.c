@@ -25,10 +25,11 @@ static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,
 }
 
 /* Returns how much the cells that count corrections rose, or NAN. */
-static double fold_sheet(struct ibs_details *details, enum ibs_sheet sheet)
+static double fold_attribute(struct ibs_details *details,
+			     enum ibs_detail_attribute which)
 {
-	const struct ibs_sheet_def *def = &ibs_sheet_defs[sheet];
-	bool primed = details->primed & IBS_BIT(sheet);
+	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
+	bool primed = details->primed & IBS_BIT(which);
 	double corrections = primed ? 0 : NAN;
 
 	for (unsigned i = 0; i < def->cell_count; i++) {
@@ -45,7 +46,7 @@ static double fold_sheet(struct ibs_details *details, enum ibs_sheet sheet)
 		     cell < IBS_CELL_LANE_UNCORRECTED))
 			corrections += exact ? (double)rise : NAN;
 	}
-	details->primed |= IBS_BIT(sheet);
+	details->primed |= IBS_BIT(which);
 	return corrections;
 }
 
@@ -56,14 +57,14 @@ static void fold_details(struct ibs_details *details, int64_t rate_bps)
 	details->corrections = details->fec_seconds = details->pre_fec_ber =
 		NAN;
 	for (uint32_t left = details->present; left; left &= left - 1) {
-		enum ibs_sheet sheet = __builtin_ctz(left);
-		double corrections = fold_sheet(details, sheet);
+		enum ibs_detail_attribute which = __builtin_ctz(left);
+		double corrections = fold_attribute(details, which);
 
-		if (sheet < IBS_SHEET_FEC_PLAIN)
+		if (which < IBS_ATTRIBUTE_FEC_PLAIN)
 			continue;
 		/* The last reading of the other layout is now out of date. */
-		details->primed &= ~IBS_BIT(IBS_SHEET_FEC_PLAIN +
-					    IBS_SHEET_FEC_RS - sheet);
+		details->primed &= ~IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN +
+					    IBS_ATTRIBUTE_FEC_RS - which);
 		details->corrections = corrections;
 		details->fec_seconds =
 			ibs_seconds(details->fec_ns - details->last_fec_ns);
@@ -78,25 +79,25 @@ static void fold_details(struct ibs_details *details, int64_t rate_bps)
 
 /* A discovery goes by directed routes, and may see what LIDs do not reach. */
 static bool is_stale(const struct ibs_fabric *fabric, uint32_t index,
-		     const struct ibs_agent *agent)
+		     const struct ibs_target *target)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[index].peer;
-	const struct ibs_agent *other =
-		peer == IBS_NONE ? agent : ibs_fabric_agent(fabric, peer);
-	int64_t since_ns = IBS_MAX(agent->silent_ns, other->silent_ns);
+	const struct ibs_target *other =
+		peer == IBS_NONE ? target : ibs_fabric_target(fabric, peer);
+	int64_t since_ns = IBS_MAX(target->silent_ns, other->silent_ns);
 
 	if (other->reach != IBS_SILENT)
 		return false;
 	if (index == graph->local_port || peer == graph->local_port)
-		return fabric->unplugged;
+		return fabric->local_device_silent;
 	return fabric->ports[index]->checked_ns <
 	       IBS_MAX(since_ns, fabric->discovered_ns);
 }
 
-void ibs_account_fabric(struct ibs_fabric *fabric,
-			const struct ibs_options *options, int64_t now_ns,
-			struct ibs_effort *effort)
+void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
+			      const struct ibs_options *options, int64_t now_ns,
+			      struct ibs_effort *effort)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	int64_t limit_ns = now_ns - ibs_ns(options->forget_s);
@@ -108,25 +109,26 @@ void ibs_account_fabric(struct ibs_fabric *fabric,
 		if (!port)
 			continue;
 
-		const struct ibs_agent *agent = &fabric->agents[port->agent];
+		const struct ibs_target *target =
+			&fabric->targets[port->target];
 		struct ibs_end *end = &port->end;
 
-		if (agent->doubted)
+		if (target->guid_unverified)
 			end->reading.present = 0;
 		ibs_ledger_update(end,
-				  tick_bytes(&graph->nodes[agent->node],
+				  tick_bytes(&graph->nodes[target->node],
 					     end->link.mode.width, options));
 		end->reading.present = 0;
 		if (end->details)
 			fold_details(end->details, end->rate_bps);
 
-		port->stale = agent->reach == IBS_SILENT &&
-			      is_stale(fabric, i, agent);
+		port->stale = target->reach == IBS_SILENT &&
+			      is_stale(fabric, i, target);
 		if (end->meter.present)
 			effort->ports_read++;
 		else if (!ibs_link_down(&end->link))
 			effort->ports_missed++;
-		if (port->down_ns && ibs_memory_overdue(fabric, i, limit_ns))
+		if (port->down_ns && ibs_link_forgotten(fabric, i, limit_ns))
 			fabric->wants_discovery = true;
 	}
 }

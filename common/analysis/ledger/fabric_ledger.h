@@ -6,11 +6,11 @@
 #include "model/report.h"
 
 /*
- * Updates every meter, from the readings of agents that are not in doubt, and
+ * Updates every meter, from the readings of targets that are not in doubt, and
  * empties the readings. Notes which links have gone stale, and adds to @effort.
  */
-void ibs_account_fabric(struct ibs_fabric *fabric,
-			const struct ibs_options *options, int64_t now_ns,
-			struct ibs_effort *effort);
+void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
+			      const struct ibs_options *options, int64_t now_ns,
+			      struct ibs_effort *effort);
 
 #endif

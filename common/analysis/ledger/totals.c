@@ -41,16 +41,16 @@ static void add_uplink(struct uplinks *uplinks, double bps, int64_t rate_bps)
 
 /* One port with no rate leaves the sums unknown, rather than too low. */
 static struct uplinks sum_switch(struct ibs_fabric *fabric,
-				 const struct ibs_agent *agent)
+				 const struct ibs_target *target)
 {
 	const struct ibs_graph *graph = fabric->graph;
-	struct ibs_fabric_node *node = &fabric->nodes[agent->node];
+	struct ibs_fabric_node *node = &fabric->nodes[target->node];
 	struct uplinks uplinks = { 0 };
 
 	node->ports_up = node->ports_down = 0;
-	node->xmit_bps = node->rcv_bps = agent->reach == IBS_ANSWERS ? 0 : NAN;
-	for (uint32_t n = 0; n < agent->port_count; n++) {
-		uint32_t port = agent->first_port + n,
+	node->xmit_bps = node->rcv_bps = target->reach == IBS_ANSWERS ? 0 : NAN;
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		uint32_t port = target->first_port + n,
 			 peer = graph->ports[port].peer;
 		const struct ibs_end *end = ibs_fabric_end(fabric, port);
 
@@ -79,10 +79,10 @@ static struct uplinks sum_switch(struct ibs_fabric *fabric,
 }
 
 static void count_links(struct ibs_fabric *fabric,
-			const struct ibs_agent *agent)
+			const struct ibs_target *target)
 {
-	for (uint32_t n = 0; n < agent->port_count; n++) {
-		uint32_t port = agent->first_port + n;
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		uint32_t port = target->first_port + n;
 		uint32_t peer = fabric->graph->ports[port].peer;
 
 		if (peer == IBS_NONE || peer < port)
@@ -104,10 +104,10 @@ static bool is_live(const struct ibs_fabric *fabric, uint32_t port)
 
 	return peer != IBS_NONE &&
 	       ibs_link_up(&fabric->ports[peer]->end.link) &&
-	       ibs_fabric_agent(fabric, peer)->reach != IBS_SILENT;
+	       ibs_fabric_target(fabric, peer)->reach != IBS_SILENT;
 }
 
-void ibs_summarise(struct ibs_fabric *fabric)
+void ibs_totals_update(struct ibs_fabric *fabric)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	struct ibs_fabric_totals *totals = &fabric->totals;
@@ -117,27 +117,27 @@ void ibs_summarise(struct ibs_fabric *fabric)
 	*totals = (struct ibs_fabric_totals){ .xmit_bps = NAN };
 	for (uint32_t i = 0; i < graph->node_count; i++)
 		totals->nodes[graph->nodes[i].type]++;
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		const struct ibs_agent *agent = &fabric->agents[i];
-		enum ibs_node_type type = graph->nodes[agent->node].type;
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		const struct ibs_target *target = &fabric->targets[i];
+		enum ibs_node_type type = graph->nodes[target->node].type;
 
-		count_links(fabric, agent);
+		count_links(fabric, target);
 		if (type == IBS_SWITCH) {
-			struct uplinks own = sum_switch(fabric, agent);
+			struct uplinks own = sum_switch(fabric, target);
 			struct uplinks *tier =
-				&tiers[fabric->nodes[agent->node].tier];
+				&tiers[fabric->nodes[target->node].tier];
 
 			tier->bps += own.bps;
 			tier->capacity_bps += own.capacity_bps;
 		} else if (type != IBS_SHARP) {
 			double bps =
-				ibs_port_xmit_bps(fabric, agent->first_port);
+				ibs_port_xmit_bps(fabric, target->first_port);
 
 			if (!isnan(bps))
 				totals->xmit_bps =
 					fmax(totals->xmit_bps, 0) + bps;
 			else
-				partial |= is_live(fabric, agent->first_port);
+				partial |= is_live(fabric, target->first_port);
 		}
 	}
 	if (partial)

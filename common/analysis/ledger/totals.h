@@ -4,7 +4,7 @@
 
 #include "model/fabric.h"
 
-void ibs_summarise(struct ibs_fabric *fabric);
+void ibs_totals_update(struct ibs_fabric *fabric);
 
 /* What @port sends, by its own count or else its peer's; NAN if unknown. */
 double ibs_port_xmit_bps(const struct ibs_fabric *fabric, uint32_t port);

@@ -21,7 +21,7 @@ static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
 			  planned->number);
 }
 
-static void raise_moved(struct ibs_board *board,
+static void raise_moved(struct ibs_finding_store *store,
 			const struct ibs_fabric *fabric,
 			const struct ibs_difference *difference)
 {
@@ -32,41 +32,41 @@ static void raise_moved(struct ibs_board *board,
 		planned->number);
 	struct ibs_claim claim = {
 		IBS_MISCABLED, IBS_WARNING,
-		ibs_anchor_link(fabric->graph, difference->found),
+		ibs_id_of_link(fabric->graph, difference->found),
 		ibs_subject_port(fabric, difference->found), planned->number
 	};
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"%s should be cabled to %s, but is cabled to %s: move the "
 		"cable, or save the topology anew.",
 		ibs_phrase_place(&claim.subject.place).text,
 		phrase_expected(fabric, meant).text,
 		ibs_phrase_place(&claim.subject.peer).text);
 	/* The link was down while somebody moved it. */
-	ibs_board_fold(board, IBS_BIT(IBS_LINK_DOWN), claim.anchor);
+	ibs_store_supersede(store, IBS_BIT(IBS_LINK_DOWN), claim.id);
 	if (left != IBS_NONE)
-		ibs_board_fold(board, IBS_BIT(IBS_LINK_DOWN),
-			       ibs_anchor_port(fabric->graph, left));
+		ibs_store_supersede(store, IBS_BIT(IBS_LINK_DOWN),
+				    ibs_id_of_port(fabric->graph, left));
 }
 
-static void raise_extra(struct ibs_board *board,
+static void raise_extra(struct ibs_finding_store *store,
 			const struct ibs_fabric *fabric, uint32_t port)
 {
 	if (!ibs_graph_leads(fabric->graph, port))
 		port = fabric->graph->ports[port].peer;
 
 	struct ibs_claim claim = { IBS_LINK_UNEXPECTED, IBS_INFO,
-				   ibs_anchor_port(fabric->graph, port),
+				   ibs_id_of_port(fabric->graph, port),
 				   ibs_subject_port(fabric, port), 1 };
 
-	ibs_board_raise(board, &claim,
+	ibs_store_raise(store, &claim,
 			"The %s is not in the expected topology: remove it if "
 			"it is wrong, then save the topology anew.",
 			ibs_phrase_link(&claim.subject).text);
 }
 
-static void raise_replaced(struct ibs_board *board,
+static void raise_replaced(struct ibs_finding_store *store,
 			   const struct ibs_fabric *fabric,
 			   const struct ibs_difference *difference)
 {
@@ -79,8 +79,8 @@ static void raise_replaced(struct ibs_board *board,
 				   1 };
 	char was[IBS_GUID_TEXT_SIZE], is[IBS_GUID_TEXT_SIZE];
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"%s (%s) has taken the place of %s%s%s: save the topology "
 		"anew, and update the name map.",
 		claim.subject.place.name,
@@ -89,7 +89,8 @@ static void raise_replaced(struct ibs_board *board,
 		ibs_phrase("(%s)", ibs_text_guid(was, old->guid)).text);
 }
 
-void ibs_rules_cabling(struct ibs_board *board, const struct ibs_fabric *fabric)
+void ibs_rules_cabling(struct ibs_finding_store *store,
+		       const struct ibs_fabric *fabric)
 {
 	const uint32_t kinds =
 		IBS_BIT(IBS_MISCABLED) | IBS_BIT(IBS_LINK_UNEXPECTED);
@@ -103,13 +104,14 @@ void ibs_rules_cabling(struct ibs_board *board, const struct ibs_fabric *fabric)
 		if (difference->type == IBS_CABLE_MISSING)
 			continue;
 		if (difference->type == IBS_NODE_SWAPPED)
-			raise_replaced(board, fabric, difference);
+			raise_replaced(store, fabric, difference);
 		else if (ibs_fabric_link_state(fabric, port) == IBS_STATE_DOWN)
-			ibs_board_fold(board, kinds,
-				       ibs_anchor_link(fabric->graph, port));
+			ibs_store_supersede(
+				store, kinds,
+				ibs_id_of_link(fabric->graph, port));
 		else if (difference->type == IBS_CABLE_MOVED)
-			raise_moved(board, fabric, difference);
+			raise_moved(store, fabric, difference);
 		else
-			raise_extra(board, fabric, port);
+			raise_extra(store, fabric, port);
 	}
 }

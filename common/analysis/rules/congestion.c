@@ -83,45 +83,45 @@ static void survey(const struct ibs_options *options,
 }
 
 /* Whether a claim has lasted; until then one that stands is kept. */
-static bool has_lasted(struct ibs_board *board, uint8_t *sweeps, bool holds,
-		       uint32_t kind, struct ibs_anchor anchor)
+static bool has_lasted(struct ibs_finding_store *store, uint8_t *sweeps,
+		       bool holds, uint32_t kind, struct ibs_finding_id id)
 {
 	if (holds)
-		ibs_board_keep(board, kind, anchor);
-	return ibs_lasts(sweeps, holds, board->options->congestion_sweeps);
+		ibs_store_mark_unknown(store, kind, id);
+	return ibs_lasts(sweeps, holds, store->options->congestion_sweeps);
 }
 
-static void judge_egress(struct ibs_board *board,
+static void judge_egress(struct ibs_finding_store *store,
 			 const struct ibs_fabric *fabric,
 			 const struct crossing *crossing, unsigned n)
 {
 	uint32_t port = crossing->node->first_port + n;
 	struct ibs_end *end = ibs_fabric_end(fabric, port);
-	struct ibs_anchor anchor = ibs_anchor_port(fabric->graph, port);
+	struct ibs_finding_id id = ibs_id_of_port(fabric->graph, port);
 	/* Nothing is sent back by the link that it came in on. */
 	unsigned feeders =
 		crossing->feeders - (crossing->in[n] == LOAD_STALLED);
 	bool full = crossing->out[n] == LOAD_FULL;
 	/* A port with room to spare is no root, whatever else is unknown. */
 	bool has_room = end->meter.derived[IBS_XMIT_UTILIZATION] <
-			board->options->busy_threshold;
+			store->options->busy_threshold;
 
 	if ((crossing->outs[LOAD_UNKNOWN] && !has_room) ||
 	    (full && !feeders && crossing->feeders_unknown)) {
-		ibs_board_keep(board, ROOT, anchor);
+		ibs_store_mark_unknown(store, ROOT, id);
 		end->congested_sweeps = 0;
 		return;
 	}
-	if (!has_lasted(board, &end->congested_sweeps, full && feeders, ROOT,
-			anchor))
+	if (!has_lasted(store, &end->congested_sweeps, full && feeders, ROOT,
+			id))
 		return;
 
-	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, anchor,
+	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, id,
 				   ibs_subject_port(fabric, port), feeders };
 	const struct ibs_place *peer = &claim.subject.peer;
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"%s is full with traffic for %s, and holds back %u port%s "
 		"feeding it: %s.",
 		ibs_phrase_place(&claim.subject.place).text,
@@ -132,29 +132,29 @@ static void judge_egress(struct ibs_board *board,
 			"find the job that sends many-to-one to that host");
 }
 
-static void judge_receiver(struct ibs_board *board,
+static void judge_receiver(struct ibs_finding_store *store,
 			   const struct ibs_fabric *fabric, uint32_t port,
 			   enum load load)
 {
 	const uint32_t kind = IBS_BIT(IBS_SLOW_RECEIVER);
 	struct ibs_end *end = ibs_fabric_end(fabric, port);
 	uint32_t host = fabric->graph->ports[port].peer;
-	struct ibs_anchor anchor = ibs_anchor_port(fabric->graph, port);
+	struct ibs_finding_id id = ibs_id_of_port(fabric->graph, port);
 
 	if (is_stuck(end))
-		ibs_board_fold(board, kind, anchor);
+		ibs_store_supersede(store, kind, id);
 	else if (load == LOAD_UNKNOWN)
-		ibs_board_keep(board, kind, anchor);
-	if (!has_lasted(board, &end->slow_sweeps, load == LOAD_STALLED, kind,
-			anchor))
+		ibs_store_mark_unknown(store, kind, id);
+	if (!has_lasted(store, &end->slow_sweeps, load == LOAD_STALLED, kind,
+			id))
 		return;
 
-	struct ibs_claim claim = { IBS_SLOW_RECEIVER, IBS_WARNING, anchor,
+	struct ibs_claim claim = { IBS_SLOW_RECEIVER, IBS_WARNING, id,
 				   ibs_subject_port(fabric, host),
 				   end->meter.derived[IBS_STALL_RATIO] };
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"%s does not take its traffic in, so %s waits %.0f%% of "
 		"the time: check that host's PCIe link, memory and CPU load.",
 		ibs_phrase_place(&claim.subject.place).text,
@@ -162,10 +162,11 @@ static void judge_receiver(struct ibs_board *board,
 }
 
 /* Feeders that no full or stalled egress explains: the stall ends here. */
-static void judge_dead_end(struct ibs_board *board, struct ibs_fabric *fabric,
+static void judge_dead_end(struct ibs_finding_store *store,
+			   struct ibs_fabric *fabric,
 			   const struct crossing *crossing, uint32_t index)
 {
-	struct ibs_anchor anchor = { crossing->node->guid, 0 };
+	struct ibs_finding_id id = { crossing->node->guid, 0 };
 	unsigned loaded =
 		crossing->outs[LOAD_FULL] + crossing->outs[LOAD_STALLED];
 	unsigned feeders = 0;
@@ -174,33 +175,33 @@ static void judge_dead_end(struct ibs_board *board, struct ibs_fabric *fabric,
 		feeders += crossing->in[n] == LOAD_STALLED &&
 			   loaded == (crossing->out[n] >= LOAD_FULL);
 	if (!feeders && crossing->feeders_stuck)
-		ibs_board_fold(board, ROOT, anchor);
+		ibs_store_supersede(store, ROOT, id);
 	if (feeders ? crossing->outs[LOAD_UNKNOWN] : crossing->feeders_unread) {
-		ibs_board_keep(board, ROOT, anchor);
+		ibs_store_mark_unknown(store, ROOT, id);
 		feeders = 0;
 	}
-	if (!has_lasted(board, &fabric->nodes[index].congested_sweeps, feeders,
-			ROOT, anchor))
+	if (!has_lasted(store, &fabric->nodes[index].congested_sweeps, feeders,
+			ROOT, id))
 		return;
 
-	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, anchor,
+	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, id,
 				   ibs_subject_node(fabric, index), feeders };
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"The switch %s holds back %u port%s feeding it, though none "
 		"of its own is full or waits: sweep more often to catch "
 		"bursts, and check the switch.",
 		claim.subject.place.name, feeders, ibs_plural(feeders));
 }
 
-static void judge_switch(struct ibs_board *board, struct ibs_fabric *fabric,
-			 uint32_t index)
+static void judge_switch(struct ibs_finding_store *store,
+			 struct ibs_fabric *fabric, uint32_t index)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	struct crossing crossing = { .node = &graph->nodes[index] };
 
-	survey(board->options, fabric, &crossing);
+	survey(store->options, fabric, &crossing);
 	for (unsigned n = 0; n < crossing.node->port_count; n++) {
 		uint32_t port = crossing.node->first_port + n;
 		uint32_t peer = graph->ports[port].peer;
@@ -208,13 +209,14 @@ static void judge_switch(struct ibs_board *board, struct ibs_fabric *fabric,
 		if (!fabric->ports[port])
 			continue;
 		if (ibs_link_down(&fabric->ports[port]->end.link))
-			ibs_board_fold(board, ROOT | IBS_BIT(IBS_SLOW_RECEIVER),
-				       ibs_anchor_port(graph, port));
-		judge_egress(board, fabric, &crossing, n);
+			ibs_store_supersede(store,
+					    ROOT | IBS_BIT(IBS_SLOW_RECEIVER),
+					    ibs_id_of_port(graph, port));
+		judge_egress(store, fabric, &crossing, n);
 		if (peer != IBS_NONE && !ibs_graph_on_switch(graph, peer))
-			judge_receiver(board, fabric, port, crossing.out[n]);
+			judge_receiver(store, fabric, port, crossing.out[n]);
 	}
-	judge_dead_end(board, fabric, &crossing, index);
+	judge_dead_end(store, fabric, &crossing, index);
 }
 
 static void count_known(uint32_t *count, bool one_more)
@@ -255,15 +257,15 @@ static bool mark_backpressure(const struct ibs_options *options,
 
 void ibs_rules_congestion(struct ibs_rules *rules, struct ibs_fabric *fabric)
 {
-	struct ibs_board *board = &rules->board;
+	struct ibs_finding_store *store = &rules->store;
 	bool was_congested = rules->congested;
 
-	rules->congested = mark_backpressure(board->options, fabric);
+	rules->congested = mark_backpressure(store->options, fabric);
 	if (!rules->congested && !was_congested &&
-	    !board->standing[IBS_CONGESTION_ROOT] &&
-	    !board->standing[IBS_SLOW_RECEIVER])
+	    !store->active_count[IBS_CONGESTION_ROOT] &&
+	    !store->active_count[IBS_SLOW_RECEIVER])
 		return;
 	for (uint32_t i = 0; i < fabric->graph->node_count; i++)
 		if (fabric->graph->nodes[i].type == IBS_SWITCH)
-			judge_switch(board, fabric, i);
+			judge_switch(store, fabric, i);
 }

@@ -18,7 +18,8 @@ struct damage {
 	enum ibs_damage type;
 };
 
-static bool all_read(const struct ibs_link_case *link, enum ibs_counter counter)
+static bool all_read(const struct ibs_link_context *link,
+		     enum ibs_counter counter)
 {
 	for (unsigned i = 0; i < link->end_count; i++) {
 		const struct ibs_meter *meter = &link->ends[i]->meter;
@@ -33,9 +34,9 @@ static bool all_read(const struct ibs_link_case *link, enum ibs_counter counter)
  * One bit error can move several counters, so they are not added. The rate is
  * taken over the whole window: one error in one second would be above 1e-12.
  */
-static struct damage worst_damage(const struct ibs_link_case *link)
+static struct damage worst_damage(const struct ibs_link_context *link)
 {
-	double window_s = link->board->options->error_window_s;
+	double window_s = link->store->options->error_window_s;
 	struct damage worst = { 0 };
 
 	for (unsigned i = 0; i < link->end_count; i++) {
@@ -45,7 +46,7 @@ static struct damage worst_damage(const struct ibs_link_case *link)
 		     type++) {
 			double count =
 				ibs_recent_sum(&end->history->damage[type],
-					       link->board->now_ns, window_s);
+					       link->store->now_ns, window_s);
 			double bits = (double)end->rate_bps *
 				      fmax(window_s, end->history->damage_s);
 
@@ -59,7 +60,7 @@ static struct damage worst_damage(const struct ibs_link_case *link)
 	return worst;
 }
 
-static void raise_errors(const struct ibs_link_case *link,
+static void raise_errors(const struct ibs_link_context *link,
 			 const struct damage *damage, bool critical)
 {
 	struct ibs_claim claim = ibs_link_claim(
@@ -68,7 +69,7 @@ static void raise_errors(const struct ibs_link_case *link,
 	const struct ibs_subject *subject = &claim.subject;
 	const struct ibs_end *end = link->ends[damage->end];
 	double seconds = fmax(
-		ibs_link_watched_s(link, link->board->options->error_window_s),
+		ibs_link_watched_s(link, link->store->options->error_window_s),
 		end->history->damage_s);
 	struct ibs_phrase rate = { "" };
 
@@ -77,8 +78,8 @@ static void raise_errors(const struct ibs_link_case *link,
 		rate = ibs_phrase(", a bit error rate of %.0e",
 				  damage->count / seconds /
 					  (double)end->rate_bps);
-	ibs_board_raise(
-		link->board, &claim,
+	ibs_store_raise(
+		link->store, &claim,
 		"%s has had %.0f %s error%s in %s%s: clean or replace %s%s.",
 		ibs_phrase_place(&subject->place).text, damage->count,
 		damage_names[damage->type], ibs_plural((uint64_t)damage->count),
@@ -87,9 +88,9 @@ static void raise_errors(const struct ibs_link_case *link,
 		ibs_phrase_place(&subject->peer).text);
 }
 
-static bool judge_trend(const struct ibs_link_case *link)
+static bool judge_trend(const struct ibs_link_context *link)
 {
-	double period_s = link->board->options->trend_period_s;
+	double period_s = link->store->options->trend_period_s;
 
 	for (unsigned i = 0; i < link->end_count; i++) {
 		const struct ibs_history *history = link->ends[i]->history;
@@ -109,8 +110,8 @@ static bool judge_trend(const struct ibs_link_case *link)
 		struct ibs_claim claim = ibs_link_claim(
 			link, IBS_ERRORS_RISING, IBS_WARNING, i, rate * 3600);
 
-		ibs_board_raise(
-			link->board, &claim,
+		ibs_store_raise(
+			link->store, &claim,
 			"%s on the %s have grown for %s, to %.0f an hour: "
 			"replace the cable or its transceivers before it "
 			"fails.",
@@ -124,28 +125,28 @@ static bool judge_trend(const struct ibs_link_case *link)
 }
 
 /* Errors and their growth are one fault; the graver finding stands for it. */
-static void judge_errors(const struct ibs_link_case *link)
+static void judge_errors(const struct ibs_link_context *link)
 {
 	const uint32_t kinds =
 		IBS_BIT(IBS_LINK_ERRORS) | IBS_BIT(IBS_ERRORS_RISING);
 	struct damage damage = worst_damage(link);
-	bool critical = damage.ber > link->board->options->critical_ber;
+	bool critical = damage.ber > link->store->options->critical_ber;
 
 	if (critical) {
 		raise_errors(link, &damage, true);
-		ibs_board_fold(link->board, kinds, link->anchor);
+		ibs_store_supersede(link->store, kinds, link->id);
 	} else if (judge_trend(link)) {
-		ibs_board_fold(link->board, kinds, link->anchor);
+		ibs_store_supersede(link->store, kinds, link->id);
 	} else if (damage.count > 0) {
 		raise_errors(link, &damage, false);
 	} else if (!all_read(link, IBS_RCV_ERRORS)) {
-		ibs_board_keep(link->board, kinds, link->anchor);
+		ibs_store_mark_unknown(link->store, kinds, link->id);
 	}
 }
 
-static void judge_loss(const struct ibs_link_case *link)
+static void judge_loss(const struct ibs_link_context *link)
 {
-	const struct ibs_options *options = link->board->options;
+	const struct ibs_options *options = link->store->options;
 
 	for (unsigned i = 0; i < link->end_count && !link->bounced; i++) {
 		const struct ibs_meter *meter = &link->ends[i]->meter;
@@ -161,8 +162,8 @@ static void judge_loss(const struct ibs_link_case *link)
 							IBS_WARNING, i, ratio);
 		const struct ibs_place *peer = &claim.subject.peer;
 
-		ibs_board_raise(
-			link->board, &claim,
+		ibs_store_raise(
+			link->store, &claim,
 			"%s discards %.2g%% of its packets%s%s: look for a "
 			"receiver that does not drain, or an MTU mismatch.",
 			ibs_phrase_place(&claim.subject.place).text,
@@ -172,15 +173,15 @@ static void judge_loss(const struct ibs_link_case *link)
 	}
 	if (link->bounced || !all_read(link, IBS_XMIT_DISCARDS) ||
 	    !all_read(link, IBS_XMIT_PACKETS))
-		ibs_board_keep(link->board, IBS_BIT(IBS_PACKET_LOSS),
-			       link->anchor);
+		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_PACKET_LOSS),
+				       link->id);
 }
 
-static void judge_saturation(const struct ibs_link_case *link)
+static void judge_saturation(const struct ibs_link_context *link)
 {
 	/* What we clear ourselves is stuck only if that did not help. */
 	unsigned sweeps =
-		link->fabric && link->board->options->clear_counters ? 2 : 1;
+		link->fabric && link->store->options->clear_counters ? 2 : 1;
 
 	for (unsigned i = 0; i < link->end_count; i++) {
 		struct ibs_end *end = link->ends[i];
@@ -195,8 +196,8 @@ static void judge_saturation(const struct ibs_link_case *link)
 		struct ibs_claim claim = ibs_link_claim(
 			link, IBS_COUNTER_SATURATED, IBS_WARNING, i, count);
 
-		ibs_board_raise(
-			link->board, &claim,
+		ibs_store_raise(
+			link->store, &claim,
 			"%s has %d error counter%s stuck at the limit, so "
 			"new errors do not show: clear %s with perfquery "
 			"-R%s.",
@@ -205,11 +206,11 @@ static void judge_saturation(const struct ibs_link_case *link)
 			link->fabric ? ", or set clear-counters" : "");
 	}
 	if (!all_read(link, IBS_RCV_ERRORS))
-		ibs_board_keep(link->board, IBS_BIT(IBS_COUNTER_SATURATED),
-			       link->anchor);
+		ibs_store_mark_unknown(
+			link->store, IBS_BIT(IBS_COUNTER_SATURATED), link->id);
 }
 
-void ibs_link_judge_counters(const struct ibs_link_case *link)
+void ibs_link_judge_counters(const struct ibs_link_context *link)
 {
 	judge_errors(link);
 	judge_loss(link);

@@ -55,14 +55,14 @@ static uint32_t as_expected(const struct ibs_fabric *fabric, uint32_t port)
 /* It is silent, and no discovery has found it at @port since. */
 static bool may_be_replaced(const struct ibs_fabric *fabric, uint32_t port)
 {
-	const struct ibs_agent *agent = ibs_fabric_agent(fabric, port);
+	const struct ibs_target *target = ibs_fabric_target(fabric, port);
 
-	return agent->reach == IBS_SILENT &&
+	return target->reach == IBS_SILENT &&
 	       (fabric->graph->ports[port].origin != IBS_FOUND ||
-		fabric->discovered_ns < agent->silent_ns);
+		fabric->discovered_ns < target->silent_ns);
 }
 
-static void add_context(struct ibs_link_case *link,
+static void add_context(struct ibs_link_context *link,
 			const struct ibs_rules *rules)
 {
 	const struct ibs_fabric *fabric = link->fabric;
@@ -84,23 +84,23 @@ static void add_context(struct ibs_link_case *link,
 	if (link->state == IBS_STATE_ACTIVE)
 		return;
 
-	for (unsigned i = 0; i < 2 && !fabric->blind; i++) {
+	for (unsigned i = 0; i < 2 && !fabric->local_port_inactive; i++) {
 		const struct ibs_fabric_node *node =
 			&fabric->nodes[graph->ports[link->ports[i]].node];
 
 		link->explained |=
 			node->outage == IBS_OUTAGE_DEAD && link->state;
 		link->starting |= ibs_within_grace(
-			link->board,
-			ibs_fabric_agent(fabric, link->ports[i])->back_ns);
+			link->store,
+			ibs_fabric_target(fabric, link->ports[i])->back_ns);
 		if (node->outage == IBS_OUTAGE_CUT && link->trunk)
 			link->cut_off = node->cut_off + 1;
 	}
 
 	/* A discovery also sees links behind the one that cuts them off. */
-	bool behind = !fabric->blind &&
-		      ibs_fabric_agent(fabric, port)->reach == IBS_SILENT &&
-		      ibs_fabric_agent(fabric, peer)->reach == IBS_SILENT;
+	bool behind = !fabric->local_port_inactive &&
+		      ibs_fabric_target(fabric, port)->reach == IBS_SILENT &&
+		      ibs_fabric_target(fabric, peer)->reach == IBS_SILENT;
 	bool unmanaged = rules->without_master &&
 			 fabric->totals.links_inactive > FEW_LINKS;
 
@@ -113,9 +113,9 @@ static void judge_link(struct ibs_rules *rules, const struct ibs_fabric *fabric,
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[port].peer;
-	struct ibs_link_case link = {
-		.board = &rules->board,
-		.anchor = ibs_anchor_port(graph, port),
+	struct ibs_link_context link = {
+		.store = &rules->store,
+		.id = ibs_id_of_port(graph, port),
 		.ends = { ibs_fabric_end(fabric, port),
 			  ibs_fabric_end(fabric, peer) },
 		.end_count = peer == IBS_NONE ? 1 : 2,
@@ -125,7 +125,8 @@ static void judge_link(struct ibs_rules *rules, const struct ibs_fabric *fabric,
 		.ours = port == graph->local_port || peer == graph->local_port,
 	};
 
-	if (!fabric->ports[port]->stale && (link.ours || !fabric->blind))
+	if (!fabric->ports[port]->stale &&
+	    (link.ours || !fabric->local_port_inactive))
 		link.state = ibs_fabric_link_state(fabric, port);
 	if (peer != IBS_NONE)
 		add_context(&link, rules);
@@ -138,17 +139,17 @@ static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[graph->local_port].peer;
 
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		struct ibs_agent *agent = &fabric->agents[i];
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
 
-		if (agent->was_dead)
-			agent->back_ns = now_ns;
-		agent->was_dead =
-			!fabric->blind &&
-			fabric->nodes[agent->node].outage == IBS_OUTAGE_DEAD;
+		if (target->was_dead)
+			target->back_ns = now_ns;
+		target->was_dead =
+			!fabric->local_port_inactive &&
+			fabric->nodes[target->node].outage == IBS_OUTAGE_DEAD;
 	}
-	if (fabric->blind && peer != IBS_NONE)
-		ibs_fabric_agent(fabric, peer)->was_dead = true;
+	if (fabric->local_port_inactive && peer != IBS_NONE)
+		ibs_fabric_target(fabric, peer)->was_dead = true;
 }
 
 void ibs_rules_links(struct ibs_rules *rules, struct ibs_fabric *fabric)
@@ -162,7 +163,7 @@ void ibs_rules_links(struct ibs_rules *rules, struct ibs_fabric *fabric)
 		if (graph->nodes[i].type == IBS_SWITCH)
 			find_parallel_modes(fabric, &graph->nodes[i]);
 	fabric->modes_changed = false;
-	note_restarts(fabric, rules->board.now_ns);
+	note_restarts(fabric, rules->store.now_ns);
 
 	for (uint32_t port = 0; port < graph->port_count; port++) {
 		struct ibs_end *end = ibs_fabric_end(fabric, port);
@@ -180,8 +181,9 @@ void ibs_rules_links(struct ibs_rules *rules, struct ibs_fabric *fabric)
 		if (ibs_graph_leads(graph, port))
 			judge_link(rules, fabric, port);
 	}
-	ibs_rules_wait_counters(&rules->board, false, stuck);
+	ibs_rules_wait_counters(&rules->store, false, stuck);
 	if (unread)
-		ibs_board_keep(&rules->board, IBS_BIT(IBS_COUNTER_SATURATED),
-			       (struct ibs_anchor){ 0 });
+		ibs_store_mark_unknown(&rules->store,
+				       IBS_BIT(IBS_COUNTER_SATURATED),
+				       (struct ibs_finding_id){ 0 });
 }

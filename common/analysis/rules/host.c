@@ -7,22 +7,22 @@
 #include "base/text.h"
 
 /* Ethernet has no InfiniBand widths and speeds, only a rate. */
-static void judge_rate(const struct ibs_link_case *link, struct ibs_hca *hca)
+static void judge_rate(const struct ibs_link_context *link, struct ibs_hca *hca)
 {
 	int64_t rate_bps = hca->end.rate_bps;
 
 	hca->best_rate_bps = IBS_MAX(hca->best_rate_bps, rate_bps);
 	if (!rate_bps)
-		ibs_board_keep(link->board, IBS_BIT(IBS_LINK_DEGRADED),
-			       link->anchor);
+		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_LINK_DEGRADED),
+				       link->id);
 	if (!rate_bps || rate_bps == hca->best_rate_bps)
 		return;
 
 	struct ibs_claim claim = ibs_link_claim(
 		link, IBS_LINK_DEGRADED, IBS_WARNING, 0, (double)rate_bps);
 
-	ibs_board_raise(
-		link->board, &claim,
+	ibs_store_raise(
+		link->store, &claim,
 		"The %s runs at %.0f Gb/s, but it has run at %.0f Gb/s: "
 		"check its cables and the switch port.",
 		ibs_phrase_link(&claim.subject).text, claim.value / 1e9,
@@ -34,15 +34,16 @@ static struct ibs_phrase phrase_pcie(const struct ibs_pcie_link *pcie)
 	return ibs_phrase("x%u at %g GT/s", pcie->width, pcie->gts);
 }
 
-static void judge_pcie(const struct ibs_link_case *link, int64_t rate_bps)
+static void judge_pcie(const struct ibs_link_context *link, int64_t rate_bps)
 {
 	const struct ibs_hca *hca = link->hca;
-	struct ibs_anchor anchor = { link->anchor.id, 0 };
+	struct ibs_finding_id id = { link->id.owner, 0 };
 	bool below = hca->pcie.bps < hca->pcie_max.bps;
 	bool limits = hca->pcie.bps < rate_bps;
 
 	if (!hca->swept || !hca->pcie.bps) {
-		ibs_board_keep(link->board, IBS_BIT(IBS_PCIE_DEGRADED), anchor);
+		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_PCIE_DEGRADED),
+				       id);
 		return;
 	}
 	if (!below && !limits)
@@ -54,10 +55,10 @@ static void judge_pcie(const struct ibs_link_case *link, int64_t rate_bps)
 						harms ? IBS_WARNING : IBS_INFO,
 						0, (double)hca->pcie.bps);
 
-	claim.anchor = anchor;
+	claim.id = id;
 	claim.subject.place.port = 0;
-	ibs_board_raise(
-		link->board, &claim, "The PCIe link of %s runs %s%s%s: %s.",
+	ibs_store_raise(
+		link->store, &claim, "The PCIe link of %s runs %s%s%s: %s.",
 		hca->device, phrase_pcie(&hca->pcie).text,
 		below ? ibs_phrase(" instead of %s",
 				   phrase_pcie(&hca->pcie_max).text)
@@ -89,19 +90,19 @@ static int64_t card_rate_bps(const struct ibs_host *host, uint32_t index)
 	return rate_bps;
 }
 
-static void judge_port(struct ibs_board *board, const struct ibs_host *host,
-		       uint32_t index)
+static void judge_port(struct ibs_finding_store *store,
+		       const struct ibs_host *host, uint32_t index)
 {
 	struct ibs_hca *hca = host->ports[index];
-	struct ibs_link_case link = {
-		.board = board,
-		.anchor = { ibs_text_hash(hca->device), hca->port },
+	struct ibs_link_context link = {
+		.store = store,
+		.id = { ibs_text_hash(hca->device), hca->port },
 		.ends = { &hca->end },
 		.end_count = 1,
 		.state = hca->swept ? hca->end.link.state : 0,
 		.hca = hca,
 		.known = hca->end.was_up ||
-			 ibs_port_matches(&board->options->expect_up,
+			 ibs_port_matches(&store->options->expect_up,
 					  hca->device, hca->port),
 		.any_mode = !hca->infiniband,
 	};
@@ -118,7 +119,8 @@ static void judge_port(struct ibs_board *board, const struct ibs_host *host,
 		judge_pcie(&link, card_rate_bps(host, index));
 }
 
-void ibs_rules_host(struct ibs_board *board, const struct ibs_host *host)
+void ibs_rules_host(struct ibs_finding_store *store,
+		    const struct ibs_host *host)
 {
 	bool physical = false;
 	uint32_t stuck = 0;
@@ -132,11 +134,12 @@ void ibs_rules_host(struct ibs_board *board, const struct ibs_host *host)
 		/* A virtual function would repeat its port's findings. */
 		if (physical && hca->card.is_virtual)
 			continue;
-		judge_port(board, host, i);
+		judge_port(store, host, i);
 		stuck += !!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
 		if (!hca->swept)
-			ibs_board_keep(board, IBS_BIT(IBS_COUNTER_SATURATED),
-				       (struct ibs_anchor){ true, 0 });
+			ibs_store_mark_unknown(
+				store, IBS_BIT(IBS_COUNTER_SATURATED),
+				(struct ibs_finding_id){ true, 0 });
 	}
-	ibs_rules_wait_counters(board, true, stuck);
+	ibs_rules_wait_counters(store, true, stuck);
 }

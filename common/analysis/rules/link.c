@@ -21,12 +21,11 @@ static const enum ibs_counter damage_counters[IBS_DAMAGE_COUNT] = {
 	(IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_SYMBOL_ERRORS) | \
 	 IBS_BIT(IBS_INTEGRITY_ERRORS) | IBS_BIT(IBS_LINK_DOWNS))
 
-struct ibs_claim ibs_link_claim(const struct ibs_link_case *link,
+struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 				enum ibs_kind kind, enum ibs_severity severity,
 				unsigned end, double value)
 {
-	struct ibs_claim claim = { kind, severity, link->anchor,
-				   .value = value };
+	struct ibs_claim claim = { kind, severity, link->id, .value = value };
 	struct ibs_place *place = &claim.subject.place;
 
 	if (link->fabric) {
@@ -40,27 +39,28 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_case *link,
 	return claim;
 }
 
-static int64_t watched_since_ns(const struct ibs_link_case *link)
+static int64_t watched_since_ns(const struct ibs_link_context *link)
 {
-	return link->fabric ? link->board->fabric_since_ns :
-			      link->board->host_since_ns;
+	return link->fabric ? link->store->fabric_since_ns :
+			      link->store->host_since_ns;
 }
 
-double ibs_link_watched_s(const struct ibs_link_case *link, double window_s)
+double ibs_link_watched_s(const struct ibs_link_context *link, double window_s)
 {
 	return fmin(window_s,
-		    ibs_seconds(link->board->now_ns - watched_since_ns(link)));
+		    ibs_seconds(link->store->now_ns - watched_since_ns(link)));
 }
 
 /* Returns whether the link was seen to go down. */
-static bool track_state(const struct ibs_link_case *link, struct ibs_end *end)
+static bool track_state(const struct ibs_link_context *link,
+			struct ibs_end *end)
 {
 	unsigned state = link->state;
 	bool fell = end->last_state > IBS_STATE_DOWN && state == IBS_STATE_DOWN;
 
 	if (state != end->last_state) {
 		end->state_since_ns =
-			watched_since_ns(link) ? link->board->now_ns : 0;
+			watched_since_ns(link) ? link->store->now_ns : 0;
 		end->state_sweeps = 0;
 	}
 	end->last_state = (uint8_t)state;
@@ -74,7 +74,7 @@ static bool track_state(const struct ibs_link_case *link, struct ibs_end *end)
  * nothing of the link. The far end shows them a sweep later. A link whose state
  * is unknown may have been down.
  */
-static bool has_bounced(const struct ibs_link_case *link)
+static bool has_bounced(const struct ibs_link_context *link)
 {
 	const uint32_t downs = IBS_BIT(IBS_LINK_DOWNS);
 
@@ -89,7 +89,7 @@ static bool has_bounced(const struct ibs_link_case *link)
 }
 
 /* An end that was not read at the time shows them in its next reading. */
-static void track_bounce(struct ibs_link_case *link)
+static void track_bounce(struct ibs_link_context *link)
 {
 	bool bounced = has_bounced(link);
 
@@ -103,13 +103,13 @@ static void track_bounce(struct ibs_link_case *link)
 	}
 }
 
-static void track_counters(const struct ibs_link_case *link,
+static void track_counters(const struct ibs_link_context *link,
 			   struct ibs_end *end)
 {
-	const struct ibs_options *options = link->board->options;
+	const struct ibs_options *options = link->store->options;
 	const struct ibs_meter *meter = &end->meter;
 	struct ibs_history *history = end->history;
-	int64_t now_ns = link->board->now_ns;
+	int64_t now_ns = link->store->now_ns;
 	double errors = 0;
 
 	if (ibs_error_rise(meter, IBS_LINK_DOWNS))
@@ -137,9 +137,9 @@ static void track_counters(const struct ibs_link_case *link,
 			      options->trend_period_s);
 }
 
-static void track(struct ibs_link_case *link)
+static void track(struct ibs_link_context *link)
 {
-	struct ibs_board *board = link->board;
+	struct ibs_finding_store *store = link->store;
 	bool fell = false;
 
 	for (unsigned i = 0; i < link->end_count && link->state; i++)
@@ -152,31 +152,31 @@ static void track(struct ibs_link_case *link)
 		    (fell || (end->meter.risen & NOTABLE) ||
 		     (end->details && end->details->corrections > 0))) {
 			end->history = calloc(1, sizeof(*end->history));
-			board->out_of_memory |= !end->history;
+			store->out_of_memory |= !end->history;
 		}
 		if (!end->history)
 			continue;
 		if (fell)
 			ibs_recent_add(&end->history->downs_seen, 1,
-				       board->now_ns,
-				       board->options->flap_window_s);
+				       store->now_ns,
+				       store->options->flap_window_s);
 		track_counters(link, end);
 	}
 }
 
-static double seconds_in_state(const struct ibs_link_case *link)
+static double seconds_in_state(const struct ibs_link_context *link)
 {
 	int64_t since_ns = link->ends[0]->state_since_ns;
 
-	return since_ns ? ibs_seconds(link->board->now_ns - since_ns) :
+	return since_ns ? ibs_seconds(link->store->now_ns - since_ns) :
 			  INFINITY;
 }
 
 /* Each end's counter and our own eyes see the same downs, so take the most. */
-static bool judge_flapping(const struct ibs_link_case *link)
+static bool judge_flapping(const struct ibs_link_context *link)
 {
-	struct ibs_board *board = link->board;
-	double window_s = board->options->flap_window_s, downs = 0;
+	struct ibs_finding_store *store = link->store;
+	double window_s = store->options->flap_window_s, downs = 0;
 
 	for (unsigned i = 0; i < link->end_count; i++) {
 		const struct ibs_history *history = link->ends[i]->history;
@@ -184,11 +184,11 @@ static bool judge_flapping(const struct ibs_link_case *link)
 		if (!history)
 			continue;
 		downs = fmax(downs, ibs_recent_sum(&history->downs_counted,
-						   board->now_ns, window_s));
+						   store->now_ns, window_s));
 		downs = fmax(downs, ibs_recent_sum(&history->downs_seen,
-						   board->now_ns, window_s));
+						   store->now_ns, window_s));
 	}
-	if (downs < board->options->flap_count ||
+	if (downs < store->options->flap_count ||
 	    (link->state == IBS_STATE_DOWN &&
 	     seconds_in_state(link) > SETTLED_DOWN_S))
 		return false;
@@ -197,8 +197,8 @@ static bool judge_flapping(const struct ibs_link_case *link)
 		link, IBS_LINK_FLAPPING,
 		link->trunk ? IBS_CRITICAL : IBS_WARNING, 0, downs);
 
-	ibs_board_raise(
-		board, &claim,
+	ibs_store_raise(
+		store, &claim,
 		"The %s has gone down %.0f times in %s: %sreseat or "
 		"replace the cable.",
 		ibs_phrase_link(&claim.subject).text, downs,
@@ -207,7 +207,7 @@ static bool judge_flapping(const struct ibs_link_case *link)
 	return true;
 }
 
-static void raise_down(const struct ibs_link_case *link)
+static void raise_down(const struct ibs_link_context *link)
 {
 	struct ibs_claim claim = ibs_link_claim(
 		link, IBS_LINK_DOWN, link->trunk ? IBS_CRITICAL : IBS_WARNING,
@@ -226,28 +226,28 @@ static void raise_down(const struct ibs_link_case *link)
 	if (link->hca && link->hca->gone)
 		step = "its device has vanished, so look for driver or PCIe "
 		       "errors in dmesg";
-	ibs_board_raise(link->board, &claim, "The %s is down%s: %s.",
+	ibs_store_raise(link->store, &claim, "The %s is down%s: %s.",
 			ibs_phrase_link(&claim.subject).text,
-			link->ours && link->fabric->blind ?
+			link->ours && link->fabric->local_port_inactive ?
 				", so this collector cannot see the fabric" :
 				ibs_phrase_cut_off(link->cut_off).text,
 			step);
 }
 
-static void judge_activation(const struct ibs_link_case *link)
+static void judge_activation(const struct ibs_link_context *link)
 {
 	if (link->ends[0]->state_sweeps < 2 ||
-	    seconds_in_state(link) < link->board->options->init_grace_s) {
-		ibs_board_keep(link->board, IBS_BIT(IBS_PORT_NOT_ACTIVE),
-			       link->anchor);
+	    seconds_in_state(link) < link->store->options->init_grace_s) {
+		ibs_store_mark_unknown(link->store,
+				       IBS_BIT(IBS_PORT_NOT_ACTIVE), link->id);
 		return;
 	}
 
 	struct ibs_claim claim = ibs_link_claim(link, IBS_PORT_NOT_ACTIVE,
 						IBS_WARNING, 0, link->state);
 
-	ibs_board_fold(link->board, IBS_BIT(IBS_LINK_DOWN), link->anchor);
-	ibs_board_raise(link->board, &claim,
+	ibs_store_supersede(link->store, IBS_BIT(IBS_LINK_DOWN), link->id);
+	ibs_store_raise(link->store, &claim,
 			"The %s is up but stuck in %s%s: check that a subnet "
 			"manager is running, and read its log.",
 			ibs_phrase_link(&claim.subject).text,
@@ -256,10 +256,10 @@ static void judge_activation(const struct ibs_link_case *link)
 }
 
 /* Why @mode is too little, and *@wanted what it should be; or NULL. */
-static const char *shortfall(const struct ibs_link_case *link,
+static const char *shortfall(const struct ibs_link_context *link,
 			     struct ibs_mode mode, struct ibs_mode *wanted)
 {
-	const struct ibs_options *options = link->board->options;
+	const struct ibs_options *options = link->store->options;
 
 	/* The expected topology is the design: it overrules every guess. */
 	*wanted = link->expected_mode;
@@ -283,14 +283,14 @@ static const char *shortfall(const struct ibs_link_case *link,
 	return ibs_mode_below(mode, *wanted) ? "a parallel link runs at" : NULL;
 }
 
-static void judge_mode(const struct ibs_link_case *link)
+static void judge_mode(const struct ibs_link_context *link)
 {
 	struct ibs_end *end = link->ends[0];
 	struct ibs_mode mode = end->link.mode, wanted;
 
 	if (!mode.width || !mode.speed || link->unconfirmed) {
-		ibs_board_keep(link->board, IBS_BIT(IBS_LINK_DEGRADED),
-			       link->anchor);
+		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_LINK_DEGRADED),
+				       link->id);
 		return;
 	}
 
@@ -304,7 +304,7 @@ static void judge_mode(const struct ibs_link_case *link)
 	struct ibs_claim claim = ibs_link_claim(
 		link, IBS_LINK_DEGRADED, IBS_WARNING, 0, (double)end->rate_bps);
 
-	ibs_board_raise(link->board, &claim,
+	ibs_store_raise(link->store, &claim,
 			"The %s runs at %s, but %s %s: reseat the cable, and "
 			"replace it if that does not help.",
 			ibs_phrase_link(&claim.subject).text,
@@ -312,22 +312,22 @@ static void judge_mode(const struct ibs_link_case *link)
 			ibs_phrase_mode(wanted).text);
 }
 
-void ibs_link_judge(struct ibs_link_case *link)
+void ibs_link_judge(struct ibs_link_context *link)
 {
-	struct ibs_board *board = link->board;
+	struct ibs_finding_store *store = link->store;
 
 	track(link);
 	if (!link->explained && (!link->state || link->starting)) {
-		ibs_board_keep(board, IBS_LINK_KINDS, link->anchor);
+		ibs_store_mark_unknown(store, IBS_LINK_KINDS, link->id);
 	} else if (link->explained || judge_flapping(link)) {
-		ibs_board_fold(board, IBS_LINK_KINDS, link->anchor);
+		ibs_store_supersede(store, IBS_LINK_KINDS, link->id);
 	} else if (link->state == IBS_STATE_DOWN) {
 		if (link->known)
 			raise_down(link);
-		ibs_board_fold(board, IBS_LINK_KINDS, link->anchor);
+		ibs_store_supersede(store, IBS_LINK_KINDS, link->id);
 	} else if (link->state != IBS_STATE_ACTIVE) {
 		judge_activation(link);
-		ibs_board_keep(board, IBS_QUALITY_KINDS, link->anchor);
+		ibs_store_mark_unknown(store, IBS_QUALITY_KINDS, link->id);
 	} else {
 		if (!link->any_mode)
 			judge_mode(link);

@@ -14,9 +14,9 @@
 	 IBS_BIT(IBS_COUNTER_SATURATED))
 #define IBS_LINK_KINDS (IBS_STATE_KINDS | IBS_QUALITY_KINDS)
 
-struct ibs_link_case {
-	struct ibs_board *board;
-	struct ibs_anchor anchor;
+struct ibs_link_context {
+	struct ibs_finding_store *store;
+	struct ibs_finding_id id;
 	struct ibs_end *ends[2];
 	unsigned end_count;
 	unsigned state; /* the lower of the ends'; 0: unknown */
@@ -39,17 +39,17 @@ struct ibs_link_case {
 };
 
 /* A claim on the link, as seen from one of its ends. */
-struct ibs_claim ibs_link_claim(const struct ibs_link_case *link,
+struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 				enum ibs_kind kind, enum ibs_severity severity,
 				unsigned end, double value);
 
 /* How much of the last @window_s lies after start-up. */
-double ibs_link_watched_s(const struct ibs_link_case *link, double window_s);
+double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
 
 /* Notes this sweep in the history of its ends, and applies all link rules. */
-void ibs_link_judge(struct ibs_link_case *link);
+void ibs_link_judge(struct ibs_link_context *link);
 
 /* The rules on a working link's counters; in rules_errors.c. */
-void ibs_link_judge_counters(const struct ibs_link_case *link);
+void ibs_link_judge_counters(const struct ibs_link_context *link);
 
 #endif

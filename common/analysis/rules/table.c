@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void ibs_rules_wait_counters(struct ibs_board *board, bool local,
+void ibs_rules_wait_counters(struct ibs_finding_store *store, bool local,
 			     uint32_t stuck)
 {
 	struct ibs_claim claim = { IBS_COUNTER_SATURATED,
@@ -12,8 +12,8 @@ void ibs_rules_wait_counters(struct ibs_board *board, bool local,
 				   stuck };
 
 	if (stuck)
-		ibs_board_raise(
-			board, &claim,
+		ibs_store_raise(
+			store, &claim,
 			"The wait counter of %u port%s is stuck at its "
 			"limit, so congestion does not show there: %s.",
 			stuck, ibs_plural(stuck),
@@ -51,7 +51,7 @@ static void flag_ends(const struct ibs_report *report)
 		const struct ibs_finding *finding = &report->findings.items[i];
 		const struct ibs_subject *subject = &finding->subject;
 
-		if (finding->muted || !ibs_kind_stands(finding->kind))
+		if (finding->muted || !ibs_kind_has_state(finding->kind))
 			continue;
 		if (subject->local && report->host) {
 			flag_device(report->host, &subject->place);
@@ -65,29 +65,29 @@ static void flag_ends(const struct ibs_report *report)
 int ibs_rules_judge(struct ibs_rules *rules, struct ibs_fabric *fabric,
 		    struct ibs_report *report, int64_t now_ns)
 {
-	struct ibs_board *board = &rules->board;
+	struct ibs_finding_store *store = &rules->store;
 
-	ibs_board_begin(board, now_ns);
+	ibs_store_begin(store, now_ns);
 	if (fabric) {
 		ibs_rules_managers(rules, fabric);
 		ibs_rules_links(rules, fabric);
 		ibs_rules_congestion(rules, fabric);
 	}
-	if (fabric && !fabric->blind) {
+	if (fabric && !fabric->local_port_inactive) {
 		ibs_rules_nodes(rules, fabric);
-		ibs_rules_cabling(board, fabric);
+		ibs_rules_cabling(store, fabric);
 	} else {
-		ibs_board_keep_all(board, false);
+		ibs_store_mark_source_unknown(store, false);
 	}
 	if (report->host)
-		ibs_rules_host(board, report->host);
+		ibs_rules_host(store, report->host);
 	else
-		ibs_board_keep_all(board, true);
-	if (fabric && !board->fabric_since_ns)
-		board->fabric_since_ns = now_ns;
-	if (report->host && !board->host_since_ns)
-		board->host_since_ns = now_ns;
-	ibs_board_end(board, report);
+		ibs_store_mark_source_unknown(store, true);
+	if (fabric && !store->fabric_since_ns)
+		store->fabric_since_ns = now_ns;
+	if (report->host && !store->host_since_ns)
+		store->host_since_ns = now_ns;
+	ibs_store_end(store, report);
 	flag_ends(report);
-	return board->out_of_memory ? -ENOMEM : 0;
+	return store->out_of_memory ? -ENOMEM : 0;
 }

@@ -8,7 +8,7 @@
 
 /* Zero it, set the board's options, and release the board at the end. */
 struct ibs_rules {
-	struct ibs_board board;
+	struct ibs_finding_store store;
 
 	int64_t first_discovery_ns;
 	uint64_t master_guid; /* the port of the last sole master */
@@ -30,13 +30,14 @@ void ibs_rules_managers(struct ibs_rules *rules,
 			const struct ibs_fabric *fabric);
 void ibs_rules_links(struct ibs_rules *rules, struct ibs_fabric *fabric);
 void ibs_rules_nodes(struct ibs_rules *rules, struct ibs_fabric *fabric);
-void ibs_rules_cabling(struct ibs_board *board,
+void ibs_rules_cabling(struct ibs_finding_store *store,
 		       const struct ibs_fabric *fabric);
 void ibs_rules_congestion(struct ibs_rules *rules, struct ibs_fabric *fabric);
-void ibs_rules_host(struct ibs_board *board, const struct ibs_host *host);
+void ibs_rules_host(struct ibs_finding_store *store,
+		    const struct ibs_host *host);
 
 /* One finding for all the @stuck wait counters of a source. */
-void ibs_rules_wait_counters(struct ibs_board *board, bool local,
+void ibs_rules_wait_counters(struct ibs_finding_store *store, bool local,
 			     uint32_t stuck);
 
 /* Counts the sweeps in a row in which @holds; returns whether it is @enough. */
@@ -47,11 +48,11 @@ static inline bool ibs_lasts(uint8_t *sweeps, bool holds, int enough)
 }
 
 /* Whether @since_ns, which is 0 for never, lies less than init-grace back. */
-static inline bool ibs_within_grace(const struct ibs_board *board,
+static inline bool ibs_within_grace(const struct ibs_finding_store *store,
 				    int64_t since_ns)
 {
 	return since_ns &&
-	       board->now_ns - since_ns < ibs_ns(board->options->init_grace_s);
+	       store->now_ns - since_ns < ibs_ns(store->options->init_grace_s);
 }
 
 #endif

@@ -37,16 +37,16 @@ static uint32_t if_cabled(const struct ibs_graph *graph, uint32_t port)
 static uint32_t as_found(const struct comparison *c, uint32_t port)
 {
 	return if_cabled(c->found,
-			 ibs_counterpart_port(c->found, c->cabling->found_node,
-					      c->expected, port));
+			 ibs_matched_port(c->found, c->cabling->found_node,
+					  c->expected, port));
 }
 
 static uint32_t as_expected(const struct comparison *c, uint32_t port)
 {
 	return if_cabled(c->expected,
-			 ibs_counterpart_port(c->expected,
-					      c->cabling->expected_node,
-					      c->found, port));
+			 ibs_matched_port(c->expected,
+					  c->cabling->expected_node, c->found,
+					  port));
 }
 
 static void finish(const struct ibs_graph *graph, bool *done, uint32_t port)
@@ -227,7 +227,7 @@ int ibs_cabling_compare(const struct ibs_graph *expected,
 
 	*cabling = (struct ibs_cabling){ 0 };
 	if (c.expected_done && c.found_done)
-		c.rc = ibs_counterparts_find(expected, found, cabling);
+		c.rc = ibs_nodes_match(expected, found, cabling);
 	if (!c.rc)
 		compare(&c);
 	if (c.rc)

@@ -4,7 +4,7 @@
 
 #include "analysis/topology/cabling.h"
 
-bool ibs_memory_overdue(const struct ibs_fabric *fabric, uint32_t port,
+bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
 			int64_t limit_ns)
 {
 	const struct ibs_port *own = &fabric->graph->ports[port];
@@ -94,8 +94,8 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 
 		if (peer == IBS_NONE ||
 		    old->ports[port].origin == IBS_EXPECTED ||
-		    ibs_memory_overdue(before, port, limit_ns) ||
-		    ibs_memory_overdue(before, peer, limit_ns))
+		    ibs_link_forgotten(before, port, limit_ns) ||
+		    ibs_link_forgotten(before, peer, limit_ns))
 			continue;
 
 		struct loan ends[2] = {
@@ -110,8 +110,8 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 	return rc;
 }
 
-int ibs_memory_recall(struct ibs_graph *graph, const struct ibs_fabric *before,
-		      int64_t limit_ns)
+int ibs_add_remembered_links(struct ibs_graph *graph,
+			     const struct ibs_fabric *before, int64_t limit_ns)
 {
 	int rc = 0;
 
@@ -122,8 +122,9 @@ int ibs_memory_recall(struct ibs_graph *graph, const struct ibs_fabric *before,
 	return rc;
 }
 
-int ibs_memory_expect(struct ibs_graph *graph, const struct ibs_graph *expected,
-		      struct ibs_cabling *cabling)
+int ibs_add_expected_links(struct ibs_graph *graph,
+			   const struct ibs_graph *expected,
+			   struct ibs_cabling *cabling)
 {
 	int rc = ibs_cabling_compare(expected, graph, cabling);
 	bool added = false;

@@ -8,18 +8,19 @@
 #include "model/fabric.h"
 
 /* Whether the cable at @port has been down since before @limit_ns. */
-bool ibs_memory_overdue(const struct ibs_fabric *fabric, uint32_t port,
+bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
 			int64_t limit_ns);
 
 /*
  * Adds to @graph each cable of @before whose ends are both still free, that is
  * not overdue, and that still leads somewhere. Returns 0 or -ENOMEM.
  */
-int ibs_memory_recall(struct ibs_graph *graph, const struct ibs_fabric *before,
-		      int64_t limit_ns);
+int ibs_add_remembered_links(struct ibs_graph *graph,
+			     const struct ibs_fabric *before, int64_t limit_ns);
 
 /* Likewise adds what @expected has, and compares the two into @cabling. */
-int ibs_memory_expect(struct ibs_graph *graph, const struct ibs_graph *expected,
-		      struct ibs_cabling *cabling);
+int ibs_add_expected_links(struct ibs_graph *graph,
+			   const struct ibs_graph *expected,
+			   struct ibs_cabling *cabling);
 
 #endif

@@ -36,7 +36,7 @@ static bool has_gone(const struct matcher *matcher, uint32_t expected_node)
 static uint32_t meant_at(const struct matcher *matcher, uint32_t port)
 {
 	const struct ibs_graph *expected = matcher->expected;
-	uint32_t far = ibs_counterpart_port(
+	uint32_t far = ibs_matched_port(
 		expected, matcher->cabling->expected_node, matcher->found,
 		matcher->found->ports[port].peer);
 
@@ -132,9 +132,8 @@ static void match(struct matcher *matcher)
 	}
 }
 
-int ibs_counterparts_find(const struct ibs_graph *expected,
-			  const struct ibs_graph *found,
-			  struct ibs_cabling *cabling)
+int ibs_nodes_match(const struct ibs_graph *expected,
+		    const struct ibs_graph *found, struct ibs_cabling *cabling)
 {
 	struct matcher matcher = {
 		.expected = expected,

@@ -26,7 +26,7 @@ static uint32_t port_before(const struct ibs_fabric *next,
 	return old != IBS_NONE && before->ports[old] ? old : IBS_NONE;
 }
 
-static bool has_agent(const struct ibs_graph *graph, uint32_t port)
+static bool has_target(const struct ibs_graph *graph, uint32_t port)
 {
 	return ibs_graph_on_switch(graph, port) ?
 		       graph->ports[port].number == 1 :
@@ -36,17 +36,17 @@ static bool has_agent(const struct ibs_graph *graph, uint32_t port)
 static int allocate(struct ibs_fabric *next, const struct ibs_fabric *before)
 {
 	const struct ibs_graph *graph = next->graph;
-	uint32_t agents = 0;
+	uint32_t targets = 0;
 
 	for (uint32_t port = 0; port < graph->port_count; port++)
-		agents += has_agent(graph, port);
-	next->agents = ibs_array_create(agents, sizeof(*next->agents));
+		targets += has_target(graph, port);
+	next->targets = ibs_array_create(targets, sizeof(*next->targets));
 	next->nodes = ibs_array_create(graph->node_count, sizeof(*next->nodes));
 	next->queue = ibs_array_create(graph->node_count, sizeof(*next->queue));
 	next->asks = ibs_array_create(graph->port_count, sizeof(*next->asks));
 	next->ports = ibs_array_create(graph->port_count,
 				       sizeof(struct ibs_fabric_port *));
-	if (!next->agents || !next->nodes || !next->queue || !next->asks ||
+	if (!next->targets || !next->nodes || !next->queue || !next->asks ||
 	    !next->ports)
 		return -ENOMEM;
 
@@ -62,9 +62,9 @@ static int allocate(struct ibs_fabric *next, const struct ibs_fabric *before)
 	return 0;
 }
 
-static const struct ibs_agent *agent_before(const struct ibs_fabric *next,
-					    const struct ibs_fabric *before,
-					    uint32_t port)
+static const struct ibs_target *target_before(const struct ibs_fabric *next,
+					      const struct ibs_fabric *before,
+					      uint32_t port)
 {
 	const struct ibs_node *node = ibs_graph_node_of(next->graph, port);
 	uint32_t old = before->graph ?
@@ -74,80 +74,81 @@ static const struct ibs_agent *agent_before(const struct ibs_fabric *next,
 	if (old == IBS_NONE || before->graph->nodes[old].type != node->type)
 		return NULL;
 	if (node->type == IBS_SWITCH)
-		return &before->agents[before->nodes[old].agent];
+		return &before->targets[before->nodes[old].target];
 	old = port_before(next, before, port);
-	return old == IBS_NONE ? NULL : ibs_fabric_agent(before, old);
+	return old == IBS_NONE ? NULL : ibs_fabric_target(before, old);
 }
 
-static void add_agent(struct ibs_fabric *next, const struct ibs_fabric *before,
-		      uint32_t port)
+static void add_target(struct ibs_fabric *next, const struct ibs_fabric *before,
+		       uint32_t port)
 {
 	const struct ibs_port *own = &next->graph->ports[port];
 	const struct ibs_node *node = &next->graph->nodes[own->node];
-	const struct ibs_agent *old = agent_before(next, before, port);
-	struct ibs_agent *agent = &next->agents[next->agent_count];
+	const struct ibs_target *old = target_before(next, before, port);
+	struct ibs_target *target = &next->targets[next->target_count];
 
-	if (next->nodes[own->node].agent == IBS_NONE)
-		next->nodes[own->node].agent = next->agent_count;
-	next->agent_count++;
-	*agent = old ? *old : (struct ibs_agent){ .congestion_control = -1 };
-	agent->node = own->node;
-	agent->first_port = port;
-	agent->port_count = node->type == IBS_SWITCH ? node->port_count : 1;
-	agent->next_port %= agent->port_count;
-	agent->ports_owed = IBS_MIN(agent->ports_owed, agent->port_count);
-	agent->same_lid = IBS_NONE;
-	agent->ask_congestion_control = node->type == IBS_SWITCH;
+	if (next->nodes[own->node].target == IBS_NONE)
+		next->nodes[own->node].target = next->target_count;
+	next->target_count++;
+	*target = old ? *old : (struct ibs_target){ .congestion_control = -1 };
+	target->node = own->node;
+	target->first_port = port;
+	target->port_count = node->type == IBS_SWITCH ? node->port_count : 1;
+	target->next_port %= target->port_count;
+	target->ports_owed = IBS_MIN(target->ports_owed, target->port_count);
+	target->same_lid = IBS_NONE;
+	target->ask_congestion_control = node->type == IBS_SWITCH;
 
 	/* What the discovery could not read keeps the address that it had. */
 	if (!own->address.lid && !own->address.capabilities)
 		return;
 	if (old && old->address.lid != own->address.lid) {
 		/* The routes may still be the old ones. */
-		agent->doubted = true;
-		agent->displaced = false;
-		agent->silent_sweeps = 0;
-		agent->abilities = (struct ibs_abilities){ 0 };
+		target->guid_unverified = true;
+		target->displaced = false;
+		target->silent_sweeps = 0;
+		target->pma_caps = (struct ibs_pma_caps){ 0 };
 	}
-	agent->address = own->address;
+	target->address = own->address;
 }
 
 /* A LID that the subnet manager has not confirmed is only a leftover. */
 static bool holds_lid(const struct ibs_fabric *fabric,
-		      const struct ibs_agent *agent)
+		      const struct ibs_target *target)
 {
-	const struct ibs_port *port = &fabric->graph->ports[agent->first_port];
+	const struct ibs_port *port = &fabric->graph->ports[target->first_port];
 
 	return port->address.lid &&
-	       (ibs_graph_on_switch(fabric->graph, agent->first_port) ||
+	       (ibs_graph_on_switch(fabric->graph, target->first_port) ||
 		port->link.state == IBS_STATE_ACTIVE);
 }
 
 static int find_shared_lids(struct ibs_fabric *next)
 {
-	/* An agent's index plus one. */
+	/* A target's index plus one. */
 	uint32_t *holders = calloc(IBS_MAX_LID + 1, sizeof(*holders));
 
 	if (!holders)
 		return -ENOMEM;
-	for (uint32_t i = 0; i < next->agent_count; i++) {
-		struct ibs_agent *agent = &next->agents[i];
-		unsigned end = agent->address.lid + (1U << agent->address.lmc);
+	for (uint32_t i = 0; i < next->target_count; i++) {
+		struct ibs_target *target = &next->targets[i];
+		unsigned end =
+			target->address.lid + (1U << target->address.lmc);
 
-		for (unsigned lid = agent->address.lid;
-		     lid < end && lid <= IBS_MAX_LID && holds_lid(next, agent);
+		for (unsigned lid = target->address.lid;
+		     lid < end && lid <= IBS_MAX_LID && holds_lid(next, target);
 		     lid++) {
 			if (!holders[lid]) {
 				holders[lid] = i + 1;
 				continue;
 			}
 
-			struct ibs_agent *holder =
-				&next->agents[holders[lid] - 1];
+			struct ibs_target *holder =
+				&next->targets[holders[lid] - 1];
 
-			if (ibs_agents_are_planes(agent, holder))
+			if (ibs_targets_are_planes(target, holder))
 				continue;
-			agent->same_lid = holders[lid] - 1;
+			target->same_lid = holders[lid] - 1;
 			if (holder->same_lid == IBS_NONE)
 				holder->same_lid = i;
 		}
@@ -254,17 +255,17 @@ static void move_ports(struct ibs_fabric *next, struct ibs_fabric *before)
 {
 	const struct ibs_graph *graph = next->graph;
 
-	for (uint32_t i = 0; i < next->agent_count; i++) {
-		const struct ibs_agent *agent = &next->agents[i];
+	for (uint32_t i = 0; i < next->target_count; i++) {
+		const struct ibs_target *target = &next->targets[i];
 
-		for (uint32_t n = 0; n < agent->port_count; n++) {
-			uint32_t port = agent->first_port + n;
+		for (uint32_t n = 0; n < target->port_count; n++) {
+			uint32_t port = target->first_port + n;
 
 			if (!is_cabled(graph, port))
 				continue;
 			if (!next->ports[port])
 				move_port(next, before, port);
-			next->ports[port]->agent = i;
+			next->ports[port]->target = i;
 		}
 	}
 }
@@ -299,28 +300,30 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 	/* A new expected topology says anew which down links are missed. */
 	double forget_s =
 		next->expected == before->expected ? options->forget_s : 0;
-	int rc = ibs_memory_recall(graph, before,
-				   next->discovered_ns - ibs_ns(forget_s));
+	int rc = ibs_add_remembered_links(
+		graph, before, next->discovered_ns - ibs_ns(forget_s));
 
 	if (!rc && next->expected)
-		rc = ibs_memory_expect(graph, next->expected, &next->cabling);
+		rc = ibs_add_expected_links(graph, next->expected,
+					    &next->cabling);
 	if (!rc)
 		rc = allocate(next, before);
 	if (rc)
 		return rc;
 
 	for (uint32_t node = 0; node < graph->node_count; node++)
-		next->nodes[node].agent = IBS_NONE;
+		next->nodes[node].target = IBS_NONE;
 	for (uint32_t port = 0; port < graph->port_count; port++)
-		if (has_agent(graph, port))
-			add_agent(next, before, port);
+		if (has_target(graph, port))
+			add_target(next, before, port);
 	rc = find_shared_lids(next);
 	return rc ? rc : find_shape(next, before, options);
 }
 
-int ibs_fabric_adopt(struct ibs_fabric *fabric, struct ibs_graph *found,
-		     int64_t started_ns, const struct ibs_graph *expected,
-		     const struct ibs_options *options)
+int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
+			     int64_t started_ns,
+			     const struct ibs_graph *expected,
+			     const struct ibs_options *options)
 {
 	struct ibs_fabric next = {
 		.graph = found,

@@ -10,8 +10,9 @@
  * failure; @fabric is then as it was. @expected may be NULL, and must last
  * until the next adoption. The nodes are left without names.
  */
-int ibs_fabric_adopt(struct ibs_fabric *fabric, struct ibs_graph *found,
-		     int64_t started_ns, const struct ibs_graph *expected,
-		     const struct ibs_options *options);
+int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
+			     int64_t started_ns,
+			     const struct ibs_graph *expected,
+			     const struct ibs_options *options);
 
 #endif

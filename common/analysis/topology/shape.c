@@ -82,7 +82,7 @@ static void weigh_tiers(const struct ibs_graph *graph, struct ibs_shape *shape)
 
 /* Returns how many of @names are switches of @graph. */
 static uint32_t find_roots(const struct ibs_graph *graph,
-			   const struct ibs_backbone *backbone,
+			   const struct ibs_switch_graph *switches,
 			   const struct ibs_strings *names, uint32_t *roots)
 {
 	uint32_t count = 0;
@@ -95,32 +95,32 @@ static uint32_t find_roots(const struct ibs_graph *graph,
 
 		uint32_t node = ibs_graph_find(graph, guid);
 
-		if (node != IBS_NONE && backbone->switch_of[node] != IBS_NONE)
-			roots[count++] = backbone->switch_of[node];
+		if (node != IBS_NONE && switches->switch_of[node] != IBS_NONE)
+			roots[count++] = switches->switch_of[node];
 	}
 	return count;
 }
 
 static int classify(const struct ibs_graph *graph,
-		    struct ibs_backbone *backbone, const uint32_t *roots,
+		    struct ibs_switch_graph *switches, const uint32_t *roots,
 		    uint32_t root_count, uint8_t *tiers,
 		    struct ibs_shape *shape)
 {
-	int tier_count = ibs_tree_find(backbone, roots, root_count, tiers);
+	int tier_count = ibs_tree_find(switches, roots, root_count, tiers);
 
 	if (tier_count < 0)
 		return tier_count;
 	/* Two leaves under two spines are a ring as well: the hosts decide. */
 	if (tier_count == 0 || (tier_count > 2 && !root_count)) {
-		int found = ibs_lattice_find(backbone, shape);
+		int found = ibs_torus_find(switches, shape);
 
 		if (found || !tier_count)
 			return IBS_MIN(found, 0);
 	}
 	shape->form = IBS_FAT_TREE;
 	shape->tier_count = (unsigned)tier_count;
-	for (uint32_t s = 0; s < backbone->count; s++)
-		shape->nodes[backbone->node[s]].tier = tiers[s];
+	for (uint32_t s = 0; s < switches->count; s++)
+		shape->nodes[switches->node[s]].tier = tiers[s];
 	weigh_tiers(graph, shape);
 	return 0;
 }
@@ -128,14 +128,14 @@ static int classify(const struct ibs_graph *graph,
 int ibs_shape_find(const struct ibs_graph *graph,
 		   const struct ibs_strings *roots, struct ibs_shape *shape)
 {
-	struct ibs_backbone backbone;
-	int rc = ibs_backbone_init(&backbone, graph);
-	uint8_t *tiers = ibs_array_create(backbone.count, sizeof(*tiers));
+	struct ibs_switch_graph switches;
+	int rc = ibs_switch_graph_init(&switches, graph);
+	uint8_t *tiers = ibs_array_create(switches.count, sizeof(*tiers));
 	uint32_t *tops =
 		ibs_array_create(roots ? roots->count : 0, sizeof(*tops));
 
 	*shape = (struct ibs_shape){
-		.form = backbone.count == 1 ? IBS_SINGLE_SWITCH : IBS_IRREGULAR,
+		.form = switches.count == 1 ? IBS_SINGLE_SWITCH : IBS_IRREGULAR,
 		.diameter = -1,
 		.oversubscription = NAN,
 		.nodes = ibs_array_create(graph->node_count,
@@ -148,15 +148,15 @@ int ibs_shape_find(const struct ibs_graph *graph,
 			shape->nodes[n].oversubscription = NAN;
 		for (unsigned i = 0; i < IBS_MAX_TIERS; i++)
 			shape->tiers[i].oversubscription = NAN;
-		shape->diameter = ibs_backbone_diameter(&backbone);
-		rc = classify(graph, &backbone, tops,
-			      find_roots(graph, &backbone, roots, tops), tiers,
+		shape->diameter = ibs_switch_graph_diameter(&switches);
+		rc = classify(graph, &switches, tops,
+			      find_roots(graph, &switches, roots, tops), tiers,
 			      shape);
 	}
 	if (rc)
 		ibs_shape_release(shape);
 	free(tops);
 	free(tiers);
-	ibs_backbone_release(&backbone);
+	ibs_switch_graph_release(&switches);
 	return rc;
 }

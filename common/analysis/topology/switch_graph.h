@@ -7,7 +7,7 @@
 
 #include "model/graph.h"
 
-struct ibs_backbone {
+struct ibs_switch_graph {
 	uint32_t count;
 	uint32_t *node;	     /* each switch's index in the graph */
 	uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
@@ -20,15 +20,15 @@ struct ibs_backbone {
 	uint64_t *reached, *reached_next;
 };
 
-/* Returns 0 or -ENOMEM; release @backbone either way. */
-int ibs_backbone_init(struct ibs_backbone *backbone,
-		      const struct ibs_graph *graph);
-void ibs_backbone_release(struct ibs_backbone *backbone);
+/* Returns 0 or -ENOMEM; release @self either way. */
+int ibs_switch_graph_init(struct ibs_switch_graph *self,
+			  const struct ibs_graph *graph);
+void ibs_switch_graph_release(struct ibs_switch_graph *self);
 
-static inline uint32_t ibs_backbone_degree(const struct ibs_backbone *backbone,
-					   uint32_t s)
+static inline uint32_t ibs_switch_graph_degree(
+	const struct ibs_switch_graph *self, uint32_t s)
 {
-	return backbone->first[s + 1] - backbone->first[s];
+	return self->first[s + 1] - self->first[s];
 }
 
 /*
@@ -36,14 +36,15 @@ static inline uint32_t ibs_backbone_degree(const struct ibs_backbone *backbone,
  * Fills in each distance and returns the longest, or IBS_NONE if some switch
  * is out of reach.
  */
-uint32_t ibs_backbone_measure(struct ibs_backbone *backbone, uint32_t *hops);
+uint32_t ibs_switch_graph_measure(struct ibs_switch_graph *self,
+				  uint32_t *hops);
 
 /* The longest shortest path; -1 if none, or beyond what a subnet allows. */
-int ibs_backbone_diameter(struct ibs_backbone *backbone);
+int ibs_switch_graph_diameter(struct ibs_switch_graph *self);
 
 /* The share of the pairs of these @count switches that are within @hops. */
-double ibs_backbone_share_within(struct ibs_backbone *backbone,
-				 const uint32_t *switches, uint32_t count,
-				 unsigned hops);
+double ibs_switch_graph_share_within(struct ibs_switch_graph *self,
+				     const uint32_t *switches, uint32_t count,
+				     unsigned hops);
 
 #endif

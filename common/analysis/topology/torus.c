@@ -17,8 +17,8 @@ struct axis {
 	uint32_t length, stride;
 };
 
-struct lattice {
-	const struct ibs_backbone *backbone;
+struct torus {
+	const struct ibs_switch_graph *switches;
 	uint32_t degree;
 	struct axis axes[IBS_MAX_DIMENSIONS];
 	unsigned axis_count;
@@ -27,53 +27,51 @@ struct lattice {
 	bool *placed;
 };
 
-static const uint32_t *neighbours(const struct lattice *lattice, uint32_t s)
+static const uint32_t *neighbours(const struct torus *torus, uint32_t s)
 {
-	return &lattice->backbone->neighbours[lattice->backbone->first[s]];
+	return &torus->switches->neighbours[torus->switches->first[s]];
 }
 
-static bool adjacent(const struct lattice *lattice, uint32_t a, uint32_t b)
+static bool adjacent(const struct torus *torus, uint32_t a, uint32_t b)
 {
-	for (uint32_t i = 0; i < lattice->degree; i++)
-		if (neighbours(lattice, a)[i] == b)
+	for (uint32_t i = 0; i < torus->degree; i++)
+		if (neighbours(torus, a)[i] == b)
 			return true;
 	return false;
 }
 
 /* The fourth corner of the square @a, @from, @b, or IBS_NONE. */
-static uint32_t corner(const struct lattice *lattice, uint32_t from, uint32_t a,
+static uint32_t corner(const struct torus *torus, uint32_t from, uint32_t a,
 		       uint32_t b)
 {
-	for (uint32_t i = 0; i < lattice->degree; i++) {
-		uint32_t s = neighbours(lattice, a)[i];
+	for (uint32_t i = 0; i < torus->degree; i++) {
+		uint32_t s = neighbours(torus, a)[i];
 
-		if (s != from && adjacent(lattice, b, s))
+		if (s != from && adjacent(torus, b, s))
 			return s;
 	}
 	return IBS_NONE;
 }
 
 /* The switch straight on from @from through @via, or IBS_NONE. */
-static uint32_t onward(const struct lattice *lattice, uint32_t from,
-		       uint32_t via)
+static uint32_t onward(const struct torus *torus, uint32_t from, uint32_t via)
 {
-	for (uint32_t i = 0; i < lattice->degree; i++) {
-		uint32_t s = neighbours(lattice, via)[i];
+	for (uint32_t i = 0; i < torus->degree; i++) {
+		uint32_t s = neighbours(torus, via)[i];
 
-		if (s != from && corner(lattice, via, from, s) == IBS_NONE)
+		if (s != from && corner(torus, via, from, s) == IBS_NONE)
 			return s;
 	}
 	return IBS_NONE;
 }
 
 /* Of the ring from switch 0 through @step; 0 if it does not come back. */
-static uint32_t ring_length(const struct lattice *lattice, uint32_t step)
+static uint32_t ring_length(const struct torus *torus, uint32_t step)
 {
 	uint32_t from = 0, via = step;
 
-	for (uint32_t length = 2; length <= lattice->backbone->count;
-	     length++) {
-		uint32_t next = onward(lattice, from, via);
+	for (uint32_t length = 2; length <= torus->switches->count; length++) {
+		uint32_t next = onward(torus, from, via);
 
 		if (next == IBS_NONE)
 			return length == 2 ? 2 : 0;
@@ -85,29 +83,29 @@ static uint32_t ring_length(const struct lattice *lattice, uint32_t step)
 	return 0;
 }
 
-static bool find_axes(struct lattice *lattice)
+static bool find_axes(struct torus *torus)
 {
 	uint64_t places = 1;
 	uint32_t links = 0;
 
-	for (uint32_t i = 0; i < lattice->degree; i++) {
-		uint32_t step = neighbours(lattice, 0)[i];
+	for (uint32_t i = 0; i < torus->degree; i++) {
+		uint32_t step = neighbours(torus, 0)[i];
 
 		/* Each ring is taken in one of its two directions. */
-		if (onward(lattice, step, 0) < step)
+		if (onward(torus, step, 0) < step)
 			continue;
 
-		uint32_t length = ring_length(lattice, step);
+		uint32_t length = ring_length(torus, step);
 
-		if (!length || lattice->axis_count == IBS_MAX_DIMENSIONS ||
-		    places * length > lattice->backbone->count)
+		if (!length || torus->axis_count == IBS_MAX_DIMENSIONS ||
+		    places * length > torus->switches->count)
 			return false;
-		lattice->axes[lattice->axis_count++] =
+		torus->axes[torus->axis_count++] =
 			(struct axis){ step, length, (uint32_t)places };
 		places *= length;
 		links += length == 2 ? 1 : 2;
 	}
-	return places == lattice->backbone->count && links == lattice->degree;
+	return places == torus->switches->count && links == torus->degree;
 }
 
 static uint32_t coordinate(const struct axis *axis, uint32_t place)
@@ -116,51 +114,50 @@ static uint32_t coordinate(const struct axis *axis, uint32_t place)
 }
 
 /* The switch for @place, from those at lower places; or IBS_NONE. */
-static uint32_t propose(const struct lattice *lattice, uint32_t place)
+static uint32_t propose(const struct torus *torus, uint32_t place)
 {
 	const struct axis *moved[2] = { NULL, NULL };
-	const uint32_t *at = lattice->at;
+	const uint32_t *at = torus->at;
 
-	for (unsigned i = 0; i < lattice->axis_count; i++)
-		if (coordinate(&lattice->axes[i], place))
-			moved[moved[0] != NULL] = &lattice->axes[i];
+	for (unsigned i = 0; i < torus->axis_count; i++)
+		if (coordinate(&torus->axes[i], place))
+			moved[moved[0] != NULL] = &torus->axes[i];
 	if (!moved[0])
 		return 0;
 
 	uint32_t back = place - moved[0]->stride;
 
 	if (moved[1])
-		return corner(lattice, at[back - moved[1]->stride], at[back],
+		return corner(torus, at[back - moved[1]->stride], at[back],
 			      at[place - moved[1]->stride]);
-	return back ? onward(lattice, at[back - moved[0]->stride], at[back]) :
+	return back ? onward(torus, at[back - moved[0]->stride], at[back]) :
 		      moved[0]->step;
 }
 
-static bool place_switches(struct lattice *lattice)
+static bool place_switches(struct torus *torus)
 {
-	for (uint32_t place = 0; place < lattice->backbone->count; place++) {
-		uint32_t s = propose(lattice, place);
+	for (uint32_t place = 0; place < torus->switches->count; place++) {
+		uint32_t s = propose(torus, place);
 
-		if (s == IBS_NONE || lattice->placed[s])
+		if (s == IBS_NONE || torus->placed[s])
 			return false;
-		lattice->placed[s] = true;
-		lattice->at[place] = s;
+		torus->placed[s] = true;
+		torus->at[place] = s;
 	}
 	return true;
 }
 
 /* The degrees are right, so with these links there can be no others. */
-static bool links_fit(const struct lattice *lattice)
+static bool links_fit(const struct torus *torus)
 {
-	for (uint32_t place = 0; place < lattice->backbone->count; place++) {
-		for (unsigned i = 0; i < lattice->axis_count; i++) {
-			const struct axis *axis = &lattice->axes[i];
+	for (uint32_t place = 0; place < torus->switches->count; place++) {
+		for (unsigned i = 0; i < torus->axis_count; i++) {
+			const struct axis *axis = &torus->axes[i];
 			uint32_t next = place + axis->stride;
 
 			if (coordinate(axis, place) == axis->length - 1)
 				next -= axis->length * axis->stride;
-			if (!adjacent(lattice, lattice->at[place],
-				      lattice->at[next]))
+			if (!adjacent(torus, torus->at[place], torus->at[next]))
 				return false;
 		}
 	}
@@ -189,14 +186,14 @@ static uint32_t along(const struct dimension *dimension, uint32_t place)
 	return high ? 3 - low : low;
 }
 
-static void describe(const struct lattice *lattice, struct ibs_shape *shape)
+static void describe(const struct torus *torus, struct ibs_shape *shape)
 {
 	struct dimension dimensions[IBS_MAX_DIMENSIONS], *single = NULL;
-	bool cube = lattice->axis_count == lattice->degree;
+	bool cube = torus->axis_count == torus->degree;
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < lattice->axis_count; i++) {
-		const struct axis *axis = &lattice->axes[i];
+	for (unsigned i = 0; i < torus->axis_count; i++) {
+		const struct axis *axis = &torus->axes[i];
 
 		if (axis->length == 2 && single) {
 			*single = (struct dimension){ single->axis, axis, 4 };
@@ -213,9 +210,8 @@ static void describe(const struct lattice *lattice, struct ibs_shape *shape)
 	shape->dimension_count = count;
 	for (unsigned i = count; i--;) {
 		shape->dimensions[i] = dimensions[i].length;
-		for (uint32_t at = 0; at < lattice->backbone->count; at++) {
-			uint32_t node =
-				lattice->backbone->node[lattice->at[at]];
+		for (uint32_t at = 0; at < torus->switches->count; at++) {
+			uint32_t node = torus->switches->node[torus->at[at]];
 			uint32_t *place = &shape->nodes[node].place;
 
 			*place = *place * dimensions[i].length +
@@ -224,29 +220,29 @@ static void describe(const struct lattice *lattice, struct ibs_shape *shape)
 	}
 }
 
-int ibs_lattice_find(const struct ibs_backbone *backbone,
-		     struct ibs_shape *shape)
+int ibs_torus_find(const struct ibs_switch_graph *switches,
+		   struct ibs_shape *shape)
 {
-	struct lattice lattice = { .backbone = backbone };
+	struct torus torus = { .switches = switches };
 
-	if (backbone->count < 3)
+	if (switches->count < 3)
 		return 0;
-	lattice.degree = ibs_backbone_degree(backbone, 0);
-	for (uint32_t s = 0; s < backbone->count; s++)
-		if (ibs_backbone_degree(backbone, s) != lattice.degree)
+	torus.degree = ibs_switch_graph_degree(switches, 0);
+	for (uint32_t s = 0; s < switches->count; s++)
+		if (ibs_switch_graph_degree(switches, s) != torus.degree)
 			return 0;
-	if (lattice.degree > MAX_DEGREE || !find_axes(&lattice))
+	if (torus.degree > MAX_DEGREE || !find_axes(&torus))
 		return 0;
 
 	int rc = -ENOMEM;
 
-	lattice.at = ibs_array_create(backbone->count, sizeof(uint32_t));
-	lattice.placed = ibs_array_create(backbone->count, sizeof(bool));
-	if (lattice.at && lattice.placed)
-		rc = place_switches(&lattice) && links_fit(&lattice);
+	torus.at = ibs_array_create(switches->count, sizeof(uint32_t));
+	torus.placed = ibs_array_create(switches->count, sizeof(bool));
+	if (torus.at && torus.placed)
+		rc = place_switches(&torus) && links_fit(&torus);
 	if (rc == 1)
-		describe(&lattice, shape);
-	free(lattice.at);
-	free(lattice.placed);
+		describe(&torus, shape);
+	free(torus.at);
+	free(torus.placed);
 	return rc;
 }

@@ -7,9 +7,9 @@
 
 /*
  * Sets the form, dimensions and places of @shape and returns 1 if every link of
- * @backbone fits them, and none is missing. Otherwise returns 0, or -ENOMEM.
+ * @switches fits them, and none is missing. Otherwise returns 0, or -ENOMEM.
  */
-int ibs_lattice_find(const struct ibs_backbone *backbone,
-		     struct ibs_shape *shape);
+int ibs_torus_find(const struct ibs_switch_graph *switches,
+		   struct ibs_shape *shape);
 
 #endif

@@ -22,7 +22,7 @@
 #define LATTICE_SHARES 2
 
 struct tree {
-	struct ibs_backbone *backbone;
+	struct ibs_switch_graph *switches;
 	uint32_t count;
 	uint32_t *leaves, leaf_count; /* the well-filled ones */
 	uint32_t *height;	      /* hops from those */
@@ -32,12 +32,12 @@ struct tree {
 
 static uint32_t degree(const struct tree *tree, uint32_t s)
 {
-	return ibs_backbone_degree(tree->backbone, s);
+	return ibs_switch_graph_degree(tree->switches, s);
 }
 
 static uint32_t neighbour(const struct tree *tree, uint32_t s, uint32_t i)
 {
-	return tree->backbone->neighbours[tree->backbone->first[s] + i];
+	return tree->switches->neighbours[tree->switches->first[s] + i];
 }
 
 static void forget(const struct tree *tree, uint32_t *hops)
@@ -56,14 +56,14 @@ static int find_leaf_side(struct tree *tree)
 
 	forget(tree, tree->depth);
 	tree->depth[0] = 0;
-	if (ibs_backbone_measure(tree->backbone, tree->depth) == IBS_NONE)
+	if (ibs_switch_graph_measure(tree->switches, tree->depth) == IBS_NONE)
 		return -1;
 	for (uint32_t s = 0; s < tree->count; s++) {
 		for (uint32_t i = 0; i < degree(tree, s); i++)
 			if (tree->depth[neighbour(tree, s, i)] ==
 			    tree->depth[s])
 				return -1;
-		hosts[tree->depth[s] & 1] += tree->backbone->hosts[s];
+		hosts[tree->depth[s] & 1] += tree->switches->hosts[s];
 		switches[tree->depth[s] & 1]++;
 	}
 
@@ -75,7 +75,7 @@ static int find_leaf_side(struct tree *tree)
 /* The typical leaf is the one that the median host is on. */
 static void choose_leaves(struct tree *tree, uint32_t side)
 {
-	const uint32_t *hosts = tree->backbone->hosts;
+	const uint32_t *hosts = tree->switches->hosts;
 	uint32_t on_leaves_with[IBS_MAX_NODE_PORTS + 1] = { 0 };
 	uint32_t total = 0, typical = 0;
 
@@ -179,9 +179,9 @@ static uint32_t find_top(struct tree *tree, uint32_t farthest)
 	for (uint32_t top = IBS_MAX(1, (farthest + 1) / 2);
 	     top <= farthest && top < IBS_MAX_TIERS; top++)
 		if (group_below(tree, top + 1) == 1 &&
-		    ibs_backbone_share_within(tree->backbone, tree->leaves,
-					      tree->leaf_count,
-					      2 * top) >= MEETING_SHARE)
+		    ibs_switch_graph_share_within(tree->switches, tree->leaves,
+						  tree->leaf_count,
+						  2 * top) >= MEETING_SHARE)
 			return top;
 	return 0;
 }
@@ -197,7 +197,7 @@ enum evidence {
 static enum evidence weigh(struct tree *tree, uint32_t s)
 {
 	enum evidence evidence =
-		tree->backbone->hosts[s] ? NO_EVIDENCE : HAS_NO_HOSTS;
+		tree->switches->hosts[s] ? NO_EVIDENCE : HAS_NO_HOSTS;
 	uint32_t group = IBS_NONE;
 
 	for (uint32_t i = 0; i < degree(tree, s); i++) {
@@ -247,13 +247,13 @@ static int infer_tiers(struct tree *tree, uint8_t *tiers)
 	choose_leaves(tree, (uint32_t)side);
 
 	uint32_t top = find_top(
-		tree, ibs_backbone_measure(tree->backbone, tree->height));
+		tree, ibs_switch_graph_measure(tree->switches, tree->height));
 
 	if (!top || is_meshed(tree) ||
 	    (top > 1 && tree->leaf_count * SWITCHES_PER_LEAF < tree->count))
 		return 0;
 	mark_roots(tree, top);
-	ibs_backbone_measure(tree->backbone, tree->depth);
+	ibs_switch_graph_measure(tree->switches, tree->depth);
 	for (uint32_t s = 0; s < tree->count; s++)
 		tiers[s] = tree->height[s] < 2 ?
 				   (uint8_t)(tree->height[s] + 1) :
@@ -271,13 +271,14 @@ static int count_down(struct tree *tree, const uint32_t *roots,
 	for (uint32_t i = 0; i < root_count; i++)
 		tree->depth[roots[i]] = 0;
 
-	uint32_t deepest = ibs_backbone_measure(tree->backbone, tree->depth);
+	uint32_t deepest =
+		ibs_switch_graph_measure(tree->switches, tree->depth);
 
 	if (deepest == 0 || deepest == IBS_NONE)
 		return 0;
 	for (uint32_t s = 0; s < tree->count; s++)
 		if (tree->depth[s] < IBS_MAX_TIERS)
-			hosts[tree->depth[s]] += tree->backbone->hosts[s];
+			hosts[tree->depth[s]] += tree->switches->hosts[s];
 
 	uint32_t top = IBS_MIN(deepest, IBS_MAX_TIERS - 1);
 
@@ -289,10 +290,10 @@ static int count_down(struct tree *tree, const uint32_t *roots,
 	return (int)top + 1;
 }
 
-int ibs_tree_find(struct ibs_backbone *backbone, const uint32_t *roots,
+int ibs_tree_find(struct ibs_switch_graph *switches, const uint32_t *roots,
 		  uint32_t root_count, uint8_t *tiers)
 {
-	size_t count = backbone->count;
+	size_t count = switches->count;
 
 	if (count < 2)
 		return 0;
@@ -303,8 +304,8 @@ int ibs_tree_find(struct ibs_backbone *backbone, const uint32_t *roots,
 		return -ENOMEM;
 
 	struct tree tree = {
-		.backbone = backbone,
-		.count = backbone->count,
+		.switches = switches,
+		.count = switches->count,
 		.leaves = space,
 		.height = space + count,
 		.depth = space + 2 * count,

@@ -6,10 +6,10 @@
 
 /*
  * Fills @tiers, one entry per switch, and returns how many tiers there are: 0
- * if @backbone is no tree, or -ENOMEM. With @root_count switches in @roots,
+ * if @switches is no tree, or -ENOMEM. With @root_count switches in @roots,
  * those are the top tier, and the rest is not questioned.
  */
-int ibs_tree_find(struct ibs_backbone *backbone, const uint32_t *roots,
+int ibs_tree_find(struct ibs_switch_graph *switches, const uint32_t *roots,
 		  uint32_t root_count, uint8_t *tiers);
 
 #endif

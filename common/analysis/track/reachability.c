@@ -3,13 +3,13 @@
 static void reach_port(struct ibs_fabric *fabric, uint32_t port,
 		       uint32_t *queued)
 {
-	struct ibs_agent *agent = ibs_fabric_agent(fabric, port);
-	struct ibs_fabric_node *node = &fabric->nodes[agent->node];
+	struct ibs_target *target = ibs_fabric_target(fabric, port);
+	struct ibs_fabric_node *node = &fabric->nodes[target->node];
 
-	agent->routable = agent->address.lid != 0;
+	target->routable = target->address.lid != 0;
 	if (!node->visited && ibs_graph_on_switch(fabric->graph, port)) {
 		node->visited = true;
-		fabric->queue[(*queued)++] = agent->node;
+		fabric->queue[(*queued)++] = target->node;
 	}
 }
 
@@ -22,17 +22,17 @@ static void cross(struct ibs_fabric *fabric, uint32_t port, uint32_t *queued)
 		reach_port(fabric, peer, queued);
 }
 
-void ibs_outage_route(struct ibs_fabric *fabric)
+void ibs_reachability_update(struct ibs_fabric *fabric)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t queued = 0;
 
 	for (uint32_t i = 0; i < graph->node_count; i++)
 		fabric->nodes[i].visited = false;
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		fabric->agents[i].routable = false;
-	fabric->links_changed = fabric->blind;
-	if (fabric->blind)
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		fabric->targets[i].routable = false;
+	fabric->links_changed = fabric->local_port_inactive;
+	if (fabric->local_port_inactive)
 		return;
 
 	reach_port(fabric, graph->local_port, &queued);
@@ -50,17 +50,17 @@ static bool is_way_in(const struct ibs_fabric *fabric, uint32_t port)
 {
 	return port == fabric->graph->local_port ||
 	       (ibs_graph_on_switch(fabric->graph, port) &&
-		ibs_fabric_agent(fabric, port)->reach == IBS_ANSWERS);
+		ibs_fabric_target(fabric, port)->reach == IBS_ANSWERS);
 }
 
 static enum ibs_outage classify(const struct ibs_fabric *fabric,
-				const struct ibs_agent *agent)
+				const struct ibs_target *target)
 {
 	unsigned cables = 0, down = 0;
 
-	for (uint32_t n = 0; n < agent->port_count; n++) {
+	for (uint32_t n = 0; n < target->port_count; n++) {
 		uint32_t peer =
-			fabric->graph->ports[agent->first_port + n].peer;
+			fabric->graph->ports[target->first_port + n].peer;
 
 		if (peer == IBS_NONE || !is_way_in(fabric, peer))
 			continue;
@@ -92,7 +92,8 @@ static uint32_t count_cut_off(struct ibs_fabric *fabric, uint32_t first)
 			uint32_t peer = graph->ports[node->first_port + n].peer;
 
 			if (peer == IBS_NONE ||
-			    ibs_fabric_agent(fabric, peer)->reach != IBS_SILENT)
+			    ibs_fabric_target(fabric, peer)->reach !=
+				    IBS_SILENT)
 				continue;
 
 			uint32_t next = graph->ports[peer].node;
@@ -117,9 +118,9 @@ void ibs_outage_explain(struct ibs_fabric *fabric)
 
 		node->outage = IBS_OUTAGE_NONE;
 		if (graph->nodes[i].type == IBS_SWITCH &&
-		    fabric->agents[node->agent].reach == IBS_SILENT)
-			node->outage =
-				classify(fabric, &fabric->agents[node->agent]);
+		    fabric->targets[node->target].reach == IBS_SILENT)
+			node->outage = classify(fabric,
+						&fabric->targets[node->target]);
 		node->visited = node->outage > IBS_OUTAGE_BEHIND;
 	}
 	for (uint32_t i = 0; i < graph->node_count; i++)

@@ -13,8 +13,8 @@ enum ibs_outage {
 	IBS_OUTAGE_CUT,	   /* by links that have findings of their own */
 };
 
-/* Works out which agents are routable, so that the others cost no time-out. */
-void ibs_outage_route(struct ibs_fabric *fabric);
+/* Works out which targets are routable, so that the others cost no time-out. */
+void ibs_reachability_update(struct ibs_fabric *fabric);
 
 /* Sets each node's outage and, for those on the border, what they cut off. */
 void ibs_outage_explain(struct ibs_fabric *fabric);

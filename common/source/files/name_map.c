@@ -51,7 +51,8 @@ static void parse_name(const char *at, char name[IBS_NAME_SIZE])
 	size_t quotes = strspn(at, "\"");
 
 	at += quotes;
-	/* Two quotes are an empty name; a spreadsheet writes three for one. */
+	/* Two quotes are an empty name; a spreadattribute writes three for one.
+	 */
 	ibs_text_clean(name, IBS_NAME_SIZE, at,
 		       quotes == 2 ? 0 : strcspn(at, quotes ? "\"" : "\"#"));
 }

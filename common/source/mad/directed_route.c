@@ -17,7 +17,7 @@ static bool leads_on(const struct ibs_fabric *fabric, uint32_t port)
 /* A silent switch may not forward, and a cable may have been moved. */
 static bool is_sure(const struct ibs_fabric *fabric, uint32_t port)
 {
-	return ibs_fabric_agent(fabric, port)->reach != IBS_SILENT &&
+	return ibs_fabric_target(fabric, port)->reach != IBS_SILENT &&
 	       fabric->ports[port]->broken_ns < fabric->discovered_ns;
 }
 
@@ -67,40 +67,40 @@ void ibs_directed_plan(struct ibs_fabric *fabric)
 }
 
 static bool is_own(const struct ibs_fabric *fabric,
-		   const struct ibs_agent *agent)
+		   const struct ibs_target *target)
 {
-	return agent == ibs_fabric_agent(fabric, fabric->graph->local_port);
+	return target == ibs_fabric_target(fabric, fabric->graph->local_port);
 }
 
-/* The port that the last hop to @agent leaves by, or IBS_NONE. */
+/* The port that the last hop to @target leaves by, or IBS_NONE. */
 static uint32_t way_to(const struct ibs_fabric *fabric,
-		       const struct ibs_agent *agent)
+		       const struct ibs_target *target)
 {
-	uint32_t peer = fabric->graph->ports[agent->first_port].peer;
+	uint32_t peer = fabric->graph->ports[target->first_port].peer;
 
-	if (is_own(fabric, agent))
+	if (is_own(fabric, target))
 		return IBS_NONE;
-	if (ibs_graph_on_switch(fabric->graph, agent->first_port))
-		return fabric->nodes[agent->node].way_in;
+	if (ibs_graph_on_switch(fabric->graph, target->first_port))
+		return fabric->nodes[target->node].way_in;
 	return peer != IBS_NONE && leads_on(fabric, peer) ? peer : IBS_NONE;
 }
 
 enum ibs_mad_class ibs_smp_class(const struct ibs_fabric *fabric,
-				 const struct ibs_agent *agent)
+				 const struct ibs_target *target)
 {
 	/* Which of two holders gets what is sent to a LID shows only so. */
-	if (!fabric->directed || agent->same_lid != IBS_NONE)
+	if (!fabric->directed || target->same_lid != IBS_NONE)
 		return IBS_CLASS_SMP;
-	return is_own(fabric, agent) || way_to(fabric, agent) != IBS_NONE ?
+	return is_own(fabric, target) || way_to(fabric, target) != IBS_NONE ?
 		       IBS_CLASS_DIRECTED :
 		       IBS_CLASS_SMP;
 }
 
 void ibs_directed_path(const struct ibs_fabric *fabric,
-		       const struct ibs_agent *agent, struct ibs_path *path)
+		       const struct ibs_target *target, struct ibs_path *path)
 {
 	const struct ibs_port *ports = fabric->graph->ports;
-	uint32_t port = way_to(fabric, agent);
+	uint32_t port = way_to(fabric, target);
 
 	path->hops =
 		port == IBS_NONE ? 0 : fabric->nodes[ports[port].node].hops + 1;

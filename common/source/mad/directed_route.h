@@ -18,12 +18,12 @@ struct ibs_path {
 /* Finds a way to each switch over the links that are up, if one is needed. */
 void ibs_directed_plan(struct ibs_fabric *fabric);
 
-/* How SMPs reach @agent, by the last plan. */
+/* How SMPs reach @target, by the last plan. */
 enum ibs_mad_class ibs_smp_class(const struct ibs_fabric *fabric,
-				 const struct ibs_agent *agent);
+				 const struct ibs_target *target);
 
-/* The way to our own port, or to an agent whose class is directed. */
+/* The way to our own port, or to a target whose class is directed. */
 void ibs_directed_path(const struct ibs_fabric *fabric,
-		       const struct ibs_agent *agent, struct ibs_path *path);
+		       const struct ibs_target *target, struct ibs_path *path);
 
 #endif

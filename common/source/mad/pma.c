@@ -41,32 +41,33 @@ static const struct {
 	[IBS_XMIT_WAIT] = BOTH(XMT_WAIT),
 };
 
-/* The library numbers the fields of each sheet in a row. */
+/* The library numbers the fields of each attribute in a row. */
 static const struct {
 	uint16_t attribute;
 	enum MAD_FIELDS first;
-} sheets[IBS_SHEET_COUNT] = {
-	[IBS_SHEET_RCV_ERRORS] = { 0x15, IB_PC_RCV_LOCAL_PHY_ERR_F },
-	[IBS_SHEET_DISCARDS] = { 0x16, IB_PC_XMT_INACT_DISC_F },
-	[IBS_SHEET_VL_WAIT] = { 0x1c, IB_PC_PORT_VL_XMIT_WAIT0_F },
-	[IBS_SHEET_XMIT_SL] = { 0x36, IB_PC_XMT_DATA_SL0_F },
-	[IBS_SHEET_RCV_SL] = { 0x37, IB_PC_RCV_DATA_SL0_F },
-	[IBS_SHEET_NOTICES] = { 0x31, IB_PC_RCV_CON_CTRL_PKT_RCV_FECN_F },
-	[IBS_SHEET_FEC_PLAIN] = { 0x1f, IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F },
-	[IBS_SHEET_FEC_RS] = { 0x1f, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F },
+} attributes[IBS_ATTRIBUTE_COUNT] = {
+	[IBS_ATTRIBUTE_RCV_ERRORS] = { 0x15, IB_PC_RCV_LOCAL_PHY_ERR_F },
+	[IBS_ATTRIBUTE_DISCARDS] = { 0x16, IB_PC_XMT_INACT_DISC_F },
+	[IBS_ATTRIBUTE_VL_WAIT] = { 0x1c, IB_PC_PORT_VL_XMIT_WAIT0_F },
+	[IBS_ATTRIBUTE_XMIT_SL] = { 0x36, IB_PC_XMT_DATA_SL0_F },
+	[IBS_ATTRIBUTE_RCV_SL] = { 0x37, IB_PC_RCV_DATA_SL0_F },
+	[IBS_ATTRIBUTE_NOTICES] = { 0x31, IB_PC_RCV_CON_CTRL_PKT_RCV_FECN_F },
+	[IBS_ATTRIBUTE_FEC_PLAIN] = { 0x1f,
+				      IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F },
+	[IBS_ATTRIBUTE_FEC_RS] = { 0x1f, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F },
 };
 
-void ibs_pma_abilities(uint8_t *data, struct ibs_abilities *abilities)
+void ibs_pma_capabilities(uint8_t *data, struct ibs_pma_caps *pma_caps)
 {
 	unsigned mask = mad_get_field(data, 0, IB_CPI_CAPMASK_F);
 	unsigned mask2 = mad_get_field(data, 0, IB_CPI_CAPMASK2_F);
 
-	abilities->wide_data = mask & (CAP_WIDE | CAP_WIDE_NO_IETF);
-	abilities->wide_cast = mask & CAP_WIDE;
-	abilities->wide_errors =
-		abilities->wide_data && (mask2 & CAP2_WIDE_ERRORS);
-	abilities->wait = mask & CAP_XMIT_WAIT;
-	abilities->rs_fec = mask & CAP_RS_FEC;
+	pma_caps->wide_data = mask & (CAP_WIDE | CAP_WIDE_NO_IETF);
+	pma_caps->wide_cast = mask & CAP_WIDE;
+	pma_caps->wide_errors =
+		pma_caps->wide_data && (mask2 & CAP2_WIDE_ERRORS);
+	pma_caps->wait = mask & CAP_XMIT_WAIT;
+	pma_caps->rs_fec = mask & CAP_RS_FEC;
 }
 
 bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route)
@@ -87,10 +88,10 @@ bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route)
 	return true;
 }
 
-static uint32_t error_counters(const struct ibs_abilities *abilities)
+static uint32_t error_counters(const struct ibs_pma_caps *pma_caps)
 {
 	return IBS_ERROR_COUNTERS |
-	       (abilities->wait ? IBS_BIT(IBS_XMIT_WAIT) : 0);
+	       (pma_caps->wait ? IBS_BIT(IBS_XMIT_WAIT) : 0);
 }
 
 static void note(struct ibs_reading *reading, uint32_t counters,
@@ -103,11 +104,11 @@ static void note(struct ibs_reading *reading, uint32_t counters,
 		reading->errors_ns = when_ns;
 }
 
-void ibs_pma_narrow(uint8_t *data, const struct ibs_abilities *abilities,
+void ibs_pma_narrow(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		    struct ibs_reading *reading, int64_t when_ns)
 {
-	uint32_t counters = error_counters(abilities) |
-			    (abilities->wide_data ? 0 : DATA_COUNTERS);
+	uint32_t counters = error_counters(pma_caps) |
+			    (pma_caps->wide_data ? 0 : DATA_COUNTERS);
 
 	for (uint32_t left = counters; left; left &= left - 1) {
 		int i = __builtin_ctz(left);
@@ -118,12 +119,12 @@ void ibs_pma_narrow(uint8_t *data, const struct ibs_abilities *abilities,
 	note(reading, counters, when_ns);
 }
 
-void ibs_pma_wide(uint8_t *data, const struct ibs_abilities *abilities,
+void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		  struct ibs_reading *reading, int64_t when_ns)
 {
 	uint32_t counters =
-		DATA_COUNTERS | (abilities->wide_cast ? IBS_CAST_COUNTERS : 0) |
-		(abilities->wide_errors ? error_counters(abilities) : 0);
+		DATA_COUNTERS | (pma_caps->wide_cast ? IBS_CAST_COUNTERS : 0) |
+		(pma_caps->wide_errors ? error_counters(pma_caps) : 0);
 
 	for (uint32_t left = counters; left; left &= left - 1) {
 		int i = __builtin_ctz(left);
@@ -134,18 +135,18 @@ void ibs_pma_wide(uint8_t *data, const struct ibs_abilities *abilities,
 	note(reading, counters, when_ns);
 }
 
-uint16_t ibs_pma_sheet_attribute(enum ibs_sheet sheet)
+uint16_t ibs_pma_attribute_id(enum ibs_detail_attribute which)
 {
-	return sheets[sheet].attribute;
+	return attributes[which].attribute;
 }
 
-void ibs_pma_sheet(uint8_t *data, enum ibs_sheet sheet,
-		   struct ibs_details *details)
+void ibs_pma_details(uint8_t *data, enum ibs_detail_attribute which,
+		     struct ibs_details *details)
 {
-	const struct ibs_sheet_def *def = &ibs_sheet_defs[sheet];
+	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
 
 	for (unsigned i = 0; i < def->cell_count; i++)
 		details->raw[def->first_cell + i] =
-			mad_get_field(data, 0, sheets[sheet].first + i);
-	details->read |= IBS_BIT(sheet);
+			mad_get_field(data, 0, attributes[which].first + i);
+	details->read |= IBS_BIT(which);
 }

@@ -10,21 +10,21 @@
 #define IBS_PORT_COUNTERS_EXT 0x1d
 
 /* From ClassPortInfo. */
-void ibs_pma_abilities(uint8_t *data, struct ibs_abilities *abilities);
+void ibs_pma_capabilities(uint8_t *data, struct ibs_pma_caps *pma_caps);
 
 /* From the ClassPortInfo of a redirect by @lid. False if it leads nowhere. */
 bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route);
 
 /* From PortCounters: what the device has in no wider form. */
-void ibs_pma_narrow(uint8_t *data, const struct ibs_abilities *abilities,
+void ibs_pma_narrow(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		    struct ibs_reading *reading, int64_t when_ns);
 
 /* From PortCountersExtended. */
-void ibs_pma_wide(uint8_t *data, const struct ibs_abilities *abilities,
+void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		  struct ibs_reading *reading, int64_t when_ns);
 
-uint16_t ibs_pma_sheet_attribute(enum ibs_sheet sheet);
-void ibs_pma_sheet(uint8_t *data, enum ibs_sheet sheet,
-		   struct ibs_details *details);
+uint16_t ibs_pma_attribute_id(enum ibs_detail_attribute which);
+void ibs_pma_details(uint8_t *data, enum ibs_detail_attribute which,
+		     struct ibs_details *details);
 
 #endif

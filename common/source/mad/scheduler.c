@@ -9,9 +9,9 @@
 #define MAX_DETOURS 4
 
 static uint32_t index_of(const struct ibs_scheduler *scheduler,
-			 const struct ibs_agent *agent)
+			 const struct ibs_target *target)
 {
-	return (uint32_t)(agent - scheduler->fabric->agents);
+	return (uint32_t)(target - scheduler->fabric->targets);
 }
 
 void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
@@ -22,55 +22,56 @@ void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
 	scheduler->job = job;
 	scheduler->head = scheduler->tail = IBS_NONE;
 	scheduler->parked_count = 0;
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		fabric->agents[i].lane = (struct ibs_lane){ 0 };
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		fabric->targets[i].entry = (struct ibs_queue_entry){ 0 };
 }
 
-/* Until an agent answers it gets one request, so silence costs little. */
+/* Until a target answers it gets one request, so silence costs little. */
 static bool may_send(const struct ibs_scheduler *scheduler,
-		     const struct ibs_lane *lane)
+		     const struct ibs_queue_entry *entry)
 {
-	int limit = lane->answered ? scheduler->options->device_window : 1;
+	int limit = entry->answered ? scheduler->options->device_window : 1;
 
-	return !lane->dropped && lane->in_flight < limit;
+	return !entry->dropped && entry->in_flight < limit;
 }
 
-static void enqueue(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+static void enqueue(struct ibs_scheduler *scheduler, struct ibs_target *target,
 		    bool in_front)
 {
-	uint32_t index = index_of(scheduler, agent);
+	uint32_t index = index_of(scheduler, target);
 
-	if (agent->lane.queued || !may_send(scheduler, &agent->lane))
+	if (target->entry.queued || !may_send(scheduler, &target->entry))
 		return;
-	agent->lane.queued = true;
-	agent->lane.next = in_front ? scheduler->head : IBS_NONE;
+	target->entry.queued = true;
+	target->entry.next = in_front ? scheduler->head : IBS_NONE;
 	if (scheduler->head == IBS_NONE) {
 		scheduler->head = scheduler->tail = index;
 	} else if (in_front) {
 		scheduler->head = index;
 	} else {
-		scheduler->fabric->agents[scheduler->tail].lane.next = index;
+		scheduler->fabric->targets[scheduler->tail].entry.next = index;
 		scheduler->tail = index;
 	}
 }
 
-void ibs_scheduler_add(struct ibs_scheduler *scheduler, struct ibs_agent *agent)
+void ibs_scheduler_add(struct ibs_scheduler *scheduler,
+		       struct ibs_target *target)
 {
-	enqueue(scheduler, agent, false);
+	enqueue(scheduler, target, false);
 }
 
 static struct ibs_route route_to(const struct ibs_scheduler *scheduler,
-				 const struct ibs_agent *agent,
+				 const struct ibs_target *target,
 				 enum ibs_mad_class mad_class)
 {
 	if (mad_class == IBS_CLASS_DIRECTED)
 		return (struct ibs_route){ .lid = IBS_PERMISSIVE_LID };
 	if (mad_class == IBS_CLASS_SMP)
-		return (struct ibs_route){ .lid = agent->address.lid };
-	if (mad_class == IBS_CLASS_PERF && agent->abilities.redirect.lid)
-		return agent->abilities.redirect;
+		return (struct ibs_route){ .lid = target->address.lid };
+	if (mad_class == IBS_CLASS_PERF && target->pma_caps.redirect.lid)
+		return target->pma_caps.redirect;
 	return (struct ibs_route){
-		.lid = agent->address.lid,
+		.lid = target->address.lid,
 		.qp = 1,
 		.qkey = IB_DEFAULT_QP1_QKEY,
 		.sl = (uint8_t)scheduler->options->service_level,
@@ -85,8 +86,8 @@ static void park(struct ibs_scheduler *scheduler,
 }
 
 /* Parks the request of @reply for another attempt, if it deserves one. */
-static bool try_again(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		      struct ibs_reply *reply)
+static bool try_again(struct ibs_scheduler *scheduler,
+		      struct ibs_target *target, struct ibs_reply *reply)
 {
 	struct ibs_request *request = &reply->request;
 	int64_t due_ns = reply->received_ns;
@@ -94,7 +95,7 @@ static bool try_again(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	switch (reply->outcome) {
 	case IBS_NO_REPLY:
 		if (++request->timeouts >= scheduler->job->attempts ||
-		    (agent->silent_sweeps && !agent->lane.answered))
+		    (target->silent_sweeps && !target->entry.answered))
 			return false;
 		break;
 	case IBS_BUSY:
@@ -106,8 +107,8 @@ static bool try_again(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	case IBS_REDIRECTED:
 		if (request->detours++ >= MAX_DETOURS ||
 		    request->mad_class != IBS_CLASS_PERF ||
-		    !ibs_pma_redirect(reply->data, agent->address.lid,
-				      &agent->abilities.redirect))
+		    !ibs_pma_redirect(reply->data, target->address.lid,
+				      &target->pma_caps.redirect))
 			return false;
 		break;
 	default:
@@ -119,37 +120,38 @@ static bool try_again(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 
 static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 {
-	struct ibs_agent *agent =
-		&scheduler->fabric->agents[reply->request.agent];
-	struct ibs_lane *lane = &agent->lane;
-	bool first_answer = !lane->answered;
+	struct ibs_target *target =
+		&scheduler->fabric->targets[reply->request.target];
+	struct ibs_queue_entry *entry = &target->entry;
+	bool first_answer = !entry->answered;
 
 	if (reply->outcome == IBS_NO_REPLY) {
 		scheduler->timeouts++;
 	} else {
-		lane->answered = true;
-		lane->strikes = 0;
+		entry->answered = true;
+		entry->strikes = 0;
 	}
-	if (try_again(scheduler, agent, reply))
+	if (try_again(scheduler, target, reply))
 		return;
-	lane->in_flight--;
+	entry->in_flight--;
 	if (reply->outcome == IBS_NO_REPLY &&
-	    (!lane->answered || ++lane->strikes >= scheduler->job->strikes))
-		lane->dropped = true;
-	scheduler->job->done(scheduler, agent, reply);
+	    (!entry->answered || ++entry->strikes >= scheduler->job->strikes))
+		entry->dropped = true;
+	scheduler->job->done(scheduler, target, reply);
 	/* A port can take two requests; a short sweep should finish both. */
-	enqueue(scheduler, agent, first_answer);
+	enqueue(scheduler, target, first_answer);
 }
 
 static void transmit(struct ibs_scheduler *scheduler,
 		     struct ibs_request *request)
 {
-	struct ibs_agent *agent = &scheduler->fabric->agents[request->agent];
+	struct ibs_target *target =
+		&scheduler->fabric->targets[request->target];
 	struct ibs_path path;
 
-	request->route = route_to(scheduler, agent, request->mad_class);
+	request->route = route_to(scheduler, target, request->mad_class);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
-		ibs_directed_path(scheduler->fabric, agent, &path);
+		ibs_directed_path(scheduler->fabric, target, &path);
 	if (ibs_window_send(&scheduler->window, request, &path)) {
 		int64_t now_ns = ibs_now_ns();
 		struct ibs_reply reply = { *request, IBS_NO_REPLY, NULL, now_ns,
@@ -192,19 +194,19 @@ static void send_new(struct ibs_scheduler *scheduler)
 	while (has_room(scheduler) && has_waiting(scheduler) &&
 	       scheduler->window.in_flight + scheduler->parked_count <
 		       IBS_MAX_WINDOW) {
-		struct ibs_request request = { .agent = scheduler->head };
-		struct ibs_agent *agent =
-			&scheduler->fabric->agents[scheduler->head];
+		struct ibs_request request = { .target = scheduler->head };
+		struct ibs_target *target =
+			&scheduler->fabric->targets[scheduler->head];
 
-		scheduler->head = agent->lane.next;
-		agent->lane.queued = false;
-		agent->lane.served = true;
-		if (!may_send(scheduler, &agent->lane) ||
-		    !scheduler->job->next(scheduler, agent, &request))
+		scheduler->head = target->entry.next;
+		target->entry.queued = false;
+		target->entry.served = true;
+		if (!may_send(scheduler, &target->entry) ||
+		    !scheduler->job->next(scheduler, target, &request))
 			continue;
-		agent->lane.in_flight++;
+		target->entry.in_flight++;
 		transmit(scheduler, &request);
-		enqueue(scheduler, agent, false);
+		enqueue(scheduler, target, false);
 	}
 }
 

@@ -1,5 +1,5 @@
 /*
- * Runs one job over many agents through the window. Agents take turns, since
+ * Runs one job over many targets through the window. Targets take turns, since
  * each answers slowly and all of them together answer fast.
  */
 #ifndef IBS_MAD_SCHEDULER_H
@@ -15,7 +15,7 @@ struct ibs_job {
 	/* How often a request is sent before it has had no reply. */
 	uint8_t attempts;
 	/*
-	 * After this many such requests in a row an agent is left alone. One
+	 * After this many such requests in a row a target is left alone. One
 	 * that has not answered at all is left after the first.
 	 */
 	uint8_t strikes;
@@ -23,12 +23,12 @@ struct ibs_job {
 	 * Fills in the next request but for its route, or returns false if
 	 * there is none for now. It is asked again after each reply.
 	 */
-	bool (*next)(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+	bool (*next)(struct ibs_scheduler *scheduler, struct ibs_target *target,
 		     struct ibs_request *request);
 	/* Sees the outcome of each request, once; detours are over by then. */
-	void (*done)(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
+	void (*done)(struct ibs_scheduler *scheduler, struct ibs_target *target,
 		     const struct ibs_reply *reply);
-	/* If not NULL, may add agents when none is waiting. */
+	/* If not NULL, may add targets when none is waiting. */
 	void (*refill)(struct ibs_scheduler *scheduler);
 };
 
@@ -58,13 +58,13 @@ struct ibs_scheduler {
 	struct ibs_parked parked[IBS_MAX_WINDOW];
 };
 
-/* Starts a job, with no agent in it and every lane at step 0. */
+/* Starts a job, with no target in it and every target at step 0. */
 void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
 			 const struct ibs_job *job);
 
-/* Gives @agent a turn. The job's own functions may call this. */
+/* Gives @target a turn. The job's own functions may call this. */
 void ibs_scheduler_add(struct ibs_scheduler *scheduler,
-		       struct ibs_agent *agent);
+		       struct ibs_target *target);
 
 /*
  * Returns 0 when the job is done or the deadline has come, -ECANCELED if the

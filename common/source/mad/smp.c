@@ -146,18 +146,18 @@ void ibs_smp_fdr10(uint8_t *data, struct ibs_link *link)
 		link->speeds_enabled |= IBS_BIT(IBS_FDR10);
 }
 
-unsigned ibs_smp_fec_sheet(uint8_t *data)
+unsigned ibs_smp_fec_attribute(uint8_t *data)
 {
 	if (!(get(data, IB_PORT_EXT_CAPMASK_F) & 1))
-		return IBS_SHEET_FEC_PLAIN;
+		return IBS_ATTRIBUTE_FEC_PLAIN;
 
 	switch (get(data, IB_PORT_EXT_FEC_MODE_ACTIVE_F)) {
 	case 0: /* none */
 	case 1: /* Firecode */
-		return IBS_SHEET_FEC_PLAIN;
+		return IBS_ATTRIBUTE_FEC_PLAIN;
 	case 2:
 	case 4:
-		return IBS_SHEET_FEC_RS;
+		return IBS_ATTRIBUTE_FEC_RS;
 	default: /* no public source gives the layout of the other modes */
 		return 0;
 	}

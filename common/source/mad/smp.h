@@ -31,8 +31,8 @@ bool ibs_smp_may_be_fdr10(const struct ibs_node *node,
 /* From that attribute, into a link that seemed to be QDR. */
 void ibs_smp_fdr10(uint8_t *data, struct ibs_link *link);
 
-/* From PortInfoExtended: the enum ibs_sheet of the FEC counters, or 0. */
-unsigned ibs_smp_fec_sheet(uint8_t *data);
+/* From PortInfoExtended: the enum ibs_attribute of the FEC counters, or 0. */
+unsigned ibs_smp_fec_attribute(uint8_t *data);
 
 /* From SMInfo: state, priority and activity. */
 void ibs_smp_manager(uint8_t *data, struct ibs_manager *manager);

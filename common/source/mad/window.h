@@ -20,8 +20,8 @@ struct ibs_request {
 	struct ibs_route route;
 
 	/* The sender's own. */
-	uint32_t agent, port;
-	uint8_t sheet, timeouts, detours;
+	uint32_t target, port;
+	uint8_t which, timeouts, detours;
 };
 
 enum ibs_outcome {

@@ -19,13 +19,13 @@ uint32_t ibs_counters_to_clear(const struct ibs_meter *meter)
 	return full;
 }
 
-static bool next_clear(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       struct ibs_request *request)
+static bool next_clear(struct ibs_scheduler *scheduler,
+		       struct ibs_target *target, struct ibs_request *request)
 {
 	const struct ibs_fabric *fabric = scheduler->fabric;
 
-	while (agent->lane.step < agent->port_count) {
-		uint32_t port = agent->first_port + agent->lane.step++;
+	while (target->entry.step < target->port_count) {
+		uint32_t port = target->first_port + target->entry.step++;
 		struct ibs_end *end = ibs_fabric_end(fabric, port);
 
 		if (!end)
@@ -42,14 +42,14 @@ static bool next_clear(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	return false;
 }
 
-static void clear_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       const struct ibs_reply *reply)
+static void clear_done(struct ibs_scheduler *scheduler,
+		       struct ibs_target *target, const struct ibs_reply *reply)
 {
 	struct ibs_end *end =
 		ibs_fabric_end(scheduler->fabric, reply->request.port);
 
 	if (reply->outcome == IBS_REPLIED)
-		ibs_pma_narrow(reply->data, &agent->abilities, &end->reading,
+		ibs_pma_narrow(reply->data, &target->pma_caps, &end->reading,
 			       reply->received_ns);
 }
 

@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "source/mad/pma.h"
 
-/* A lane's steps: the two attributes of each port in turn. */
+/* A target's steps: the two attributes of each port in turn. */
 #define STEPS_PER_PORT 2
 
-static bool needs(const struct ibs_abilities *abilities, bool wide)
+static bool needs(const struct ibs_pma_caps *pma_caps, bool wide)
 {
-	return wide ? abilities->wide_data : !abilities->wide_errors;
+	return wide ? pma_caps->wide_data : !pma_caps->wide_errors;
 }
 
 /*
@@ -27,31 +27,32 @@ static inline __attribute__((always_inline)) void prefetch(
 }
 
 static bool next_counters(struct ibs_scheduler *scheduler,
-			  struct ibs_agent *agent, struct ibs_request *request)
+			  struct ibs_target *target,
+			  struct ibs_request *request)
 {
 	const struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_lane *lane = &agent->lane;
+	struct ibs_queue_entry *entry = &target->entry;
 
 	request->mad_class = IBS_CLASS_PERF;
-	if (!agent->abilities.known) {
+	if (!target->pma_caps.known) {
 		request->attribute = IBS_CLASS_PORT_INFO;
-		return !lane->in_flight && !lane->step;
+		return !entry->in_flight && !entry->step;
 	}
 
-	unsigned ports = scheduler->catching_up && agent->ports_owed ?
-				 agent->ports_owed :
-				 agent->port_count;
+	unsigned ports = scheduler->catching_up && target->ports_owed ?
+				 target->ports_owed :
+				 target->port_count;
 
-	while (lane->step < ports * STEPS_PER_PORT) {
+	while (entry->step < ports * STEPS_PER_PORT) {
 		unsigned offset =
-			agent->next_port + lane->step / STEPS_PER_PORT;
-		bool wide = lane->step++ % STEPS_PER_PORT == 0;
+			target->next_port + entry->step / STEPS_PER_PORT;
+		bool wide = entry->step++ % STEPS_PER_PORT == 0;
 
-		if (offset >= agent->port_count)
-			offset -= agent->port_count;
-		request->port = agent->first_port + offset;
+		if (offset >= target->port_count)
+			offset -= target->port_count;
+		request->port = target->first_port + offset;
 		if (!fabric->ports[request->port] ||
-		    !needs(&agent->abilities, wide))
+		    !needs(&target->pma_caps, wide))
 			continue;
 		request->attribute =
 			wide ? IBS_PORT_COUNTERS_EXT : IBS_PORT_COUNTERS;
@@ -64,7 +65,7 @@ static bool next_counters(struct ibs_scheduler *scheduler,
 }
 
 /*
- * Each silent agent holds a slot for a whole time-out, so only some are tried
+ * Each silent target holds a slot for a whole time-out, so only some are tried
  * in one sweep. One that is back makes room for another.
  */
 static void try_silent(struct ibs_scheduler *scheduler)
@@ -72,73 +73,74 @@ static void try_silent(struct ibs_scheduler *scheduler)
 	struct ibs_fabric *fabric = scheduler->fabric;
 
 	while (scheduler->silent_credit && scheduler->silent_left) {
-		scheduler->next_silent %= fabric->agent_count;
+		scheduler->next_silent %= fabric->target_count;
 
-		struct ibs_agent *agent =
-			&fabric->agents[scheduler->next_silent++];
+		struct ibs_target *target =
+			&fabric->targets[scheduler->next_silent++];
 
 		scheduler->silent_left--;
-		if (agent->routable && agent->silent_sweeps) {
-			ibs_scheduler_add(scheduler, agent);
+		if (target->routable && target->silent_sweeps) {
+			ibs_scheduler_add(scheduler, target);
 			scheduler->silent_credit--;
 		}
 	}
 }
 
-static void learn_abilities(struct ibs_agent *agent,
-			    const struct ibs_reply *reply)
+static void learn_pma_caps(struct ibs_target *target,
+			   const struct ibs_reply *reply)
 {
 	if (reply->outcome == IBS_REPLIED)
-		ibs_pma_abilities(reply->data, &agent->abilities);
+		ibs_pma_capabilities(reply->data, &target->pma_caps);
 	/* PortCounters is mandatory, so it is tried even then. */
 	if (reply->outcome == IBS_REPLIED || reply->outcome == IBS_UNSUPPORTED)
-		agent->abilities.known = true;
+		target->pma_caps.known = true;
 	else
-		agent->lane.step = 1;
+		target->entry.step = 1;
 }
 
 static void take_counters(struct ibs_scheduler *scheduler,
-			  struct ibs_agent *agent,
+			  struct ibs_target *target,
 			  const struct ibs_reply *reply)
 {
-	struct ibs_abilities *abilities = &agent->abilities;
+	struct ibs_pma_caps *pma_caps = &target->pma_caps;
 	struct ibs_reading *reading =
 		&scheduler->fabric->ports[reply->request.port]->end.reading;
 	bool wide = reply->request.attribute == IBS_PORT_COUNTERS_EXT;
 
 	if (reply->outcome == IBS_REPLIED && wide) {
-		abilities->wide_proven = true;
-		ibs_pma_wide(reply->data, abilities, reading,
+		pma_caps->wide_proven = true;
+		ibs_pma_wide(reply->data, pma_caps, reading,
 			     reply->received_ns);
 	} else if (reply->outcome == IBS_REPLIED) {
-		ibs_pma_narrow(reply->data, abilities, reading,
+		ibs_pma_narrow(reply->data, pma_caps, reading,
 			       reply->received_ns);
 	} else if (reply->outcome == IBS_UNSUPPORTED && wide &&
-		   abilities->wide_data && !abilities->wide_proven) {
+		   pma_caps->wide_data && !pma_caps->wide_proven) {
 		/* It promised too much: begin again with the narrow ones. */
-		abilities->wide_data = abilities->wide_errors = false;
-		agent->lane.step = 0;
+		pma_caps->wide_data = pma_caps->wide_errors = false;
+		target->entry.step = 0;
 	}
 }
 
 static void counters_done(struct ibs_scheduler *scheduler,
-			  struct ibs_agent *agent,
+			  struct ibs_target *target,
 			  const struct ibs_reply *reply)
 {
 	int64_t took_ns = IBS_MAX(reply->received_ns - reply->sent_ns, 1);
 
 	if (reply->outcome == IBS_NO_REPLY)
 		return;
-	if (agent->silent_sweeps && !agent->response_ns && !agent->displaced) {
+	if (target->silent_sweeps && !target->response_ns &&
+	    !target->displaced) {
 		scheduler->silent_credit++;
 		try_silent(scheduler);
 	}
-	if (!agent->response_ns || took_ns < agent->response_ns)
-		agent->response_ns = took_ns;
+	if (!target->response_ns || took_ns < target->response_ns)
+		target->response_ns = took_ns;
 	if (reply->request.attribute == IBS_CLASS_PORT_INFO)
-		learn_abilities(agent, reply);
+		learn_pma_caps(target, reply);
 	else
-		take_counters(scheduler, agent, reply);
+		take_counters(scheduler, target, reply);
 }
 
 /* Those that the last sweep left out have had their turn: now everybody. */
@@ -149,24 +151,26 @@ static void open_to_all(struct ibs_scheduler *scheduler)
 	if (!scheduler->catching_up)
 		return;
 	scheduler->catching_up = false;
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		if (fabric->agents[i].routable &&
-		    !fabric->agents[i].silent_sweeps)
-			ibs_scheduler_add(scheduler, &fabric->agents[i]);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (fabric->targets[i].routable &&
+		    !fabric->targets[i].silent_sweeps)
+			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 }
 
 /* How many ports in a row were read, or given up, from where it began. */
 static unsigned ports_done(const struct ibs_fabric *fabric,
-			   const struct ibs_agent *agent)
+			   const struct ibs_target *target)
 {
-	const struct ibs_lane *lane = &agent->lane;
-	unsigned passed = (lane->step + lane->dropped) / STEPS_PER_PORT;
-	unsigned done = passed > lane->in_flight ? passed - lane->in_flight : 0;
+	const struct ibs_queue_entry *entry = &target->entry;
+	unsigned passed = (entry->step + entry->dropped) / STEPS_PER_PORT;
+	unsigned done =
+		passed > entry->in_flight ? passed - entry->in_flight : 0;
 
-	for (; done < agent->port_count; done++) {
+	for (; done < target->port_count; done++) {
 		const struct ibs_end *end = ibs_fabric_end(
-			fabric, agent->first_port + (agent->next_port + done) %
-							    agent->port_count);
+			fabric,
+			target->first_port + (target->next_port + done) %
+						     target->port_count);
 
 		if (end && !(end->reading.present & IBS_ERROR_COUNTERS))
 			break;
@@ -175,32 +179,32 @@ static unsigned ports_done(const struct ibs_fabric *fabric,
 }
 
 static void carry_over(const struct ibs_scheduler *scheduler,
-		       struct ibs_agent *agent)
+		       struct ibs_target *target)
 {
-	unsigned owed =
-		scheduler->catching_up ? agent->ports_owed : agent->port_count;
-	unsigned done = ports_done(scheduler->fabric, agent);
-	bool waiting = agent->lane.queued || agent->lane.in_flight;
+	unsigned owed = scheduler->catching_up ? target->ports_owed :
+						 target->port_count;
+	unsigned done = ports_done(scheduler->fabric, target);
+	bool waiting = target->entry.queued || target->entry.in_flight;
 
-	agent->next_port = (agent->next_port + done) % agent->port_count;
-	agent->ports_owed = waiting && done < owed ? owed - done : 0;
+	target->next_port = (target->next_port + done) % target->port_count;
+	target->ports_owed = waiting && done < owed ? owed - done : 0;
 }
 
-static void note_reach(struct ibs_agent *agent, int64_t now_ns)
+static void note_reach(struct ibs_target *target, int64_t now_ns)
 {
-	if (agent->lane.answered) {
+	if (target->entry.answered) {
 		/* While it was away, its LID may have gone to another. */
-		agent->doubted |= agent->reach == IBS_SILENT;
-		agent->reach = IBS_ANSWERS;
-		if (!agent->displaced)
-			agent->silent_sweeps = 0;
-	} else if (!agent->routable) {
-		ibs_agent_fall_silent(agent, now_ns);
-		agent->silent_sweeps = 0;
-	} else if (agent->lane.dropped || agent->silent_sweeps) {
-		ibs_agent_fall_silent(agent, now_ns);
-		agent->silent_sweeps =
-			IBS_MIN(agent->silent_sweeps + 1, UINT8_MAX);
+		target->guid_unverified |= target->reach == IBS_SILENT;
+		target->reach = IBS_ANSWERS;
+		if (!target->displaced)
+			target->silent_sweeps = 0;
+	} else if (!target->routable) {
+		ibs_target_fall_silent(target, now_ns);
+		target->silent_sweeps = 0;
+	} else if (target->entry.dropped || target->silent_sweeps) {
+		ibs_target_fall_silent(target, now_ns);
+		target->silent_sweeps =
+			IBS_MIN(target->silent_sweeps + 1, UINT8_MAX);
 	}
 }
 
@@ -216,15 +220,15 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 	/* The silent go first, so that their time-outs run beside the rest. */
 	ibs_scheduler_begin(scheduler, &job);
 	scheduler->silent_credit = scheduler->options->window / 2;
-	scheduler->silent_left = fabric->agent_count;
+	scheduler->silent_left = fabric->target_count;
 	try_silent(scheduler);
 	scheduler->catching_up = true;
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		struct ibs_agent *agent = &fabric->agents[i];
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
 
-		if (agent->ports_owed && agent->routable &&
-		    !agent->silent_sweeps)
-			ibs_scheduler_add(scheduler, agent);
+		if (target->ports_owed && target->routable &&
+		    !target->silent_sweeps)
+			ibs_scheduler_add(scheduler, target);
 	}
 
 	int rc = ibs_scheduler_run(scheduler);
@@ -238,9 +242,9 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 
 	int64_t now_ns = ibs_now_ns();
 
-	for (uint32_t i = 0; i < fabric->agent_count && !rc; i++) {
-		carry_over(scheduler, &fabric->agents[i]);
-		note_reach(&fabric->agents[i], now_ns);
+	for (uint32_t i = 0; i < fabric->target_count && !rc; i++) {
+		carry_over(scheduler, &fabric->targets[i]);
+		note_reach(&fabric->targets[i], now_ns);
 	}
 	return rc;
 }

@@ -12,8 +12,8 @@
 
 #define SWITCH_CONGESTION_SETTING 0x14
 
-/* A lane's steps: for each port the sheets, with FEC as one, and last. */
-#define STEPS_PER_PORT (IBS_SHEET_FEC_PLAIN + 1)
+/* A target's steps: for each port the attributes, with FEC as one, and last. */
+#define STEPS_PER_PORT (IBS_ATTRIBUTE_FEC_PLAIN + 1)
 
 /* The ports of this sweep's share, if they can be asked. */
 static struct ibs_details *due(const struct ibs_fabric *fabric, uint32_t port)
@@ -29,29 +29,29 @@ static bool has_fec(const struct ibs_link *link)
 }
 
 /* The reply does not say which layout it has; the active FEC mode does. */
-static bool layout_in_doubt(const struct ibs_agent *agent)
+static bool layout_in_doubt(const struct ibs_target *target)
 {
-	return agent->abilities.rs_fec &&
-	       (agent->address.capabilities2 & IBS_CAP2_PORT_INFO_EXT);
+	return target->pma_caps.rs_fec &&
+	       (target->address.capabilities2 & IBS_CAP2_PORT_INFO_EXT);
 }
 
 static bool next_layout(struct ibs_scheduler *scheduler,
-			struct ibs_agent *agent, struct ibs_request *request)
+			struct ibs_target *target, struct ibs_request *request)
 {
 	const struct ibs_fabric *fabric = scheduler->fabric;
 
-	while (agent->lane.step < agent->port_count) {
-		uint32_t port = agent->first_port + agent->lane.step++;
+	while (target->entry.step < target->port_count) {
+		uint32_t port = target->first_port + target->entry.step++;
 		struct ibs_details *details = due(fabric, port);
 
 		if (!details || !has_fec(&fabric->ports[port]->end.link) ||
-		    (details->refused & IBS_BIT(IBS_SHEET_FEC_PLAIN)))
+		    (details->refused & IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN)))
 			continue;
-		if (!layout_in_doubt(agent)) {
-			details->fec_sheet = IBS_SHEET_FEC_PLAIN;
+		if (!layout_in_doubt(target)) {
+			details->fec_attribute = IBS_ATTRIBUTE_FEC_PLAIN;
 			continue;
 		}
-		request->mad_class = ibs_smp_class(fabric, agent);
+		request->mad_class = ibs_smp_class(fabric, target);
 		request->attribute = IBS_PORT_INFO_EXT;
 		request->port = port;
 		request->modifier = fabric->graph->ports[port].number;
@@ -61,104 +61,110 @@ static bool next_layout(struct ibs_scheduler *scheduler,
 }
 
 static void layout_done(struct ibs_scheduler *scheduler,
-			struct ibs_agent *agent, const struct ibs_reply *reply)
+			struct ibs_target *target,
+			const struct ibs_reply *reply)
 {
 	struct ibs_details *details =
 		due(scheduler->fabric, reply->request.port);
 
-	(void)agent;
+	(void)target;
 	if (reply->outcome == IBS_REPLIED)
-		details->fec_sheet = (uint8_t)ibs_smp_fec_sheet(reply->data);
+		details->fec_attribute =
+			(uint8_t)ibs_smp_fec_attribute(reply->data);
 	else if (reply->outcome == IBS_UNSUPPORTED)
-		details->refused |= IBS_BIT(IBS_SHEET_FEC_PLAIN);
+		details->refused |= IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN);
 }
 
-static bool next_sheet(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       struct ibs_request *request)
+static bool next_attribute(struct ibs_scheduler *scheduler,
+			   struct ibs_target *target,
+			   struct ibs_request *request)
 {
 	const struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_lane *lane = &agent->lane;
+	struct ibs_queue_entry *entry = &target->entry;
 
 	/* It has answered in this sweep, whatever it makes of these. */
-	lane->answered = true;
-	while (lane->step < agent->port_count * STEPS_PER_PORT) {
-		uint32_t port = agent->first_port + lane->step / STEPS_PER_PORT;
-		unsigned sheet = lane->step++ % STEPS_PER_PORT;
+	entry->answered = true;
+	while (entry->step < target->port_count * STEPS_PER_PORT) {
+		uint32_t port =
+			target->first_port + entry->step / STEPS_PER_PORT;
+		unsigned which = entry->step++ % STEPS_PER_PORT;
 		const struct ibs_details *details = due(fabric, port);
 
 		if (!details ||
-		    ((agent->abilities.no_sheets | details->refused) &
-		     IBS_BIT(sheet)) ||
-		    (sheet == IBS_SHEET_FEC_PLAIN && !details->fec_sheet))
+		    ((target->pma_caps.no_attributes | details->refused) &
+		     IBS_BIT(which)) ||
+		    (which == IBS_ATTRIBUTE_FEC_PLAIN &&
+		     !details->fec_attribute))
 			continue;
 		request->mad_class = IBS_CLASS_PERF;
-		request->sheet = sheet == IBS_SHEET_FEC_PLAIN ?
-					 details->fec_sheet :
-					 (uint8_t)sheet;
-		request->attribute = ibs_pma_sheet_attribute(request->sheet);
+		request->which = which == IBS_ATTRIBUTE_FEC_PLAIN ?
+					 details->fec_attribute :
+					 (uint8_t)which;
+		request->attribute = ibs_pma_attribute_id(request->which);
 		request->port = port;
 		request->port_select = fabric->graph->ports[port].number;
 		return true;
 	}
-	if (!agent->ask_congestion_control || agent->no_congestion_control)
+	if (!target->ask_congestion_control || target->no_congestion_control)
 		return false;
-	agent->ask_congestion_control = false;
+	target->ask_congestion_control = false;
 	request->mad_class = IBS_CLASS_CONGESTION;
 	request->attribute = SWITCH_CONGESTION_SETTING;
 	return true;
 }
 
 static bool ever_read(const struct ibs_fabric *fabric,
-		      const struct ibs_agent *agent, unsigned sheet)
+		      const struct ibs_target *target, unsigned which)
 {
-	for (uint32_t i = 0; i < agent->port_count; i++) {
+	for (uint32_t i = 0; i < target->port_count; i++) {
 		const struct ibs_end *end =
-			ibs_fabric_end(fabric, agent->first_port + i);
+			ibs_fabric_end(fabric, target->first_port + i);
 
 		if (end && end->details &&
 		    ((end->details->primed | end->details->read) &
-		     IBS_BIT(sheet)))
+		     IBS_BIT(which)))
 			return true;
 	}
 	return false;
 }
 
-static void take_congestion_control(struct ibs_agent *agent,
+static void take_congestion_control(struct ibs_target *target,
 				    const struct ibs_reply *reply)
 {
 	/* A key may protect it, and then each attempt raises a trap. */
-	agent->no_congestion_control = reply->outcome == IBS_UNSUPPORTED ||
-				       reply->outcome == IBS_NO_REPLY;
+	target->no_congestion_control = reply->outcome == IBS_UNSUPPORTED ||
+					reply->outcome == IBS_NO_REPLY;
 	if (reply->outcome == IBS_REPLIED)
-		agent->congestion_control = (int8_t) !!mad_get_field(
+		target->congestion_control = (int8_t) !!mad_get_field(
 			reply->data, 0,
 			IB_CC_SWITCH_CONGESTION_SETTING_THRESHOLD_F);
 }
 
-static void sheet_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       const struct ibs_reply *reply)
+static void attribute_done(struct ibs_scheduler *scheduler,
+			   struct ibs_target *target,
+			   const struct ibs_reply *reply)
 {
 	const struct ibs_request *request = &reply->request;
 
 	if (request->mad_class == IBS_CLASS_CONGESTION) {
-		take_congestion_control(agent, reply);
+		take_congestion_control(target, reply);
 		return;
 	}
 
 	struct ibs_details *details = due(scheduler->fabric, request->port);
-	uint8_t bit = IBS_BIT(IBS_MIN(request->sheet, IBS_SHEET_FEC_PLAIN));
+	uint8_t bit = IBS_BIT(IBS_MIN(request->which, IBS_ATTRIBUTE_FEC_PLAIN));
 
 	if (reply->outcome == IBS_REPLIED) {
-		ibs_pma_sheet(reply->data, request->sheet, details);
-		if (request->sheet >= IBS_SHEET_FEC_PLAIN)
+		ibs_pma_details(reply->data, request->which, details);
+		if (request->which >= IBS_ATTRIBUTE_FEC_PLAIN)
 			details->fec_ns = reply->received_ns;
 	} else if (reply->outcome == IBS_UNSUPPORTED) {
 		/* A switch's internal ports may lack what the others have. */
 		details->refused |= bit;
 	} else if (reply->outcome == IBS_NO_REPLY &&
-		   !ever_read(scheduler->fabric, agent, request->sheet)) {
+		   !ever_read(scheduler->fabric, target, request->which)) {
 		/* Some devices ignore what they do not know. */
-		agent->abilities.no_sheets |= bit;
+		target->pma_caps.no_attributes |= bit;
 	}
 }
 
@@ -184,7 +190,7 @@ static void choose_share(struct ibs_scheduler *scheduler)
 		/* It may come back with other firmware. */
 		if (!end->reading.present)
 			end->details->refused = 0;
-		end->details->fec_sheet = 0;
+		end->details->fec_attribute = 0;
 		end->details->due =
 			port % stride == turn % stride && end->reading.present;
 	}
@@ -197,14 +203,15 @@ int ibs_probe_details(struct ibs_scheduler *scheduler)
 						.strikes = 1,
 						.next = next_layout,
 						.done = layout_done };
-	static const struct ibs_job sheets = { .attempts = 2,
-					       .strikes = 2 * STEPS_PER_PORT,
-					       .next = next_sheet,
-					       .done = sheet_done };
+	static const struct ibs_job attributes = { .attempts = 2,
+						   .strikes =
+							   2 * STEPS_PER_PORT,
+						   .next = next_attribute,
+						   .done = attribute_done };
 
 	choose_share(scheduler);
 
 	int rc = ibs_probe_trusted(scheduler, &layouts);
 
-	return rc ? rc : ibs_probe_trusted(scheduler, &sheets);
+	return rc ? rc : ibs_probe_trusted(scheduler, &attributes);
 }

@@ -13,63 +13,64 @@ enum identity_step {
 };
 
 static bool next_identity(struct ibs_scheduler *scheduler,
-			  struct ibs_agent *agent, struct ibs_request *request)
+			  struct ibs_target *target,
+			  struct ibs_request *request)
 {
 	const struct ibs_graph *graph = scheduler->fabric->graph;
-	unsigned step = agent->lane.step;
+	unsigned step = target->entry.step;
 
-	agent->lane.step = ASKED;
-	request->mad_class = ibs_smp_class(scheduler->fabric, agent);
+	target->entry.step = ASKED;
+	request->mad_class = ibs_smp_class(scheduler->fabric, target);
 	request->attribute = step == ASK_LID ? IBS_PORT_INFO : IBS_NODE_INFO;
-	if (step == ASK_LID && !ibs_graph_on_switch(graph, agent->first_port))
-		request->modifier = graph->ports[agent->first_port].number;
+	if (step == ASK_LID && !ibs_graph_on_switch(graph, target->first_port))
+		request->modifier = graph->ports[target->first_port].number;
 	return step != ASKED;
 }
 
 static bool is_same(const struct ibs_graph *graph,
-		    const struct ibs_agent *agent,
+		    const struct ibs_target *target,
 		    const struct ibs_reply *reply)
 {
-	const struct ibs_node *wanted = &graph->nodes[agent->node];
+	const struct ibs_node *wanted = &graph->nodes[target->node];
 	struct ibs_address address;
 	struct ibs_node found;
 
 	if (reply->request.attribute == IBS_PORT_INFO) {
 		ibs_smp_address(reply->data, &address);
-		return address.lid == agent->address.lid;
+		return address.lid == target->address.lid;
 	}
 
 	unsigned entered = ibs_smp_node(reply->data, &found);
 
 	return found.guid == wanted->guid &&
 	       (wanted->type == IBS_SWITCH ||
-		entered == graph->ports[agent->first_port].number);
+		entered == graph->ports[target->first_port].number);
 }
 
 static void identity_done(struct ibs_scheduler *scheduler,
-			  struct ibs_agent *agent,
+			  struct ibs_target *target,
 			  const struct ibs_reply *reply)
 {
 	if (reply->outcome != IBS_REPLIED)
 		return;
 
-	bool same = is_same(scheduler->fabric->graph, agent, reply);
+	bool same = is_same(scheduler->fabric->graph, target, reply);
 
 	if (same && reply->request.mad_class == IBS_CLASS_DIRECTED &&
 	    reply->request.attribute == IBS_NODE_INFO) {
-		agent->lane.step = ASK_LID;
+		target->entry.step = ASK_LID;
 		return;
 	}
 	if (same) {
-		agent->doubted = agent->displaced = false;
-		agent->silent_sweeps = 0;
+		target->guid_unverified = target->displaced = false;
+		target->silent_sweeps = 0;
 		return;
 	}
-	scheduler->fabric->lids_moved |= !agent->displaced;
-	ibs_agent_fall_silent(agent, agent->displaced ? agent->silent_ns :
-							reply->received_ns);
-	agent->displaced = true;
-	agent->silent_sweeps = IBS_MIN(agent->silent_sweeps + 1, UINT8_MAX);
+	scheduler->fabric->lids_moved |= !target->displaced;
+	ibs_target_fall_silent(target, target->displaced ? target->silent_ns :
+							   reply->received_ns);
+	target->displaced = true;
+	target->silent_sweeps = IBS_MIN(target->silent_sweeps + 1, UINT8_MAX);
 }
 
 int ibs_probe_identities(struct ibs_scheduler *scheduler)
@@ -82,30 +83,31 @@ int ibs_probe_identities(struct ibs_scheduler *scheduler)
 	struct ibs_fabric *fabric = scheduler->fabric;
 
 	ibs_scheduler_begin(scheduler, &job);
-	for (uint32_t i = 0; i < fabric->agent_count; i++) {
-		struct ibs_agent *agent = &fabric->agents[i];
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
 
-		if (agent->doubted && agent->reach == IBS_ANSWERS)
-			ibs_scheduler_add(scheduler, agent);
+		if (target->guid_unverified && target->reach == IBS_ANSWERS)
+			ibs_scheduler_add(scheduler, target);
 	}
 	return ibs_scheduler_run(scheduler);
 }
 
-static struct ibs_manager *manager_at(struct ibs_fabric *fabric, uint32_t agent)
+static struct ibs_manager *manager_at(struct ibs_fabric *fabric,
+				      uint32_t target)
 {
 	struct ibs_manager *manager = fabric->managers;
 
-	while (manager->agent != agent)
+	while (manager->target != target)
 		manager++;
 	return manager;
 }
 
 static bool next_manager(struct ibs_scheduler *scheduler,
-			 struct ibs_agent *agent, struct ibs_request *request)
+			 struct ibs_target *target, struct ibs_request *request)
 {
-	request->mad_class = ibs_smp_class(scheduler->fabric, agent);
+	request->mad_class = ibs_smp_class(scheduler->fabric, target);
 	request->attribute = IBS_SM_INFO;
-	return !agent->lane.step++;
+	return !target->entry.step++;
 }
 
 static void note_silence(struct ibs_manager *manager)
@@ -114,16 +116,17 @@ static void note_silence(struct ibs_manager *manager)
 }
 
 static void manager_done(struct ibs_scheduler *scheduler,
-			 struct ibs_agent *agent, const struct ibs_reply *reply)
+			 struct ibs_target *target,
+			 const struct ibs_reply *reply)
 {
 	struct ibs_manager *manager =
-		manager_at(scheduler->fabric, reply->request.agent);
+		manager_at(scheduler->fabric, reply->request.target);
 	uint32_t activity_before = manager->activity;
 
 	if (reply->outcome != IBS_REPLIED) {
 		note_silence(manager);
 		/* If the process has gone, its port no longer claims one. */
-		agent->ask_address = true;
+		target->ask_address = true;
 		return;
 	}
 	ibs_smp_manager(reply->data, manager);
@@ -135,17 +138,17 @@ static void manager_done(struct ibs_scheduler *scheduler,
 }
 
 /* A manager shows on each plane of its port, and is asked on one that works. */
-static bool is_listed(struct ibs_fabric *fabric, uint32_t agent)
+static bool is_listed(struct ibs_fabric *fabric, uint32_t target)
 {
 	for (uint32_t i = 0; i < fabric->manager_count; i++) {
 		struct ibs_manager *manager = &fabric->managers[i];
-		const struct ibs_agent *listed =
-			&fabric->agents[manager->agent];
+		const struct ibs_target *listed =
+			&fabric->targets[manager->target];
 
-		if (!ibs_agents_are_planes(listed, &fabric->agents[agent]))
+		if (!ibs_targets_are_planes(listed, &fabric->targets[target]))
 			continue;
 		if (!listed->routable)
-			manager->agent = agent;
+			manager->target = target;
 		return true;
 	}
 	return false;
@@ -158,10 +161,10 @@ void ibs_probe_list_managers(struct ibs_fabric *fabric)
 
 	memcpy(before, fabric->managers, sizeof(before));
 	fabric->manager_count = 0;
-	for (uint32_t i = 0; i < fabric->agent_count &&
+	for (uint32_t i = 0; i < fabric->target_count &&
 			     fabric->manager_count < IBS_MAX_MANAGERS;
 	     i++) {
-		const struct ibs_address *address = &fabric->agents[i].address;
+		const struct ibs_address *address = &fabric->targets[i].address;
 
 		if (!(address->capabilities & IBS_CAP_IS_SM) ||
 		    is_listed(fabric, i))
@@ -175,7 +178,7 @@ void ibs_probe_list_managers(struct ibs_fabric *fabric)
 		for (uint32_t j = 0; j < count_before; j++)
 			if (before[j].port_guid == address->port_guid)
 				*manager = before[j];
-		manager->agent = i;
+		manager->target = i;
 		manager->answered = false;
 	}
 }
@@ -192,11 +195,11 @@ int ibs_probe_managers(struct ibs_scheduler *scheduler)
 	ibs_probe_list_managers(fabric);
 	ibs_scheduler_begin(scheduler, &job);
 	for (uint32_t i = 0; i < fabric->manager_count; i++) {
-		struct ibs_agent *agent =
-			&fabric->agents[fabric->managers[i].agent];
+		struct ibs_target *target =
+			&fabric->targets[fabric->managers[i].target];
 
-		if (agent->routable && !agent->displaced)
-			ibs_scheduler_add(scheduler, agent);
+		if (target->routable && !target->displaced)
+			ibs_scheduler_add(scheduler, target);
 		else
 			note_silence(&fabric->managers[i]);
 	}
@@ -205,10 +208,10 @@ int ibs_probe_managers(struct ibs_scheduler *scheduler)
 
 	fabric->managers_asked = !rc;
 	for (uint32_t i = 0; i < fabric->manager_count; i++) {
-		const struct ibs_lane *lane =
-			&fabric->agents[fabric->managers[i].agent].lane;
+		const struct ibs_queue_entry *entry =
+			&fabric->targets[fabric->managers[i].target].entry;
 
-		if (lane->in_flight || (lane->queued && !lane->served))
+		if (entry->in_flight || (entry->queued && !entry->served))
 			fabric->managers_asked = false;
 	}
 	return rc;

@@ -22,23 +22,23 @@ void ibs_probe_suspect(struct ibs_fabric *fabric, uint32_t port)
 		fabric->asks[peer] = ASK_PORT_INFO;
 }
 
-static bool next_link(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		      struct ibs_request *request)
+static bool next_link(struct ibs_scheduler *scheduler,
+		      struct ibs_target *target, struct ibs_request *request)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
-	bool is_switch = ibs_graph_on_switch(fabric->graph, agent->first_port);
+	bool is_switch = ibs_graph_on_switch(fabric->graph, target->first_port);
 
-	request->mad_class = ibs_smp_class(fabric, agent);
+	request->mad_class = ibs_smp_class(fabric, target);
 	request->attribute = IBS_PORT_INFO;
-	if (agent->ask_address) {
-		agent->ask_address = false;
+	if (target->ask_address) {
+		target->ask_address = false;
 		request->port = IBS_NONE;
 		if (is_switch)
 			return true;
-		fabric->asks[agent->first_port] = ASK_PORT_INFO;
+		fabric->asks[target->first_port] = ASK_PORT_INFO;
 	}
-	for (uint32_t i = 0; i < agent->port_count; i++) {
-		uint32_t port = agent->first_port + i;
+	for (uint32_t i = 0; i < target->port_count; i++) {
+		uint32_t port = target->first_port + i;
 
 		if (!fabric->asks[port])
 			continue;
@@ -52,16 +52,16 @@ static bool next_link(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	return false;
 }
 
-static void take_address(struct ibs_fabric *fabric, struct ibs_agent *agent,
+static void take_address(struct ibs_fabric *fabric, struct ibs_target *target,
 			 uint8_t *data)
 {
-	struct ibs_address address = agent->address;
+	struct ibs_address address = target->address;
 
 	/* Only a discovery shows all LIDs, and so whether they clash. */
 	ibs_smp_address(data, &address);
-	fabric->wants_discovery |= address.lid != agent->address.lid;
-	agent->address.capabilities = address.capabilities;
-	agent->address.capabilities2 = address.capabilities2;
+	fabric->wants_discovery |= address.lid != target->address.lid;
+	target->address.capabilities = address.capabilities;
+	target->address.capabilities2 = address.capabilities2;
 }
 
 static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
@@ -75,10 +75,10 @@ static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
 	/* It may have come back with another peer. */
 	fabric->wants_discovery = true;
 	if (peer != IBS_NONE &&
-	    ibs_agent_trusted(ibs_fabric_agent(fabric, peer))) {
+	    ibs_target_trusted(ibs_fabric_target(fabric, peer))) {
 		if (!fabric->asks[peer])
 			fabric->asks[peer] = ASK_PORT_INFO;
-		ibs_scheduler_add(scheduler, ibs_fabric_agent(fabric, peer));
+		ibs_scheduler_add(scheduler, ibs_fabric_target(fabric, peer));
 	}
 }
 
@@ -93,7 +93,7 @@ static void withhold_qdr(struct ibs_link *link, const struct ibs_link *before)
 }
 
 static void take_port_info(struct ibs_scheduler *scheduler,
-			   struct ibs_agent *agent,
+			   struct ibs_target *target,
 			   const struct ibs_reply *reply)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
@@ -101,11 +101,11 @@ static void take_port_info(struct ibs_scheduler *scheduler,
 	struct ibs_link link;
 
 	if (port == IBS_NONE || !ibs_graph_on_switch(fabric->graph, port))
-		take_address(fabric, agent, reply->data);
+		take_address(fabric, target, reply->data);
 	if (port == IBS_NONE)
 		return;
 
-	ibs_smp_link(reply->data, &agent->address, &link);
+	ibs_smp_link(reply->data, &target->address, &link);
 	if (!fabric->ports[port]) {
 		fabric->wants_discovery |= ibs_link_up(&link);
 		return;
@@ -131,8 +131,8 @@ static void take_fdr10(struct ibs_scheduler *scheduler,
 	take_link(scheduler, port, &link, reply->received_ns);
 }
 
-static void link_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		      const struct ibs_reply *reply)
+static void link_done(struct ibs_scheduler *scheduler,
+		      struct ibs_target *target, const struct ibs_reply *reply)
 {
 	const struct ibs_request *request = &reply->request;
 
@@ -141,7 +141,7 @@ static void link_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 		    reply->outcome == IBS_UNSUPPORTED)
 			take_fdr10(scheduler, reply);
 	} else if (reply->outcome == IBS_REPLIED) {
-		take_port_info(scheduler, agent, reply);
+		take_port_info(scheduler, target, reply);
 	}
 }
 
@@ -155,33 +155,33 @@ static void add_rotation(struct ibs_scheduler *scheduler)
 	stride = IBS_MAX(stride, 1);
 	for (uint32_t port = scheduler->next_link++ % stride;
 	     port < graph->port_count; port += stride) {
-		uint32_t agent = fabric->nodes[graph->ports[port].node].agent;
+		uint32_t target = fabric->nodes[graph->ports[port].node].target;
 
 		if (!fabric->asks[port])
 			fabric->asks[port] = ASK_PORT_INFO;
 		if (graph->ports[port].number == 1 &&
 		    ibs_graph_on_switch(graph, port))
-			fabric->agents[agent].ask_address = true;
+			fabric->targets[target].ask_address = true;
 	}
 }
 
 static bool has_questions(const struct ibs_fabric *fabric,
-			  const struct ibs_agent *agent)
+			  const struct ibs_target *target)
 {
-	for (uint32_t i = 0; i < agent->port_count; i++)
-		if (fabric->asks[agent->first_port + i])
+	for (uint32_t i = 0; i < target->port_count; i++)
+		if (fabric->asks[target->first_port + i])
 			return true;
-	return agent->ask_address;
+	return target->ask_address;
 }
 
 static void add_questioned(struct ibs_scheduler *scheduler)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		if (ibs_agent_trusted(&fabric->agents[i]) &&
-		    has_questions(fabric, &fabric->agents[i]))
-			ibs_scheduler_add(scheduler, &fabric->agents[i]);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (ibs_target_trusted(&fabric->targets[i]) &&
+		    has_questions(fabric, &fabric->targets[i]))
+			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 }
 
 int ibs_probe_links(struct ibs_scheduler *scheduler)
@@ -200,8 +200,8 @@ int ibs_probe_links(struct ibs_scheduler *scheduler)
 	return ibs_scheduler_run(scheduler);
 }
 
-static bool next_local(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       struct ibs_request *request)
+static bool next_local(struct ibs_scheduler *scheduler,
+		       struct ibs_target *target, struct ibs_request *request)
 {
 	const struct ibs_graph *graph = scheduler->fabric->graph;
 
@@ -210,11 +210,11 @@ static bool next_local(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	request->port = graph->local_port;
 	if (!ibs_graph_on_switch(graph, graph->local_port))
 		request->modifier = graph->ports[graph->local_port].number;
-	return !agent->lane.step++;
+	return !target->entry.step++;
 }
 
-static void local_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
-		       const struct ibs_reply *reply)
+static void local_done(struct ibs_scheduler *scheduler,
+		       struct ibs_target *target, const struct ibs_reply *reply)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	uint32_t port = reply->request.port;
@@ -223,13 +223,13 @@ static void local_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	if (reply->outcome != IBS_REPLIED)
 		return;
 	fabric->sm_lid = ibs_smp_sm_lid(reply->data);
-	take_address(fabric, agent, reply->data);
-	ibs_smp_link(reply->data, &agent->address, &link);
+	take_address(fabric, target, reply->data);
+	ibs_smp_link(reply->data, &target->address, &link);
 	if (ibs_graph_on_switch(fabric->graph, port)) {
-		fabric->blind = !agent->address.lid;
+		fabric->local_port_inactive = !target->address.lid;
 		return;
 	}
-	fabric->blind = link.state != IBS_STATE_ACTIVE;
+	fabric->local_port_inactive = link.state != IBS_STATE_ACTIVE;
 	if (link.state == fabric->ports[port]->end.link.state)
 		return;
 
@@ -237,8 +237,8 @@ static void local_done(struct ibs_scheduler *scheduler, struct ibs_agent *agent,
 	uint32_t peer = fabric->graph->ports[port].peer;
 
 	if (peer != IBS_NONE)
-		ibs_agent_fall_silent(ibs_fabric_agent(fabric, peer),
-				      reply->received_ns);
+		ibs_target_fall_silent(ibs_fabric_target(fabric, peer),
+				       reply->received_ns);
 	if (ibs_smp_may_be_fdr10(ibs_graph_node_of(fabric->graph, port), &link))
 		withhold_qdr(&link, &fabric->ports[port]->end.link);
 	take_link(scheduler, port, &link, reply->received_ns);
@@ -253,13 +253,13 @@ int ibs_probe_local(struct ibs_scheduler *scheduler)
 					    .next = next_local,
 					    .done = local_done };
 	struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_agent *agent =
-		ibs_fabric_agent(fabric, fabric->graph->local_port);
+	struct ibs_target *target =
+		ibs_fabric_target(fabric, fabric->graph->local_port);
 
 	ibs_scheduler_begin(scheduler, &job);
-	ibs_scheduler_add(scheduler, agent);
+	ibs_scheduler_add(scheduler, target);
 
 	int rc = ibs_scheduler_run(scheduler);
 
-	return !rc && agent->lane.dropped ? -ENODEV : rc;
+	return !rc && target->entry.dropped ? -ENODEV : rc;
 }

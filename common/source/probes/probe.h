@@ -28,19 +28,19 @@ void ibs_probe_suspect(struct ibs_fabric *fabric, uint32_t port);
 /* Reads the link of each suspect, and of a rotating share of all ports. */
 int ibs_probe_links(struct ibs_scheduler *scheduler);
 
-/* Asks each doubted agent for its GUID: the right one ends the doubt. */
+/* Asks each doubted target for its GUID: the right one ends the doubt. */
 int ibs_probe_identities(struct ibs_scheduler *scheduler);
 
-/* Lists the agents that claim to be subnet managers, as not yet answered. */
+/* Lists the targets that claim to be subnet managers, as not yet answered. */
 void ibs_probe_list_managers(struct ibs_fabric *fabric);
 
 /* Does that, and reads the state of each. */
 int ibs_probe_managers(struct ibs_scheduler *scheduler);
 
-/* Whether @agent answered in this sweep, and is who we take it for. */
-static inline bool ibs_agent_trusted(const struct ibs_agent *agent)
+/* Whether @target answered in this sweep, and is who we take it for. */
+static inline bool ibs_target_trusted(const struct ibs_target *target)
 {
-	return agent->reach == IBS_ANSWERS && !agent->doubted;
+	return target->reach == IBS_ANSWERS && !target->guid_unverified;
 }
 
 /* Runs @job over all of those. */
@@ -50,9 +50,9 @@ static inline int ibs_probe_trusted(struct ibs_scheduler *scheduler,
 	struct ibs_fabric *fabric = scheduler->fabric;
 
 	ibs_scheduler_begin(scheduler, job);
-	for (uint32_t i = 0; i < fabric->agent_count; i++)
-		if (ibs_agent_trusted(&fabric->agents[i]))
-			ibs_scheduler_add(scheduler, &fabric->agents[i]);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (ibs_target_trusted(&fabric->targets[i]))
+			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 	return ibs_scheduler_run(scheduler);
 }
 

@@ -1,7 +1,7 @@
 /*
  * Reading sysfs with no allocation, and keeping note of what was wrong. No
  * descriptor outlives a sweep: a host with hundreds of virtual functions has
- * tens of thousands of files, and the descriptors are the agent's.
+ * tens of thousands of files, and the descriptors are the target's.
  */
 #ifndef IBS_SYSFS_IO_H
 #define IBS_SYSFS_IO_H
