@@ -9,13 +9,18 @@ import subprocess
 from collections import defaultdict
 
 import pytest
-
 from support import ROOT, Sim, program
 from support.collectd import Collectd, identifier
 from support.findings import give_managers
 from support.process import environment
-from support.released import (COMMANDS, PATIENT, add_traffic, break_fabric,
-                              mixed_tree, write_files)
+from support.released import (
+    COMMANDS,
+    PATIENT,
+    add_traffic,
+    break_fabric,
+    mixed_tree,
+    write_files,
+)
 
 GOLDEN = ROOT / "tests/golden"
 # What differs from one run, machine or release to the next.
@@ -66,7 +71,7 @@ def run(folder, line, sim=None):
             done = subprocess.run(
                 [program(name), *args], cwd=folder, env=environment(),
                 stdin=saved, capture_output=True, encoding="utf-8",
-                timeout=120)
+                timeout=120, check=False)
     errors = "".join(f"! {said}".rstrip() + "\n" for said
                      in scrub(done.stderr, folder).splitlines()
                      if not said.startswith("ibwarn: "))  # the simulator's
@@ -86,7 +91,7 @@ def test_help(folder):
         ibsweep --help
         ibsweep --version
     """ + "\n".join(f"ibsweep {name} --help" for name in COMMANDS))
-    shared = re.search(r"\nWhat to collect:\n.*?(?=\[exit)", text, re.S)
+    shared = re.search(r"(?s)\nWhat to collect:\n.*?(?=\[exit)", text)
     compare("help", text[:shared.end()] + text[shared.end():].replace(
         shared[0], "\n[the shared options, as above]\n"))
 
@@ -229,7 +234,8 @@ def test_usage_errors_of_the_command(folder):
 def test_a_list_has_a_limit(command, status):
     done = subprocess.run(
         [program(command[0]), *command[1:], *["--include=a"] * 10001],
-        env=environment(), capture_output=True, text=True, timeout=120)
+        env=environment(), capture_output=True, text=True, timeout=120,
+        check=False)
     assert done.returncode == status
     assert ('--include cannot be "a": it is given more than 10000 times; '
             "use patterns\n") in done.stderr
@@ -373,8 +379,8 @@ def test_collectd_identifiers_of_a_host(folder):
     compare("collectd_host", "".join(
         identifiers(None, folder, lines) for lines in [
             f'{faulty}; Detail "full"; ExpectWidth 4; ExpectUp "mlx5_1"',
-            f'{faulty}; <Instance "my host">; StockNames true; '
-            'Include "mlx5_0"; MetaData false; </Instance>']))
+            (f'{faulty}; <Instance "my host">; StockNames true; '
+             'Include "mlx5_0"; MetaData false; </Instance>')]))
 
 
 def test_collectd_identifiers_of_a_fabric(folder):

@@ -13,16 +13,23 @@ import subprocess
 from collections import defaultdict
 
 import pytest
-
 from support import ROOT, Sim, program, wait_for
 from support.cli import as_json, dump, ibsweep
 from support.collectd import Collectd
 from support.fabric import Fabric
 from support.findings import give_managers
 from support.process import environment
-from support.released import (AWKWARD, COMMANDS, PATIENT, RELEASED, SAVED,
-                              add_traffic, break_fabric, mixed_tree,
-                              write_files)
+from support.released import (
+    AWKWARD,
+    COMMANDS,
+    PATIENT,
+    RELEASED,
+    SAVED,
+    add_traffic,
+    break_fabric,
+    mixed_tree,
+    write_files,
+)
 
 PROGRAMS = ["ibsweep-execd", *(f"ibsweep {name}" for name in COMMANDS)]
 # How an error message describes each type of option.
@@ -50,7 +57,7 @@ def run(line, folder=None, sim=None):
         return sim.run(program(name), *args, check=False, cwd=folder)
     return subprocess.run([program(name), *args], cwd=folder, timeout=120,
                           env=environment(), stdin=subprocess.DEVNULL,
-                          capture_output=True, encoding="utf-8")
+                          capture_output=True, encoding="utf-8", check=False)
 
 
 def type_in(message):
@@ -66,7 +73,7 @@ def test_options():
     for command in PROGRAMS:
         text = run(f"{command} --help").stdout.replace(", --", "\n  --")
         for line, name, argument, note in re.findall(
-                r"^  ((--[-\w]+)(?: ([^ (\n]+))?(?: \((.*)\))?)$", text, re.M):
+                r"(?m)^  ((--[-\w]+)(?: ([^ (\n]+))?(?: \((.*)\))?)$", text):
             if argument and line not in types:
                 types[line] = type_in(run(f"{command} {name}=? -h").stderr)
             kind = types.get(line, "flag")
@@ -88,7 +95,7 @@ def test_options():
 def man_entries(part):
     """(name, meaning) of each shared option in a part of the man pages."""
     text = run(f"ibsweep-reference {part}").stdout.replace("\\-", "-")
-    return re.findall(r"^\\fB(\S+)\\fR.*\n(.*)", text, re.M)
+    return re.findall(r"(?m)^\\fB(\S+)\\fR.*\n(.*)", text)
 
 
 def option_rows():
@@ -128,17 +135,18 @@ def test_the_released_ranges_are_still_taken():
     """Lines of ranges.txt are: who takes it, name, least and most."""
     rows = [line.split() for line in released("ranges")]
     keys = {option: key for option, key, _ in option_rows()}
-    for end in 2, 3:
-        def given(*takers):
-            return [(row[1], row[end]) for row in rows if row[0] in takers]
 
+    def given(end, taker):
+        return [(row[1], row[end]) for row in rows if row[0] in ("all", taker)]
+
+    for end in 2, 3:
         for command in PROGRAMS:
             words = [f"{name}={value}" for name, value
-                     in given("all", command.split()[-1])]
+                     in given(end, command.split()[-1])]
             done = run(" ".join([command, *words, "--help"]))
             assert done.returncode == 0, done.stderr
         started, log = configure(*(f'{keys.get(name, name)} "{value}"' for
-                                   name, value in given("all", "collectd")))
+                                   name, value in given(end, "collectd")))
         assert started, log
 
 
@@ -148,7 +156,7 @@ def test_the_released_ranges_are_still_taken():
 def field_types(section, earlier):
     """A record's types by field, with rows that cover several spelled out."""
     types = {}
-    for row in re.findall(r"^\| `.*", section, re.M):
+    for row in re.findall(r"(?m)^\| `.*", section):
         name, kind = row.split("`")[1], row.split("|")[2].strip()
         if shared := re.search(r"to `(\w+)`.* as in \[(\w+)", row):
             other = earlier[shared[2]]
