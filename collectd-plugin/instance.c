@@ -123,7 +123,7 @@ int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 	user_data_t data = { instance, ibs_instance_destroy };
 	char name[DATA_MAX_NAME_LEN + 16];
 	int rc = ibs_open(&instance->ibs, &instance->options, &instance->hooks,
-			  err);
+			  NULL, err);
 
 	if (rc)
 		return rc;

@@ -65,10 +65,13 @@ libcore_la_SOURCES = \
 	common/collect/host.h \
 	common/collect/sweep.c \
 	common/collect/sweep.h \
+	common/collect/system_backend.c \
+	common/collect/system_backend.h \
 	common/collect/watched_files.c \
 	common/collect/watched_files.h \
 	common/ibsweep.c \
 	common/ibsweep.h \
+	common/model/backend.h \
 	common/model/cabling.c \
 	common/model/cabling.h \
 	common/model/counters.c \
@@ -111,6 +114,8 @@ libcore_la_SOURCES = \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
+	common/source/child.c \
+	common/source/child.h \
 	common/source/discovery/graph_stream.c \
 	common/source/discovery/graph_stream.h \
 	common/source/discovery/helper.c \

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "analysis/rules/table.h"
-#include "base/clock.h"
 #include "collect/fabric.h"
 #include "collect/host.h"
+#include "collect/system_backend.h"
 #include "output/emit.h"
 
 struct ibs {
 	struct ibs_hooks hooks;
+	struct ibs_context context;
 	struct ibs_host_collector *host;
 	struct ibs_fabric_collector *fabric;
 	struct ibs_rules rules;
@@ -53,7 +54,8 @@ static void tell_idle_options(const struct ibs_options *o,
 }
 
 int ibs_open(struct ibs **ibs, const struct ibs_options *options,
-	     const struct ibs_hooks *hooks, struct ibs_error *err)
+	     const struct ibs_hooks *hooks, const struct ibs_backend *backend,
+	     struct ibs_error *err)
 {
 	struct ibs *self = calloc(1, sizeof(*self));
 	int rc = 0;
@@ -63,14 +65,16 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 		return ibs_fail_memory(err);
 	if (hooks)
 		self->hooks = *hooks;
+	self->context =
+		(struct ibs_context){ options, &self->hooks,
+				      backend ? backend : &ibs_system_backend };
 	self->report.options = self->rules.store.options = options;
 	tell_idle_options(options, &self->hooks);
 	if (options->source != IBS_SOURCE_FABRIC)
-		rc = ibs_host_collector_open(&self->host, options, &self->hooks,
-					     err);
+		rc = ibs_host_collector_open(&self->host, &self->context, err);
 	if (!rc && options->source != IBS_SOURCE_HOST)
-		rc = ibs_fabric_collector_open(&self->fabric, options,
-					       &self->hooks, err);
+		rc = ibs_fabric_collector_open(&self->fabric, &self->context,
+					       err);
 	if (rc)
 		ibs_close(self);
 	else
@@ -92,8 +96,9 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	struct ibs_fabric *fabric = NULL;
 	int host_rc = 0, fabric_rc = 0;
 
-	*report = (struct ibs_report){ .options = report->options,
-				       .started_ns = ibs_now_ns() };
+	*report =
+		(struct ibs_report){ .options = report->options,
+				     .started_ns = ibs_time_ns(&ibs->context) };
 	if (ibs->host)
 		host_rc = ibs_host_collector_sweep(ibs->host, report, err);
 	if (ibs->fabric && host_rc != -ECANCELED)
@@ -103,13 +108,14 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 		return -ECANCELED;
 
 	report->fabric = fabric;
-	if (ibs_rules_judge(&ibs->rules, fabric, report, ibs_now_ns()))
+	if (ibs_rules_judge(&ibs->rules, fabric, report,
+			    ibs_time_ns(&ibs->context)))
 		ibs_log_once(&ibs->hooks, &ibs->memory_trouble, IBS_LOG_ERROR,
 			     "out of memory: some findings are missing");
 	else
 		ibs_latch_reset(&ibs->memory_trouble);
-	report->finished_ns = ibs_now_ns();
-	report->epoch_offset_ns = ibs_epoch_offset_ns();
+	report->finished_ns = ibs_time_ns(&ibs->context);
+	report->epoch_offset_ns = ibs_epoch_ns(&ibs->context);
 	return fabric_rc ? fabric_rc : host_rc;
 }
 

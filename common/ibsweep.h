@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hooks.h"
+#include "model/backend.h"
 #include "model/finding.h"
 #include "model/host.h"
 #include "model/report.h"
@@ -24,10 +25,11 @@ struct ibs;
 /*
  * Reads the files that @options name, and fails if one is bad. Touches no
  * device, so it may come before a fork. @options must outlive the handle;
- * @hooks is copied and may be NULL.
+ * @hooks is copied and may be NULL. A NULL @backend is the real system.
  */
 int ibs_open(struct ibs **ibs, const struct ibs_options *options,
-	     const struct ibs_hooks *hooks, struct ibs_error *err);
+	     const struct ibs_hooks *hooks, const struct ibs_backend *backend,
+	     struct ibs_error *err);
 
 /*
  * Starts the first discovery and waits for it, for @timeout_ms or, if that is

@@ -117,7 +117,8 @@ static int run(struct execd *execd, char *const *argv)
 	}
 	if (ibs_sink_open(&execd->sink, &execd->triggers, &err))
 		return fail(execd, &err, EXIT_FAILURE);
-	if (ibs_open(&execd->ibs, &arguments->options, &execd->hooks, &err))
+	if (ibs_open(&execd->ibs, &arguments->options, &execd->hooks, NULL,
+		     &err))
 		return fail(execd, &err, EXIT_USAGE);
 	return arguments->once ? run_once(execd) : serve(execd);
 }

@@ -1,4 +1,4 @@
-/* Intervals use the monotonic clock; only time stamps use the wall clock. */
+/* The real clock, for frontends. The core asks its backend instead. */
 #ifndef IBS_CLOCK_H
 #define IBS_CLOCK_H
 
@@ -17,12 +17,6 @@ static inline int64_t ibs_clock_read(clockid_t clock)
 static inline int64_t ibs_now_ns(void)
 {
 	return ibs_clock_read(CLOCK_MONOTONIC);
-}
-
-/* What to add to a monotonic time for nanoseconds since 1970. */
-static inline int64_t ibs_epoch_offset_ns(void)
-{
-	return ibs_clock_read(CLOCK_REALTIME) - ibs_now_ns();
 }
 
 #endif

@@ -3,27 +3,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/topology/replace_graph.h"
-#include "base/clock.h"
 #include "collect/sweep.h"
 #include "collect/watched_files.h"
 #include "source/discovery/helper.h"
 
 /* Prompted discoveries take at most one part in so many of the time. */
 #define DISCOVERY_DUTY 10
-#define WAIT_STEP_US 2000
+#define WAIT_STEP_MS 2
 
 struct ibs_fabric_collector {
-	const struct ibs_options *options;
-	const struct ibs_hooks *hooks;
+	const struct ibs_context *context;
 	struct ibs_fabric_files files;
 	struct ibs_fabric fabric;
 	struct ibs_scheduler scheduler;
 	struct ibs_local_port local;
 
-	struct ibs_helper helper;
+	struct ibs_child helper;
 	int64_t due_ns;	    /* the next discovery begins by then */
 	int64_t allowed_ns; /* and not before then */
 	bool prompted;
@@ -41,7 +38,8 @@ static void use_partition(struct ibs_fabric_collector *self)
 		self->scheduler.window.transport->pkey_index =
 			local->pkey_index;
 	if (local->state == IBS_STATE_ACTIVE && !local->full_member)
-		ibs_log_once(self->hooks, &self->key_trouble, IBS_LOG_WARNING,
+		ibs_log_once(self->context->hooks, &self->key_trouble,
+			     IBS_LOG_WARNING,
 			     "this port is not a full member of the default "
 			     "partition, so other limited members will not "
 			     "answer: make it one in the subnet manager's "
@@ -53,7 +51,7 @@ static int find_port(struct ibs_fabric_collector *self, struct ibs_error *err)
 {
 	char pinned[IBS_UMAD_NAME_SIZE + 16];
 	struct ibs_local_port *local = &self->local;
-	const char *wanted = self->options->device;
+	const char *wanted = self->context->options->device;
 
 	/* An option with a port is as firm, and may name a plane. */
 	if (self->fabric.graph && !(wanted && strchr(wanted, ':'))) {
@@ -62,7 +60,8 @@ static int find_port(struct ibs_fabric_collector *self, struct ibs_error *err)
 		wanted = pinned;
 	}
 
-	int rc = ibs_local_port_find(wanted, local, err);
+	int rc = self->context->backend->find_port(self->context->backend->self,
+						   wanted, local, err);
 
 	if (!rc)
 		use_partition(self);
@@ -92,16 +91,18 @@ static int connect_port(struct ibs_fabric_collector *self,
 	if (!rc && !self->fabric.graph && self->local.state <= IBS_STATE_DOWN)
 		rc = fail_port_down(self, err);
 	if (!rc)
-		rc = ibs_umad_open(&self->local, &transport, err);
+		rc = self->context->backend->open_port(
+			self->context->backend->self, &self->local, &transport,
+			err);
 	if (!rc)
-		ibs_window_open(window, transport, self->options);
+		ibs_window_open(window, transport, self->context);
 	return rc;
 }
 
 static void conclude_discovery(struct ibs_fabric_collector *self, int rc,
 			       int64_t took_ns)
 {
-	const struct ibs_options *options = self->options;
+	const struct ibs_options *options = self->context->options;
 	int64_t started_ns = self->helper.started_ns;
 	int64_t gap_ns = IBS_MAX(ibs_ns(options->rediscover_min_s),
 				 DISCOVERY_DUTY * took_ns);
@@ -112,12 +113,13 @@ static void conclude_discovery(struct ibs_fabric_collector *self, int rc,
 		self->allowed_ns = started_ns + gap_ns;
 	if (rc) {
 		self->fabric.wants_discovery = true;
-		ibs_log_once(self->hooks, &self->discovery_trouble,
+		ibs_log_once(self->context->hooks, &self->discovery_trouble,
 			     self->fabric.graph ? IBS_LOG_WARNING :
 						  IBS_LOG_ERROR,
 			     self->why.text);
 	} else if (ibs_latch_reset(&self->discovery_trouble)) {
-		ibs_log(self->hooks, IBS_LOG_INFO, "discovery works again");
+		ibs_log(self->context->hooks, IBS_LOG_INFO,
+			"discovery works again");
 	}
 }
 
@@ -132,14 +134,14 @@ static int adopt(struct ibs_fabric_collector *self, struct ibs_graph *graph,
 
 	if (ibs_fabric_replace_graph(&self->fabric, graph,
 				     self->helper.started_ns, expected,
-				     self->options))
+				     self->context->options))
 		return ibs_fail_memory(&self->why);
 	if (files->next_expected)
 		ibs_graph_destroy(files->expected);
 	files->expected = expected;
 	files->next_expected = NULL;
 	ibs_fabric_files_name(files, &self->fabric);
-	ibs_log(self->hooks, first ? IBS_LOG_INFO : IBS_LOG_DEBUG,
+	ibs_log(self->context->hooks, first ? IBS_LOG_INFO : IBS_LOG_DEBUG,
 		"discovered %u node%s through %s:%d in %.2f s", node_count,
 		ibs_plural(node_count), self->local.smi.device,
 		self->local.smi.port, ibs_seconds(took_ns));
@@ -166,7 +168,7 @@ static void collect_discovery(struct ibs_fabric_collector *self)
 static void start_discovery(struct ibs_fabric_collector *self)
 {
 	struct ibs_fabric *fabric = &self->fabric;
-	int64_t now_ns = ibs_now_ns();
+	int64_t now_ns = ibs_time_ns(self->context);
 	/* An expected topology comes into force with a graph. */
 	bool due = now_ns >= self->due_ns ||
 		   (self->files.next_expected && !self->failure);
@@ -177,11 +179,12 @@ static void start_discovery(struct ibs_fabric_collector *self)
 	self->prompted = !due;
 	fabric->wants_discovery = false;
 	/* The subnet manager may have changed the P_Key table. */
-	if (fabric->graph && !ibs_local_port_refresh(&self->local))
+	if (fabric->graph &&
+	    !self->context->backend->refresh_port(self->context->backend->self,
+						  &self->local))
 		use_partition(self);
 
-	int rc = ibs_helper_start(&self->helper, self->options,
-				  &self->local.smi, &self->why);
+	int rc = ibs_helper_start(&self->helper, &self->local.smi, &self->why);
 
 	if (rc) {
 		self->helper.started_ns = now_ns;
@@ -193,12 +196,13 @@ static int note_port(struct ibs_fabric_collector *self, int rc,
 		     const struct ibs_error *why, struct ibs_error *err)
 {
 	if (rc) {
-		ibs_log_once(self->hooks, &self->port_trouble, IBS_LOG_ERROR,
-			     why->text);
+		ibs_log_once(self->context->hooks, &self->port_trouble,
+			     IBS_LOG_ERROR, why->text);
 		ibs_error_set(err, "%s", why->text);
 	} else if (ibs_latch_reset(&self->port_trouble)) {
-		ibs_log(self->hooks, IBS_LOG_INFO, "sweeping through %s:%d",
-			self->local.gsi.device, self->local.gsi.port);
+		ibs_log(self->context->hooks, IBS_LOG_INFO,
+			"sweeping through %s:%d", self->local.gsi.device,
+			self->local.gsi.port);
 	}
 	return rc;
 }
@@ -206,7 +210,8 @@ static int note_port(struct ibs_fabric_collector *self, int rc,
 int ibs_fabric_collector_prepare(struct ibs_fabric_collector *self,
 				 int timeout_ms, struct ibs_error *err)
 {
-	int64_t until_ns = ibs_now_ns() + timeout_ms * IBS_NS_PER_MS;
+	int64_t until_ns =
+		ibs_time_ns(self->context) + timeout_ms * IBS_NS_PER_MS;
 	struct ibs_error why;
 
 	collect_discovery(self);
@@ -219,10 +224,10 @@ int ibs_fabric_collector_prepare(struct ibs_fabric_collector *self,
 		return rc;
 	start_discovery(self);
 	while (self->helper.active &&
-	       (timeout_ms < 0 || ibs_now_ns() < until_ns)) {
-		if (ibs_should_stop(self->hooks))
+	       (timeout_ms < 0 || ibs_time_ns(self->context) < until_ns)) {
+		if (ibs_should_stop(self->context->hooks))
 			return ibs_fail(err, ECANCELED, "stopped");
-		usleep(WAIT_STEP_US);
+		ibs_sleep_ms(self->context, WAIT_STEP_MS);
 		collect_discovery(self);
 	}
 	if (self->fabric.graph)
@@ -271,7 +276,7 @@ static int sweep_through_port(struct ibs_fabric_collector *self,
 	if (window->transport) {
 		rc = ibs_fabric_sweep(&self->scheduler, deadline_ns, effort);
 		if (rc || !self->fabric.local_device_silent ||
-		    ibs_now_ns() >= deadline_ns)
+		    ibs_time_ns(self->context) >= deadline_ns)
 			return rc;
 		ibs_window_close(window);
 		*effort = before;
@@ -287,11 +292,11 @@ int ibs_fabric_collector_sweep(struct ibs_fabric_collector *self,
 			       struct ibs_effort *effort, struct ibs_error *err)
 {
 	struct ibs_fabric *fabric = &self->fabric;
-	double timeout_s = self->options->sweep_timeout_s;
+	double timeout_s = self->context->options->sweep_timeout_s;
 	struct ibs_error why;
 
-	if (ibs_fabric_files_refresh(&self->files, self->options,
-				     self->hooks) &&
+	if (ibs_fabric_files_refresh(&self->files, self->context->options,
+				     self->context->hooks) &&
 	    fabric->graph)
 		ibs_fabric_files_name(&self->files, fabric);
 	self->scheduler.window.mkey = self->files.mkey;
@@ -303,7 +308,7 @@ int ibs_fabric_collector_sweep(struct ibs_fabric_collector *self,
 	if (rc)
 		return rc;
 
-	int64_t deadline_ns = ibs_now_ns() + ibs_ns(timeout_s);
+	int64_t deadline_ns = ibs_time_ns(self->context) + ibs_ns(timeout_s);
 
 	rc = sweep_through_port(self, deadline_ns, effort, &why);
 	if (rc == -ECANCELED)
@@ -315,7 +320,8 @@ int ibs_fabric_collector_sweep(struct ibs_fabric_collector *self,
 	if (!rc || rc == -ENETUNREACH)
 		start_discovery(self);
 	if (effort->cut_short)
-		ibs_log_once(self->hooks, &self->lateness, IBS_LOG_WARNING,
+		ibs_log_once(self->context->hooks, &self->lateness,
+			     IBS_LOG_WARNING,
 			     "a sweep ran out of time, so ports take turns: "
 			     "raise sweep-timeout if this lasts");
 	else
@@ -324,19 +330,18 @@ int ibs_fabric_collector_sweep(struct ibs_fabric_collector *self,
 }
 
 int ibs_fabric_collector_open(struct ibs_fabric_collector **collector,
-			      const struct ibs_options *options,
-			      const struct ibs_hooks *hooks,
+			      const struct ibs_context *context,
 			      struct ibs_error *err)
 {
 	struct ibs_fabric_collector *self = calloc(1, sizeof(*self));
 
 	if (!self)
 		return ibs_fail_memory(err);
-	self->options = self->scheduler.options = options;
-	self->hooks = self->scheduler.hooks = hooks;
+	self->context = self->scheduler.context = context;
+	self->helper = (struct ibs_child){ context, "discovery helper" };
 	self->scheduler.fabric = &self->fabric;
 
-	int rc = ibs_fabric_files_load(&self->files, options, err);
+	int rc = ibs_fabric_files_load(&self->files, context->options, err);
 
 	if (rc)
 		ibs_fabric_collector_close(self);
@@ -350,7 +355,7 @@ void ibs_fabric_collector_close(struct ibs_fabric_collector *self)
 	if (!self)
 		return;
 	ibs_window_close(&self->scheduler.window);
-	ibs_helper_stop(&self->helper);
+	ibs_child_stop(&self->helper);
 	ibs_fabric_release(&self->fabric);
 	ibs_fabric_files_release(&self->files);
 	free(self);

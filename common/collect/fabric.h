@@ -2,7 +2,7 @@
 #ifndef IBS_COLLECT_FABRIC_H
 #define IBS_COLLECT_FABRIC_H
 
-#include "base/hooks.h"
+#include "model/backend.h"
 #include "model/fabric.h"
 #include "model/report.h"
 
@@ -10,8 +10,7 @@ struct ibs_fabric_collector;
 
 /* These do for the fabric what their namesakes in ibsweep.h say. */
 int ibs_fabric_collector_open(struct ibs_fabric_collector **collector,
-			      const struct ibs_options *options,
-			      const struct ibs_hooks *hooks,
+			      const struct ibs_context *context,
 			      struct ibs_error *err);
 int ibs_fabric_collector_prepare(struct ibs_fabric_collector *self,
 				 int timeout_ms, struct ibs_error *err);

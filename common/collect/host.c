@@ -9,14 +9,12 @@
 
 #include "analysis/ledger/driver_counters.h"
 #include "analysis/ledger/ledger.h"
-#include "base/clock.h"
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
 #include "source/sysfs/scan.h"
 
 struct ibs_host_collector {
-	const struct ibs_options *options;
-	const struct ibs_hooks *hooks;
+	const struct ibs_context *context;
 	struct ibs_host host;
 	uint32_t next_port; /* where a sweep ran out of time */
 	struct ibs_latch failure, vacancy, lack, lateness;
@@ -24,8 +22,7 @@ struct ibs_host_collector {
 };
 
 int ibs_host_collector_open(struct ibs_host_collector **collector,
-			    const struct ibs_options *options,
-			    const struct ibs_hooks *hooks,
+			    const struct ibs_context *context,
 			    struct ibs_error *err)
 {
 	struct ibs_host_collector *c = calloc(1, sizeof(*c));
@@ -34,13 +31,13 @@ int ibs_host_collector_open(struct ibs_host_collector **collector,
 	if (!c)
 		return ibs_fail_memory(err);
 	if (snprintf(c->class_path, sizeof(c->class_path),
-		     "%s/class/infiniband", options->sysfs_root) >= PATH_MAX) {
+		     "%s/class/infiniband",
+		     context->options->sysfs_root) >= PATH_MAX) {
 		free(c);
 		return ibs_fail(err, ENAMETOOLONG,
 				"the sysfs root is longer than a path can be");
 	}
-	c->options = options;
-	c->hooks = hooks;
+	c->context = context;
 	*collector = c;
 	return 0;
 }
@@ -63,8 +60,8 @@ static int read_devices(struct ibs_host_collector *c, int class_fd,
 			struct ibs_error *err)
 {
 	const struct ibs_host *host = &c->host;
-	int64_t deadline_ns =
-		ibs_now_ns() + ibs_ns(c->options->sweep_timeout_s);
+	int64_t deadline_ns = ibs_time_ns(c->context) +
+			      ibs_ns(c->context->options->sweep_timeout_s);
 	uint32_t at = c->next_port < host->port_count ? c->next_port : 0;
 	int rc = 0;
 
@@ -72,11 +69,12 @@ static int read_devices(struct ibs_host_collector *c, int class_fd,
 		at--;
 	c->next_port = 0;
 	for (uint32_t done = 0, count; done < host->port_count; done += count) {
-		if (ibs_should_stop(c->hooks))
+		if (ibs_should_stop(c->context->hooks))
 			return ibs_fail(err, ECANCELED, "asked to stop");
-		if (done && ibs_now_ns() > deadline_ns) {
+		if (done && ibs_time_ns(c->context) > deadline_ns) {
 			c->next_port = at;
-			ibs_log_once(c->hooks, &c->lateness, IBS_LOG_WARNING,
+			ibs_log_once(c->context->hooks, &c->lateness,
+				     IBS_LOG_WARNING,
 				     "this host's ports take longer to read "
 				     "than the sweep timeout, so they take "
 				     "turns; raise it, or exclude some");
@@ -86,7 +84,7 @@ static int read_devices(struct ibs_host_collector *c, int class_fd,
 			if (!same_device(host, at, at + count))
 				break;
 		if (ibs_sysfs_read_device(&host->ports[at], count, class_fd,
-					  c->options, c->hooks))
+					  c->context))
 			rc = ibs_fail_memory(err);
 		at = (at + count) % host->port_count;
 	}
@@ -136,7 +134,7 @@ static void account(struct ibs_hca *hca, const struct ibs_options *options,
 
 static void tell_vacancy(struct ibs_host_collector *c)
 {
-	const struct ibs_options *options = c->options;
+	const struct ibs_options *options = c->context->options;
 	bool no_root = access(options->sysfs_root, F_OK) != 0;
 	char line[512];
 
@@ -153,14 +151,14 @@ static void tell_vacancy(struct ibs_host_collector *c)
 			 options->include.count || options->exclude.count ?
 				 " passes the include and exclude patterns" :
 				 "");
-	ibs_log_once(c->hooks, &c->vacancy,
+	ibs_log_once(c->context->hooks, &c->vacancy,
 		     no_root ? IBS_LOG_WARNING : IBS_LOG_INFO, line);
 }
 
 /* A card that was gone before start-up has no port to hang a finding on. */
 static void tell_lack(struct ibs_host_collector *c)
 {
-	const char *pattern = ibs_host_lacks(&c->host, c->options);
+	const char *pattern = ibs_host_lacks(&c->host, c->context->options);
 	char line[256];
 
 	if (!pattern) {
@@ -171,7 +169,7 @@ static void tell_lack(struct ibs_host_collector *c)
 		 "\"%.80s\" is expected up but matches no port: look for the "
 		 "card in lspci and dmesg, or correct the pattern",
 		 pattern);
-	ibs_log_once(c->hooks, &c->lack, IBS_LOG_WARNING, line);
+	ibs_log_once(c->context->hooks, &c->lack, IBS_LOG_WARNING, line);
 }
 
 static int read_host(struct ibs_host_collector *c, struct ibs_error *err)
@@ -179,7 +177,8 @@ static int read_host(struct ibs_host_collector *c, struct ibs_error *err)
 	struct ibs_host *host = &c->host;
 	int fd = ibs_sysfs_open(AT_FDCWD, c->class_path);
 	int rc = fd >= 0 || ibs_sysfs_absent(fd) ?
-			 ibs_sysfs_scan(host, fd, c->options, c->hooks, err) :
+			 ibs_sysfs_scan(host, fd, c->context->options,
+					c->context->hooks, err) :
 			 ibs_fail_errno(err, -fd, "cannot open %s",
 					c->class_path);
 
@@ -210,14 +209,14 @@ int ibs_host_collector_sweep(struct ibs_host_collector *collector,
 
 	report->host = &collector->host;
 	for (uint32_t i = 0; i < collector->host.port_count; i++)
-		account(collector->host.ports[i], collector->options,
+		account(collector->host.ports[i], collector->context->options,
 			&report->effort);
 	if (!rc) {
 		ibs_latch_reset(&collector->failure);
 		return 0;
 	}
 	if (rc != -ECANCELED)
-		ibs_log_once(collector->hooks, &collector->failure,
+		ibs_log_once(collector->context->hooks, &collector->failure,
 			     IBS_LOG_ERROR, why.text);
 	return ibs_fail(err, -rc, "%s", why.text);
 }

@@ -3,15 +3,14 @@
 #define IBS_COLLECT_HOST_H
 
 #include "base/error.h"
-#include "base/hooks.h"
+#include "model/backend.h"
 #include "model/report.h"
 
 struct ibs_host_collector;
 
 /* Touches no file. @options and @hooks must outlive the collector. */
 int ibs_host_collector_open(struct ibs_host_collector **collector,
-			    const struct ibs_options *options,
-			    const struct ibs_hooks *hooks,
+			    const struct ibs_context *context,
 			    struct ibs_error *err);
 
 /*

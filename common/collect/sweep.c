@@ -4,7 +4,6 @@
 #include "analysis/ledger/ledger.h"
 #include "analysis/ledger/totals.h"
 #include "analysis/track/reachability.h"
-#include "base/clock.h"
 #include "model/port_details.h"
 #include "source/probes/probe.h"
 
@@ -31,10 +30,8 @@ static bool time_to_retry(unsigned sweeps)
 }
 
 /* Replies carry no GUID and no link state, only hints of a change. */
-static void raise_suspicions(struct ibs_fabric *fabric)
+static void raise_suspicions(struct ibs_fabric *fabric, int64_t now_ns)
 {
-	int64_t now_ns = ibs_now_ns();
-
 	for (uint32_t i = 0; i < fabric->graph->port_count; i++) {
 		const struct ibs_end *end = ibs_fabric_end(fabric, i);
 
@@ -111,7 +108,7 @@ static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	uint16_t sm_lid_before = fabric->sm_lid;
-	int64_t now_ns = ibs_now_ns();
+	int64_t now_ns = ibs_time_ns(scheduler->context);
 
 	scheduler->deadline_ns =
 		now_ns +
@@ -128,7 +125,7 @@ static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
 		return rc;
 
 	scheduler->deadline_ns = deadline_ns;
-	raise_suspicions(fabric);
+	raise_suspicions(fabric, ibs_time_ns(scheduler->context));
 	look_for_master(fabric, sm_lid_before);
 	ibs_directed_plan(fabric);
 	rc = ibs_probe_identities(scheduler);
@@ -138,7 +135,7 @@ static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
 		rc = recheck_lids(scheduler);
 	if (!rc)
 		rc = ibs_probe_managers(scheduler);
-	if (!rc && scheduler->options->detail == IBS_DETAIL_FULL)
+	if (!rc && scheduler->context->options->detail == IBS_DETAIL_FULL)
 		rc = ibs_probe_details(scheduler);
 	return rc;
 }
@@ -155,10 +152,8 @@ static void discard_readings(struct ibs_fabric *fabric)
 	}
 }
 
-static void go_blind(struct ibs_fabric *fabric)
+static void go_blind(struct ibs_fabric *fabric, int64_t now_ns)
 {
-	int64_t now_ns = ibs_now_ns();
-
 	fabric->local_port_inactive = true;
 	ibs_reachability_update(fabric);
 	discard_readings(fabric);
@@ -204,10 +199,12 @@ int ibs_fabric_sweep(struct ibs_scheduler *scheduler, int64_t deadline_ns,
 	}
 	fabric->local_device_silent = rc != 0;
 	if (fabric->local_device_silent || fabric->local_port_inactive)
-		go_blind(fabric);
-	ibs_fabric_ledger_update(fabric, scheduler->options, ibs_now_ns(),
-				 effort);
-	rc = scheduler->options->clear_counters ? clear_counters(scheduler) : 0;
+		go_blind(fabric, ibs_time_ns(scheduler->context));
+	ibs_fabric_ledger_update(fabric, scheduler->context->options,
+				 ibs_time_ns(scheduler->context), effort);
+	rc = scheduler->context->options->clear_counters ?
+		     clear_counters(scheduler) :
+		     0;
 	ibs_outage_explain(fabric);
 	ibs_totals_update(fabric);
 	effort->mads += scheduler->window.sent - sent;

@@ -57,7 +57,7 @@ int main(void)
 	if (ibs_options_init(&options, &error) ||
 	    ibs_options_set(&options, "source", "fabric", &error) ||
 	    ibs_options_set(&options, "sweep-timeout", "60", &error) ||
-	    ibs_open(&ibs, &options, NULL, &error) ||
+	    ibs_open(&ibs, &options, NULL, NULL, &error) ||
 	    ibs_prepare(ibs, -1, &error))
 		errx(1, "%s", error.text);
 	while (getchar() != EOF) {

@@ -1,6 +1,7 @@
 check_LTLIBRARIES += libfake.la
 libfake_la_SOURCES = \
 	tests/fake/answers.c \
+	tests/fake/backend.c \
 	tests/fake/counters.c \
 	tests/fake/discovery.c \
 	tests/fake/fabric.c \

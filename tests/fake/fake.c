@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "fabric.h"
 
 struct fake_taps fake_taps;
@@ -5,6 +7,7 @@ struct fake_taps fake_taps;
 void fake_begin(void)
 {
 	fake_taps = (struct fake_taps){ 0 };
+	setenv("IBSWEEP_DISCOVER", "ibsweep-discover", 1);
 	fake_fabric_create();
 	fake_files_create();
 }

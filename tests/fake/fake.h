@@ -7,7 +7,11 @@
 #define FAKE_H
 
 #include "../support/model/world.h"
+#include "model/backend.h"
 #include "source/mad/transport.h"
+
+/* For ibs_open(). */
+extern const struct ibs_backend fake_backend;
 
 /* Begins with no node, and makes an empty folder the current one. */
 void fake_begin(void);

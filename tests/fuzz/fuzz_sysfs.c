@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	options.detail = (line[0] & 3) % 3;
 	options.stock_names = line[0] & 4;
 	options.wait_tick_bytes = line[0] & 8;
-	REQUIRE(!ibs_open(&ibs, &options, &fuzz_hooks, NULL));
+	REQUIRE(!ibs_open(&ibs, &options, &fuzz_hooks, NULL, NULL));
 	for (int sweeps = 1;
 	     sweeps < MAX_SWEEPS && fuzz_line(&input, line, sizeof(line));) {
 		size_t file = (uint8_t)(line[0] - 'a') % IBS_ARRAY_SIZE(files);

@@ -58,8 +58,8 @@ static bool start(struct run *run, char **argv)
 		if (!succeeded(run, taken))
 			return false;
 	}
-	if (!succeeded(run,
-		       ibs_open(&run->ibs, &run->options, NULL, &run->err)))
+	if (!succeeded(run, ibs_open(&run->ibs, &run->options, NULL, NULL,
+				     &run->err)))
 		return false;
 	succeeded(run, ibs_prepare(run->ibs, -1, &run->err));
 	return true;

@@ -54,7 +54,7 @@ static void open_core(char *words)
 				    value ? value + 1 : NULL, &err))
 			fail_msg("%s", err.text);
 	}
-	if (ibs_open(&ibs, &options, &hooks, &err))
+	if (ibs_open(&ibs, &options, &hooks, &fake_backend, &err))
 		fail_msg("%s", err.text);
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "collect/system_backend.h"
 #include "options/parse.h"
 #include "source/mad/pma.h"
 #include "source/mad/scheduler.h"
@@ -28,6 +29,8 @@ struct wire {
 
 static struct wire wire;
 static struct ibs_options options;
+static const struct ibs_context context = { &options, NULL,
+					    &ibs_system_backend };
 static struct ibs_scheduler scheduler;
 static struct ibs_window *const window = &scheduler.window;
 static struct ibs_reply reply;
@@ -95,9 +98,9 @@ static int set_up(void **state)
 	memset(&wire, 0, sizeof(wire));
 	wire.base =
 		(struct ibs_transport){ wire_send, wire_receive, wire_close };
-	scheduler = (struct ibs_scheduler){ .options = &options };
+	scheduler = (struct ibs_scheduler){ .context = &context };
 	ibs_options_release(&options);
-	ibs_window_open(window, &wire.base, &options);
+	ibs_window_open(window, &wire.base, &context);
 	return ibs_options_init(&options, NULL);
 }
 
@@ -230,7 +233,7 @@ TEST(closing_drains_first_and_a_dead_transport_closes_itself)
 	ibs_window_close(window);
 	assert_true(wire.closed && !wire.queued);
 
-	ibs_window_open(window, &wire.base, &options);
+	ibs_window_open(window, &wire.base, &context);
 	wire.failure = -ENODEV;
 	assert_int_equal(ibs_window_receive(window, &reply, 1), -ENODEV);
 	assert_null(window->transport);
@@ -254,7 +257,8 @@ static unsigned replies[AGENTS][EACH];
 static bool next_request(struct ibs_scheduler *self, struct ibs_target *target,
 			 struct ibs_request *request)
 {
-	assert_true(target->entry.in_flight < self->options->device_window);
+	assert_true(target->entry.in_flight <
+		    self->context->options->device_window);
 	request->port = request->port_select = (uint8_t)target->entry.step;
 	return target->entry.step < EACH && ++target->entry.step;
 }

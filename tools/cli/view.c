@@ -166,7 +166,7 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 
 	view->debug = call->texts[IBS_FLAG_DEBUG];
 
-	int rc = ibs_open(&view->ibs, &call->options, &hooks, err);
+	int rc = ibs_open(&view->ibs, &call->options, &hooks, NULL, err);
 
 	if (rc)
 		return rc;

@@ -2,7 +2,6 @@
 
 #include <infiniband/mad.h>
 
-#include "base/clock.h"
 #include "source/mad/pma.h"
 
 /* Busy and redirect replies that one request may meet. */
@@ -30,7 +29,9 @@ void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
 static bool may_send(const struct ibs_scheduler *scheduler,
 		     const struct ibs_queue_entry *entry)
 {
-	int limit = entry->answered ? scheduler->options->device_window : 1;
+	int limit = entry->answered ?
+			    scheduler->context->options->device_window :
+			    1;
 
 	return !entry->dropped && entry->in_flight < limit;
 }
@@ -74,7 +75,7 @@ static struct ibs_route route_to(const struct ibs_scheduler *scheduler,
 		.lid = target->address.lid,
 		.qp = 1,
 		.qkey = IB_DEFAULT_QP1_QKEY,
-		.sl = (uint8_t)scheduler->options->service_level,
+		.sl = (uint8_t)scheduler->context->options->service_level,
 	};
 }
 
@@ -153,7 +154,7 @@ static void transmit(struct ibs_scheduler *scheduler,
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);
 	if (ibs_window_send(&scheduler->window, request, &path)) {
-		int64_t now_ns = ibs_now_ns();
+		int64_t now_ns = ibs_time_ns(scheduler->context);
 		struct ibs_reply reply = { *request, IBS_NO_REPLY, NULL, now_ns,
 					   now_ns };
 
@@ -219,13 +220,13 @@ static bool has_work(struct ibs_scheduler *scheduler)
 
 int ibs_scheduler_run(struct ibs_scheduler *scheduler)
 {
-	int64_t now_ns = ibs_now_ns(), ask_ns = now_ns;
+	int64_t now_ns = ibs_time_ns(scheduler->context), ask_ns = now_ns;
 	int rc = scheduler->window.transport ? 0 : -ENODEV;
 
 	while (!rc && has_work(scheduler) && now_ns < scheduler->deadline_ns) {
 		if (now_ns >= ask_ns) {
 			ask_ns = now_ns + IBS_STOP_POLL_MS * IBS_NS_PER_MS / 2;
-			if (ibs_should_stop(scheduler->hooks)) {
+			if (ibs_should_stop(scheduler->context->hooks)) {
 				rc = -ECANCELED;
 				break;
 			}
@@ -243,7 +244,8 @@ int ibs_scheduler_run(struct ibs_scheduler *scheduler)
 
 		rc = ibs_window_receive(&scheduler->window, &reply,
 					(int)IBS_MIN(wait_ms, left_ms));
-		now_ns = rc ? ibs_now_ns() : reply.received_ns;
+		now_ns = rc ? ibs_time_ns(scheduler->context) :
+			      reply.received_ns;
 		if (!rc)
 			settle(scheduler, &reply);
 		else

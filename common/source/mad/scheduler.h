@@ -5,7 +5,6 @@
 #ifndef IBS_MAD_SCHEDULER_H
 #define IBS_MAD_SCHEDULER_H
 
-#include "base/hooks.h"
 #include "source/mad/window.h"
 
 struct ibs_scheduler;
@@ -37,11 +36,10 @@ struct ibs_parked {
 	int64_t due_ns;
 };
 
-/* Zero it, and set the first four members. */
+/* Zero it, and set the first three members. */
 struct ibs_scheduler {
 	struct ibs_fabric *fabric;
-	const struct ibs_options *options;
-	const struct ibs_hooks *hooks;
+	const struct ibs_context *context;
 	int64_t deadline_ns;
 
 	struct ibs_window window;

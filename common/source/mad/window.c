@@ -6,8 +6,6 @@
 
 #include <infiniband/mad.h>
 
-#include "base/clock.h"
-
 /* The kernel times requests out; this covers those that it loses. */
 #define GRACE_NS (250 * IBS_NS_PER_MS)
 #define DRAIN_NS (500 * IBS_NS_PER_MS)
@@ -21,10 +19,10 @@
 #define STATUS_LAST_UNSUPPORTED 0x0c /* version, method, attribute */
 
 void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
-		     const struct ibs_options *options)
+		     const struct ibs_context *context)
 {
 	window->transport = transport;
-	window->options = options;
+	window->context = context;
 	window->in_flight = window->smps_in_flight = window->orphans = 0;
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
 		window->free_slots[i] = (uint8_t)i;
@@ -40,11 +38,11 @@ static void shut(struct ibs_window *window)
 
 void ibs_window_close(struct ibs_window *window)
 {
-	int64_t until_ns = ibs_now_ns() + DRAIN_NS;
+	int64_t until_ns = ibs_time_ns(window->context) + DRAIN_NS;
 	struct ibs_reply reply;
 
 	while (window->transport && window->in_flight &&
-	       ibs_now_ns() < until_ns)
+	       ibs_time_ns(window->context) < until_ns)
 		ibs_window_receive(window, &reply, 10);
 	if (window->transport)
 		shut(window);
@@ -53,7 +51,7 @@ void ibs_window_close(struct ibs_window *window)
 bool ibs_window_has_room(const struct ibs_window *window,
 			 enum ibs_mad_class mad_class)
 {
-	const struct ibs_options *options = window->options;
+	const struct ibs_options *options = window->context->options;
 
 	return window->in_flight < (unsigned)options->window &&
 	       (!ibs_class_is_smp(mad_class) ||
@@ -102,7 +100,7 @@ static void encode(const struct ibs_window *window, uint8_t *mad,
 
 static int timeout_ms(const struct ibs_window *window)
 {
-	return (int)lround(window->options->mad_timeout_s * 1000);
+	return (int)lround(window->context->options->mad_timeout_s * 1000);
 }
 
 int ibs_window_send(struct ibs_window *window,
@@ -118,7 +116,7 @@ int ibs_window_send(struct ibs_window *window,
 	window->sequence = window->sequence % (UINT32_MAX / IBS_MAX_WINDOW) + 1;
 
 	uint32_t tid = window->sequence * IBS_MAX_WINDOW + index;
-	int64_t now_ns = ibs_now_ns();
+	int64_t now_ns = ibs_time_ns(window->context);
 
 	encode(window, mad, request, tid);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
@@ -126,7 +124,7 @@ int ibs_window_send(struct ibs_window *window,
 
 	int rc = window->transport->send(
 		window->transport, request->mad_class, &request->route, mad,
-		timeout_ms(window), window->options->mad_retries);
+		timeout_ms(window), window->context->options->mad_retries);
 
 	if (rc)
 		return rc;
@@ -152,7 +150,7 @@ static int finish(struct ibs_window *window, struct ibs_slot *slot,
 	reply->request = slot->request;
 	reply->outcome = outcome;
 	reply->sent_ns = slot->sent_ns;
-	reply->received_ns = ibs_now_ns();
+	reply->received_ns = ibs_time_ns(window->context);
 	return 0;
 }
 
@@ -160,8 +158,9 @@ static int finish(struct ibs_window *window, struct ibs_slot *slot,
 static int expire(struct ibs_window *window, struct ibs_reply *reply)
 {
 	int64_t lifetime_ns = timeout_ms(window) * IBS_NS_PER_MS *
-			      (window->options->mad_retries + 1);
-	int64_t limit_ns = ibs_now_ns() - lifetime_ns - GRACE_NS;
+			      (window->context->options->mad_retries + 1);
+	int64_t limit_ns =
+		ibs_time_ns(window->context) - lifetime_ns - GRACE_NS;
 
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
 		struct ibs_slot *slot = &window->slots[i];

@@ -5,7 +5,7 @@
 #ifndef IBS_MAD_WINDOW_H
 #define IBS_MAD_WINDOW_H
 
-#include "model/options.h"
+#include "model/backend.h"
 #include "source/mad/directed_route.h"
 
 #define IBS_MAX_WINDOW 128
@@ -49,7 +49,7 @@ struct ibs_slot {
 
 struct ibs_window {
 	struct ibs_transport *transport; /* NULL while closed */
-	const struct ibs_options *options;
+	const struct ibs_context *context;
 	uint64_t mkey;
 	uint32_t sent; /* requests, ever */
 
@@ -61,7 +61,7 @@ struct ibs_window {
 
 /* Takes over @transport. @window is zeroed or was closed. */
 void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
-		     const struct ibs_options *options);
+		     const struct ibs_context *context);
 
 /* Waits a little for what is in flight, and closes the transport if any. */
 void ibs_window_close(struct ibs_window *window);

@@ -1,6 +1,5 @@
 #include "source/probes/probe.h"
 
-#include "base/clock.h"
 #include "source/mad/pma.h"
 
 /* A target's steps: the two attributes of each port in turn. */
@@ -219,7 +218,7 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 
 	/* The silent go first, so that their time-outs run beside the rest. */
 	ibs_scheduler_begin(scheduler, &job);
-	scheduler->silent_credit = scheduler->options->window / 2;
+	scheduler->silent_credit = scheduler->context->options->window / 2;
 	scheduler->silent_left = fabric->target_count;
 	try_silent(scheduler);
 	scheduler->catching_up = true;
@@ -234,13 +233,13 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 	int rc = ibs_scheduler_run(scheduler);
 
 	/* With a window of one they go last. */
-	if (!rc && scheduler->options->window == 1) {
+	if (!rc && scheduler->context->options->window == 1) {
 		scheduler->silent_credit = 1;
 		try_silent(scheduler);
 		rc = ibs_scheduler_run(scheduler);
 	}
 
-	int64_t now_ns = ibs_now_ns();
+	int64_t now_ns = ibs_time_ns(scheduler->context);
 
 	for (uint32_t i = 0; i < fabric->target_count && !rc; i++) {
 		carry_over(scheduler, &fabric->targets[i]);

@@ -173,8 +173,9 @@ static void choose_share(struct ibs_scheduler *scheduler)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	uint32_t count = fabric->graph->port_count;
-	uint32_t stride = IBS_MIN((uint32_t)scheduler->options->detail_sweeps,
-				  count / LEAST_SHARE);
+	uint32_t stride =
+		IBS_MIN((uint32_t)scheduler->context->options->detail_sweeps,
+			count / LEAST_SHARE);
 	uint32_t turn = scheduler->next_details++;
 
 	stride = IBS_MAX(stride, 1);

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "source/sysfs/value.h"
 
 #define DATA_COUNTERS (IBS_TRAFFIC_COUNTERS & ~IBS_CAST_COUNTERS)
@@ -23,6 +22,7 @@ static const char *const ext_files[IBS_COUNTER_COUNT] = {
 };
 
 struct pass {
+	const struct ibs_context *context;
 	struct ibs_counter_folder *folder;
 	const char *label;
 	struct ibs_sysfs_notes *notes;
@@ -143,7 +143,7 @@ static void read_named(struct pass *pass, int fd, const char *const *names,
 			read_file(pass, fd,
 				  &folder->files[found - folder->files]);
 		if (i == IBS_XMIT_DATA)
-			folder->read_ns = ibs_now_ns();
+			folder->read_ns = ibs_time_ns(pass->context);
 	}
 }
 
@@ -163,14 +163,13 @@ static bool telegraf_names(const struct ibs_options *options)
 	return options->stock_names && !options->in_collectd;
 }
 
-static int read_driver_folder(struct pass *pass, int parent_fd,
-			      const struct ibs_options *options)
+static int read_driver_folder(struct pass *pass, int parent_fd)
 {
 	int fd = enter(pass, parent_fd, "hw_counters");
 
 	if (fd >= 0) {
-		pass->folder->read_ns = ibs_now_ns();
-		read_rest(pass, fd, telegraf_names(options));
+		pass->folder->read_ns = ibs_time_ns(pass->context);
+		read_rest(pass, fd, telegraf_names(pass->context->options));
 		close(fd);
 	}
 	return pass->rc;
@@ -240,7 +239,6 @@ static void fill_reading(struct ibs_hca *hca, uint32_t wanted,
 	}
 	learn_widths(hca, from_ext);
 	reading->wide = hca->known_wide | from_ext;
-	reading->errors_ns = ibs_now_ns();
 	reading->traffic_ns = from_ext & IBS_BIT(IBS_XMIT_DATA) ?
 				      hca->counters_ext.read_ns :
 				      hca->counters.read_ns;
@@ -248,12 +246,14 @@ static void fill_reading(struct ibs_hca *hca, uint32_t wanted,
 
 /* Each file is a firmware command, so none is read that nothing will show. */
 int ibs_sysfs_read_counters(struct ibs_hca *hca, int port_fd,
-			    const struct ibs_options *options,
+			    const struct ibs_context *context,
 			    struct ibs_sysfs_notes *notes)
 {
-	struct pass ext = { &hca->counters_ext, "counters_ext", notes };
-	struct pass plain = { &hca->counters, "counters", notes };
-	struct pass hw = { &hca->hw_counters, "hw_counters", notes };
+	const struct ibs_options *options = context->options;
+	struct pass ext = { context, &hca->counters_ext, "counters_ext",
+			    notes };
+	struct pass plain = { context, &hca->counters, "counters", notes };
+	struct pass hw = { context, &hca->hw_counters, "hw_counters", notes };
 	uint32_t wanted = IBS_BIT(IBS_COUNTER_COUNT) - 1;
 	int fd = enter(&ext, port_fd, ext.label);
 
@@ -267,32 +267,34 @@ int ibs_sysfs_read_counters(struct ibs_hca *hca, int port_fd,
 	uint32_t from_ext = extended(hca);
 
 	fd = enter(&plain, port_fd, plain.label);
-	hca->counters.read_ns = ibs_now_ns();
+	hca->counters.read_ns = ibs_time_ns(context);
 	if (fd >= 0 && options->stock_names)
 		read_rest(&plain, fd, true);
 	else if (fd >= 0)
 		read_named(&plain, fd, ibs_counter_files, wanted & ~from_ext);
 	if (fd >= 0)
 		close(fd);
+	hca->end.reading.errors_ns = ibs_time_ns(context);
 	/* With half a listing, a counter might come from the wrong folder. */
 	if (!ext.rc && !plain.rc)
 		fill_reading(hca, wanted, from_ext, notes);
 	if (options->detail > IBS_DETAIL_SUMMARY &&
 	    (!options->stock_names || telegraf_names(options)))
-		read_driver_folder(&hw, port_fd, options);
+		read_driver_folder(&hw, port_fd);
 	return IBS_MIN(hw.rc, IBS_MIN(ext.rc, plain.rc));
 }
 
 int ibs_sysfs_read_device_counters(struct ibs_hca *hca, int device_fd,
-				   const struct ibs_options *options,
+				   const struct ibs_context *context,
 				   struct ibs_sysfs_notes *notes)
 {
-	struct pass pass = { &hca->device_counters, "the device's hw_counters",
-			     notes };
+	const struct ibs_options *options = context->options;
+	struct pass pass = { context, &hca->device_counters,
+			     "the device's hw_counters", notes };
 
 	if (options->detail == IBS_DETAIL_SUMMARY || options->stock_names)
 		return 0;
-	return read_driver_folder(&pass, device_fd, options);
+	return read_driver_folder(&pass, device_fd);
 }
 
 static void forget(struct ibs_counter_folder *folder)

@@ -2,6 +2,7 @@
 #ifndef IBS_SYSFS_COUNTERS_H
 #define IBS_SYSFS_COUNTERS_H
 
+#include "model/backend.h"
 #include "model/host.h"
 #include "source/sysfs/io.h"
 
@@ -13,12 +14,12 @@ void ibs_sysfs_forget_counters(struct ibs_hca *hca);
  * 0, or -ENOMEM with all that there was room for.
  */
 int ibs_sysfs_read_counters(struct ibs_hca *hca, int port_fd,
-			    const struct ibs_options *options,
+			    const struct ibs_context *context,
 			    struct ibs_sysfs_notes *notes);
 
 /* The same for the counters that some drivers keep for the whole device. */
 int ibs_sysfs_read_device_counters(struct ibs_hca *hca, int device_fd,
-				   const struct ibs_options *options,
+				   const struct ibs_context *context,
 				   struct ibs_sysfs_notes *notes);
 
 #endif

@@ -52,7 +52,7 @@ static const char *const file_names[FILE_COUNT] = {
 
 struct visit {
 	struct ibs_hca *hca;
-	const struct ibs_options *options;
+	const struct ibs_context *context;
 	int device_fd, port_fd;
 	struct ibs_sysfs_notes notes;
 	char text[IBS_SYSFS_TEXT_SIZE];
@@ -193,7 +193,8 @@ static void read_link(struct visit *v)
 {
 	struct ibs_hca *hca = v->hca;
 	struct ibs_link *link = &hca->end.link;
-	bool all = v->options->stock_names && v->options->in_collectd;
+	const struct ibs_options *options = v->context->options;
+	bool all = options->stock_names && options->in_collectd;
 	int last = all ? IBS_FILE_SM_SL : IBS_FILE_SM_LID;
 
 	read_code(v, IBS_FILE_STATE, &link->state);
@@ -260,12 +261,12 @@ static int read_port(struct visit *v, const struct ibs_hca *first)
 	} else {
 		read_card(v, renewed);
 		rc = ibs_sysfs_read_device_counters(hca, v->device_fd,
-						    v->options, &v->notes);
+						    v->context, &v->notes);
 	}
 	read_link_layer(v, renewed);
 	read_link(v);
 	read_gid(v, renewed);
-	if (ibs_sysfs_read_counters(hca, v->port_fd, v->options, &v->notes))
+	if (ibs_sysfs_read_counters(hca, v->port_fd, v->context, &v->notes))
 		rc = -ENOMEM;
 	hca->reachable = hca->end.link.state || hca->end.reading.present;
 	for (uint32_t i = 0; i < hca->hw_counters.count; i++)
@@ -274,15 +275,14 @@ static int read_port(struct visit *v, const struct ibs_hca *first)
 }
 
 int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
-			  int class_fd, const struct ibs_options *options,
-			  const struct ibs_hooks *hooks)
+			  int class_fd, const struct ibs_context *context)
 {
 	int device_fd = ibs_sysfs_open(class_fd, ports[0]->entry);
 	const struct ibs_hca *first = NULL;
 	int rc = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct visit v = { ports[i], options, device_fd, device_fd };
+		struct visit v = { ports[i], context, device_fd, device_fd };
 		char name[32];
 
 		snprintf(name, sizeof(name), "ports/%u", v.hca->port);
@@ -298,7 +298,8 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 		} else if (!v.hca->swept) {
 			complain(&v, PORT_FOLDER, v.port_fd, NULL);
 		}
-		ibs_sysfs_tell(&v.notes, hooks, v.hca->device, v.hca->port);
+		ibs_sysfs_tell(&v.notes, context->hooks, v.hca->device,
+			       v.hca->port);
 	}
 	if (device_fd >= 0)
 		close(device_fd);

@@ -2,7 +2,7 @@
 #ifndef IBS_SYSFS_PORT_H
 #define IBS_SYSFS_PORT_H
 
-#include "base/hooks.h"
+#include "model/backend.h"
 #include "model/host.h"
 
 /* Makes all that a sweep finds out about @hca unknown. */
@@ -14,7 +14,6 @@ void ibs_sysfs_forget_port(struct ibs_hca *hca);
  * Returns 0, or -ENOMEM with all that there was room for.
  */
 int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
-			  int class_fd, const struct ibs_options *options,
-			  const struct ibs_hooks *hooks);
+			  int class_fd, const struct ibs_context *context);
 
 #endif

@@ -1,0 +1,94 @@
+#include "collect/system_backend.h"
+
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "source/mad/transport.h"
+
+static int64_t clock_ns(void *self, clockid_t clock)
+{
+	(void)self;
+	return ibs_clock_read(clock);
+}
+
+static void sleep_ns(void *self, int64_t ns)
+{
+	(void)self;
+	nanosleep(&(struct timespec){ ns / IBS_NS_PER_S, ns % IBS_NS_PER_S },
+		  NULL);
+}
+
+static int find_port(void *self, const char *wanted,
+		     struct ibs_local_port *local, struct ibs_error *err)
+{
+	(void)self;
+	return ibs_local_port_find(wanted, local, err);
+}
+
+static int refresh_port(void *self, struct ibs_local_port *local)
+{
+	(void)self;
+	return ibs_local_port_refresh(local);
+}
+
+static int open_port(void *self, const struct ibs_local_port *local,
+		     struct ibs_transport **transport, struct ibs_error *err)
+{
+	(void)self;
+	return ibs_umad_open(local, transport, err);
+}
+
+/* In a group of its own, it misses the signals that are meant for the agent. */
+static int spawn(void *self, const char *const *argv, const int fds[3],
+		 pid_t *pid)
+{
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t none, all;
+	int code = 0;
+
+	(void)self;
+	sigemptyset(&none);
+	sigfillset(&all);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigdefault(&attributes, &all);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK |
+						      POSIX_SPAWN_SETSIGDEF |
+						      POSIX_SPAWN_SETPGROUP);
+	posix_spawn_file_actions_init(&files);
+	for (int fd = 0; fd < 3 && !code; fd++)
+		code = posix_spawn_file_actions_adddup2(&files, fds[fd], fd);
+	if (!code)
+		code = posix_spawn(pid, argv[0], &files, &attributes,
+				   (char *const *)argv, environ);
+	posix_spawn_file_actions_destroy(&files);
+	posix_spawnattr_destroy(&attributes);
+	return -code;
+}
+
+static bool reap(void *self, pid_t pid, int *status)
+{
+	(void)self;
+	return waitpid(pid, status, WNOHANG) != 0;
+}
+
+static void kill_group(void *self, pid_t pid)
+{
+	(void)self;
+	kill(-pid, SIGKILL);
+}
+
+static const struct ibs_child_ops children = { spawn, reap, kill_group };
+
+const struct ibs_backend ibs_system_backend = {
+	.clock_ns = clock_ns,
+	.sleep_ns = sleep_ns,
+	.find_port = find_port,
+	.refresh_port = refresh_port,
+	.open_port = open_port,
+	.children = &children,
+};

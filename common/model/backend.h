@@ -1,0 +1,71 @@
+/*
+ * All that the core asks of the system, so that tests can take its place.
+ * Files need no such seam: their paths are options.
+ */
+#ifndef IBS_MODEL_BACKEND_H
+#define IBS_MODEL_BACKEND_H
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/hooks.h"
+#include "model/options.h"
+
+struct ibs_local_port;
+struct ibs_transport;
+
+/* What source/child.h needs of processes. None of these waits. */
+struct ibs_child_ops {
+	/* @fds become its standard streams. Returns 0 or a negative errno. */
+	int (*spawn)(void *self, const char *const *argv, const int fds[3],
+		     pid_t *pid);
+	/* Whether it has ended. If another reaped it, *@status is unchanged. */
+	bool (*reap)(void *self, pid_t pid, int *status);
+	void (*kill)(void *self, pid_t pid);
+};
+
+struct ibs_backend {
+	int64_t (*clock_ns)(void *self, clockid_t clock);
+	void (*sleep_ns)(void *self, int64_t ns);
+
+	/* See source/mad/local_port.h and source/mad/transport.h. */
+	int (*find_port)(void *self, const char *wanted,
+			 struct ibs_local_port *local, struct ibs_error *err);
+	int (*refresh_port)(void *self, struct ibs_local_port *local);
+	int (*open_port)(void *self, const struct ibs_local_port *local,
+			 struct ibs_transport **transport,
+			 struct ibs_error *err);
+
+	const struct ibs_child_ops *children;
+	void *self;
+};
+
+/* What the frontend gave to ibs_open(). */
+struct ibs_context {
+	const struct ibs_options *options;
+	const struct ibs_hooks *hooks;
+	const struct ibs_backend *backend;
+};
+
+/* Monotonic. */
+static inline int64_t ibs_time_ns(const struct ibs_context *context)
+{
+	return context->backend->clock_ns(context->backend->self,
+					  CLOCK_MONOTONIC);
+}
+
+/* What to add to that for nanoseconds since 1970. */
+static inline int64_t ibs_epoch_ns(const struct ibs_context *context)
+{
+	return context->backend->clock_ns(context->backend->self,
+					  CLOCK_REALTIME) -
+	       ibs_time_ns(context);
+}
+
+static inline void ibs_sleep_ms(const struct ibs_context *context, int ms)
+{
+	context->backend->sleep_ns(context->backend->self, ms * IBS_NS_PER_MS);
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* The fake as the core sees it. Its only child is the discovery helper. */
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "fabric.h"
+#include "source/discovery/graph_stream.h"
+#include "source/files/mkey.h"
+
+static struct {
+	int64_t ends_ns;
+	int status;
+} helper;
+
+static int64_t clock_ns(void *self, clockid_t clock)
+{
+	(void)self;
+	return fake->now_ns + (clock == CLOCK_REALTIME ? FAKE_EPOCH_NS : 0);
+}
+
+static void sleep_ns(void *self, int64_t ns)
+{
+	(void)self;
+	fake_wait_ns(ns);
+}
+
+static int find_port(void *self, const char *wanted,
+		     struct ibs_local_port *local, struct ibs_error *err)
+{
+	(void)self;
+	return fake_find_port(wanted, local, err);
+}
+
+static int refresh_port(void *self, struct ibs_local_port *local)
+{
+	return find_port(self, NULL, local, NULL);
+}
+
+static int open_port(void *self, const struct ibs_local_port *local,
+		     struct ibs_transport **transport, struct ibs_error *err)
+{
+	(void)self, (void)local;
+	return fake_open_port(transport, err);
+}
+
+/* Writes @graph, or else a complaint, dated at the helper's end. */
+static void write_result(int fd, const struct ibs_graph *graph)
+{
+	int64_t ns = helper.ends_ns + FAKE_EPOCH_NS;
+	struct timespec when = { ns / IBS_NS_PER_S, ns % IBS_NS_PER_S };
+	FILE *stream = fdopen(dup(fd), "w");
+
+	if (!stream || (graph ? ibs_graph_write(graph, stream) :
+				fputs("nothing answered\n", stream) < 0))
+		die("the helper cannot write");
+	fclose(stream);
+	futimens(fd, (struct timespec[]){ when, when });
+}
+
+static int spawn(void *self, const char *const *argv, const int fds[3],
+		 pid_t *pid)
+{
+	struct ibs_graph *graph = NULL;
+	uint64_t m_key = 0;
+
+	(void)self;
+	if (fake_taps.discovery)
+		fake_taps.discovery();
+	if (!fake->helper && !ibs_mkey_load(argv[6], &m_key, NULL))
+		graph = fake_discover(m_key);
+	helper.ends_ns = fake->now_ns + fake->discovery_ns;
+	helper.status = fake->helper == FAKE_HELPER_CRASHES ?
+				W_EXITCODE(0, SIGSEGV) :
+				W_EXITCODE(!graph, 0);
+	if (fake->helper == FAKE_HELPER_HANGS)
+		helper.ends_ns = INT64_MAX;
+	else
+		write_result(fds[helper.status == W_EXITCODE(1, 0) ? 2 : 1],
+			     graph);
+	ibs_graph_destroy(graph);
+	*pid = 1;
+	return 0;
+}
+
+static bool reap(void *self, pid_t pid, int *status)
+{
+	(void)self, (void)pid;
+	if (fake->now_ns < helper.ends_ns)
+		return false;
+	*status = helper.status;
+	return true;
+}
+
+static void kill_helper(void *self, pid_t pid)
+{
+	(void)self, (void)pid;
+	helper.ends_ns = fake->now_ns;
+}
+
+static const struct ibs_child_ops children = { spawn, reap, kill_helper };
+
+const struct ibs_backend fake_backend = {
+	.clock_ns = clock_ns,
+	.sleep_ns = sleep_ns,
+	.find_port = find_port,
+	.refresh_port = refresh_port,
+	.open_port = open_port,
+	.children = &children,
+};
