@@ -1,3 +1,4 @@
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,73 @@ TEST(utf16_of_either_byte_order_is_read)
 	}
 }
 
+TEST(half_a_utf16_character_costs_no_name)
+{
+	static const uint16_t text[] = u"\ufeff# \xd83d\n0x0002c90300a1b2c3 "
+				       u"\"a\xde00 b\xd83d\"\n\xd83dx";
+
+	/* It ends in a whole line, an odd byte, a lone surrogate, or both. */
+	for (size_t cut = 3; cut <= 6; cut++)
+		expect_bytes(text, sizeof(text) - cut, "a b");
+}
+
+/* glibc converts in blocks, and must not stop after one that has a fault. */
+TEST(a_name_far_behind_a_lone_surrogate_is_read)
+{
+	static const uint16_t last[] = u"\n0x0002c90300a1b2c3 leaf";
+	static uint16_t text[100000] = { 0xfeff };
+	size_t count = IBS_ARRAY_SIZE(text) - IBS_ARRAY_SIZE(last);
+
+	memcpy(text + count, last, sizeof(last));
+	for (size_t step = 1; step < count; step *= 3) {
+		for (size_t i = 1; i < count; i++)
+			text[i] = i % step ? '\n' : 0xd800;
+		expect_bytes(text, sizeof(text), "leaf");
+	}
+}
+
+TEST(a_refusal_mentions_broken_utf16)
+{
+	uint16_t text[] = u"\ufeff0x1 a\n0x\xd800 b\n";
+	struct ibs_name_map *map = NULL;
+	struct ibs_error err;
+
+	assert_int_equal(
+		ibs_name_map_parse("map", text, sizeof(text), &map, &err),
+		-EINVAL);
+	assert_non_null(strstr(err.text, "map:2: "));
+	assert_non_null(strstr(err.text, "broken UTF-16; save it again"));
+	text[9] = 'g';
+	assert_int_equal(
+		ibs_name_map_parse("map", text, sizeof(text), &map, &err),
+		-EINVAL);
+	assert_null(strstr(err.text, "UTF-16"));
+}
+
+static bool converter_missing;
+
+__typeof__(iconv_open) __real_iconv_open, __wrap_iconv_open;
+
+iconv_t __wrap_iconv_open(const char *to, const char *from)
+{
+	return __real_iconv_open(to, converter_missing ? "NO-SUCH-SET" : from);
+}
+
+TEST(only_utf16_needs_the_converter)
+{
+	struct ibs_name_map *map = NULL;
+	struct ibs_error err;
+
+	converter_missing = true;
+	expect_bytes("0x0002c90300a1b2c3 a", 20, "a");
+
+	int rc = ibs_name_map_parse("map", "\xff\xfe", 2, &map, &err);
+
+	converter_missing = false;
+	assert_int_equal(rc, -ENOTSUP);
+	assert_non_null(strstr(err.text, "gconv/UTF-16.so"));
+}
+
 TEST(a_long_name_is_cut_and_a_long_line_refused)
 {
 	char text[IBS_MAX_LINE_BYTES + 2] = { 0 }, name[IBS_NAME_SIZE] = { 0 };
@@ -122,6 +190,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_spelling_gives_the_same_name),
 		cmocka_unit_test(utf16_of_either_byte_order_is_read),
+		cmocka_unit_test(half_a_utf16_character_costs_no_name),
+		cmocka_unit_test(a_name_far_behind_a_lone_surrogate_is_read),
+		cmocka_unit_test(a_refusal_mentions_broken_utf16),
+		cmocka_unit_test(only_utf16_needs_the_converter),
 		cmocka_unit_test(a_long_name_is_cut_and_a_long_line_refused),
 		cmocka_unit_test(a_mistake_is_refused_with_its_line),
 		cmocka_unit_test(an_empty_map_and_no_map_have_no_names),

@@ -64,8 +64,10 @@ int ibs_mkey_load(const char *path, uint64_t *mkey, struct ibs_error *err)
 
 	if (path && !rc)
 		rc = ibs_lines_begin(&lines, path, file.bytes, file.size, err);
-	if (path && !rc)
+	if (path && !rc) {
 		rc = parse(&lines, &key, err);
+		ibs_lines_end(&lines);
+	}
 	if (!rc)
 		*mkey = key;
 	free(file.bytes);

@@ -154,9 +154,8 @@ int ibs_name_map_parse(const char *name, const void *bytes, size_t size,
 
 	struct ibs_name_map *fresh = calloc(1, sizeof(*fresh));
 
-	if (!fresh)
-		return ibs_fail_memory(err);
-	rc = take_lines(fresh, &lines, err);
+	rc = fresh ? take_lines(fresh, &lines, err) : ibs_fail_memory(err);
+	ibs_lines_end(&lines);
 	if (rc)
 		ibs_name_map_destroy(fresh);
 	else

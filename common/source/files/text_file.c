@@ -1,6 +1,7 @@
 #include "source/files/text_file.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,8 +12,8 @@
 #include "base/text.h"
 
 #define MAX_FILE_BYTES ((size_t)IBS_MAX_FILE_MIB << 20)
-#define END_OF_TEXT UINT32_MAX
 #define ESCAPE 0x1b
+#define BROKEN_UTF16 "the file has broken UTF-16; save it again as UTF-8"
 
 static int too_large(const char *name, struct ibs_error *err)
 {
@@ -106,6 +107,46 @@ static bool starts_with(const struct ibs_lines *lines, const char *magic)
 	       !memcmp(lines->at, magic, length);
 }
 
+/*
+ * A tool that shortens a name can leave half a character, and "echo >> FILE"
+ * an odd byte. Both are dropped: they are no reason to refuse the whole file.
+ */
+static int convert_utf16(struct ibs_lines *lines, struct ibs_error *err)
+{
+	iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
+
+	if ((intptr_t)converter == -1 && errno == ENOMEM)
+		return ibs_fail_memory(err);
+	if ((intptr_t)converter == -1)
+		return ibs_fail(
+			err, ENOTSUP,
+			"%s is in UTF-16, and the C library's converter "
+			"(gconv/UTF-16.so) is missing; install it, or "
+			"save the file as UTF-8",
+			lines->name);
+
+	/* Two bytes of UTF-16 take at most three in UTF-8. */
+	size_t left = (size_t)(lines->end - lines->at), room = left / 2 * 3;
+	char *from = (char *)(uintptr_t)lines->at, *text = malloc(room);
+	char *to = text;
+
+	if (text)
+		lines->damaged =
+			iconv(converter, &from, &left, &to, &room) != 0;
+	iconv_close(converter);
+	if (!text)
+		return ibs_fail_memory(err);
+	/* No more than an incomplete last character may be left over. */
+	if (left > 3) {
+		free(text);
+		return ibs_fail(err, EINVAL, "%s: " BROKEN_UTF16, lines->name);
+	}
+	lines->converted = text;
+	lines->at = (const unsigned char *)text;
+	lines->end = (const unsigned char *)to;
+	return 0;
+}
+
 int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 		    const void *bytes, size_t size, struct ibs_error *err)
 {
@@ -119,7 +160,6 @@ int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 		.at = start,
 		.end = start + size,
 		.next_number = 1,
-		.has_newlines = memchr(start, '\n', size) != NULL,
 	};
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(packed); i++)
 		if (starts_with(lines, packed[i]))
@@ -127,44 +167,45 @@ int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 					"%s is compressed; unpack it first",
 					name);
 	/* UTF-16 with no mark is read as bytes, and its NULs are dropped. */
-	lines->big_endian = starts_with(lines, "\xfe\xff");
-	lines->wide = lines->big_endian || starts_with(lines, "\xff\xfe");
+	if (starts_with(lines, "\xfe\xff") || starts_with(lines, "\xff\xfe")) {
+		int rc = convert_utf16(lines, err);
+
+		if (rc)
+			return rc;
+	}
+	lines->has_newlines = memchr(lines->at, '\n',
+				     (size_t)(lines->end - lines->at)) != NULL;
 	return 0;
 }
 
-/* The next byte or UTF-16 unit, without taking it. */
-static uint32_t peek(const struct ibs_lines *lines)
+void ibs_lines_end(struct ibs_lines *lines)
 {
-	const unsigned char *at = lines->at;
-
-	if (lines->end - at <= lines->wide)
-		return END_OF_TEXT;
-	if (!lines->wide)
-		return at[0];
-	return (uint32_t)at[!lines->big_endian] << 8 | at[lines->big_endian];
+	free(lines->converted);
+	lines->converted = NULL;
 }
 
-static uint32_t take(struct ibs_lines *lines)
+static int peek(const struct ibs_lines *lines)
 {
-	uint32_t unit = peek(lines);
-
-	if (unit != END_OF_TEXT)
-		lines->at += 1 + lines->wide;
-	return unit;
+	return lines->at < lines->end ? *lines->at : EOF;
 }
 
-static bool within(uint32_t unit, uint32_t first, uint32_t last)
+static int take(struct ibs_lines *lines)
 {
-	return unit >= first && unit <= last;
+	return lines->at < lines->end ? *lines->at++ : EOF;
+}
+
+static bool within(int byte, int first, int last)
+{
+	return byte >= first && byte <= last;
 }
 
 /* ECMA-48: colours and cursor moves, window titles, and the short forms. */
 static void skip_escape(struct ibs_lines *lines)
 {
-	uint32_t kind = peek(lines);
+	int kind = peek(lines);
 
 	if (kind == ']') {
-		while (within(peek(lines), ' ', END_OF_TEXT - 1))
+		while (peek(lines) >= ' ')
 			take(lines);
 		return;
 	}
@@ -174,20 +215,6 @@ static void skip_escape(struct ibs_lines *lines)
 		take(lines);
 	if (within(peek(lines), '0', '~'))
 		take(lines);
-}
-
-/* Writes the character that begins with UTF-16 @code; returns its length. */
-static size_t to_utf8(struct ibs_lines *lines, uint32_t code, char to[4])
-{
-	if (within(code, 0xd800, 0xdbff) && within(peek(lines), 0xdc00, 0xdfff))
-		code = 0x10000 + ((code & 0x3ff) << 10 | (take(lines) & 0x3ff));
-
-	size_t length = 2 + (code >= 0x800) + (code >= 0x10000);
-
-	for (size_t i = length - 1; i; i--, code >>= 6)
-		to[i] = (char)(0x80 | (code & 0x3f));
-	to[0] = (char)(0xff00 >> length | code);
-	return length;
 }
 
 /* Undoes what editors and web pages put in. Returns the new length. */
@@ -218,46 +245,41 @@ static size_t straighten(char *text, size_t used)
 }
 
 /* A log has CR CR LF. A lone CR starts afresh on what editors call one line. */
-static void end_line(struct ibs_lines *lines, uint32_t unit)
+static void end_line(struct ibs_lines *lines, int byte)
 {
-	while (unit == '\r' && lines->has_newlines &&
+	while (byte == '\r' && lines->has_newlines &&
 	       (peek(lines) == '\r' || peek(lines) == '\n'))
-		unit = take(lines);
-	lines->ended = unit != END_OF_TEXT;
-	lines->next_number += unit == '\n' || !lines->has_newlines;
+		byte = take(lines);
+	lines->ended = byte != EOF;
+	lines->next_number += byte == '\n' || !lines->has_newlines;
 }
 
 int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err)
 {
 	size_t used = 0;
-	uint32_t unit;
+	int byte;
 
-	if (peek(lines) == END_OF_TEXT)
+	if (peek(lines) == EOF)
 		return 0;
 	lines->number = lines->next_number;
-	while ((unit = take(lines)) != END_OF_TEXT && unit != '\n' &&
-	       unit != '\r') {
-		char bytes[4] = { (char)(unit == '\t' ? ' ' : unit) };
-		size_t length = unit >= ' ' || unit == '\t';
-
-		if (unit == ESCAPE)
+	while ((byte = take(lines)) != EOF && byte != '\n' && byte != '\r') {
+		if (byte == ESCAPE)
 			skip_escape(lines);
-		else if (unit == '\b')
+		else if (byte == '\b')
 			used -= used > 0;
-		else if (unit >= 0x80 && lines->wide)
-			length = to_utf8(lines, unit, bytes);
-		if (used + length > IBS_MAX_LINE_BYTES)
+		if (byte < ' ' && byte != '\t')
+			continue;
+		if (used == IBS_MAX_LINE_BYTES)
 			return ibs_lines_fail(lines, lines->number, err,
 					      "the line is longer than %d "
 					      "bytes; is this the right file?",
 					      IBS_MAX_LINE_BYTES);
-		for (size_t i = 0; i < length; i++)
-			lines->text[used++] = bytes[i];
-		if (unit >= 0x80)
+		lines->text[used++] = (char)(byte == '\t' ? ' ' : byte);
+		if (byte >= 0x80)
 			used = straighten(lines->text, used);
 	}
 	lines->text[used] = '\0';
-	end_line(lines, unit);
+	end_line(lines, byte);
 	return 1;
 }
 
@@ -271,5 +293,6 @@ void ibs_lines_error(const struct ibs_lines *lines, unsigned number,
 	vsnprintf(raw, sizeof(raw), format, args);
 	va_end(args);
 	ibs_text_clean(clean, sizeof(clean), raw, sizeof(raw));
-	ibs_error_set(err, "%s:%u: %s", lines->name, number, clean);
+	ibs_error_set(err, "%s:%u: %s%s", lines->name, number, clean,
+		      lines->damaged ? " (" BROKEN_UTF16 ")" : "");
 }

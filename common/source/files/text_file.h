@@ -37,12 +37,19 @@ struct ibs_lines {
 
 	const unsigned char *at, *end;
 	unsigned next_number;
-	bool wide, big_endian, has_newlines;
+	bool has_newlines;
+	char *converted; /* the UTF-8 form of a UTF-16 file */
+	bool damaged;	 /* the conversion dropped something */
 };
 
-/* @name and @bytes must outlive @lines. Refuses a compressed file. */
+/*
+ * @name and @bytes must outlive @lines. Refuses a compressed file. After
+ * success, call ibs_lines_end().
+ */
 int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 		    const void *bytes, size_t size, struct ibs_error *err);
+
+void ibs_lines_end(struct ibs_lines *lines);
 
 /* Returns 1 with the next line, 0 at the end, or an error. */
 int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err);

@@ -293,6 +293,7 @@ int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 		return rc;
 	reader.graph = ibs_graph_create();
 	rc = reader.graph ? take_lines(&reader) : ibs_fail_memory(err);
+	ibs_lines_end(&reader.lines);
 	free(reader.claims);
 	ibs_index_release(&reader.claim_of_port);
 	if (rc)
