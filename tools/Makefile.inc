@@ -6,37 +6,37 @@ bin_PROGRAMS += ibsweep
 ibsweep_LDADD = libcore.la -lm
 ibsweep_SOURCES = \
 	tools/cli/arguments.c \
-	tools/cli/arrange.c \
-	tools/cli/check.c \
 	tools/cli/command.h \
+	tools/cli/commands/check.c \
+	tools/cli/commands/diff.c \
+	tools/cli/commands/doctor.c \
+	tools/cli/commands/links.c \
+	tools/cli/commands/map.c \
+	tools/cli/commands/save.c \
+	tools/cli/commands/save.h \
+	tools/cli/commands/snippets.c \
+	tools/cli/commands/snippets.h \
+	tools/cli/commands/top.c \
+	tools/cli/commands/topology.c \
 	tools/cli/console.c \
 	tools/cli/console.h \
-	tools/cli/diff.c \
-	tools/cli/doctor.c \
-	tools/cli/dot.c \
-	tools/cli/drawing.c \
-	tools/cli/drawing.h \
-	tools/cli/json.c \
-	tools/cli/json.h \
-	tools/cli/links.c \
+	tools/cli/format/json.c \
+	tools/cli/format/json.h \
+	tools/cli/format/outfile.c \
+	tools/cli/format/outfile.h \
+	tools/cli/format/rows.c \
+	tools/cli/format/rows.h \
+	tools/cli/format/screen.c \
+	tools/cli/format/screen.h \
+	tools/cli/format/table.c \
+	tools/cli/format/table.h \
 	tools/cli/main.c \
-	tools/cli/map.c \
-	tools/cli/outfile.c \
-	tools/cli/outfile.h \
+	tools/cli/map/dot.c \
+	tools/cli/map/drawing.c \
+	tools/cli/map/drawing.h \
+	tools/cli/map/layout.c \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
-	tools/cli/rows.c \
-	tools/cli/rows.h \
-	tools/cli/save.c \
-	tools/cli/save.h \
-	tools/cli/screen.c \
-	tools/cli/screen.h \
-	tools/cli/snippets.c \
-	tools/cli/snippets.h \
-	tools/cli/table.c \
-	tools/cli/table.h \
-	tools/cli/top.c \
-	tools/cli/topology.c \
 	tools/cli/view.c \
 	tools/cli/view.h
 

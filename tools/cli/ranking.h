@@ -2,8 +2,8 @@
 #ifndef IBS_RANKING_H
 #define IBS_RANKING_H
 
-#include "json.h"
-#include "table.h"
+#include "format/json.h"
+#include "format/table.h"
 #include "view.h"
 
 /* The counters that blame the cable at their own port. */

@@ -2,7 +2,7 @@
 #ifndef IBS_SAVE_H
 #define IBS_SAVE_H
 
-#include "view.h"
+#include "../view.h"
 
 /* Saves the cables that are there, not those remembered or expected. */
 int ibs_topology_save(const struct ibs_view *view, const char *path,

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "../view.h"
 #include "analysis/topology/switch_graph.h"
-#include "view.h"
 
 /* As the words of --fold. */
 enum ibs_fold {

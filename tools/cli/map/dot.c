@@ -1,8 +1,8 @@
 /* Writes a drawing in Graphviz's language. Distances are in points. */
 #include <string.h>
 
+#include "../format/table.h"
 #include "drawing.h"
-#include "table.h"
 
 #define MAX_LABELLED_BUNDLES 16
 #define MAX_LISTED_FINDINGS 10

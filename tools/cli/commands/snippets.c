@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "console.h"
+#include "../console.h"
 
 /* A sweep should leave most of its interval free. */
 #define SWEEPS_PER_INTERVAL 5

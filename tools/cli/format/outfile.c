@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "console.h"
+#include "../console.h"
 
 /* Beside the file that a link leads to, and with its permissions. */
 static FILE *open_draft(struct ibs_outfile *file, const struct stat *old)

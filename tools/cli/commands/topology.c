@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "json.h"
+#include "../format/json.h"
+#include "../format/table.h"
 #include "save.h"
-#include "table.h"
 
 #define MAX_LANES 12
 

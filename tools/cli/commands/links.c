@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../format/rows.h"
+#include "../ranking.h"
 #include "output/end_fields.h"
-#include "ranking.h"
-#include "rows.h"
 
 /* 1, 0, or -1 for unknown. A file is held only to what the options expect. */
 static int degraded(const struct ibs_view *view,

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "console.h"
-#include "json.h"
+#include "../console.h"
+#include "../format/json.h"
 #include "snippets.h"
 #include "source/discovery/helper.h"
 #include "source/mad/transport.h"

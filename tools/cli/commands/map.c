@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "console.h"
-#include "drawing.h"
-#include "outfile.h"
+#include "../console.h"
+#include "../format/outfile.h"
+#include "../map/drawing.h"
 
 /* The format that the name @path asks dot for, or NULL. */
 static const char *picture_format(const char *path)

@@ -2,7 +2,7 @@
 #ifndef IBS_TABLE_H
 #define IBS_TABLE_H
 
-#include "console.h"
+#include "../console.h"
 
 #define IBS_MAX_COLUMNS 12
 

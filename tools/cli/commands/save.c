@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "console.h"
-#include "outfile.h"
+#include "../console.h"
+#include "../format/outfile.h"
 
 static const struct {
 	const char *keyword, *guid_key;

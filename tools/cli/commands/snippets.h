@@ -2,7 +2,7 @@
 #ifndef IBS_SNIPPETS_H
 #define IBS_SNIPPETS_H
 
-#include "view.h"
+#include "../view.h"
 
 /* The caller frees both. */
 struct ibs_snippets {

@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../format/json.h"
+#include "../format/table.h"
+#include "../view.h"
 #include "analysis/topology/cabling.h"
 #include "analysis/topology/node_match.h"
-#include "json.h"
-#include "table.h"
-#include "view.h"
 
 enum side {
 	OLD,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../console.h"
 #include "base/array.h"
-#include "console.h"
 
 static int by_name(const void *a, const void *b, void *context)
 {

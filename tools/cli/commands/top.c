@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "ranking.h"
-#include "screen.h"
+#include "../format/screen.h"
+#include "../ranking.h"
 
 /* Nodes come and go with their hosts: that is no error of a port. */
 #define ERRING_COUNTERS (IBS_ERROR_COUNTERS & ~IBS_BIT(IBS_LINK_DOWNS))

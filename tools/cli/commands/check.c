@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../ranking.h"
 #include "model/host.h"
 #include "output/finding_records.h"
-#include "ranking.h"
 
 #define INDENT 10
 
