@@ -58,8 +58,13 @@ bool ibs_mode_below(struct ibs_mode mode, struct ibs_mode other)
 	/* 2X HDR and 4X EDR are two ways to the same 100 Gb/s. */
 	if (rate && other_rate)
 		return rate < other_rate;
-	return (mode.width && mode.width < other.width) ||
-	       (mode.speed && mode.speed < other.speed);
+	return ibs_mode_misses(mode, other);
+}
+
+bool ibs_mode_misses(struct ibs_mode mode, struct ibs_mode least)
+{
+	return (mode.width && mode.width < least.width) ||
+	       (mode.speed && mode.speed < least.speed);
 }
 
 char *ibs_mode_text(char to[IBS_MODE_TEXT_SIZE], struct ibs_mode mode)

@@ -65,8 +65,11 @@ const char *ibs_state_name(unsigned state);
 /* Data rate, after line coding; 0 if the width or speed is unknown. */
 int64_t ibs_mode_rate_bps(struct ibs_mode mode);
 
-/* Whether @mode is known to be narrower or slower than @other. */
+/* Whether @mode carries less than @other: by rate, where both are known. */
 bool ibs_mode_below(struct ibs_mode mode, struct ibs_mode other);
+
+/* Whether @mode is known to be narrower or slower than @least, at any rate. */
+bool ibs_mode_misses(struct ibs_mode mode, struct ibs_mode least);
 
 /* Writes "4X HDR", or what is known of it, and returns @to. */
 char *ibs_mode_text(char to[IBS_MODE_TEXT_SIZE], struct ibs_mode mode);

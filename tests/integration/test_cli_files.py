@@ -195,6 +195,15 @@ def test_a_dump_is_degraded_only_against_an_expectation(tmp_path):
         "slow"]
 
 
+def test_speed_does_not_make_up_for_width_nor_width_for_speed(tmp_path):
+    fabric = single_switch(2)
+    fabric.link("switch01", fabric.hca("narrow"), width=2, speed="NDR")
+    fabric.link("switch01", fabric.hca("slow"), width=8, speed="EDR")
+    rows = as_json("links", "--from", dump(tmp_path, fabric), "--degraded",
+                   "--expect-width", 4, "--expect-speed", "HDR")
+    assert [row["peer"] for row in rows] == ["narrow", "slow"]
+
+
 def test_hostile_names_stay_text_in_json_csv_and_saved_files(tmp_path):
     path = dump(tmp_path, hostile_fabric())
     rows = as_json("links", "--from", path)

@@ -270,7 +270,7 @@ static const char *shortfall(const struct ibs_link_context *link,
 
 	*wanted = (struct ibs_mode){ (uint8_t)options->expect_width,
 				     (uint8_t)options->expect_speed };
-	if (mode.width < wanted->width || mode.speed < wanted->speed)
+	if (ibs_mode_misses(mode, *wanted))
 		return "the configuration expects";
 	*wanted = link->ends[0]->best_mode;
 	if (ibs_mode_below(mode, *wanted))

@@ -21,7 +21,8 @@ static int degraded(const struct ibs_view *view,
 	if (view->report)
 		return !!(view->port_marks[port].kinds &
 			  IBS_BIT(IBS_LINK_DEGRADED));
-	return wanted.width || wanted.speed ? ibs_mode_below(mode, wanted) : -1;
+	return wanted.width || wanted.speed ? ibs_mode_misses(mode, wanted) :
+					      -1;
 }
 
 static bool is_named(const struct ibs_view *view, uint32_t port,
