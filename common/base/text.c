@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -8,7 +9,10 @@
 
 #define DIGITS "0123456789"
 
-/* Returns the length of the character at @s, or 0 if it is not UTF-8. */
+/*
+ * Returns the length of the character at @s, or 0 if it is not UTF-8.
+ * mbrtowc() would depend on the agent's locale, or on an installed one.
+ */
 static size_t decode(const unsigned char *s, size_t left, uint32_t *code)
 {
 	static const uint32_t lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -74,6 +78,7 @@ size_t ibs_text_clean(char *to, size_t size, const char *from, size_t length)
 	return used;
 }
 
+/* Called twice for each port in each sweep: snprintf() is too slow. */
 char *ibs_text_guid(char to[IBS_GUID_TEXT_SIZE], uint64_t guid)
 {
 	to[0] = '0';
@@ -97,41 +102,25 @@ int ibs_text_parse_guid(const char *text, uint64_t *guid)
 	return 0;
 }
 
-/* strtod() would follow the decimal comma of the host target's locale. */
+/* Plain strtod() would follow a decimal comma in the agent's locale. */
 int ibs_text_parse_real(const char *text, double *value, const char **rest)
 {
-	const char *at = text + (*text == '-' || *text == '+');
-	double mantissa = 0;
-	long exponent = 0;
-	bool point = false, any = false;
+	locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+	char *end;
 
-	for (; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++) {
-		if (*at == '.') {
-			point = true;
-			continue;
-		}
-		mantissa = mantissa * 10 + (*at - '0');
-		exponent -= point;
-		any = true;
-	}
-	if (*at == 'e' || *at == 'E') {
-		size_t sign = at[1] == '-' || at[1] == '+';
-		size_t digits = strspn(at + 1 + sign, DIGITS);
+	if (!c_locale)
+		return -ENOMEM;
 
-		if (digits >= 1 && digits <= 3) {
-			exponent += strtol(at + 1, NULL, 10);
-			at += 1 + sign + digits;
-		}
-	}
-	if (exponent < 0)
-		mantissa /= pow(10, (double)-exponent);
-	else
-		mantissa *= pow(10, (double)exponent);
-	if (!any || !isfinite(mantissa) || (!rest && *at))
+	double number = strtod_l(text, &end, c_locale);
+
+	freelocale(c_locale);
+	/* strtod_l() also takes leading blanks and hexadecimal numbers. */
+	if (end == text || end > text + strspn(text, DIGITS "+-.eE") ||
+	    !isfinite(number) || (!rest && *end))
 		return -EINVAL;
 	if (rest)
-		*rest = at;
-	*value = *text == '-' ? -mantissa : mantissa;
+		*rest = end;
+	*value = number;
 	return 0;
 }
 

@@ -24,7 +24,7 @@ int ibs_text_parse_guid(const char *text, uint64_t *guid);
 
 /*
  * Reads a whole decimal number such as "0.5" or "1e-12", in any locale.
- * Returns 0 or -EINVAL. With @rest, text may follow and is pointed to.
+ * Returns 0 or a negative errno. With @rest, text may follow and is pointed to.
  */
 int ibs_text_parse_real(const char *text, double *value, const char **rest);
 

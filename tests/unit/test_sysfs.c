@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analysis/ledger/driver_counters.h"
+#include "base/text.h"
 #include "source/sysfs/value.h"
 
 TEST(any_number_is_read_back_in_both_bases)
@@ -42,6 +43,28 @@ TEST(what_is_no_whole_number_is_refused)
 		assert_int_equal(ibs_sysfs_parse_number(texts[i], &number),
 				 -EINVAL);
 	assert_int_equal(number, 7);
+}
+
+TEST(a_real_is_the_nearest_double_and_only_decimal)
+{
+	static const char *const refused[] = { "",	".",   "-",   " 1",
+					       "0x10",	"inf", "nan", "1e",
+					       "1e999", "1,5" };
+	uint64_t seed = 5;
+	char text[32];
+	double value;
+
+	for (int i = 0; i < 2000; i++) {
+		double wanted =
+			(double)unit_random(&seed) / (i & 1 ? 1e30 : -7);
+
+		snprintf(text, sizeof(text), "%.17g", wanted);
+		assert_int_equal(ibs_text_parse_real(text, &value, NULL), 0);
+		assert_true(value == wanted);
+	}
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(refused); i++)
+		assert_int_equal(ibs_text_parse_real(refused[i], &value, NULL),
+				 -EINVAL);
 }
 
 TEST(a_state_is_the_number_before_its_name)
@@ -174,6 +197,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_number_is_read_back_in_both_bases),
 		cmocka_unit_test(what_is_no_whole_number_is_refused),
+		cmocka_unit_test(a_real_is_the_nearest_double_and_only_decimal),
 		cmocka_unit_test(a_state_is_the_number_before_its_name),
 		cmocka_unit_test(
 			a_rate_keeps_its_fraction_and_doubts_an_odd_width),

@@ -9,7 +9,10 @@
 
 #define PROGRAM "ibsweep-discover"
 
-/* The folder of the program or plugin that holds this code. */
+/*
+ * The folder of the program or plugin that holds this code. /proc/self/exe is
+ * collectd for the plugin, and dladdr() gives only argv[0] for a program.
+ */
 static bool own_folder(char *folder)
 {
 	uintptr_t here = (uintptr_t)own_folder;

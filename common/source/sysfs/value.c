@@ -13,17 +13,16 @@
 
 int ibs_sysfs_parse_number(const char *text, uint64_t *number)
 {
-	uint64_t value = 0;
-
 	if (text[0] == '0' && text[1] == 'x')
 		return ibs_text_parse_guid(text, number);
-	if (!*text)
+	if (!*text || text[strspn(text, DIGITS)])
 		return -EINVAL;
-	for (; *text; text++)
-		if (*text < '0' || *text > '9' ||
-		    __builtin_mul_overflow(value, 10, &value) ||
-		    __builtin_add_overflow(value, *text - '0', &value))
-			return -EINVAL;
+	errno = 0;
+
+	uint64_t value = strtoull(text, NULL, 10);
+
+	if (errno)
+		return -EINVAL;
 	*number = value;
 	return 0;
 }
