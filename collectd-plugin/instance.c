@@ -118,9 +118,21 @@ struct ibs_instance *ibs_instance_create(const char *name)
 	return instance;
 }
 
+/*
+ * collectd calls this also when it refuses the read callback, although its
+ * header says otherwise. A refused instance still belongs to its creator.
+ */
+static void destroy_if_registered(void *context)
+{
+	struct ibs_instance *instance = context;
+
+	if (instance->registered)
+		ibs_instance_destroy(instance);
+}
+
 int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 {
-	user_data_t data = { instance, ibs_instance_destroy };
+	user_data_t data = { instance, destroy_if_registered };
 	char name[DATA_MAX_NAME_LEN + 16];
 	int rc = ibs_open(&instance->ibs, &instance->options, &instance->hooks,
 			  NULL, err);
@@ -140,16 +152,16 @@ int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 		 instance->name);
 	if (plugin_register_complex_read("ibsweep", name, read_instance,
 					 instance->sender.interval, &data))
-		return ibs_fail(err, EINVAL, "collectd refuses to read it");
+		return ibs_fail(err, EINVAL,
+				"collectd refuses the read callback %s; check "
+				"that the plugin is loaded only once",
+				name);
+	instance->registered = true;
 	return 0;
 }
 
-void ibs_instance_destroy(void *context)
+void ibs_instance_destroy(struct ibs_instance *instance)
 {
-	struct ibs_instance *instance = context;
-
-	if (!instance)
-		return;
 	ibs_worker_release(&instance->worker);
 	ibs_close(instance->ibs);
 	ibs_options_release(&instance->options);

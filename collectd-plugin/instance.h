@@ -15,6 +15,7 @@ struct ibs_instance {
 	bool meta_data;
 
 	struct ibs_instance *next;
+	bool registered; /* collectd owns it */
 	struct ibs_hooks hooks;
 	plugin_ctx_t daemon_context;
 	struct ibs_worker worker;
@@ -29,10 +30,9 @@ struct ibs_instance {
 /* With the defaults; NULL if memory is short. */
 struct ibs_instance *ibs_instance_create(const char *name);
 
-/* Opens the core and has collectd read it. If so, collectd destroys it too. */
+/* Opens the core and hands @instance to collectd, unless this fails. */
 int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err);
 
-/* Takes a struct ibs_instance, or NULL. */
-void ibs_instance_destroy(void *context);
+void ibs_instance_destroy(struct ibs_instance *instance);
 
 #endif

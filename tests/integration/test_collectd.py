@@ -1,5 +1,6 @@
 """The plugin inside a real collectd."""
 import os
+import shutil
 import signal
 import subprocess
 
@@ -186,6 +187,16 @@ def test_instances_keep_their_names_and_intervals(sim, tmp_path):
     assert found["ib_fabric", "rail_0"] == 0.3
     assert found["ib_collector", "local"] == found["ib_hca", "mlx5_9:1"] == 0.1
     assert "ib_port" not in {name for name, _ in found}
+
+
+def test_a_refused_instance_is_freed_once(tmp_path):
+    """A second copy of the plugin asks for a read callback's name again."""
+    shutil.copy(program(".libs/ibsweep.so"), tmp_path / "copy.so")
+    config = f'{plugin("Window 1")}\nPluginDir "{tmp_path}"\nLoadPlugin copy'
+    with Collectd(None, config, flags=["-T"],
+                  env={"MALLOC_PERTURB_": "85"}) as collectd:
+        assert collectd.process.wait(30) == 1
+        assert "ibsweep plugin: collectd refuses" in collectd.log
 
 
 def test_without_meta_data_only_notifications_have_it(sim):
