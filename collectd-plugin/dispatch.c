@@ -144,10 +144,10 @@ void ibs_dispatch(const struct ibs_sender *sender,
 	};
 
 	ibs_name_host(list.host, record);
-	ibs_name_instance(list.plugin_instance, record, sender->label, true);
+	ibs_name_instance(list.plugin_instance, record, &sender->label, true);
 	send_gauges(&list, sender, record);
 	send_totals(&list, sender, record);
 	meta_data_destroy(list.meta);
 	if (record->notify)
-		ibs_notify(record, sender->label);
+		ibs_notify(record, &sender->label);
 }

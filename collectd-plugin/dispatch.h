@@ -2,11 +2,11 @@
 #ifndef IBS_DISPATCH_H
 #define IBS_DISPATCH_H
 
-#include "daemon.h"
+#include "names.h"
 
 /* What an instance adds to its records. */
 struct ibs_sender {
-	const char *label; /* its name, or "" */
+	struct ibs_label label;
 	cdtime_t interval;
 	int detail_sweeps;
 	bool meta_data; /* collectd copies it for each value */

@@ -140,7 +140,7 @@ int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 	if (rc)
 		return rc;
 	instance->sender = (struct ibs_sender){
-		.label = instance->name,
+		.label = { instance->name },
 		.interval = DOUBLE_TO_CDTIME_T(instance->interval_s),
 		.detail_sweeps = instance->options.detail_sweeps,
 		.meta_data = instance->meta_data,

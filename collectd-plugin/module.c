@@ -46,6 +46,42 @@ static int check_apart(const struct ibs_instance *instance,
 	return 0;
 }
 
+/* Whether findings about a whole host or fabric would share an identifier. */
+static bool same_label(const char *a, const char *b)
+{
+	static const char longest_tail[] = "-counter_saturated-cleared";
+	char first[DATA_MAX_NAME_LEN], second[DATA_MAX_NAME_LEN];
+
+	ibs_name_join(first, a, longest_tail);
+	ibs_name_join(second, b, longest_tail);
+	return !strcmp(first, second);
+}
+
+static bool name_is_taken(const struct ibs_instance *instance)
+{
+	for (const struct ibs_instance *i = instances; i; i = i->next) {
+		if (i->options.source != IBS_SOURCE_HOST &&
+		    same_label(instance->name, i->options.fabric))
+			return true;
+		if (i->options.source != IBS_SOURCE_FABRIC && i != instance &&
+		    same_label(instance->name, i->name))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * An instance with both sources files its host's findings under its own name,
+ * which check_apart() does not cover. Its Fabric is unique.
+ */
+static void relabel_hosts(void)
+{
+	for (struct ibs_instance *i = instances; i; i = i->next)
+		if (i->options.source == IBS_SOURCE_ALL && name_is_taken(i))
+			i->sender.label =
+				(struct ibs_label){ i->options.fabric, "host" };
+}
+
 /* The lines of @plugin hold for all its instances. Either may be NULL. */
 static int set_up(struct ibs_instance *instance, const oconfig_item_t *plugin,
 		  const oconfig_item_t *block, struct ibs_error *err)
@@ -90,6 +126,7 @@ static int add_instance(const oconfig_item_t *plugin,
 	}
 	instance->next = instances;
 	instances = instance;
+	relabel_hosts();
 	return 0;
 }
 

@@ -64,10 +64,10 @@ void ibs_name_host(char *to, const struct ibs_record *record)
 }
 
 void ibs_name_instance(char *to, const struct ibs_record *record,
-		       const char *label, bool with_action)
+		       const struct ibs_label *label, bool with_action)
 {
 	const char *const *tags = record->tags;
-	const char *head = tags[IBS_TAG_FABRIC] ? tags[IBS_TAG_FABRIC] : label;
+	const char *head = tags[IBS_TAG_FABRIC];
 	char tail[TAIL_SIZE] = "";
 
 	/* A GUID is the only one of its kind in any fabric. */
@@ -78,6 +78,10 @@ void ibs_name_instance(char *to, const struct ibs_record *record,
 	}
 	if (tags[IBS_TAG_DEVICE])
 		head = tags[IBS_TAG_DEVICE];
+	if (!head) {
+		head = label->name;
+		extend(tail, ':', label->suffix);
+	}
 	extend(tail, ':', tags[IBS_TAG_PORT]);
 	extend(tail, ':', tags[IBS_TAG_TIER]);
 	extend(tail, '-', tags[IBS_TAG_KIND]);

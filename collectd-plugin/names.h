@@ -8,6 +8,12 @@
 
 #include "daemon.h"
 
+/* Names the records that have neither a fabric nor a device. */
+struct ibs_label {
+	const char *name;   /* may be "" */
+	const char *suffix; /* follows a colon, which no name has; or NULL */
+};
+
 /*
  * Writes @text, with '_' for whatever a writer might read as syntax or as a
  * path, and then @tail as it is.
@@ -18,11 +24,11 @@ void ibs_name_join(char *to, const char *text, const char *tail);
 void ibs_name_host(char *to, const struct ibs_record *record);
 
 /*
- * What tells the record from the others of its kind and host. @label stands
- * for a fabric where there is none. An event's action counts if @with_action.
+ * The plugin instance, unique among the host's records of this name. It
+ * includes an event's action if @with_action.
  */
 void ibs_name_instance(char *to, const struct ibs_record *record,
-		       const char *label, bool with_action);
+		       const struct ibs_label *label, bool with_action);
 
 /* "peer-NAME_GUID:PORT", for a record that has a peer. */
 void ibs_name_peer(char *to, const struct ibs_record *record);

@@ -34,7 +34,7 @@ static int severity_of(const struct ibs_record *event)
 		       NOTIF_WARNING;
 }
 
-void ibs_notify(const struct ibs_record *event, const char *label)
+void ibs_notify(const struct ibs_record *event, const struct ibs_label *label)
 {
 	const struct ibs_value *message = ibs_record_find(event, "message");
 	const char *kind = event->tags[IBS_TAG_KIND];

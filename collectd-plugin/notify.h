@@ -2,9 +2,9 @@
 #ifndef IBS_NOTIFY_H
 #define IBS_NOTIFY_H
 
-#include "ibsweep.h"
+#include "names.h"
 
-/* Returns when every receiver has had it. @label is as in names.h. */
-void ibs_notify(const struct ibs_record *event, const char *label);
+/* Returns when every receiver has had it. */
+void ibs_notify(const struct ibs_record *event, const struct ibs_label *label);
 
 #endif

@@ -189,6 +189,27 @@ def test_instances_keep_their_names_and_intervals(sim, tmp_path):
     assert "ib_port" not in {name for name, _ in found}
 
 
+@pytest.mark.parametrize("fabric, other, label", [
+    ("x", "z", "x:host"), ("y", "x", "y:host"), ("y", "z", "x")])
+def test_host_and_fabric_findings_differ(sim, tmp_path, fabric, other, label):
+    Sysfs(tmp_path).add("mlx5_9").count(port_xmit_wait=2**32 - 1)
+    sim.model.set_capabilities("leaf02", "narrow_errors")
+    sim.model.set("leaf02", 1, xmit_wait=2**32)
+    config = plugin(
+        '<Instance "x">', 'Source "all"', f'Fabric "{fabric}"',
+        f'SysfsRoot "{tmp_path}"', "</Instance>",
+        f'<Instance "{other}2">', FABRIC, f'Fabric "{other}"', "</Instance>")
+    with Collectd(sim, config) as collectd:
+        def names():
+            found = {v["meta"].get("fabric"): v["plugin_instance"]
+                     for v in list(collectd.receiver.values)
+                     if v["plugin_instance"].endswith("-counter_saturated")}
+            return None in found and fabric in found and found
+        found = wait_for(names, "both findings")
+    assert found[None] == f"{label}-counter_saturated"
+    assert found[fabric] == f"{fabric}-counter_saturated"
+
+
 def test_a_refused_instance_is_freed_once(tmp_path):
     """A second copy of the plugin asks for a read callback's name again."""
     shutil.copy(program(".libs/ibsweep.so"), tmp_path / "copy.so")
