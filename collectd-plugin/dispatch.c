@@ -9,8 +9,8 @@ unsigned ibs_dispatch_count(const struct ibs_record *record)
 }
 
 /*
- * Tags and text in full. NULL if there are none: collectd's JSON writers make
- * a syntax error of empty meta data. Short of memory, the values go without.
+ * Tags and text in full. NULL if there are none: collectd's JSON writers write
+ * invalid JSON for empty meta data. Without memory, values are sent bare.
  */
 static meta_data_t *describe(const struct ibs_record *record)
 {
@@ -52,7 +52,7 @@ static void begin_field(value_list_t *list, const struct ibs_sender *sender,
 		'\0';
 }
 
-/* Tags that are no part of the identifier, for routes that drop meta data. */
+/* Tags that are not part of the identifier, for routes that drop meta data. */
 static void send_tags(value_list_t *list, const struct ibs_record *record)
 {
 	const char *const *tags = record->tags;

@@ -6,7 +6,7 @@
 static struct ibs_instance *instances;
 static bool configured;
 
-/* What stands for the instance in the identifier of its ib_collector. */
+/* The plugin instance in the identifier of this instance's ib_collector. */
 static void label_of(char *to, const struct ibs_instance *instance)
 {
 	bool host_only = instance->options.source == IBS_SOURCE_HOST;
@@ -21,7 +21,7 @@ static bool reads_all_local_ports(const struct ibs_options *options)
 	       !options->include.count && !options->exclude.count;
 }
 
-/* Two writers of one series would spoil each other's rates. */
+/* Two writers of one series would corrupt its rates. */
 static int check_apart(const struct ibs_instance *instance,
 		       const struct ibs_instance *other, struct ibs_error *err)
 {
@@ -82,7 +82,7 @@ static void relabel_hosts(void)
 				(struct ibs_label){ i->options.fabric, "host" };
 }
 
-/* The lines of @plugin hold for all its instances. Either may be NULL. */
+/* Options in @plugin apply to all instances. Either may be NULL. */
 static int set_up(struct ibs_instance *instance, const oconfig_item_t *plugin,
 		  const oconfig_item_t *block, struct ibs_error *err)
 {

@@ -2,7 +2,7 @@
 
 #include "names.h"
 
-/* A message ends with the next step, so a long one loses its middle. */
+/* A message ends with the remedy, so a long one is cut in the middle. */
 static void shorten(char to[NOTIF_MAX_MSG_LEN], const char *message)
 {
 	static const char gap[] = " ... ";

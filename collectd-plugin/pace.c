@@ -4,7 +4,7 @@
 
 /* Every route takes this many values a second; slower only adds delay. */
 #define EASY_RATE 5000.0
-/* Lost time that may be made up at once. It lets a small sweep straight out. */
+/* The largest burst, as time. A small sweep fits in it and is not delayed. */
 #define CREDIT_NS (200 * IBS_NS_PER_MS)
 #define LEAST_REST_NS (10 * IBS_NS_PER_MS)
 

@@ -22,7 +22,7 @@ struct ibs_pace {
 void ibs_pace_begin(struct ibs_pace *pace, uint64_t count, double max_rate,
 		    int64_t now_ns, int64_t end_ns);
 
-/* Notes @count values as sent. Returns until when to rest, or 0. */
+/* Counts @count values as sent. Returns the time to wait until, or 0. */
 int64_t ibs_pace_step(struct ibs_pace *pace, unsigned count, int64_t now_ns);
 
 #endif

@@ -64,7 +64,7 @@ static void send_list(value_list_t *list, const char *type,
 	plugin_dispatch_values(list);
 }
 
-/* The file's own value, not a total: the series goes on where it was. */
+/* The file's own value, not a total: it continues the stock series. */
 static bool find_value(const struct ibs_hca *hca, enum ibs_counter counter,
 		       value_t *value)
 {

@@ -23,12 +23,12 @@ void ibs_worker_init(struct ibs_worker *worker, void (*job)(void *context),
 		     void *context);
 
 /*
- * Asks for the job, and waits for it until @until_ns. Requests that pile up are
- * one. The first call starts the thread, or fails with a negative errno.
+ * Asks for the job, and waits for it until @until_ns. Pending requests are
+ * merged. The first call starts the thread, or fails with a negative errno.
  */
 int ibs_worker_ask(struct ibs_worker *worker, int64_t until_ns);
 
-/* For the job: rests until @until_ns. Returns whether it must stop. */
+/* For the job: waits until @until_ns. Returns whether it must stop. */
 bool ibs_worker_rest(struct ibs_worker *worker, int64_t until_ns);
 
 /* Tells the job to stop, and waits until it has. */

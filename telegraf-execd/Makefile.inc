@@ -1,4 +1,4 @@
-# The encoder stands apart for the tests, the fuzzer and the benchmark.
+# The encoder is a library for the tests, the fuzzer and the benchmark.
 noinst_LTLIBRARIES += libline.la
 libline_la_SOURCES = telegraf-execd/line.c telegraf-execd/line.h
 

@@ -29,7 +29,10 @@ static const uint64_t tens[] = {
 	10000000000000000000U,
 };
 
-/* Exactly @count digits, with zeros in front. */
+/*
+ * Numbers are most of a sweep's output, and snprintf() is too slow for them.
+ * Writes exactly @count digits, with leading zeros.
+ */
 static char *put_digits(char *to, uint64_t number, int count)
 {
 	static const char pairs[] = "00010203040506070809101112131415161718192"
@@ -153,7 +156,7 @@ static char *put_string(char *to, const char *text)
 	return to;
 }
 
-/* These two give NULL rather than risk passing @end. */
+/* These two return NULL if the text might not fit before @end. */
 
 static char *put_tag(char *to, const char *end, const char *key,
 		     const char *value)

@@ -6,7 +6,7 @@
 
 /*
  * Writes @record and a newline, but no NUL. Returns the length, or 0 if @size
- * might not do. Allocates nothing and does not depend on the locale.
+ * may be too small. Allocates nothing and does not depend on the locale.
  */
 size_t ibs_line_format(char *to, size_t size, const struct ibs_record *record);
 

@@ -55,7 +55,7 @@ static int write_sweep(struct execd *execd)
 
 	if (!rc)
 		rc = ibs_sink_flush(&execd->sink);
-	/* A reader that has gone, as head(1) does, needs no telling. */
+	/* A closed pipe, as after head(1), is not worth a message. */
 	if (rc && rc != -ECANCELED && rc != -EPIPE)
 		ibs_log(&execd->hooks, IBS_LOG_ERROR,
 			"cannot write to standard output: %s", strerror(-rc));
@@ -84,7 +84,7 @@ static int serve(struct execd *execd)
 	ibs_triggers_listen(&execd->triggers, execd->arguments.interval_s);
 	if (execd->arguments.interval_s == 0 && isatty(STDIN_FILENO))
 		ibs_log(&execd->hooks, IBS_LOG_INFO,
-			"press Enter for a sweep and Ctrl-D to leave, or see "
+			"press Enter for a sweep and Ctrl-D to exit, or see "
 			"--once and --interval");
 	ibs_prepare(execd->ibs, 0, &err);
 	while (ibs_triggers_next(&execd->triggers)) {

@@ -33,8 +33,9 @@ int ibs_sink_open(struct ibs_sink *sink, struct ibs_triggers *triggers,
 }
 
 /*
- * What a write takes without blocking, once poll() has seen room. O_NONBLOCK
- * would not do: it cuts lines, and a cut line can read as a wrong number.
+ * How much can be written without blocking, once poll() has seen room.
+ * O_NONBLOCK is unsafe: it cuts lines, and a cut line can read as a wrong
+ * number.
  */
 static size_t room(const struct ibs_sink *sink)
 {

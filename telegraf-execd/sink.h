@@ -1,6 +1,6 @@
 /*
  * Standard output: whole lines in large writes, and no write that could keep
- * the program from leaving.
+ * the program from exiting.
  */
 #ifndef IBS_SINK_H
 #define IBS_SINK_H
@@ -12,19 +12,19 @@ struct ibs_sink {
 	struct ibs_triggers *triggers;
 	int fd;
 	bool is_file;
-	int pipe_size; /* 0 if it is no pipe */
+	int pipe_size; /* 0 if it is not a pipe */
 	size_t used;
 	char buffer[128 * 1024];
 };
 
 /*
  * Moves standard output to a descriptor of its own and puts standard error in
- * its place, since the InfiniBand libraries print there now and then.
+ * its place, since the InfiniBand libraries print there at times.
  */
 int ibs_sink_open(struct ibs_sink *sink, struct ibs_triggers *triggers,
 		  struct ibs_error *err);
 
-/* Both give -ECANCELED when it is time to leave, or why a write failed. */
+/* Both return -ECANCELED when the program must exit, or the write's error. */
 ibs_visitor ibs_sink_put;
 int ibs_sink_flush(struct ibs_sink *sink);
 

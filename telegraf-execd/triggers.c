@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What a last sweep may take after end of input, of the second we promise. */
+/* Time for a last sweep after end of input; we must exit within a second. */
 #define GRACE_NS (600 * IBS_NS_PER_MS)
 #define NEVER INT64_MAX
 
@@ -27,10 +27,11 @@ int ibs_triggers_open(struct ibs_triggers *triggers, struct ibs_error *err)
 		.input_fd = -1,
 		.signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK),
 		.due_ns = NEVER,
-		.leave_ns = NEVER,
+		.exit_ns = NEVER,
 	};
 	if (triggers->signal_fd < 0)
-		return ibs_fail_errno(err, errno, "cannot take signals");
+		return ibs_fail_errno(err, errno,
+				      "cannot set up signal handling");
 	return 0;
 }
 
@@ -44,7 +45,7 @@ static bool has_writer(int fd)
 
 void ibs_triggers_listen(struct ibs_triggers *triggers, double interval_s)
 {
-	/* A service's input is /dev/null, whose end asks nothing of us. */
+	/* A service's input is /dev/null, whose end is no request to exit. */
 	if (interval_s == 0 || has_writer(STDIN_FILENO))
 		triggers->input_fd = STDIN_FILENO;
 	if (interval_s != 0) {
@@ -60,7 +61,7 @@ static void read_signals(struct ibs_triggers *triggers)
 
 	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*got); i++) {
 		if (got[i].ssi_signo == SIGTERM || got[i].ssi_signo == SIGINT)
-			triggers->leave_ns = 0;
+			triggers->exit_ns = 0;
 		else
 			triggers->pending = true;
 	}
@@ -75,14 +76,14 @@ static void read_input(struct ibs_triggers *triggers)
 		if (memchr(text, '\n', (size_t)length))
 			triggers->pending = true;
 	} else if (!length || (errno != EINTR && errno != EAGAIN)) {
-		int64_t leave_ns = ibs_now_ns() + GRACE_NS;
+		int64_t exit_ns = ibs_now_ns() + GRACE_NS;
 
 		triggers->input_fd = -1;
-		triggers->leave_ns = IBS_MIN(triggers->leave_ns, leave_ns);
+		triggers->exit_ns = IBS_MIN(triggers->exit_ns, exit_ns);
 	}
 }
 
-/* Takes in what comes first, until @until_ns. Returns whether @fd has room. */
+/* Waits for one event until @until_ns. Returns whether @fd is writable. */
 static bool attend(struct ibs_triggers *triggers, int fd, int64_t until_ns)
 {
 	struct pollfd fds[] = {
@@ -106,7 +107,7 @@ static bool attend(struct ibs_triggers *triggers, int fd, int64_t until_ns)
 	return fds[2].revents != 0;
 }
 
-/* Ticks that a slow sweep has missed are dropped; the beat stays. */
+/* Ticks missed during a slow sweep are dropped; later ones stay on schedule. */
 static void tick(struct ibs_triggers *triggers)
 {
 	int64_t late_ns = ibs_now_ns() - triggers->due_ns;
@@ -126,7 +127,7 @@ bool ibs_triggers_next(struct ibs_triggers *triggers)
 			triggers->pending = false;
 			return true;
 		}
-		if (triggers->leave_ns != NEVER)
+		if (triggers->exit_ns != NEVER)
 			break;
 		attend(triggers, -1, triggers->due_ns);
 	}
@@ -136,13 +137,13 @@ bool ibs_triggers_next(struct ibs_triggers *triggers)
 bool ibs_triggers_stop(struct ibs_triggers *triggers)
 {
 	attend(triggers, -1, 0);
-	return ibs_now_ns() >= triggers->leave_ns;
+	return ibs_now_ns() >= triggers->exit_ns;
 }
 
 bool ibs_triggers_await_room(struct ibs_triggers *triggers, int fd)
 {
-	while (!attend(triggers, fd, triggers->leave_ns))
-		if (ibs_now_ns() >= triggers->leave_ns)
+	while (!attend(triggers, fd, triggers->exit_ns))
+		if (ibs_now_ns() >= triggers->exit_ns)
 			return false;
 	return true;
 }

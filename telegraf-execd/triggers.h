@@ -1,4 +1,4 @@
-/* All that tells the program to sweep or to leave: input, signals, a timer. */
+/* What tells the program to sweep or to exit: input, signals, a timer. */
 #ifndef IBS_TRIGGERS_H
 #define IBS_TRIGGERS_H
 
@@ -10,9 +10,9 @@
 struct ibs_triggers {
 	int input_fd; /* -1 if it is not watched, or no longer */
 	int signal_fd;
-	bool pending; /* triggers that pile up are one */
+	bool pending; /* pending triggers are merged */
 	int64_t interval_ns, due_ns;
-	int64_t leave_ns; /* when to abandon work; INT64_MAX until asked */
+	int64_t exit_ns; /* when to abandon work; INT64_MAX until asked */
 };
 
 /*
@@ -24,13 +24,13 @@ int ibs_triggers_open(struct ibs_triggers *triggers, struct ibs_error *err);
 /* Adds standard input and, unless @interval_s is 0, a timer that is due now. */
 void ibs_triggers_listen(struct ibs_triggers *triggers, double interval_s);
 
-/* Waits. Returns true for a sweep, false if it is time to leave. */
+/* Waits. Returns true for a sweep, false if the program must exit. */
 bool ibs_triggers_next(struct ibs_triggers *triggers);
 
-/* Whether the work in hand must be abandoned. Does not wait. */
+/* Whether the current work must be abandoned. Does not wait. */
 bool ibs_triggers_stop(struct ibs_triggers *triggers);
 
-/* Waits until @fd takes a write, or gives false when it is time to leave. */
+/* Waits until @fd is writable. Returns false if the program must exit. */
 bool ibs_triggers_await_room(struct ibs_triggers *triggers, int fd);
 
 #endif

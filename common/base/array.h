@@ -16,7 +16,7 @@ int ibs_array_grow(void *array_pointer, uint32_t *capacity, size_t wanted,
 #define ibs_array_reserve(array, capacity, wanted) \
 	ibs_array_grow(&(array), &(capacity), wanted, sizeof(*(array)))
 
-/* calloc() that gives NULL only for want of memory, also with no items. */
+/* calloc() that gives NULL only if memory runs out, even for no items. */
 void *ibs_array_create(size_t count, size_t item_size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Failures are returned as a negative errno, with a sentence for people. */
+/* A failure is a negative errno and a message for the operator. */
 #ifndef IBS_ERROR_H
 #define IBS_ERROR_H
 

@@ -51,8 +51,7 @@ static void parse_name(const char *at, char name[IBS_NAME_SIZE])
 	size_t quotes = strspn(at, "\"");
 
 	at += quotes;
-	/* Two quotes are an empty name; a spreadattribute writes three for one.
-	 */
+	/* "" is an empty name; a spreadsheet writes a quote as three. */
 	ibs_text_clean(name, IBS_NAME_SIZE, at,
 		       quotes == 2 ? 0 : strcspn(at, quotes ? "\"" : "\"#"));
 }
@@ -71,7 +70,7 @@ static bool mentions_guid(const char *text)
 	return false;
 }
 
-/* A title may stand above the names, and a shell's prompt anywhere. */
+/* A title is allowed above the names, and a shell prompt anywhere. */
 static bool is_clutter(const struct ibs_name_map *map, const char *text)
 {
 	return !mentions_guid(text) &&
@@ -91,7 +90,7 @@ static int add_name(struct ibs_name_map *map, uint64_t guid, const char *name)
 	return 0;
 }
 
-/* Notes in @clutter the first line that was passed over. */
+/* Sets @clutter to the number of the first skipped line. */
 static int take_line(struct ibs_name_map *map, const struct ibs_lines *lines,
 		     unsigned *clutter, struct ibs_error *err)
 {
@@ -115,7 +114,7 @@ static int take_line(struct ibs_name_map *map, const struct ibs_lines *lines,
 	bool quoted = at > lines->text && at[-1] == '"' && at[length] == '"';
 
 	parse_name(at + length + quoted, name);
-	/* As in the stock tools, the first name of a GUID stands. */
+	/* As in the stock tools, the first name of a GUID is used. */
 	if (!*name || ibs_name_map_find(map, guid))
 		return 0;
 	if (map->offsets.count >= IBS_MAX_NAMES)

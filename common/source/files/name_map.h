@@ -19,7 +19,7 @@ struct ibs_name_map;
 int ibs_name_map_load(const char *path, struct ibs_name_map **map,
 		      struct ibs_error *err);
 
-/* The same, from memory; errors speak of @name. */
+/* The same, from memory; errors call the file @name. */
 int ibs_name_map_parse(const char *name, const void *bytes, size_t size,
 		       struct ibs_name_map **map, struct ibs_error *err);
 

@@ -81,7 +81,7 @@ int ibs_file_load(const char *path, struct ibs_file *file,
 	struct stat status;
 
 	*file = (struct ibs_file){ 0 };
-	/* Merely opening a device can have an effect, so look first. */
+	/* Opening a device can have side effects, so check the type first. */
 	if (!stat(path, &status) && !S_ISREG(status.st_mode))
 		return ibs_fail(err, EINVAL,
 				"%s is not a regular file; save the text in "
@@ -217,7 +217,7 @@ static void skip_escape(struct ibs_lines *lines)
 		take(lines);
 }
 
-/* Undoes what editors and web pages put in. Returns the new length. */
+/* Undoes an editor's substitution at the end of @text; gives the new length. */
 static size_t straighten(char *text, size_t used)
 {
 	static const struct {
@@ -244,7 +244,10 @@ static size_t straighten(char *text, size_t used)
 	return used;
 }
 
-/* A log has CR CR LF. A lone CR starts afresh on what editors call one line. */
+/*
+ * Terminal logs end lines with CR CR LF. If the file has any LF, a lone CR
+ * ends the line but keeps its number, so that numbers match an editor's.
+ */
 static void end_line(struct ibs_lines *lines, int byte)
 {
 	while (byte == '\r' && lines->has_newlines &&

@@ -24,7 +24,7 @@ struct ibs_file {
 int ibs_file_load(const char *path, struct ibs_file *file,
 		  struct ibs_error *err);
 
-/* Reads @fd to its end. Errors speak of @name. */
+/* Reads @fd to its end. Errors call the file @name. */
 int ibs_file_read(const char *name, int fd, struct ibs_file *file,
 		  struct ibs_error *err);
 
@@ -32,7 +32,7 @@ struct ibs_lines {
 	const char *name;
 	unsigned number; /* of the current line, from 1 */
 	bool ended;	 /* it had a line ending */
-	/* As a terminal would show it, with blanks for tabs. */
+	/* As a terminal would show it, with spaces for tabs. */
 	char text[IBS_MAX_LINE_BYTES + 1];
 
 	const unsigned char *at, *end;

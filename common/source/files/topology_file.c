@@ -11,7 +11,7 @@
 #define GUID "0x%016" PRIx64
 #define CUT_SHORT "the file is cut short or has lost lines; save it again"
 
-/* What one port's line says of the other end, which may come later. */
+/* The peer that a port's line names; its node may come later in the file. */
 struct claim {
 	uint64_t guid;
 	uint32_t port, number;
@@ -27,7 +27,7 @@ struct reader {
 	uint32_t claim_count, claim_capacity;
 	struct ibs_index claim_of_port;
 
-	/* What the lines above the next node have said, from line @head on. */
+	/* The next node's key=value lines so far; the first is line @head. */
 	struct ibs_node next;
 	uint64_t next_port_guid;
 	unsigned head;
@@ -198,7 +198,7 @@ static int join_modes(struct reader *reader, const struct claim *earlier,
 	return 0;
 }
 
-/* Every cable is listed from both ends, which shows up any lost line. */
+/* Every cable is listed from both ends, which reveals any lost line. */
 static int settle(struct reader *reader, const struct claim *claim)
 {
 	struct ibs_graph *graph = reader->graph;

@@ -19,7 +19,7 @@ int ibs_topology_load(const char *path, struct ibs_graph **graph,
 int ibs_topology_read(const char *name, int fd, struct ibs_graph **graph,
 		      struct ibs_error *err);
 
-/* The same, from memory. Errors of these two speak of @name. */
+/* The same, from memory. Both call the file @name in errors. */
 int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 		       struct ibs_graph **graph, struct ibs_error *err);
 

@@ -102,7 +102,7 @@ static bool take_port(const char **at, uint32_t *number, uint64_t *guid)
 	return true;
 }
 
-/* "lid 7 lmc 0", wherever it stands before the next quote. */
+/* "lid 7 lmc 0", anywhere before the next quote. */
 static void find_address(const char *at, struct ibs_address *address)
 {
 	uint32_t lid, lmc;
