@@ -38,6 +38,9 @@ static void shut(struct ibs_window *window)
 
 void ibs_window_close(struct ibs_window *window)
 {
+	if (!window->transport)
+		return;
+
 	int64_t until_ns = ibs_time_ns(window->context) + DRAIN_NS;
 	struct ibs_reply reply;
 
