@@ -2,12 +2,18 @@
 noinst_LTLIBRARIES += libcore.la
 libcore_la_LIBADD = -libmad -libumad -lm
 libcore_la_SOURCES = \
+	common/analysis/findings/flags.c \
+	common/analysis/findings/flags.h \
 	common/analysis/findings/message.c \
 	common/analysis/findings/message.h \
 	common/analysis/findings/mute.c \
 	common/analysis/findings/mute.h \
+	common/analysis/findings/notify.c \
+	common/analysis/findings/notify.h \
 	common/analysis/findings/store.c \
 	common/analysis/findings/store.h \
+	common/analysis/findings/subject.c \
+	common/analysis/findings/subject.h \
 	common/analysis/ledger/driver_counters.c \
 	common/analysis/ledger/driver_counters.h \
 	common/analysis/ledger/fabric_ledger.c \
@@ -21,12 +27,16 @@ libcore_la_SOURCES = \
 	common/analysis/rules/errors.c \
 	common/analysis/rules/fabric_links.c \
 	common/analysis/rules/host.c \
+	common/analysis/rules/judge.c \
+	common/analysis/rules/judge.h \
 	common/analysis/rules/link.c \
+	common/analysis/rules/link_context.c \
 	common/analysis/rules/link_context.h \
 	common/analysis/rules/managers.c \
 	common/analysis/rules/nodes.c \
+	common/analysis/rules/rule.h \
 	common/analysis/rules/table.c \
-	common/analysis/rules/table.h \
+	common/analysis/rules/wait_counters.c \
 	common/analysis/topology/cabling.c \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/missing_links.c \
@@ -43,10 +53,20 @@ libcore_la_SOURCES = \
 	common/analysis/topology/torus.h \
 	common/analysis/topology/tree.c \
 	common/analysis/topology/tree.h \
+	common/analysis/track/congestion.c \
+	common/analysis/track/congestion.h \
+	common/analysis/track/fabric.c \
 	common/analysis/track/history.c \
 	common/analysis/track/history.h \
+	common/analysis/track/host.c \
+	common/analysis/track/link.c \
+	common/analysis/track/link.h \
+	common/analysis/track/links.c \
+	common/analysis/track/managers.c \
+	common/analysis/track/nodes.c \
 	common/analysis/track/reachability.c \
 	common/analysis/track/reachability.h \
+	common/analysis/track/track.h \
 	common/base/array.c \
 	common/base/array.h \
 	common/base/clock.h \
@@ -80,12 +100,15 @@ libcore_la_SOURCES = \
 	common/model/end.h \
 	common/model/fabric.c \
 	common/model/fabric.h \
+	common/model/facts.h \
 	common/model/finding.c \
 	common/model/finding.h \
 	common/model/graph.c \
 	common/model/graph.h \
 	common/model/host.c \
 	common/model/host.h \
+	common/model/kinds.c \
+	common/model/kinds.h \
 	common/model/link.c \
 	common/model/link.h \
 	common/model/options.h \

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/rules/table.h"
+#include "analysis/rules/judge.h"
+#include "analysis/track/track.h"
 #include "collect/fabric.h"
 #include "collect/host.h"
 #include "collect/system_backend.h"
@@ -13,7 +14,7 @@ struct ibs {
 	struct ibs_context context;
 	struct ibs_host_collector *host;
 	struct ibs_fabric_collector *fabric;
-	struct ibs_rules rules;
+	struct ibs_judge judge;
 	struct ibs_latch memory_trouble;
 	struct ibs_report report;
 };
@@ -68,9 +69,10 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 	self->context =
 		(struct ibs_context){ options, &self->hooks,
 				      backend ? backend : &ibs_system_backend };
-	self->report.options = self->rules.store.options = options;
+	self->report.options = options;
+	rc = ibs_judge_init(&self->judge, options, err);
 	tell_idle_options(options, &self->hooks);
-	if (options->source != IBS_SOURCE_FABRIC)
+	if (!rc && options->source != IBS_SOURCE_FABRIC)
 		rc = ibs_host_collector_open(&self->host, &self->context, err);
 	if (!rc && options->source != IBS_SOURCE_HOST)
 		rc = ibs_fabric_collector_open(&self->fabric, &self->context,
@@ -107,9 +109,20 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	if (host_rc == -ECANCELED || fabric_rc == -ECANCELED)
 		return -ECANCELED;
 
-	report->fabric = fabric;
-	if (ibs_rules_judge(&ibs->rules, fabric, report,
-			    ibs_time_ns(&ibs->context)))
+	struct ibs_facts facts = { report->options, ibs_time_ns(&ibs->context),
+				   report->effort, fabric, report->host };
+	const char *reason = NULL;
+	int rc = 0;
+
+	if (fabric)
+		rc |= ibs_track_fabric(fabric, facts.options, facts.now_ns,
+				       &reason);
+	if (reason)
+		fabric->wants_discovery = true;
+	if (report->host)
+		rc |= ibs_track_host((struct ibs_host *)report->host,
+				     facts.options, facts.now_ns);
+	if (ibs_judge_sweep(&ibs->judge, &facts, report) || rc)
 		ibs_log_once(&ibs->hooks, &ibs->memory_trouble, IBS_LOG_ERROR,
 			     "out of memory: some findings are missing");
 	else
@@ -135,6 +148,6 @@ void ibs_close(struct ibs *ibs)
 		return;
 	ibs_fabric_collector_close(ibs->fabric);
 	ibs_host_collector_close(ibs->host);
-	ibs_store_release(&ibs->rules.store);
+	ibs_judge_release(&ibs->judge);
 	free(ibs);
 }

@@ -98,7 +98,7 @@ static void start_afresh(struct ibs_hca *hca)
 						 &hca->device_counters };
 
 	ibs_end_release(&hca->end);
-	hca->best_rate_bps = 0;
+	hca->track.best_rate_bps = 0;
 	hca->end = (struct ibs_end){ .link = hca->end.link,
 				     .rate_bps = hca->end.rate_bps,
 				     .reading = hca->end.reading };

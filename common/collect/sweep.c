@@ -53,7 +53,7 @@ static void raise_suspicions(struct ibs_fabric *fabric, int64_t now_ns)
 		     time_to_retry(target->silent_sweeps)) ||
 		    (fabric->graph->ports[i].peer == IBS_NONE &&
 		     ibs_link_up(&end->link) &&
-		     time_to_retry(end->state_sweeps)))
+		     time_to_retry(end->track.state_sweeps)))
 			fabric->wants_discovery = true;
 		/* Down and up between two sweeps, perhaps to another peer. */
 		fabric->wants_discovery |= has_moved(end, IBS_LINK_DOWNS);
@@ -67,14 +67,12 @@ static int recheck_lids(struct ibs_scheduler *scheduler)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 
-	if (fabric->links_changed) {
-		ibs_reachability_update(fabric);
+	if (ibs_reachability_update(fabric))
 		ibs_directed_plan(fabric);
-	}
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
-		if (!target->routable)
+		if (!target->track.routable)
 			target->silent_sweeps = 0;
 		else if (target->silent_sweeps == 1 && target->silent_ns)
 			fabric->lids_moved = true;
@@ -118,8 +116,8 @@ static int ask_all(struct ibs_scheduler *scheduler, int64_t deadline_ns)
 
 	if (rc || fabric->local_port_inactive)
 		return rc;
-	if (fabric->links_changed)
-		ibs_reachability_update(fabric);
+
+	ibs_reachability_update(fabric);
 	rc = ibs_probe_counters(scheduler);
 	if (rc)
 		return rc;
@@ -205,7 +203,7 @@ int ibs_fabric_sweep(struct ibs_scheduler *scheduler, int64_t deadline_ns,
 	rc = scheduler->context->options->clear_counters ?
 		     clear_counters(scheduler) :
 		     0;
-	ibs_outage_explain(fabric);
+
 	ibs_totals_update(fabric);
 	effort->mads += scheduler->window.sent - sent;
 	effort->timeouts += scheduler->timeouts - timeouts;

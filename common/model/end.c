@@ -5,7 +5,7 @@
 void ibs_end_release(struct ibs_end *end)
 {
 	free(end->details);
-	free(end->history);
+	free(end->track.history);
 	end->details = NULL;
-	end->history = NULL;
+	end->track.history = NULL;
 }

@@ -8,6 +8,28 @@
 #include "model/counters.h"
 #include "model/link.h"
 
+/* Written by analysis/track alone. Sweeps are counted in a row. */
+struct ibs_end_track {
+	struct ibs_history *history; /* NULL until there is trouble to count */
+	int64_t state_since_ns;	     /* 0: since before we looked */
+	uint32_t flaps; /* downs in the window, if it is flapping */
+	struct ibs_mode best_mode;
+	uint8_t state;	    /* of the whole link, in this sweep; 0: unknown */
+	uint8_t last_state; /* the last that was known */
+	uint8_t state_sweeps, stuck_sweeps;
+	uint8_t congested_sweeps, slow_sweeps;
+	bool was_up;
+	bool bounced;	    /* this sweep's errors span a restart of the link */
+	bool unread_bounce; /* the next reading's will */
+	bool backpressured;
+};
+
+/* Wait counters at their limit, of one source. */
+struct ibs_stuck_waits {
+	uint32_t count;
+	bool unread; /* there may be more */
+};
+
 /* Start from all zero, and finish with ibs_end_release(). */
 struct ibs_end {
 	/* From the source, each sweep. */
@@ -16,20 +38,8 @@ struct ibs_end {
 	struct ibs_reading reading;
 	struct ibs_details *details; /* fabric ports at full detail, or NULL */
 
-	/* From the ledger. */
 	struct ibs_meter meter;
-
-	/* From the rules. */
-	struct ibs_history *history; /* NULL until there is trouble to count */
-	int64_t state_since_ns;	     /* 0: since before we looked */
-	struct ibs_mode best_mode;
-	uint8_t last_state;
-	uint8_t state_sweeps, stuck_sweeps;
-	uint8_t congested_sweeps, slow_sweeps;
-	bool was_up;
-	bool unread_bounce; /* its next reading spans a link's restart */
-	bool backpressured;
-	bool flagged; /* an end of a standing finding */
+	struct ibs_end_track track;
 };
 
 /* Frees what hangs on @end, but not @end. */

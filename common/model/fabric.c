@@ -49,8 +49,7 @@ bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 	unsigned state_before = fabric->ports[port]->end.link.state;
 	bool changed = apply(fabric->ports[port], link, when_ns);
 
-	fabric->links_changed |= changed;
-	fabric->modes_changed |= changed;
+	fabric->link_changes += changed;
 	if (peer == IBS_NONE)
 		return changed;
 	if (state_before && state_before != link->state &&
@@ -64,7 +63,7 @@ bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 		mirror.mode = link->mode;
 		/* Why a link is down can differ between its ends. */
 		mirror.phys_state = ibs_link_up(link) ? link->phys_state : 0;
-		fabric->links_changed |=
+		fabric->link_changes +=
 			apply(fabric->ports[peer], &mirror, when_ns);
 	}
 	return changed;

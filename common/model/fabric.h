@@ -44,6 +44,17 @@ struct ibs_queue_entry {
 	bool queued, served, answered, dropped;
 };
 
+/* Written by analysis/track alone. */
+struct ibs_target_track {
+	int64_t usual_response_ns;
+	int64_t cut_off_ns; /* when it was last not routable */
+	int64_t back_ns;    /* the first sweep after it was last dead */
+	int64_t clash_ns;   /* the discovery that first showed its LID shared */
+	bool routable;	    /* it has a LID, and active links lead to it */
+	bool clash_confirmed, was_dead;
+	uint8_t slow_sweeps; /* in a row */
+};
+
 /* Whoever answers at one LID: a switch, or one port of any other node. */
 struct ibs_target {
 	struct ibs_address address;
@@ -52,19 +63,10 @@ struct ibs_target {
 
 	int64_t silent_ns;   /* when it stopped answering; 0 if it never did */
 	int64_t response_ns; /* this sweep's quickest; 0: none */
-	bool routable;	     /* it has a LID, and active links lead to it */
 	bool displaced;	     /* another node answered at its LID */
 	uint8_t reach;	     /* enum ibs_reach */
 	uint8_t silent_sweeps;	   /* in a row, while it was routable */
 	int8_t congestion_control; /* 1, 0, or -1 for unknown */
-
-	/* The rules' own. */
-	bool was_dead;
-	uint8_t slow_sweeps;
-	int64_t usual_response_ns;
-	int64_t cut_off_ns; /* when it was last not routable */
-	int64_t back_ns;    /* the first sweep after it was last dead */
-	int64_t clash_ns;   /* the discovery that first showed its LID shared */
 
 	/* The source's own. */
 	struct ibs_pma_caps pma_caps;
@@ -74,6 +76,8 @@ struct ibs_target {
 	bool guid_unverified; /* its readings wait for a look at its GUID */
 	bool ask_address;     /* its capabilities may have changed */
 	bool ask_congestion_control, no_congestion_control;
+
+	struct ibs_target_track track;
 };
 
 /* A port that is or was cabled. */
@@ -83,8 +87,29 @@ struct ibs_fabric_port {
 	int64_t down_ns;    /* since when its link is down, or 0 */
 	int64_t broken_ns;  /* when it was last down, or had been */
 	uint32_t target;
-	struct ibs_mode parallel_mode; /* the best between the same switches */
-	bool stale; /* neither end answers, so its link is unknown */
+	/* Written by analysis/track alone. */
+	struct {
+		struct ibs_mode parallel_mode; /* the best to the same switch */
+		bool stale; /* neither end answers, so its link is unknown */
+	} track;
+};
+
+/* How a silent switch borders on the part of the fabric that answers. */
+enum ibs_outage {
+	IBS_OUTAGE_NONE,   /* it answers, or is no switch */
+	IBS_OUTAGE_BEHIND, /* it does not: another failure hides it */
+	IBS_OUTAGE_DEAD,   /* by several cables, all of them down */
+	IBS_OUTAGE_HUNG,   /* by at least one link that is active */
+	IBS_OUTAGE_CUT,	   /* by links that have findings of their own */
+};
+
+/* Written by analysis/track alone. */
+struct ibs_node_track {
+	uint32_t ports_backpressured; /* IBS_NONE: unknown */
+	uint32_t cut_off;	  /* silent nodes that its outage explains */
+	uint8_t outage;		  /* enum ibs_outage */
+	uint8_t congested_sweeps; /* in a row, with no port to blame */
+	bool visited;		  /* scratch */
 };
 
 /* Rates and ratios are NAN where they are unknown. */
@@ -95,21 +120,16 @@ struct ibs_fabric_node {
 	uint32_t target; /* its first, or IBS_NONE */
 	double oversubscription;
 
-	/* Of switches, in the latest sweep. */
+	/* From the ledger: a switch's sums in the latest sweep. */
 	double xmit_bps, rcv_bps, uplink_imbalance;
 	uint32_t ports_up, ports_down;
-	uint32_t ports_backpressured; /* IBS_NONE: unknown */
-	uint8_t congested_sweeps;     /* in a row, with no port to blame */
-
-	/* Of silent switches: see analysis/track/reachability.h. */
-	uint8_t outage;
-	bool visited;
-	uint32_t cut_off;
 
 	/* Of source/mad/directed_route.h: the port that leads here, and from
 	 * how far. */
 	uint32_t way_in;
 	uint8_t hops;
+
+	struct ibs_node_track track;
 };
 
 enum ibs_sm_state {
@@ -132,9 +152,32 @@ struct ibs_manager {
 struct ibs_fabric_totals {
 	uint32_t nodes[IBS_NODE_TYPE_COUNT];
 	uint32_t links, links_down, links_inactive;
-	uint32_t ports_backpressured; /* IBS_NONE: unknown */
 	double xmit_bps;
 	double uplink_utilization[IBS_MAX_TIERS];
+};
+
+/* Written by analysis/track alone. Sweeps are counted in a row. */
+struct ibs_manager_track {
+	bool known;	     /* in this sweep; if not, the rest is older */
+	bool master_changed; /* in this sweep */
+	uint8_t master_count, masters[2]; /* the first two, by their index */
+	uint8_t without_master, many_masters, without_standby; /* sweeps */
+	uint64_t master_guid; /* the port of the last sole master */
+	int64_t mastered_ns;  /* when any master last answered */
+};
+
+/* Likewise. */
+struct ibs_fabric_track {
+	int64_t since_ns; /* the first sweep */
+	int64_t first_discovery_ns;
+	/* The values of link_changes that these were worked out for. */
+	uint32_t routes_for, parallel_modes_for;
+	bool routes_known;
+	bool responses_count; /* this host is not what makes them slow */
+	bool congested;	      /* some port is stalled */
+	uint32_t ports_backpressured; /* IBS_NONE: unknown */
+	struct ibs_stuck_waits stuck_waits;
+	struct ibs_manager_track managers;
 };
 
 struct ibs_fabric {
@@ -150,9 +193,8 @@ struct ibs_fabric {
 	uint32_t *queue; /* scratch: one entry per node */
 	uint8_t *asks;	 /* by port: what source/probes/links.c wants of it */
 
-	bool links_changed; /* since the targets' routability was worked out */
-	bool modes_changed; /* since the parallel modes were */
-	bool wants_discovery; /* something was seen that the graph lacks */
+	uint32_t link_changes; /* counts them, and new graphs */
+	bool wants_discovery;  /* something was seen that the graph lacks */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
 	int64_t rerouting_ns; /* when a link between switches last changed */
 
@@ -171,6 +213,7 @@ struct ibs_fabric {
 	struct ibs_index shape_nodes; /* from a GUID to its place in that */
 	uint64_t shape_print;	      /* of the cables that it was found for */
 	struct ibs_fabric_totals totals;
+	struct ibs_fabric_track track;
 };
 
 /* Frees all that hangs on @fabric but the expected graph. */
@@ -188,9 +231,20 @@ void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns);
 /* The lower of the states of the two ends of the cabled @port; 0: unknown. */
 unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port);
 
+/* Gives @pointer, to const if @fabric is: a stage must not write its input. */
+/* clang-format off */
+#define IBS_AS_CONST_AS(fabric, type, pointer)                       \
+	_Generic((fabric),                                           \
+		 const struct ibs_fabric *: (const type *)(pointer), \
+		 default: (pointer))
+/* clang-format on */
+
 /* The end at @port, which may be IBS_NONE; NULL if it was never cabled. */
-static inline struct ibs_end *ibs_fabric_end(const struct ibs_fabric *fabric,
-					     uint32_t port)
+#define ibs_fabric_end(fabric, port) \
+	IBS_AS_CONST_AS(fabric, struct ibs_end, ibs_fabric_end_at(fabric, port))
+
+static inline struct ibs_end *ibs_fabric_end_at(const struct ibs_fabric *fabric,
+						uint32_t port)
 {
 	return port != IBS_NONE && fabric->ports[port] ?
 		       &fabric->ports[port]->end :
@@ -222,10 +276,8 @@ static inline __attribute__((always_inline)) void ibs_fabric_read_ahead(
 }
 
 /* The target of a cabled @port. */
-static inline struct ibs_target *ibs_fabric_target(
-	const struct ibs_fabric *fabric, uint32_t port)
-{
-	return &fabric->targets[fabric->ports[port]->target];
-}
+#define ibs_fabric_target(fabric, port)            \
+	IBS_AS_CONST_AS(fabric, struct ibs_target, \
+			&(fabric)->targets[(fabric)->ports[port]->target])
 
 #endif

@@ -72,7 +72,11 @@ struct ibs_card {
 struct ibs_hca {
 	struct ibs_end end;
 	struct ibs_pcie_link pcie, pcie_max;
-	int64_t best_rate_bps; /* from the rules */
+	/* Written by analysis/track alone. */
+	struct {
+		int64_t best_rate_bps;
+		bool duplicate; /* a virtual function of a port that we see */
+	} track;
 
 	char device[IBS_DEVICE_NAME_SIZE];
 	unsigned port;
@@ -102,6 +106,12 @@ struct ibs_hca {
 struct ibs_host {
 	struct ibs_hca **ports; /* by device and port */
 	uint32_t port_count, port_capacity;
+
+	/* Written by analysis/track alone. */
+	struct {
+		int64_t since_ns; /* the first sweep */
+		struct ibs_stuck_waits stuck_waits;
+	} track;
 };
 
 /* The name of each counter in a port's counters folder. */

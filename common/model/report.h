@@ -2,15 +2,20 @@
 #ifndef IBS_REPORT_H
 #define IBS_REPORT_H
 
+#include "model/facts.h"
 #include "model/finding.h"
-#include "model/options.h"
 
-/* What a sweep cost and missed. Each source adds its share. */
-struct ibs_effort {
-	uint32_t mads, timeouts;
-	uint32_t ports_read, ports_missed;
-	bool cut_short; /* by its deadline */
+/* Ports that have a finding, or had one until this sweep; by their index. */
+struct ibs_port_flags {
+	bool *ports;
+	uint32_t count, capacity;
 };
+
+static inline bool ibs_port_flagged(const struct ibs_port_flags *flags,
+				    uint32_t port)
+{
+	return port < flags->count && flags->ports[port];
+}
 
 struct ibs_report {
 	const struct ibs_options *options;
@@ -23,6 +28,7 @@ struct ibs_report {
 
 	struct ibs_finding_list findings;
 	struct ibs_finding_counts fabric_findings, all_findings;
+	struct ibs_port_flags fabric_flags, host_flags;
 };
 
 #endif

@@ -201,9 +201,9 @@ static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 		ibs_record_integer(record, &f[NODE_PORTS_DOWN],
 				   node->ports_down);
 	}
-	if (node->ports_backpressured != IBS_NONE)
+	if (node->track.ports_backpressured != IBS_NONE)
 		ibs_record_integer(record, &f[NODE_BACKPRESSURED],
-				   node->ports_backpressured);
+				   node->track.ports_backpressured);
 	ibs_record_real(record, &f[NODE_XMIT], node->xmit_bps);
 	ibs_record_real(record, &f[NODE_RCV], node->rcv_bps);
 	ibs_record_nonzero(record, &f[NODE_TIER], node->tier);
@@ -263,8 +263,9 @@ static int emit_tier(struct ibs_walk *walk, unsigned index)
 
 static int emit_totals(struct ibs_walk *walk)
 {
-	const struct ibs_fabric_totals *totals = &walk->report->fabric->totals;
-	const struct ibs_shape *shape = &walk->report->fabric->shape;
+	const struct ibs_fabric *fabric = walk->report->fabric;
+	const struct ibs_fabric_totals *totals = &fabric->totals;
+	const struct ibs_shape *shape = &fabric->shape;
 	struct ibs_record *record = ibs_walk_begin_fabric(
 		walk, &ibs_fabric_record, walk->report->finished_ns);
 	char dimensions[IBS_DIMENSIONS_TEXT_SIZE];
@@ -273,9 +274,9 @@ static int emit_totals(struct ibs_walk *walk)
 		ibs_record_integer(record, &fields[type], totals->nodes[type]);
 	ibs_record_integer(record, &fields[LINKS], totals->links);
 	ibs_record_integer(record, &fields[LINKS_DOWN], totals->links_down);
-	if (totals->ports_backpressured != IBS_NONE)
+	if (fabric->track.ports_backpressured != IBS_NONE)
 		ibs_record_integer(record, &fields[BACKPRESSURED],
-				   totals->ports_backpressured);
+				   fabric->track.ports_backpressured);
 	ibs_record_real(record, &fields[XMIT], totals->xmit_bps);
 
 	ibs_record_text(record, &fields[SHAPE], ibs_form_name(shape->form));

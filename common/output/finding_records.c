@@ -105,7 +105,7 @@ static int emit_finding(struct ibs_walk *walk,
 static int emit_event(struct ibs_walk *walk, const struct ibs_finding *finding)
 {
 	struct ibs_record *record = begin(walk, &ibs_event_record, finding);
-	bool cleared = ibs_kind_has_state(finding->kind) && !finding->active;
+	bool cleared = ibs_finding_cleared(finding);
 	bool held = finding->kind == IBS_NOTIFICATIONS_HELD;
 
 	record->tags[IBS_TAG_ACTION] = cleared ? "cleared" : "raised";

@@ -212,15 +212,18 @@ static int emit_stock(struct ibs_walk *walk, const struct ibs_hca *hca)
 	return rc ? rc : ibs_walk_emit(walk);
 }
 
-static int emit_port(struct ibs_walk *walk, const struct ibs_hca *hca)
+static int emit_port(struct ibs_walk *walk, uint32_t index)
 {
+	const struct ibs_hca *hca = walk->report->host->ports[index];
 	const struct ibs_options *options = walk->report->options;
 
 	/* For collectd's stock names, its plugin reads the report itself. */
 	if (options->stock_names)
 		return options->in_collectd ? 0 : emit_stock(walk, hca);
 	if (options->detail == IBS_DETAIL_SUMMARY)
-		return hca->end.flagged ? emit_hca(walk, hca) : 0;
+		return ibs_port_flagged(&walk->report->host_flags, index) ?
+			       emit_hca(walk, hca) :
+			       0;
 
 	int rc = emit_hca(walk, hca);
 
@@ -236,6 +239,6 @@ int ibs_walk_host(struct ibs_walk *walk)
 
 	for (uint32_t i = 0; i < host->port_count && !rc; i++)
 		if (host->ports[i]->swept)
-			rc = emit_port(walk, host->ports[i]);
+			rc = emit_port(walk, i);
 	return rc;
 }

@@ -175,13 +175,13 @@ static int emit_port(struct ibs_walk *walk, uint32_t index)
 				   target->reach == IBS_ANSWERS);
 	ibs_record_nonzero(record, &ibs_link_fields[IBS_FIELD_LID],
 			   target->address.lid);
-	if (fabric->ports[index]->stale)
+	if (fabric->ports[index]->track.stale)
 		return ibs_walk_emit(walk);
 
 	ibs_record_end(record, end, report->options->detail);
 	if (end->meter.present && !isnan(end->meter.derived[IBS_STALL_RATIO]))
 		ibs_record_integer(record, &backpressured_field,
-				   end->backpressured);
+				   end->track.backpressured);
 	if (end->details && end->details->present)
 		add_details(record, end->details);
 	return ibs_walk_emit(walk);
@@ -194,7 +194,8 @@ int ibs_walk_ports(struct ibs_walk *walk)
 	int rc = 0;
 
 	for (uint32_t i = 0; i < fabric->graph->port_count && !rc; i++)
-		if (fabric->ports[i] && (all || fabric->ports[i]->end.flagged))
+		if (fabric->ports[i] &&
+		    (all || ibs_port_flagged(&walk->report->fabric_flags, i)))
 			rc = emit_port(walk, i);
 	return rc;
 }

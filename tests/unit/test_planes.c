@@ -52,7 +52,7 @@ TEST(planes_share_a_lid_and_a_manager)
 	adopt_host(0);
 	assert_int_equal(duplicates(), 0);
 	assert_int_equal(fabric.manager_count, 1);
-	assert_true(fabric.targets[fabric.managers[0].target].routable);
+	assert_true(fabric.targets[fabric.managers[0].target].track.routable);
 	ibs_fabric_release(&fabric);
 }
 

@@ -1,11 +1,13 @@
-/* The rules and the board on an injected clock, with host ports as subjects. */
+/* The rules and the store on an injected clock, with host ports as subjects. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "analysis/ledger/ledger.h"
-#include "analysis/rules/table.h"
+#include "analysis/rules/judge.h"
 #include "analysis/track/history.h"
+#include "analysis/track/link.h"
+#include "analysis/track/track.h"
 #include "model/port_details.h"
 #include "options/parse.h"
 #include "unit.h"
@@ -15,8 +17,9 @@
 
 static struct ibs_options options;
 static struct ibs_hca hcas[PORTS], *ports[PORTS];
-static struct ibs_host host = { ports, PORTS };
-static struct ibs_rules rules;
+static struct ibs_host host;
+static struct ibs_judge judge;
+static struct ibs_facts facts;
 static struct ibs_report report;
 static int64_t now_ns;
 static unsigned raised[IBS_KIND_COUNT], cleared[IBS_KIND_COUNT], notified;
@@ -37,23 +40,22 @@ static int set_up(void **state)
 		snprintf(hcas[i].device, sizeof(hcas[i].device), "mlx5_%d", i);
 		ports[i] = &hcas[i];
 	}
-	rules = (struct ibs_rules){ .store.options = &options };
-	report = (struct ibs_report){ .host = &host };
+	host = (struct ibs_host){ ports, PORTS };
+	facts = (struct ibs_facts){ &options, .host = &host };
 	memset(raised, 0, sizeof(raised));
 	memset(cleared, 0, sizeof(cleared));
 	notified = 0;
 	now_ns = IBS_NS_PER_S;
-	return ibs_options_init(&options, NULL);
+	return ibs_options_init(&options, NULL) ||
+	       ibs_judge_init(&judge, &options, NULL);
 }
 
 static int tear_down(void **state)
 {
 	(void)state;
-	for (int i = 0; i < PORTS; i++) {
-		hcas[i].end.details = NULL;
+	for (int i = 0; i < PORTS; i++)
 		ibs_end_release(&hcas[i].end);
-	}
-	ibs_store_release(&rules.store);
+	ibs_judge_release(&judge);
 	ibs_options_release(&options);
 	return 0;
 }
@@ -68,11 +70,12 @@ static void sweep(double seconds, uint64_t errors)
 	ibs_reading_set(&end->reading, IBS_RCV_ERRORS,
 			end->reading.raw[IBS_RCV_ERRORS] + errors, true);
 	ibs_ledger_update(end, 0);
-	assert_int_equal(ibs_rules_judge(&rules, NULL, &report, now_ns), 0);
+	facts.now_ns = now_ns;
+	assert_int_equal(ibs_track_host(&host, &options, now_ns), 0);
+	assert_int_equal(ibs_judge_sweep(&judge, &facts, &report), 0);
 	for (uint32_t i = 0; i < report.findings.count; i++) {
 		const struct ibs_finding *finding = &report.findings.items[i];
-		bool gone =
-			ibs_kind_has_state(finding->kind) && !finding->active;
+		bool gone = ibs_finding_cleared(finding);
 
 		(gone ? cleared : raised)[finding->kind] += finding->changed;
 		notified += finding->notify;
@@ -118,7 +121,7 @@ TEST(a_day_without_data_clears_nothing)
 	sweep(1, 0);
 	hcas[0].swept = false;
 	sweep(24 * HOUR, 0);
-	report.host = NULL;
+	facts.host = NULL;
 	sweep(24 * HOUR, 0);
 	assert_int_equal(active_count(IBS_LINK_DOWN), 1);
 }
@@ -213,10 +216,14 @@ TEST(fec_corrections_alarm_only_when_they_grow)
 					   2e6, 4e6, 8e6, 8e6 };
 	struct ibs_details details = { .fec_seconds = HOUR,
 				       .pre_fec_ber = 1e-9 };
+	struct ibs_tracked_link link = { &options, .state = IBS_STATE_ACTIVE,
+					 .end_count = 1,
+					 .ends = { &hcas[0].end },
+					 .details = { &details } };
 
-	hcas[0].end.details = &details;
 	for (unsigned hour = 0; hour < IBS_ARRAY_SIZE(per_hour); hour++) {
 		details.corrections = per_hour[hour];
+		assert_int_equal(ibs_track_link(&link), 0);
 		sweep(HOUR, 0);
 		assert_int_equal(active_count(IBS_ERRORS_RISING), hour == 6);
 	}

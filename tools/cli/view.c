@@ -252,8 +252,9 @@ unsigned ibs_view_state(const struct ibs_view *view, uint32_t port)
 
 	unsigned state = ibs_fabric_link_state(fabric, port);
 
-	return fabric->ports[port]->stale && state != IBS_STATE_DOWN ? 0 :
-								       state;
+	return fabric->ports[port]->track.stale && state != IBS_STATE_DOWN ?
+		       0 :
+		       state;
 }
 
 struct ibs_mode ibs_view_mode(const struct ibs_view *view, uint32_t port)

@@ -1,11 +1,12 @@
-/* The parts that findings are made of: places, subjects and their wording. */
+/* The phrases that findings' messages are made of. */
 #ifndef IBS_FINDINGS_MESSAGE_H
 #define IBS_FINDINGS_MESSAGE_H
 
-#include "analysis/findings/store.h"
-#include "model/fabric.h"
+#include "base/util.h"
+#include "model/finding.h"
+#include "model/link.h"
 
-/* Returned by value, so that a call can stand among a message's arguments. */
+/* Returned by value, so that a call can be one of a message's arguments. */
 struct ibs_phrase {
 	char text[2 * IBS_NAME_SIZE + 48];
 };
@@ -26,25 +27,5 @@ struct ibs_phrase ibs_phrase_time(double seconds);
 
 /* ", which cuts off 12 more nodes"; nothing for none. */
 struct ibs_phrase ibs_phrase_cut_off(uint32_t count);
-
-/* A port and its peer. */
-struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
-				    uint32_t port);
-
-/* A switch as a whole; the port and its peer for any other target. */
-struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
-				      const struct ibs_target *target);
-
-struct ibs_subject ibs_subject_node(const struct ibs_fabric *fabric,
-				    uint32_t node);
-
-struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
-				     uint32_t port);
-struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,
-				       const struct ibs_target *target);
-
-/* The same for both ends of a link. */
-struct ibs_finding_id ibs_id_of_link(const struct ibs_graph *graph,
-				     uint32_t port);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "model/graph.h"
 
@@ -42,6 +43,20 @@ int ibs_mute_parse(const char *text, struct ibs_mute *mute,
 	return 0;
 }
 
+int ibs_mutes_replace(struct ibs_mutes *mutes, const struct ibs_strings *texts,
+		      struct ibs_error *err)
+{
+	struct ibs_mute *items = ibs_array_create(texts->count, sizeof(*items));
+	int rc = items ? 0 : ibs_fail_memory(err);
+
+	for (uint32_t i = 0; i < texts->count && !rc; i++)
+		rc = ibs_mute_parse(texts->items[i], &items[i], err);
+	free(rc ? items : mutes->items);
+	if (!rc)
+		*mutes = (struct ibs_mutes){ items, texts->count };
+	return rc;
+}
+
 static bool covers(const struct ibs_mute *mute, const struct ibs_place *place)
 {
 	uint64_t guid;
@@ -55,17 +70,15 @@ static bool covers(const struct ibs_mute *mute, const struct ibs_place *place)
 	       !fnmatch(mute->node, place->name, 0);
 }
 
-bool ibs_muted(const struct ibs_strings *mutes,
-	       const struct ibs_finding *finding)
+bool ibs_muted(const struct ibs_mutes *mutes, const struct ibs_finding *finding)
 {
 	for (uint32_t i = 0; i < mutes->count; i++) {
-		struct ibs_mute mute;
+		const struct ibs_mute *mute = &mutes->items[i];
 
-		if (ibs_mute_parse(mutes->items[i], &mute, NULL) ||
-		    (mute.kind != IBS_KIND_COUNT && mute.kind != finding->kind))
+		if (mute->kind != IBS_KIND_COUNT && mute->kind != finding->kind)
 			continue;
-		if (!mute.node[0] || covers(&mute, &finding->subject.place) ||
-		    covers(&mute, &finding->subject.peer))
+		if (!mute->node[0] || covers(mute, &finding->subject.place) ||
+		    covers(mute, &finding->subject.peer))
 			return true;
 	}
 	return false;

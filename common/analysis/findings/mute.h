@@ -16,8 +16,18 @@ struct ibs_mute {
 int ibs_mute_parse(const char *text, struct ibs_mute *mute,
 		   struct ibs_error *err);
 
+/* Zero-initialise, and free the items at the end. */
+struct ibs_mutes {
+	struct ibs_mute *items;
+	uint32_t count;
+};
+
+/* On failure @mutes stay as they are. */
+int ibs_mutes_replace(struct ibs_mutes *mutes, const struct ibs_strings *texts,
+		      struct ibs_error *err);
+
 /* Whether any of @mutes covers @finding. Either end of a link will do. */
-bool ibs_muted(const struct ibs_strings *mutes,
+bool ibs_muted(const struct ibs_mutes *mutes,
 	       const struct ibs_finding *finding);
 
 #endif

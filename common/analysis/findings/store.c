@@ -5,11 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/findings/mute.h"
 #include "base/array.h"
 #include "base/text.h"
-
-#define MINUTE_NS (60 * IBS_NS_PER_S)
 
 /* The higher wins when rules disagree. */
 enum verdict {
@@ -22,7 +19,7 @@ enum verdict {
 static uint64_t key_of(enum ibs_kind kind, struct ibs_finding_id id)
 {
 	return id.owner * UINT64_C(0x9e3779b97f4a7c15) +
-	       (uint64_t)id.port * IBS_KIND_COUNT + kind;
+	       ((uint64_t)kind << 32 | id.port);
 }
 
 static struct ibs_finding *find(const struct ibs_finding_store *store,
@@ -52,7 +49,8 @@ void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns)
 		finding->changed = finding->notify = false;
 		finding->verdict = IS_FALSE;
 		if (store->reordered)
-			ibs_index_put(&store->by_key, finding->key, kept);
+			ibs_index_put(&store->by_key,
+				      key_of(finding->kind, finding->id), kept);
 		if (kept++ != i)
 			store->items[kept - 1] = *finding;
 	}
@@ -60,7 +58,7 @@ void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns)
 	store->reordered = false;
 }
 
-/* One that gives way to another finding must not read as good news. */
+/* A finding that another replaces must not read as good news. */
 static void clear(struct ibs_finding_store *store, struct ibs_finding *finding,
 		  bool superseded)
 {
@@ -97,8 +95,8 @@ static struct ibs_finding *append(struct ibs_finding_store *store,
 					 .subject = claim->subject,
 					 .active = has_state,
 					 .changed = true,
-					 .key = key };
-	finding->muted = ibs_muted(&store->options->mute, finding);
+					 .id = claim->id };
+	finding->muted = ibs_muted(&store->mutes, finding);
 	store->active_count[claim->kind] += has_state;
 	store->reordered = true;
 	return finding;
@@ -126,7 +124,7 @@ static bool hold_is_over(const struct ibs_finding_store *store,
 	return store->now_ns - since_ns >= ibs_ns(store->options->hold_s);
 }
 
-/* The tags make a series, so with other tags it is another finding. */
+/* Tags identify a series, so a finding whose tags change is a new one. */
 static bool is_superseded(const struct ibs_finding_store *store,
 			  const struct ibs_finding *finding,
 			  const struct ibs_claim *claim)
@@ -188,31 +186,50 @@ void ibs_store_raise(struct ibs_finding_store *store,
 		finding->severe_ns = store->now_ns;
 }
 
-static void pronounce(struct ibs_finding_store *store, uint32_t kinds,
-		      struct ibs_finding_id id, enum verdict verdict)
+static void set_verdict(struct ibs_finding_store *store, enum ibs_kind kind,
+			struct ibs_finding_id id, enum verdict verdict)
 {
-	for (; kinds; kinds &= kinds - 1) {
-		enum ibs_kind kind = __builtin_ctz(kinds);
-		struct ibs_finding *finding =
-			store->active_count[kind] ?
-				find(store, key_of(kind, id)) :
-				NULL;
+	struct ibs_finding *finding = store->active_count[kind] ?
+					      find(store, key_of(kind, id)) :
+					      NULL;
 
-		if (finding && finding->verdict < verdict)
-			finding->verdict = verdict;
-	}
+	if (finding && finding->verdict < verdict)
+		finding->verdict = verdict;
 }
 
-void ibs_store_mark_unknown(struct ibs_finding_store *store, uint32_t kinds,
+static void set_group_verdict(struct ibs_finding_store *store,
+			      enum ibs_kind_group group,
+			      struct ibs_finding_id id, enum verdict verdict)
+{
+	for (int kind = 0; kind < IBS_KIND_COUNT; kind++)
+		if (ibs_kind_defs[kind].group == group)
+			set_verdict(store, kind, id, verdict);
+}
+
+void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {
-	pronounce(store, kinds, id, IS_UNKNOWN);
+	set_verdict(store, kind, id, IS_UNKNOWN);
 }
 
-void ibs_store_supersede(struct ibs_finding_store *store, uint32_t kinds,
+void ibs_store_mark_group_unknown(struct ibs_finding_store *store,
+				  enum ibs_kind_group group,
+				  struct ibs_finding_id id)
+{
+	set_group_verdict(store, group, id, IS_UNKNOWN);
+}
+
+void ibs_store_supersede(struct ibs_finding_store *store, enum ibs_kind kind,
 			 struct ibs_finding_id id)
 {
-	pronounce(store, kinds, id, IS_SUPERSEDED);
+	set_verdict(store, kind, id, IS_SUPERSEDED);
+}
+
+void ibs_store_supersede_group(struct ibs_finding_store *store,
+			       enum ibs_kind_group group,
+			       struct ibs_finding_id id)
+{
+	set_group_verdict(store, group, id, IS_SUPERSEDED);
 }
 
 void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local)
@@ -226,11 +243,9 @@ void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local)
 static int compare(const void *left, const void *right)
 {
 	const struct ibs_finding *a = left, *b = right;
-	bool a_cleared = !a->active && ibs_kind_has_state(a->kind);
-	bool b_cleared = !b->active && ibs_kind_has_state(b->kind);
 
-	if (a_cleared != b_cleared)
-		return b_cleared - a_cleared;
+	if (ibs_finding_cleared(a) != ibs_finding_cleared(b))
+		return ibs_finding_cleared(b) - ibs_finding_cleared(a);
 	if (a->severity != b->severity)
 		return (int)b->severity - (int)a->severity;
 	if (a->kind != b->kind)
@@ -242,63 +257,6 @@ static int compare(const void *left, const void *right)
 		       (int)a->subject.place.port - (int)b->subject.place.port;
 }
 
-/* Lesser findings do not use up the notifications of worse ones. */
-static bool may_notify(struct ibs_finding_store *store,
-		       enum ibs_severity severity)
-{
-	uint32_t used = 0;
-
-	for (int i = severity; i < IBS_SEVERITY_COUNT; i++)
-		used += store->notified[i];
-	if (used >= (uint32_t)store->options->max_notifications)
-		return false;
-	store->notified[severity]++;
-	return true;
-}
-
-static void announce(struct ibs_finding_store *store)
-{
-	if (store->now_ns - store->minute_ns >= MINUTE_NS) {
-		memset(store->notified, 0, sizeof(store->notified));
-		store->held_told = false;
-	}
-	if (!store->held_told &&
-	    !(store->notified[IBS_INFO] | store->notified[IBS_WARNING] |
-	      store->notified[IBS_CRITICAL]))
-		store->minute_ns = store->now_ns;
-	for (uint32_t i = 0; i < store->count; i++) {
-		struct ibs_finding *finding = &store->items[i];
-
-		if (!finding->changed || finding->muted ||
-		    (!finding->active && ibs_kind_has_state(finding->kind)))
-			continue;
-		finding->notify = may_notify(store, finding->severity);
-		finding->announced |= finding->notify;
-		store->held += !finding->notify;
-	}
-	if (!store->held || store->held_told)
-		return;
-
-	struct ibs_claim claim = {
-		.kind = IBS_NOTIFICATIONS_HELD,
-		.severity = IBS_WARNING,
-		.subject.local = store->options->source == IBS_SOURCE_HOST,
-		.value = store->held,
-	};
-	uint32_t count = store->count;
-
-	ibs_store_raise(
-		store, &claim,
-		"%u more finding%s had no notification, to keep a storm "
-		"down: see them all in ib_finding or with ibsweep check.",
-		store->held, ibs_plural(store->held));
-	if (store->count > count) {
-		store->items[count].notify = true;
-		store->held = 0;
-		store->held_told = true;
-	}
-}
-
 static void add_to(struct ibs_finding_counts *counts,
 		   const struct ibs_finding *finding)
 {
@@ -308,7 +266,7 @@ static void add_to(struct ibs_finding_counts *counts,
 		counts->by_severity[finding->severity]++;
 }
 
-void ibs_store_end(struct ibs_finding_store *store, struct ibs_report *report)
+void ibs_store_end(struct ibs_finding_store *store)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
@@ -323,7 +281,11 @@ void ibs_store_end(struct ibs_finding_store *store, struct ibs_report *report)
 	if (store->reordered)
 		qsort(store->items, store->count, sizeof(*store->items),
 		      compare);
-	announce(store);
+}
+
+void ibs_store_publish(const struct ibs_finding_store *store,
+		       struct ibs_report *report)
+{
 
 	report->findings =
 		(struct ibs_finding_list){ store->items, store->count };
@@ -338,8 +300,20 @@ void ibs_store_end(struct ibs_finding_store *store, struct ibs_report *report)
 	}
 }
 
+int ibs_store_set_mutes(struct ibs_finding_store *store,
+			const struct ibs_strings *texts, struct ibs_error *err)
+{
+	int rc = ibs_mutes_replace(&store->mutes, texts, err);
+
+	for (uint32_t i = 0; i < store->count; i++)
+		store->items[i].muted =
+			ibs_muted(&store->mutes, &store->items[i]);
+	return rc;
+}
+
 void ibs_store_release(struct ibs_finding_store *store)
 {
+	free(store->mutes.items);
 	free(store->items);
 	ibs_index_release(&store->by_key);
 }

@@ -1,20 +1,16 @@
 /*
- * The standing findings. In each sweep a rule says of a finding that it is
- * true, unknown or folded into another; one that no rule speaks of is false,
- * and clears once the hold time has passed.
+ * The active findings. In each sweep a rule says that a finding is true,
+ * unknown or superseded by another. One that no rule mentions is false, and
+ * clears once the hold time has passed.
  */
 #ifndef IBS_FINDINGS_STORE_H
 #define IBS_FINDINGS_STORE_H
 
+#include "analysis/findings/mute.h"
 #include "base/index.h"
 #include "model/report.h"
 
-/* What a finding is filed under: a port, a node (port 0) or all (both 0). */
-struct ibs_finding_id {
-	uint64_t owner; /* a GUID, or the hash of a local device's name */
-	unsigned port;
-};
-
+/* What a rule says is true. */
 struct ibs_claim {
 	enum ibs_kind kind;
 	enum ibs_severity severity;
@@ -26,42 +22,52 @@ struct ibs_claim {
 /* Zero it, and set the options. */
 struct ibs_finding_store {
 	const struct ibs_options *options;
+	struct ibs_mutes mutes;
 	int64_t now_ns;
 	bool out_of_memory; /* in this sweep */
-	/* When each source was first judged; 0 until that sweep is over. */
-	int64_t fabric_since_ns, host_since_ns;
 
 	struct ibs_finding *items;
 	uint32_t count, capacity;
 	struct ibs_index by_key;
 	uint32_t active_count[IBS_KIND_COUNT];
 	bool reordered;
-
-	int64_t minute_ns; /* when the notifications below began */
-	uint32_t notified[IBS_SEVERITY_COUNT], held;
-	bool held_told;
 };
+
+/* Replaces the mutes, also for the findings that are active already. */
+int ibs_store_set_mutes(struct ibs_finding_store *store,
+			const struct ibs_strings *texts, struct ibs_error *err);
 
 void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns);
 
-/* True. The message is one sentence that ends in the next step. */
+/*
+ * True. The message is one sentence that ends in the next step. If several
+ * rules raise one finding in a sweep, the first wins.
+ */
 void ibs_store_raise(struct ibs_finding_store *store,
 		     const struct ibs_claim *claim, const char *format, ...)
 	IBS_PRINTF(3, 4);
 
-/* Unknown: those of the @kinds, as IBS_BIT()s, that stand go on standing. */
-void ibs_store_mark_unknown(struct ibs_finding_store *store, uint32_t kinds,
+/* Unknown: if it is active, it stays so. */
+void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id);
-
-/* The same for all of one source, but those that a rule speaks of. */
+void ibs_store_mark_group_unknown(struct ibs_finding_store *store,
+				  enum ibs_kind_group group,
+				  struct ibs_finding_id id);
 void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local);
 
-/* Folded: another finding explains these, so they clear at once. */
-void ibs_store_supersede(struct ibs_finding_store *store, uint32_t kinds,
+/* Another finding explains it, so it clears at once unless it is raised. */
+void ibs_store_supersede(struct ibs_finding_store *store, enum ibs_kind kind,
 			 struct ibs_finding_id id);
+void ibs_store_supersede_group(struct ibs_finding_store *store,
+			       enum ibs_kind_group group,
+			       struct ibs_finding_id id);
 
-/* Clears what is due, and gives @report its findings and their counts. */
-void ibs_store_end(struct ibs_finding_store *store, struct ibs_report *report);
+/* Clears what is due, and sorts. Only events may be raised after this. */
+void ibs_store_end(struct ibs_finding_store *store);
+
+/* Lends @report the findings, and counts them. */
+void ibs_store_publish(const struct ibs_finding_store *store,
+		       struct ibs_report *report);
 
 void ibs_store_release(struct ibs_finding_store *store);
 

@@ -77,24 +77,6 @@ static void fold_details(struct ibs_details *details, int64_t rate_bps)
 	}
 }
 
-/* A discovery goes by directed routes, and may see what LIDs do not reach. */
-static bool is_stale(const struct ibs_fabric *fabric, uint32_t index,
-		     const struct ibs_target *target)
-{
-	const struct ibs_graph *graph = fabric->graph;
-	uint32_t peer = graph->ports[index].peer;
-	const struct ibs_target *other =
-		peer == IBS_NONE ? target : ibs_fabric_target(fabric, peer);
-	int64_t since_ns = IBS_MAX(target->silent_ns, other->silent_ns);
-
-	if (other->reach != IBS_SILENT)
-		return false;
-	if (index == graph->local_port || peer == graph->local_port)
-		return fabric->local_device_silent;
-	return fabric->ports[index]->checked_ns <
-	       IBS_MAX(since_ns, fabric->discovered_ns);
-}
-
 void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 			      const struct ibs_options *options, int64_t now_ns,
 			      struct ibs_effort *effort)
@@ -122,8 +104,6 @@ void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 		if (end->details)
 			fold_details(end->details, end->rate_bps);
 
-		port->stale = target->reach == IBS_SILENT &&
-			      is_stale(fabric, i, target);
 		if (end->meter.present)
 			effort->ports_read++;
 		else if (!ibs_link_down(&end->link))

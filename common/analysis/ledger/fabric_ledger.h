@@ -7,7 +7,7 @@
 
 /*
  * Updates every meter, from the readings of targets that are not in doubt, and
- * empties the readings. Notes which links have gone stale, and adds to @effort.
+ * empties the readings. Adds to @effort.
  */
 void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 			      const struct ibs_options *options, int64_t now_ns,

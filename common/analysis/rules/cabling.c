@@ -1,7 +1,6 @@
 /* Words the differences from the expected topology as findings. */
-#include "analysis/rules/table.h"
+#include "analysis/rules/rule.h"
 
-#include "analysis/rules/link_context.h"
 #include "base/text.h"
 
 /* A port of the expected graph, by the name that its node has now if any. */
@@ -44,9 +43,9 @@ static void raise_moved(struct ibs_finding_store *store,
 		phrase_expected(fabric, meant).text,
 		ibs_phrase_place(&claim.subject.peer).text);
 	/* The link was down while somebody moved it. */
-	ibs_store_supersede(store, IBS_BIT(IBS_LINK_DOWN), claim.id);
+	ibs_store_supersede(store, IBS_LINK_DOWN, claim.id);
 	if (left != IBS_NONE)
-		ibs_store_supersede(store, IBS_BIT(IBS_LINK_DOWN),
+		ibs_store_supersede(store, IBS_LINK_DOWN,
 				    ibs_id_of_port(fabric->graph, left));
 }
 
@@ -89,11 +88,10 @@ static void raise_replaced(struct ibs_finding_store *store,
 		ibs_phrase("(%s)", ibs_text_guid(was, old->guid)).text);
 }
 
-void ibs_rules_cabling(struct ibs_finding_store *store,
-		       const struct ibs_fabric *fabric)
+void ibs_judge_cabling(const struct ibs_facts *facts,
+		       struct ibs_finding_store *store)
 {
-	const uint32_t kinds =
-		IBS_BIT(IBS_MISCABLED) | IBS_BIT(IBS_LINK_UNEXPECTED);
+	const struct ibs_fabric *fabric = facts->fabric;
 
 	/* Missing cables are in the graph, for the link rules to find down. */
 	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
@@ -106,8 +104,8 @@ void ibs_rules_cabling(struct ibs_finding_store *store,
 		if (difference->type == IBS_NODE_SWAPPED)
 			raise_replaced(store, fabric, difference);
 		else if (ibs_fabric_link_state(fabric, port) == IBS_STATE_DOWN)
-			ibs_store_supersede(
-				store, kinds,
+			ibs_store_supersede_group(
+				store, IBS_GROUP_CABLE,
 				ibs_id_of_link(fabric->graph, port));
 		else if (difference->type == IBS_CABLE_MOVED)
 			raise_moved(store, fabric, difference);

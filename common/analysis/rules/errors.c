@@ -36,19 +36,20 @@ static bool all_read(const struct ibs_link_context *link,
  */
 static struct damage worst_damage(const struct ibs_link_context *link)
 {
-	double window_s = link->store->options->error_window_s;
+	double window_s = link->facts->options->error_window_s;
 	struct damage worst = { 0 };
 
 	for (unsigned i = 0; i < link->end_count; i++) {
 		const struct ibs_end *end = link->ends[i];
 
-		for (int type = 0; end->history && type < IBS_DAMAGE_COUNT;
-		     type++) {
-			double count =
-				ibs_recent_sum(&end->history->damage[type],
-					       link->store->now_ns, window_s);
-			double bits = (double)end->rate_bps *
-				      fmax(window_s, end->history->damage_s);
+		for (int type = 0;
+		     end->track.history && type < IBS_DAMAGE_COUNT; type++) {
+			double count = ibs_recent_sum(
+				&end->track.history->damage[type],
+				link->facts->now_ns, window_s);
+			double bits =
+				(double)end->rate_bps *
+				fmax(window_s, end->track.history->damage_s);
 
 			if (count > worst.count)
 				worst = (struct damage){
@@ -69,8 +70,8 @@ static void raise_errors(const struct ibs_link_context *link,
 	const struct ibs_subject *subject = &claim.subject;
 	const struct ibs_end *end = link->ends[damage->end];
 	double seconds = fmax(
-		ibs_link_watched_s(link, link->store->options->error_window_s),
-		end->history->damage_s);
+		ibs_link_watched_s(link, link->facts->options->error_window_s),
+		end->track.history->damage_s);
 	struct ibs_phrase rate = { "" };
 
 	/* Soon after start-up this is above the rate that was judged. */
@@ -90,10 +91,11 @@ static void raise_errors(const struct ibs_link_context *link,
 
 static bool judge_trend(const struct ibs_link_context *link)
 {
-	double period_s = link->store->options->trend_period_s;
+	double period_s = link->facts->options->trend_period_s;
 
 	for (unsigned i = 0; i < link->end_count; i++) {
-		const struct ibs_history *history = link->ends[i]->history;
+		const struct ibs_history *history =
+			link->ends[i]->track.history;
 
 		if (!history)
 			continue;
@@ -124,31 +126,32 @@ static bool judge_trend(const struct ibs_link_context *link)
 	return false;
 }
 
-/* Errors and their growth are one fault; the graver finding stands for it. */
+/* Errors and their growth are one fault; only the graver finding is raised. */
 static void judge_errors(const struct ibs_link_context *link)
 {
-	const uint32_t kinds =
-		IBS_BIT(IBS_LINK_ERRORS) | IBS_BIT(IBS_ERRORS_RISING);
 	struct damage damage = worst_damage(link);
-	bool critical = damage.ber > link->store->options->critical_ber;
+	bool critical = damage.ber > link->facts->options->critical_ber;
 
 	if (critical) {
 		raise_errors(link, &damage, true);
-		ibs_store_supersede(link->store, kinds, link->id);
+		ibs_store_supersede(link->store, IBS_ERRORS_RISING, link->id);
 	} else if (judge_trend(link)) {
-		ibs_store_supersede(link->store, kinds, link->id);
+		ibs_store_supersede(link->store, IBS_LINK_ERRORS, link->id);
 	} else if (damage.count > 0) {
 		raise_errors(link, &damage, false);
 	} else if (!all_read(link, IBS_RCV_ERRORS)) {
-		ibs_store_mark_unknown(link->store, kinds, link->id);
+		ibs_store_mark_unknown(link->store, IBS_LINK_ERRORS, link->id);
+		ibs_store_mark_unknown(link->store, IBS_ERRORS_RISING,
+				       link->id);
 	}
 }
 
 static void judge_loss(const struct ibs_link_context *link)
 {
-	const struct ibs_options *options = link->store->options;
+	const struct ibs_options *options = link->facts->options;
 
-	for (unsigned i = 0; i < link->end_count && !link->bounced; i++) {
+	for (unsigned i = 0;
+	     i < link->end_count && !link->ends[0]->track.bounced; i++) {
 		const struct ibs_meter *meter = &link->ends[i]->meter;
 		double ratio = meter->derived[IBS_LOSS_RATIO];
 
@@ -171,26 +174,24 @@ static void judge_loss(const struct ibs_link_context *link)
 			ibs_phrase_place(peer).text);
 		return;
 	}
-	if (link->bounced || !all_read(link, IBS_XMIT_DISCARDS) ||
+	if (link->ends[0]->track.bounced ||
+	    !all_read(link, IBS_XMIT_DISCARDS) ||
 	    !all_read(link, IBS_XMIT_PACKETS))
-		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_PACKET_LOSS),
-				       link->id);
+		ibs_store_mark_unknown(link->store, IBS_PACKET_LOSS, link->id);
 }
 
 static void judge_saturation(const struct ibs_link_context *link)
 {
 	/* What we clear ourselves is stuck only if that did not help. */
 	unsigned sweeps =
-		link->fabric && link->store->options->clear_counters ? 2 : 1;
+		link->fabric && link->facts->options->clear_counters ? 2 : 1;
 
 	for (unsigned i = 0; i < link->end_count; i++) {
-		struct ibs_end *end = link->ends[i];
+		const struct ibs_end *end = link->ends[i];
 		uint32_t stuck = end->meter.saturated & IBS_ERROR_COUNTERS;
 		int count = __builtin_popcount(stuck);
 
-		end->stuck_sweeps =
-			stuck ? IBS_MIN(end->stuck_sweeps + 1U, sweeps) : 0;
-		if (end->stuck_sweeps < sweeps)
+		if (end->track.stuck_sweeps < sweeps)
 			continue;
 
 		struct ibs_claim claim = ibs_link_claim(
@@ -206,8 +207,8 @@ static void judge_saturation(const struct ibs_link_context *link)
 			link->fabric ? ", or set clear-counters" : "");
 	}
 	if (!all_read(link, IBS_RCV_ERRORS))
-		ibs_store_mark_unknown(
-			link->store, IBS_BIT(IBS_COUNTER_SATURATED), link->id);
+		ibs_store_mark_unknown(link->store, IBS_COUNTER_SATURATED,
+				       link->id);
 }
 
 void ibs_link_judge_counters(const struct ibs_link_context *link)

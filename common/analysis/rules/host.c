@@ -1,21 +1,20 @@
 /* Puts this host's ports before the link rules, and judges their cards. */
-#include "analysis/rules/table.h"
+#include "analysis/rules/link_context.h"
 
 #include <string.h>
 
-#include "analysis/rules/link_context.h"
 #include "base/text.h"
 
 /* Ethernet has no InfiniBand widths and speeds, only a rate. */
-static void judge_rate(const struct ibs_link_context *link, struct ibs_hca *hca)
+static void judge_rate(const struct ibs_link_context *link)
 {
+	const struct ibs_hca *hca = link->hca;
 	int64_t rate_bps = hca->end.rate_bps;
 
-	hca->best_rate_bps = IBS_MAX(hca->best_rate_bps, rate_bps);
 	if (!rate_bps)
-		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_LINK_DEGRADED),
+		ibs_store_mark_unknown(link->store, IBS_LINK_DEGRADED,
 				       link->id);
-	if (!rate_bps || rate_bps == hca->best_rate_bps)
+	if (!rate_bps || rate_bps == hca->track.best_rate_bps)
 		return;
 
 	struct ibs_claim claim = ibs_link_claim(
@@ -26,7 +25,7 @@ static void judge_rate(const struct ibs_link_context *link, struct ibs_hca *hca)
 		"The %s runs at %.0f Gb/s, but it has run at %.0f Gb/s: "
 		"check its cables and the switch port.",
 		ibs_phrase_link(&claim.subject).text, claim.value / 1e9,
-		(double)hca->best_rate_bps / 1e9);
+		(double)hca->track.best_rate_bps / 1e9);
 }
 
 static struct ibs_phrase phrase_pcie(const struct ibs_pcie_link *pcie)
@@ -42,8 +41,7 @@ static void judge_pcie(const struct ibs_link_context *link, int64_t rate_bps)
 	bool limits = hca->pcie.bps < rate_bps;
 
 	if (!hca->swept || !hca->pcie.bps) {
-		ibs_store_mark_unknown(link->store, IBS_BIT(IBS_PCIE_DEGRADED),
-				       id);
+		ibs_store_mark_unknown(link->store, IBS_PCIE_DEGRADED, id);
 		return;
 	}
 	if (!below && !limits)
@@ -90,56 +88,36 @@ static int64_t card_rate_bps(const struct ibs_host *host, uint32_t index)
 	return rate_bps;
 }
 
-static void judge_port(struct ibs_finding_store *store,
-		       const struct ibs_host *host, uint32_t index)
+static void judge_port(const struct ibs_facts *facts,
+		       struct ibs_finding_store *store, uint32_t index)
 {
-	struct ibs_hca *hca = host->ports[index];
+	const struct ibs_host *host = facts->host;
+	const struct ibs_hca *hca = host->ports[index];
 	struct ibs_link_context link = {
+		.facts = facts,
 		.store = store,
 		.id = { ibs_text_hash(hca->device), hca->port },
 		.ends = { &hca->end },
 		.end_count = 1,
-		.state = hca->swept ? hca->end.link.state : 0,
+		.state = hca->end.track.state,
 		.hca = hca,
-		.known = hca->end.was_up ||
-			 ibs_port_matches(&store->options->expect_up,
+		.known = hca->end.track.was_up ||
+			 ibs_port_matches(&facts->options->expect_up,
 					  hca->device, hca->port),
 		.any_mode = !hca->infiniband,
 	};
 
-	if (hca->gone)
-		link.state = IBS_STATE_DOWN;
-	/* Only a subnet manager leaves a port waiting in Init. */
-	if (!hca->infiniband && !hca->omni_path && link.state > IBS_STATE_DOWN)
-		link.state = IBS_STATE_ACTIVE;
 	ibs_link_judge(&link);
 	if (!hca->infiniband && link.state == IBS_STATE_ACTIVE)
-		judge_rate(&link, hca);
+		judge_rate(&link);
 	if (!index || strcmp(host->ports[index - 1]->device, hca->device) != 0)
 		judge_pcie(&link, card_rate_bps(host, index));
 }
 
-void ibs_rules_host(struct ibs_finding_store *store,
-		    const struct ibs_host *host)
+void ibs_judge_host(const struct ibs_facts *facts,
+		    struct ibs_finding_store *store)
 {
-	bool physical = false;
-	uint32_t stuck = 0;
-
-	for (uint32_t i = 0; i < host->port_count; i++)
-		physical |= !host->ports[i]->card.is_virtual;
-	for (uint32_t i = 0; i < host->port_count; i++) {
-		struct ibs_hca *hca = host->ports[i];
-
-		hca->end.flagged = false;
-		/* A virtual function would repeat its port's findings. */
-		if (physical && hca->card.is_virtual)
-			continue;
-		judge_port(store, host, i);
-		stuck += !!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
-		if (!hca->swept)
-			ibs_store_mark_unknown(
-				store, IBS_BIT(IBS_COUNTER_SATURATED),
-				(struct ibs_finding_id){ true, 0 });
-	}
-	ibs_rules_wait_counters(store, true, stuck);
+	for (uint32_t i = 0; i < facts->host->port_count; i++)
+		if (!facts->host->ports[i]->track.duplicate)
+			judge_port(facts, store, i);
 }

@@ -1,17 +1,11 @@
 /* The rules on the subnet managers. */
-#include "analysis/rules/table.h"
-
-#include "analysis/findings/message.h"
+#include "analysis/rules/rule.h"
 
 /* A handover shows no master, or two, for a moment. */
 #define SWEEPS 2
 
 /* OpenSM's standby waits 40 s for its master: more than one init-grace. */
 #define HANDOVER_GRACES 2
-
-#define KINDS                                                         \
-	(IBS_BIT(IBS_SM_MISSING) | IBS_BIT(IBS_SM_MULTIPLE_MASTERS) | \
-	 IBS_BIT(IBS_SM_STALLED) | IBS_BIT(IBS_SM_NO_STANDBY))
 
 /* All are filed under the whole fabric. */
 static const struct ibs_finding_id id;
@@ -29,26 +23,26 @@ static struct ibs_claim claim_on(const struct ibs_fabric *fabric,
 	return claim;
 }
 
-static void judge_master(struct ibs_rules *rules,
-			 const struct ibs_fabric *fabric,
-			 const struct ibs_manager *master, bool alone)
+static void judge_master(const struct ibs_facts *facts,
+			 struct ibs_finding_store *store)
 {
-	struct ibs_finding_store *store = &rules->store;
+	const struct ibs_fabric *fabric = facts->fabric;
+	const struct ibs_manager_track *track = &fabric->track.managers;
+	const struct ibs_manager *master = &fabric->managers[track->masters[0]];
 	double still_s = ibs_seconds(master->read_ns - master->activity_ns);
 	struct ibs_claim claim =
 		claim_on(fabric, master, IBS_SM_CHANGED, IBS_WARNING, 1);
 	struct ibs_phrase name = ibs_phrase_place(&claim.subject.place);
 
-	if (rules->master_guid && rules->master_guid != master->port_guid)
+	if (track->master_changed)
 		ibs_store_raise(
 			store, &claim,
 			"The master subnet manager is now %s: find out why "
 			"the last one gave way.",
 			name.text);
-	rules->master_guid = master->port_guid;
 
 	/* Some managers keep no count at all. */
-	if (master->activity && still_s >= store->options->sm_stall_s) {
+	if (master->activity && still_s >= facts->options->sm_stall_s) {
 		claim = claim_on(fabric, master, IBS_SM_STALLED, IBS_WARNING,
 				 still_s);
 		ibs_store_raise(
@@ -57,7 +51,7 @@ static void judge_master(struct ibs_rules *rules,
 			"activity for %s: read its log, and restart it.",
 			name.text, ibs_phrase_time(still_s).text);
 	}
-	if (alone) {
+	if (track->without_standby >= SWEEPS) {
 		claim = claim_on(fabric, master, IBS_SM_NO_STANDBY, IBS_INFO,
 				 0);
 		ibs_store_raise(
@@ -69,10 +63,14 @@ static void judge_master(struct ibs_rules *rules,
 }
 
 static void raise_masters(struct ibs_finding_store *store,
-			  const struct ibs_fabric *fabric,
-			  const struct ibs_manager *const masters[2],
-			  unsigned count)
+			  const struct ibs_fabric *fabric)
 {
+	const struct ibs_manager_track *track = &fabric->track.managers;
+	const struct ibs_manager *masters[2] = {
+		&fabric->managers[track->masters[0]],
+		&fabric->managers[track->masters[1]]
+	};
+	unsigned count = track->master_count;
 	struct ibs_claim claim =
 		claim_on(fabric, masters[0], IBS_SM_MULTIPLE_MASTERS,
 			 IBS_CRITICAL, count);
@@ -99,17 +97,18 @@ static const struct ibs_manager *find_heir(const struct ibs_fabric *fabric)
 }
 
 /* Returns whether it is raised. */
-static bool judge_missing(struct ibs_rules *rules,
-			  const struct ibs_fabric *fabric)
+static bool judge_missing(const struct ibs_facts *facts,
+			  struct ibs_finding_store *store)
 {
-	struct ibs_finding_store *store = &rules->store;
+	const struct ibs_fabric *fabric = facts->fabric;
+	int64_t mastered_ns = fabric->track.managers.mastered_ns;
 	const struct ibs_manager *heir = find_heir(fabric);
 	struct ibs_claim claim = { IBS_SM_MISSING, IBS_CRITICAL, id };
 	struct ibs_phrase step = { "start one" };
 
-	if (heir && rules->mastered_ns &&
-	    ibs_seconds(store->now_ns - rules->mastered_ns) <
-		    HANDOVER_GRACES * store->options->init_grace_s)
+	if (heir && mastered_ns &&
+	    ibs_seconds(facts->now_ns - mastered_ns) <
+		    HANDOVER_GRACES * facts->options->init_grace_s)
 		return false;
 	if (heir)
 		step = ibs_phrase(
@@ -122,53 +121,20 @@ static bool judge_missing(struct ibs_rules *rules,
 	return true;
 }
 
-/* From a port in Init none can be asked, but the discovery shows if none is. */
-static bool can_tell(const struct ibs_fabric *fabric)
+void ibs_judge_managers(const struct ibs_facts *facts,
+			struct ibs_finding_store *store)
 {
-	const struct ibs_end *own =
-		ibs_fabric_end(fabric, fabric->graph->local_port);
+	const struct ibs_manager_track *track = &facts->fabric->track.managers;
 
-	return fabric->managers_asked ||
-	       (fabric->local_port_inactive && !fabric->local_device_silent &&
-		ibs_link_up(&own->link) && !fabric->manager_count);
-}
-
-void ibs_rules_managers(struct ibs_rules *rules,
-			const struct ibs_fabric *fabric)
-{
-	struct ibs_finding_store *store = &rules->store;
-	const struct ibs_manager *masters[2] = { NULL, NULL };
-	unsigned count = 0, standbys = 0;
-
-	if (!can_tell(fabric)) {
-		ibs_store_mark_unknown(store, KINDS, id);
-		return;
+	if (track->known && track->master_count == 1) {
+		judge_master(facts, store);
+	} else if (track->known && track->many_masters >= SWEEPS) {
+		raise_masters(store, facts->fabric);
+		ibs_store_supersede_group(store, IBS_GROUP_MANAGER, id);
+	} else if (track->known && track->without_master >= SWEEPS &&
+		   judge_missing(facts, store)) {
+		ibs_store_supersede_group(store, IBS_GROUP_MANAGER, id);
+	} else {
+		ibs_store_mark_group_unknown(store, IBS_GROUP_MANAGER, id);
 	}
-	for (uint32_t i = 0; i < fabric->manager_count; i++) {
-		const struct ibs_manager *manager = &fabric->managers[i];
-
-		standbys +=
-			manager->answered && manager->state == IBS_SM_STANDBY;
-		if (manager->answered && manager->state == IBS_SM_MASTER &&
-		    count++ < 2)
-			masters[count - 1] = manager;
-	}
-
-	bool missing = ibs_lasts(&rules->without_master, !count, SWEEPS);
-	bool many = ibs_lasts(&rules->many_masters, count > 1, SWEEPS);
-	bool alone = ibs_lasts(&rules->without_standby, !standbys, SWEEPS);
-
-	if (count)
-		rules->mastered_ns = store->now_ns;
-	if (count == 1) {
-		judge_master(rules, fabric, masters[0], alone);
-		return;
-	}
-	missing = missing && judge_missing(rules, fabric);
-	if (many && count > 1)
-		raise_masters(store, fabric, masters, count);
-	if (missing || many)
-		ibs_store_supersede(store, KINDS, id);
-	else
-		ibs_store_mark_unknown(store, KINDS, id);
 }

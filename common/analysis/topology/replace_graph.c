@@ -246,9 +246,9 @@ static void move_port(struct ibs_fabric *next, struct ibs_fabric *before,
 		return;
 
 	/* Another cable: the counters go on, and the link's past does not. */
-	free(end->history);
-	end->history = NULL;
-	end->best_mode = (struct ibs_mode){ 0 };
+	free(end->track.history);
+	end->track.history = NULL;
+	end->track.best_mode = (struct ibs_mode){ 0 };
 }
 
 static void move_ports(struct ibs_fabric *next, struct ibs_fabric *before)
@@ -329,12 +329,12 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.graph = found,
 		.discovered_ns = started_ns,
 		.expected = expected,
-		.links_changed = true,
-		.modes_changed = true,
+		.link_changes = fabric->link_changes + 1,
 		.wants_discovery = fabric->wants_discovery,
 		.rerouting_ns = fabric->rerouting_ns,
 		.sm_lid = fabric->sm_lid,
 		.manager_count = fabric->manager_count,
+		.track = fabric->track,
 	};
 	int rc = prepare(&next, fabric, options);
 

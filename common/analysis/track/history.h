@@ -3,10 +3,17 @@
 #define IBS_TRACK_HISTORY_H
 
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "base/util.h"
 
 #define IBS_RECENT_SLOTS 10
 #define IBS_TREND_PERIODS 4
+
+/* Counts the sweeps in a row in which something @holds. */
+static inline void ibs_count_streak(uint8_t *sweeps, bool holds)
+{
+	*sweeps = holds ? IBS_MIN(*sweeps + 1, UINT8_MAX) : 0;
+}
 
 /* A sum over a sliding window, which may be a tenth too long. */
 struct ibs_recent {

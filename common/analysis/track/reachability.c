@@ -6,9 +6,9 @@ static void reach_port(struct ibs_fabric *fabric, uint32_t port,
 	struct ibs_target *target = ibs_fabric_target(fabric, port);
 	struct ibs_fabric_node *node = &fabric->nodes[target->node];
 
-	target->routable = target->address.lid != 0;
-	if (!node->visited && ibs_graph_on_switch(fabric->graph, port)) {
-		node->visited = true;
+	target->track.routable = target->address.lid != 0;
+	if (!node->track.visited && ibs_graph_on_switch(fabric->graph, port)) {
+		node->track.visited = true;
 		fabric->queue[(*queued)++] = target->node;
 	}
 }
@@ -22,18 +22,23 @@ static void cross(struct ibs_fabric *fabric, uint32_t port, uint32_t *queued)
 		reach_port(fabric, peer, queued);
 }
 
-void ibs_reachability_update(struct ibs_fabric *fabric)
+bool ibs_reachability_update(struct ibs_fabric *fabric)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t queued = 0;
 
+	if (fabric->track.routes_known && !fabric->local_port_inactive &&
+	    fabric->track.routes_for == fabric->link_changes)
+		return false;
+
 	for (uint32_t i = 0; i < graph->node_count; i++)
-		fabric->nodes[i].visited = false;
+		fabric->nodes[i].track.visited = false;
 	for (uint32_t i = 0; i < fabric->target_count; i++)
-		fabric->targets[i].routable = false;
-	fabric->links_changed = fabric->local_port_inactive;
+		fabric->targets[i].track.routable = false;
+	fabric->track.routes_for = fabric->link_changes;
+	fabric->track.routes_known = !fabric->local_port_inactive;
 	if (fabric->local_port_inactive)
-		return;
+		return true;
 
 	reach_port(fabric, graph->local_port, &queued);
 	cross(fabric, graph->local_port, &queued);
@@ -43,6 +48,7 @@ void ibs_reachability_update(struct ibs_fabric *fabric)
 		for (uint32_t n = 0; n < node->port_count; n++)
 			cross(fabric, node->first_port + n, &queued);
 	}
+	return true;
 }
 
 /* Hosts do not forward, so only our own counts as a way in. */
@@ -98,9 +104,9 @@ static uint32_t count_cut_off(struct ibs_fabric *fabric, uint32_t first)
 
 			uint32_t next = graph->ports[peer].node;
 
-			if (fabric->nodes[next].visited)
+			if (fabric->nodes[next].track.visited)
 				continue;
-			fabric->nodes[next].visited = true;
+			fabric->nodes[next].track.visited = true;
 			count += graph->nodes[next].type != IBS_SHARP;
 			if (graph->nodes[next].type == IBS_SWITCH)
 				fabric->queue[queued++] = next;
@@ -116,14 +122,15 @@ void ibs_outage_explain(struct ibs_fabric *fabric)
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		struct ibs_fabric_node *node = &fabric->nodes[i];
 
-		node->outage = IBS_OUTAGE_NONE;
+		node->track.outage = IBS_OUTAGE_NONE;
 		if (graph->nodes[i].type == IBS_SWITCH &&
 		    fabric->targets[node->target].reach == IBS_SILENT)
-			node->outage = classify(fabric,
-						&fabric->targets[node->target]);
-		node->visited = node->outage > IBS_OUTAGE_BEHIND;
+			node->track.outage = classify(
+				fabric, &fabric->targets[node->target]);
+		node->track.visited = node->track.outage > IBS_OUTAGE_BEHIND;
 	}
 	for (uint32_t i = 0; i < graph->node_count; i++)
-		if (fabric->nodes[i].outage > IBS_OUTAGE_BEHIND)
-			fabric->nodes[i].cut_off = count_cut_off(fabric, i);
+		if (fabric->nodes[i].track.outage > IBS_OUTAGE_BEHIND)
+			fabric->nodes[i].track.cut_off =
+				count_cut_off(fabric, i);
 }

@@ -26,7 +26,7 @@ static bool next_clear(struct ibs_scheduler *scheduler,
 
 	while (target->entry.step < target->port_count) {
 		uint32_t port = target->first_port + target->entry.step++;
-		struct ibs_end *end = ibs_fabric_end(fabric, port);
+		const struct ibs_end *end = ibs_fabric_end(fabric, port);
 
 		if (!end)
 			continue;

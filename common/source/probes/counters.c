@@ -78,7 +78,7 @@ static void try_silent(struct ibs_scheduler *scheduler)
 			&fabric->targets[scheduler->next_silent++];
 
 		scheduler->silent_left--;
-		if (target->routable && target->silent_sweeps) {
+		if (target->track.routable && target->silent_sweeps) {
 			ibs_scheduler_add(scheduler, target);
 			scheduler->silent_credit--;
 		}
@@ -151,7 +151,7 @@ static void open_to_all(struct ibs_scheduler *scheduler)
 		return;
 	scheduler->catching_up = false;
 	for (uint32_t i = 0; i < fabric->target_count; i++)
-		if (fabric->targets[i].routable &&
+		if (fabric->targets[i].track.routable &&
 		    !fabric->targets[i].silent_sweeps)
 			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 }
@@ -197,7 +197,7 @@ static void note_reach(struct ibs_target *target, int64_t now_ns)
 		target->reach = IBS_ANSWERS;
 		if (!target->displaced)
 			target->silent_sweeps = 0;
-	} else if (!target->routable) {
+	} else if (!target->track.routable) {
 		ibs_target_fall_silent(target, now_ns);
 		target->silent_sweeps = 0;
 	} else if (target->entry.dropped || target->silent_sweeps) {
@@ -225,7 +225,7 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
-		if (target->ports_owed && target->routable &&
+		if (target->ports_owed && target->track.routable &&
 		    !target->silent_sweeps)
 			ibs_scheduler_add(scheduler, target);
 	}

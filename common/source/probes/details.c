@@ -18,7 +18,7 @@
 /* The ports of this sweep's share, if they can be asked. */
 static struct ibs_details *due(const struct ibs_fabric *fabric, uint32_t port)
 {
-	struct ibs_end *end = ibs_fabric_end(fabric, port);
+	const struct ibs_end *end = ibs_fabric_end(fabric, port);
 
 	return end && end->details && end->details->due ? end->details : NULL;
 }

@@ -147,7 +147,7 @@ static bool is_listed(struct ibs_fabric *fabric, uint32_t target)
 
 		if (!ibs_targets_are_planes(listed, &fabric->targets[target]))
 			continue;
-		if (!listed->routable)
+		if (!listed->track.routable)
 			manager->target = target;
 		return true;
 	}
@@ -198,7 +198,7 @@ int ibs_probe_managers(struct ibs_scheduler *scheduler)
 		struct ibs_target *target =
 			&fabric->targets[fabric->managers[i].target];
 
-		if (target->routable && !target->displaced)
+		if (target->track.routable && !target->displaced)
 			ibs_scheduler_add(scheduler, target);
 		else
 			note_silence(&fabric->managers[i]);

@@ -1,0 +1,68 @@
+#include "analysis/findings/subject.h"
+
+#include <stdio.h>
+
+static struct ibs_place place_of(const struct ibs_fabric *fabric, uint32_t node,
+				 unsigned port)
+{
+	struct ibs_place place = { .guid = fabric->graph->nodes[node].guid,
+				   .port = port,
+				   .type = fabric->graph->nodes[node].type };
+
+	snprintf(place.name, sizeof(place.name), "%s",
+		 fabric->nodes[node].name);
+	return place;
+}
+
+struct ibs_subject ibs_subject_node(const struct ibs_fabric *fabric,
+				    uint32_t node)
+{
+	return (struct ibs_subject){ .place = place_of(fabric, node, 0) };
+}
+
+struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
+				    uint32_t port)
+{
+	const struct ibs_port *ports = fabric->graph->ports,
+			      *own = &ports[port];
+	struct ibs_subject subject = { .place = place_of(fabric, own->node,
+							 own->number) };
+
+	if (own->peer != IBS_NONE)
+		subject.peer = place_of(fabric, ports[own->peer].node,
+					ports[own->peer].number);
+	return subject;
+}
+
+struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
+				      const struct ibs_target *target)
+{
+	return ibs_graph_on_switch(fabric->graph, target->first_port) ?
+		       ibs_subject_node(fabric, target->node) :
+		       ibs_subject_port(fabric, target->first_port);
+}
+
+struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
+				     uint32_t port)
+{
+	return (struct ibs_finding_id){ ibs_graph_node_of(graph, port)->guid,
+					graph->ports[port].number };
+}
+
+struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,
+				       const struct ibs_target *target)
+{
+	struct ibs_finding_id id = ibs_id_of_port(graph, target->first_port);
+
+	if (ibs_graph_on_switch(graph, target->first_port))
+		id.port = 0;
+	return id;
+}
+
+struct ibs_finding_id ibs_id_of_link(const struct ibs_graph *graph,
+				     uint32_t port)
+{
+	return ibs_id_of_port(graph, ibs_graph_leads(graph, port) ?
+					     port :
+					     graph->ports[port].peer);
+}

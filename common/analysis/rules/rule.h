@@ -1,0 +1,44 @@
+/*
+ * What every rule uses. A rule reads the facts and writes only to the store;
+ * docs/findings.md gives each with its reasons.
+ */
+#ifndef IBS_RULES_RULE_H
+#define IBS_RULES_RULE_H
+
+#include "analysis/findings/message.h"
+#include "analysis/findings/store.h"
+#include "analysis/findings/subject.h"
+#include "model/facts.h"
+
+/* If one is unmet, the rule is not run and its source's findings are unknown.
+ */
+enum ibs_rule_need {
+	IBS_NEEDS_FABRIC = 1,
+	IBS_NEEDS_LOCAL_PORT_ACTIVE = 2,
+	IBS_NEEDS_HOST = 4,
+};
+
+typedef void ibs_rule_function(const struct ibs_facts *facts,
+			       struct ibs_finding_store *store);
+
+struct ibs_rule {
+	unsigned needs;
+	ibs_rule_function *judge;
+};
+
+/* Ends with a row that has no function. */
+extern const struct ibs_rule ibs_rules[];
+
+ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
+	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,
+	ibs_judge_cabling, ibs_judge_host, ibs_judge_host_waits;
+
+/* Whether @since_ns, which is 0 for never, lies less than init-grace back. */
+static inline bool ibs_within_grace(const struct ibs_facts *facts,
+				    int64_t since_ns)
+{
+	return since_ns &&
+	       facts->now_ns - since_ns < ibs_ns(facts->options->init_grace_s);
+}
+
+#endif

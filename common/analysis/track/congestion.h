@@ -1,0 +1,63 @@
+/*
+ * The wait counter marks the port that is held back, seldom the cause: an
+ * overloaded egress sends at line rate and hardly waits, while its feeders
+ * stall. So each stall is followed one hop on.
+ */
+#ifndef IBS_TRACK_CONGESTION_H
+#define IBS_TRACK_CONGESTION_H
+
+#include "model/fabric.h"
+#include "model/options.h"
+
+enum ibs_load {
+	IBS_LOAD_NONE,
+	IBS_LOAD_UNKNOWN,
+	IBS_LOAD_FULL,
+	IBS_LOAD_STALLED,
+};
+
+/* One switch: what each port sends, and what waits to come in by it. */
+struct ibs_crossing {
+	const struct ibs_fabric *fabric;
+	const struct ibs_options *options;
+	const struct ibs_node *node;
+	uint8_t out[IBS_MAX_NODE_PORTS], in[IBS_MAX_NODE_PORTS];
+	unsigned outs[IBS_LOAD_STALLED + 1];
+	unsigned feeders;     /* stalled ports that send to it */
+	bool feeders_unknown; /* for whatever reason */
+	bool feeders_unread, feeders_stuck;
+};
+
+/* The feeders that something holds back. */
+struct ibs_held_back {
+	unsigned count;
+	bool unknown; /* the count cannot be relied on */
+};
+
+void ibs_crossing_survey(struct ibs_crossing *crossing,
+			 const struct ibs_fabric *fabric,
+			 const struct ibs_options *options, uint32_t node);
+
+/* By the switch's cabled port number @n + 1, because it is full. */
+struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
+					unsigned n);
+
+/* By the switch itself: no full or stalled egress explains them. */
+struct ibs_held_back ibs_held_by_switch(const struct ibs_crossing *crossing);
+
+/* Its waiting will not show again until somebody clears the counter. */
+static inline bool ibs_wait_is_stuck(const struct ibs_end *end)
+{
+	return end->meter.saturated & IBS_BIT(IBS_XMIT_WAIT);
+}
+
+/* These mark and count the stalled ports, within the pass over all links. */
+void ibs_backpressure_begin(struct ibs_fabric *fabric);
+void ibs_backpressure_add(struct ibs_fabric *fabric,
+			  const struct ibs_options *options, uint32_t port);
+
+/* Counts the sweeps for which each port and switch has held others back. */
+void ibs_track_congestion(struct ibs_fabric *fabric,
+			  const struct ibs_options *options);
+
+#endif

@@ -1,0 +1,24 @@
+#include "analysis/track/track.h"
+
+#include "analysis/track/congestion.h"
+#include "analysis/track/reachability.h"
+
+int ibs_track_fabric(struct ibs_fabric *fabric,
+		     const struct ibs_options *options, int64_t now_ns,
+		     const char **rediscover)
+{
+	bool was_congested = fabric->track.congested;
+
+	ibs_outage_explain(fabric);
+	ibs_track_managers(fabric, now_ns);
+
+	int rc = ibs_track_links(fabric, options, now_ns);
+
+	/* One more sweep, to end the streaks. */
+	if (fabric->track.congested || was_congested)
+		ibs_track_congestion(fabric, options);
+	*rediscover = ibs_track_nodes(fabric, options, now_ns);
+	if (!fabric->track.since_ns)
+		fabric->track.since_ns = now_ns;
+	return rc;
+}

@@ -1,0 +1,41 @@
+/* Follows one link, whether it is the fabric's or this host's. */
+#ifndef IBS_TRACK_LINK_H
+#define IBS_TRACK_LINK_H
+
+#include "model/end.h"
+#include "model/options.h"
+#include "model/port_details.h"
+
+struct ibs_tracked_link {
+	const struct ibs_options *options;
+	int64_t now_ns;
+	bool first_sweep;
+	unsigned state; /* the lower of the ends'; 0: unknown */
+	unsigned end_count;
+	struct ibs_end *ends[2]; /* the first keeps what holds for both */
+	const struct ibs_details *details[2]; /* may be NULL */
+};
+
+/* Returns 0, or -ENOMEM if an end has to go without a history. */
+int ibs_track_link(const struct ibs_tracked_link *link);
+
+/* INFINITY if it has been so since before we looked. */
+double ibs_seconds_in_state(const struct ibs_end *end, int64_t now_ns);
+
+/* Whether the link, by its @first end, is active and does not flap. */
+static inline bool ibs_link_works(const struct ibs_end *first)
+{
+	return first->track.state == IBS_STATE_ACTIVE && !first->track.flaps;
+}
+
+/* Whether it works at a known mode that should become its best. */
+static inline bool ibs_link_has_new_best(const struct ibs_end *first)
+{
+	struct ibs_mode mode = first->link.mode, best = first->track.best_mode;
+
+	return ibs_link_works(first) && mode.width && mode.speed &&
+	       (mode.width != best.width || mode.speed != best.speed) &&
+	       !ibs_mode_below(mode, best);
+}
+
+#endif

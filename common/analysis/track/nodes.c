@@ -1,0 +1,109 @@
+/* Follows whether, how fast and at which address each target answers. */
+#include "analysis/track/track.h"
+
+#include "analysis/track/history.h"
+
+#define USUAL_OVER_SWEEPS 8
+
+/* While our own port is inactive, the switch at it may be what is dead. */
+static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[graph->local_port].peer;
+
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
+
+		if (target->track.was_dead)
+			target->track.back_ns = now_ns;
+		target->track.was_dead =
+			!fabric->local_port_inactive &&
+			fabric->nodes[target->node].track.outage ==
+				IBS_OUTAGE_DEAD;
+	}
+	if (fabric->local_port_inactive && peer != IBS_NONE)
+		ibs_fabric_target(fabric, peer)->track.was_dead = true;
+}
+
+static bool is_slow(const struct ibs_target *target,
+		    const struct ibs_options *options)
+{
+	return target->track.usual_response_ns &&
+	       target->response_ns > ibs_ns(options->slow_floor_s) &&
+	       (double)target->response_ns >
+		       (double)target->track.usual_response_ns *
+			       options->slow_factor;
+}
+
+/* If most of them seem slow, it is this host that is. */
+static bool we_are_slow(const struct ibs_options *options,
+			const struct ibs_fabric *fabric)
+{
+	uint32_t timed = 0, slow = 0;
+
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		timed += fabric->targets[i].response_ns != 0;
+		slow += is_slow(&fabric->targets[i], options);
+	}
+	return slow * 2 > timed;
+}
+
+static void track_response(const struct ibs_options *options,
+			   struct ibs_target *target)
+{
+	int64_t *usual_ns = &target->track.usual_response_ns;
+
+	ibs_count_streak(&target->track.slow_sweeps, is_slow(target, options));
+	if (target->track.slow_sweeps)
+		return;
+	if (*usual_ns)
+		*usual_ns +=
+			(target->response_ns - *usual_ns) / USUAL_OVER_SWEEPS;
+	else
+		*usual_ns = target->response_ns;
+}
+
+/*
+ * A discovery during a change of LIDs sees old and new ones, so a second must
+ * confirm a clash. Returns whether that is still to come.
+ */
+static bool track_clash(const struct ibs_fabric *fabric,
+			struct ibs_target *target)
+{
+	struct ibs_target_track *track = &target->track;
+
+	if (target->same_lid == IBS_NONE) {
+		track->clash_ns = 0;
+		track->clash_confirmed = false;
+		return false;
+	}
+	if (!track->clash_ns)
+		track->clash_ns = fabric->discovered_ns;
+	track->clash_confirmed =
+		track->clash_ns != fabric->discovered_ns ||
+		fabric->discovered_ns == fabric->track.first_discovery_ns;
+	return !track->clash_confirmed;
+}
+
+const char *ibs_track_nodes(struct ibs_fabric *fabric,
+			    const struct ibs_options *options, int64_t now_ns)
+{
+	bool unconfirmed = false;
+
+	note_restarts(fabric, now_ns);
+	if (fabric->local_port_inactive)
+		return NULL;
+	if (!fabric->track.since_ns)
+		fabric->track.first_discovery_ns = fabric->discovered_ns;
+	fabric->track.responses_count = !we_are_slow(options, fabric);
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
+
+		if (!target->track.routable)
+			target->track.cut_off_ns = now_ns;
+		if (target->response_ns && fabric->track.responses_count)
+			track_response(options, target);
+		unconfirmed |= track_clash(fabric, target);
+	}
+	return unconfirmed ? "two ports seem to share a LID" : NULL;
+}

@@ -1,0 +1,23 @@
+/* What a sweep's probes, ledger and tracking produced: the rules' input. */
+#ifndef IBS_MODEL_FACTS_H
+#define IBS_MODEL_FACTS_H
+
+#include "model/options.h"
+
+/* What a sweep cost and missed. Each source adds its share. */
+struct ibs_effort {
+	uint32_t mads, timeouts;
+	uint32_t ports_read, ports_missed;
+	bool cut_short; /* by its deadline */
+};
+
+struct ibs_facts {
+	const struct ibs_options *options;
+	int64_t now_ns; /* when all was read */
+	struct ibs_effort effort;
+
+	const struct ibs_fabric *fabric; /* NULL until it is discovered */
+	const struct ibs_host *host;	 /* NULL unless it is a source */
+};
+
+#endif

@@ -1,0 +1,78 @@
+/* The kinds of finding. docs/findings.md has a runbook entry for each. */
+#ifndef IBS_MODEL_KINDS_H
+#define IBS_MODEL_KINDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Kinds that a rule can mark as unknown or superseded in one call. */
+enum ibs_kind_group {
+	IBS_NO_GROUP,
+	IBS_GROUP_LINK_STATE,
+	IBS_GROUP_LINK_QUALITY, /* can be judged only while the link is active
+				 */
+	IBS_GROUP_NODE,		/* whether and how fast it answers */
+	IBS_GROUP_MANAGER,
+	IBS_GROUP_CABLE, /* one that is not where it should be */
+	IBS_GROUP_CONGESTION,
+};
+
+/*
+ * STATE kinds are active until they clear; EVENT kinds only happen. Findings of
+ * one severity are written in this order.
+ */
+#define IBS_KINDS(STATE, EVENT)                                             \
+	STATE(IBS_LINK_DOWN, "link_down", IBS_GROUP_LINK_STATE)             \
+	STATE(IBS_LINK_FLAPPING, "link_flapping", IBS_GROUP_LINK_STATE)     \
+	STATE(IBS_LINK_DEGRADED, "link_degraded", IBS_GROUP_LINK_QUALITY)   \
+	STATE(IBS_PORT_NOT_ACTIVE, "port_not_active", IBS_GROUP_LINK_STATE) \
+	STATE(IBS_LINK_ERRORS, "link_errors", IBS_GROUP_LINK_QUALITY)       \
+	STATE(IBS_ERRORS_RISING, "errors_rising", IBS_GROUP_LINK_QUALITY)   \
+	STATE(IBS_PACKET_LOSS, "packet_loss", IBS_GROUP_LINK_QUALITY)       \
+	STATE(IBS_COUNTER_SATURATED, "counter_saturated",                   \
+	      IBS_GROUP_LINK_QUALITY)                                       \
+	STATE(IBS_NODE_UNREACHABLE, "node_unreachable", IBS_GROUP_NODE)     \
+	STATE(IBS_SLOW_RESPONSE, "slow_response", IBS_GROUP_NODE)           \
+	STATE(IBS_SM_MISSING, "sm_missing", IBS_GROUP_MANAGER)              \
+	STATE(IBS_SM_MULTIPLE_MASTERS, "sm_multiple_masters",               \
+	      IBS_GROUP_MANAGER)                                            \
+	STATE(IBS_SM_STALLED, "sm_stalled", IBS_GROUP_MANAGER)              \
+	STATE(IBS_SM_NO_STANDBY, "sm_no_standby", IBS_GROUP_MANAGER)        \
+	STATE(IBS_DUPLICATE_LID, "duplicate_lid", IBS_NO_GROUP)             \
+	STATE(IBS_PCIE_DEGRADED, "pcie_degraded", IBS_NO_GROUP)             \
+	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                  \
+	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)      \
+	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)             \
+	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION) \
+	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)     \
+	EVENT(IBS_SM_CHANGED, "sm_changed")                                 \
+	EVENT(IBS_NOTIFICATIONS_HELD, "notifications_held")
+
+#define IBS_KIND_ID(id, ...) id,
+
+enum ibs_kind {
+	IBS_KINDS(IBS_KIND_ID, IBS_KIND_ID) IBS_KIND_COUNT
+};
+
+struct ibs_kind_def {
+	const char *name;
+	enum ibs_kind_group group;
+	bool event_only;
+};
+
+extern const struct ibs_kind_def ibs_kind_defs[IBS_KIND_COUNT];
+
+/* Of @length bytes in any letter case; IBS_KIND_COUNT if there is none. */
+enum ibs_kind ibs_kind_parse(const char *name, size_t length);
+
+static inline const char *ibs_kind_name(enum ibs_kind kind)
+{
+	return ibs_kind_defs[kind].name;
+}
+
+static inline bool ibs_kind_has_state(enum ibs_kind kind)
+{
+	return !ibs_kind_defs[kind].event_only;
+}
+
+#endif
