@@ -1,10 +1,11 @@
 """The checks that everything else relies on can fail."""
+import contextlib
 import subprocess
 import sys
 
 import pytest
 
-from support import ROOT, parse_line
+from support import ROOT, Sim, parse_line, single_switch
 
 
 def script(name, *args, cwd=None):
@@ -47,6 +48,30 @@ def test_the_layering_check(tmp_path, source, header, allowed):
     result = script("check_layers.py", cwd=tmp_path)
     assert result.returncode == (0 if allowed else 1)
     assert (f"{source}:1:" in result.stderr) != allowed
+
+
+DOUBLE_FREE = """\
+==7==ERROR: AddressSanitizer: attempting double-free on 0x61d000 in thread T0:
+    #0 0x7f10 in __interceptor_free asan_malloc_linux.cpp:52
+    #1 0x7f20 in {} (/lib/libibnetdisc.so.5+0x4a2b)
+"""
+
+
+@pytest.mark.parametrize("fault, culprit, excused", [
+    ("remove_devices", "ibnd_discover_fabric", True),
+    ("unload_umad", "ibnd_discover_fabric", True),
+    ("remove_devices", "main", False),
+    ("deny", "ibnd_discover_fabric", False),
+    (None, "ibnd_discover_fabric", False)])
+def test_only_a_removed_device_excuses_the_librarys_double_free(
+        fault, culprit, excused):
+    outcome = (contextlib.nullcontext() if excused
+               else pytest.raises(AssertionError, match="double-free"))
+    with outcome, Sim(single_switch(2), route=False) as sim:
+        if fault:
+            getattr(sim.local, fault)()
+            sim.local.restore()
+        (sim.dir / "sanitizer.7").write_text(DOUBLE_FREE.format(culprit))
 
 
 def test_the_tally_counts_crashes_and_leaks_as_failures(tmp_path):

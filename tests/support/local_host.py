@@ -24,10 +24,14 @@ def _guid_text(guid):
 
 
 class LocalHost:
-    """Starts with one adapter, mlx5_1. `sysfs` suits --sysfs-root."""
+    """Starts with one adapter, mlx5_1. `sysfs` suits --sysfs-root.
+
+    `was_removed` says whether its umad devices have ever been taken away.
+    """
 
     def __init__(self, folder, model, node):
         self.sysfs = folder / "sys"
+        self.was_removed = False
         self._folder = folder
         self._world = model.world
         self._guid = node.guid
@@ -99,6 +103,7 @@ class LocalHost:
             1 << i for i, key in enumerate(table) if key & 0x7fff == 0x7fff)
 
     def _hide(self, *patterns):
+        self.was_removed = True
         for pattern in patterns:
             for path in list(self._folder.glob(pattern)):
                 hidden = self._folder / f"hidden-{len(self._hidden)}"

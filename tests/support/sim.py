@@ -26,7 +26,8 @@ perfmgr_max_outstanding_queries 64
 
 
 # When its device goes, libibnetdisc frees the fabric twice and aborts. That is
-# why it runs in a helper, whose death the product must survive.
+# why it runs in a helper, whose death the product must survive. It is excused
+# only in a test that removes the device.
 LIBRARY_FAULT = re.compile(
     r"attempting double-free.*\n.*\n +#1 \S+ in ibnd_discover_fabric ")
 
@@ -73,7 +74,9 @@ class Sim:
             self.model.close()
         reports = [path.read_text() for path in self.dir.glob("sanitizer.*")]
         shutil.rmtree(self.dir)
-        reports = [text for text in reports if not LIBRARY_FAULT.search(text)]
+        if self.local and self.local.was_removed:
+            reports = [text for text in reports
+                       if not LIBRARY_FAULT.search(text)]
         assert not reports, "\n".join(reports)
 
     def _start_ibsim(self):
