@@ -19,6 +19,21 @@ def pytest_xdist_auto_num_workers(config):
     return min(3 * len(os.sched_getaffinity(0)), 16)
 
 
+def pytest_collection_modifyitems(items):
+    """The long ones start first, so that none is left to run alone."""
+    items.sort(key=lambda item: [not item.get_closest_marker(name)
+                                 for name in ("throughput", "slow")])
+
+
+def pytest_runtest_setup(item):
+    """Tests of throughput get the CPU before those that run beside them.
+
+    A worker cannot regain its priority, but it has run those first.
+    """
+    if not item.get_closest_marker("throughput"):
+        os.nice(max(0, 5 - os.nice(0)))
+
+
 @pytest.fixture
 def sim():
     """A routed fat tree under the model, new for each test.

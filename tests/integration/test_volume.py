@@ -12,9 +12,12 @@ from support.servers import InfluxDB, OpenSearch, Telegraf, shipped
 
 PORTS, SWEEPS = 6572, 5
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(
+pytestmark = [pytest.mark.slow, pytest.mark.throughput, pytest.mark.skipif(
     not (os.environ.get("CI") == "true" or os.environ.get("IBSWEEP_HEAVY")),
     reason="takes minutes: set IBSWEEP_HEAVY=1")]
+
+# A store that cannot keep up loses values, so one worker runs these in turn.
+busy = pytest.mark.xdist_group("busy")
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +45,7 @@ def assert_settles(count, expected):
         assert count() == expected
 
 
+@busy
 def test_telegraf_to_influxdb_and_opensearch(selene):
     configs = [shipped(f"telegraf/{name}.conf")
                for name in ("fabric", "influxdb", "opensearch")]
@@ -64,7 +68,7 @@ def test_telegraf_to_influxdb_and_opensearch(selene):
 
 
 # The shipped interval, and one that comes near MaxValuesPerSecond.
-@pytest.mark.parametrize("interval", [30, 9])
+@pytest.mark.parametrize("interval", [30, pytest.param(9, marks=busy)])
 @pytest.mark.parametrize("route", ["network", "udp"])
 def test_collectd_to_influxdb(selene, route, interval):
     config = shipped("collectd/fabric.conf",
@@ -82,7 +86,9 @@ def test_collectd_to_influxdb(selene, route, interval):
                                 {"8089": influx.udp_port})),
         }[route]
         database = f"ibsweep_{route}"
-        with Collectd(selene, config, capture=False,
+        # Once in each global interval, collectd locks and walks its whole
+        # cache. Ten seconds is its default.
+        with Collectd(selene, config, interval=10, capture=False,
                       writers=writer) as collectd:
             found = spans(influx, "SELECT value AS ports FROM "
                           f"ib_collector{suffix} WHERE type_instance = "

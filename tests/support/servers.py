@@ -172,6 +172,9 @@ class OpenSearch(Server):
         super().__init__([home / "bin/opensearch"], **user, env={
             "PATH": "/usr/bin:/bin", "OPENSEARCH_PATH_CONF": conf,
             "OPENSEARCH_TMPDIR": self.dir,
+            # It does not run long enough to repay the optimizing compiler.
+            "OPENSEARCH_JAVA_OPTS":
+                "-XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch",
             "OPENSEARCH_JAVA_HOME": DEPS / "opensearch/lib/jvm"})
 
     def _answers(self):
