@@ -28,12 +28,14 @@ def notes(collectd, kind):
             if note["labels"]["alertname"] == f"collectd_ib_event_{kind}"]
 
 
+@pytest.mark.wire
 def test_it_exports_one_symbol():
     symbols = subprocess.check_output(
         ["nm", "-Dj", "--defined-only", program(".libs/ibsweep.so")])
     assert symbols.split() == [b"module_register"]
 
 
+@pytest.mark.wire
 def test_both_frontends_give_the_same_ports(sim):
     sim.model.set("leaf01", 5, xmit_data=2**58 + 1, rcv_errors=7)
     sim.model.set("node0006", 1, symbol_errors=9, rcv_packets=2**53 + 1)
@@ -64,6 +66,7 @@ def test_both_frontends_give_the_same_ports(sim):
     assert sim.model.stats.sets == 0
 
 
+@pytest.mark.wire
 def test_ibsims_counters_arrive_exactly_and_stay_as_they_were():
     """No model here; only discovery sends MADs over the second cable."""
     fabric = single_switch(2)
@@ -100,6 +103,7 @@ def test_any_description_makes_a_safe_name_of_its_own(sim, tmp_path):
         assert f"{prefix}{sim.fabric[name].guid:#018x}" in hosts
 
 
+@pytest.mark.wire
 def test_a_finding_is_values_and_two_notifications(sim):
     sim.model.set_sm("node0001")
     with Collectd(sim, plugin(FABRIC, "Hold 0", "RediscoverMin 0")) \
@@ -159,6 +163,7 @@ def test_a_long_message_keeps_its_head_and_its_next_step(sim, tmp_path):
     assert whole.startswith(head) and whole.endswith(tail) and len(tail) > 40
 
 
+@pytest.mark.wire
 def test_a_missing_device_costs_no_interval(sim):
     sim.local.remove_devices()
     with Collectd(sim, plugin(FABRIC), interval=0.1) as collectd:
@@ -234,6 +239,7 @@ def test_it_needs_no_block(sim):
         assert sim.model.stats.pma[0x12] == 0
 
 
+@pytest.mark.wire
 def test_it_works_in_a_daemon(sim):
     with Collectd(sim, plugin(FABRIC), flags=()) as collectd:
         assert collectd.process.wait(30) == 0

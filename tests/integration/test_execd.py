@@ -89,6 +89,7 @@ def test_it_leaves_a_stalled_reader_whole_lines(how):
 
 
 @pytest.mark.parametrize("how", ["EOF", "SIGTERM"])
+@pytest.mark.wire
 def test_it_leaves_in_the_middle_of_a_slow_sweep(sim, how):
     with Execd(sim, "--window", 1, "--sweep-timeout", 60) as execd:
         execd.ready()
@@ -114,12 +115,14 @@ def test_a_full_disk_is_an_error(command):
     assert "E! cannot write to standard output: No space" in done.stderr
 
 
+@pytest.mark.wire
 def test_library_chatter_stays_off_stdout(sim):
     done = sim.run(program("ibsweep-execd"), "--once", "--source", "fabric",
                    env={"LIBIBMAD_DEBUG_LEVEL": 2})
     assert parse_lines(done.stdout)[-1]["ports_read"] == 32
 
 
+@pytest.mark.wire
 def test_once_fails_with_a_source_and_prints_the_other(sim):
     sim.local.deny()
     done = sim.run(program("ibsweep-execd"), "--once", "--source", "all",

@@ -230,6 +230,7 @@ class Soak:
 # Findings come and go in the heap, and in collectd's the queued values too.
 @pytest.mark.parametrize("kind, slack_kb", [
     (ExecdFrontend, 48), (CollectdFrontend, 512)], ids=["execd", "collectd"])
+@pytest.mark.wire
 def test_soak(sim, kind, slack_kb):
     sim.model.set_sm("node0005")
     frontend = kind(sim, OPTIONS, [*WATCHED, "lid"])

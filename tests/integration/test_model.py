@@ -73,6 +73,7 @@ def test_every_width_and_speed_to_ndr_is_decoded_by_debians_tools():
         assert discovered(sim) == cables(sim.fabric)
 
 
+@pytest.mark.wire
 def test_xdr_is_decoded_by_a_newer_rdma_core():
     program = NEW_RDMA_CORE / "sbin/ibnetdiscover"
     need(program.exists(), "conda-forge's rdma-core (scripts/setup conda)")

@@ -27,9 +27,10 @@ NOBODY = (dict(user=65534, group=65534, extra_groups=[])
 def run(*command, cwd=None, **env):
     need("/" in command[0] or shutil.which(command[0]),
          f"{command[0]} (scripts/setup package)")
-    done = subprocess.run(list(map(str, command)), cwd=cwd, text=True,
+    # Builds must not starve the tests that run beside these.
+    done = subprocess.run(["nice", "-n", "19", *map(str, command)], cwd=cwd,
                           env={**os.environ, **env}, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, timeout=1800)
+                          stderr=subprocess.STDOUT, text=True, timeout=1800)
     assert done.returncode == 0, done.stdout[-4000:]
     return done.stdout
 
@@ -66,10 +67,10 @@ def debs(scratch, tarball):
     return source.parent
 
 
-def install_from(source, prefix):
+def install_from(source, prefix, *settings):
     """Afterwards there is no build tree for the programs to lean on."""
     run("./configure", f"--prefix={prefix}", f"--with-collectd={HEADERS}",
-        cwd=source)
+        *settings, cwd=source)
     run("make", JOBS, "install", cwd=source)
     shutil.rmtree(source)
 
@@ -107,12 +108,11 @@ def assert_complete(usr):
 
 def assert_plugin_works(folder):
     """It must find the helper from where it lies."""
-    with Sim(fat_tree(8, radix=8)) as sim, Collectd(sim, f"""
-            PluginDir "{folder}"
+    with Sim(fat_tree(8, radix=8)) as sim, Collectd(sim, """
             LoadPlugin ibsweep
             <Plugin ibsweep>
                 Source "fabric"
-            </Plugin>""") as collectd:
+            </Plugin>""", plugin=folder / "ibsweep.so") as collectd:
         sweep = collectd.ready()
         maps = Path(f"/proc/{collectd.process.pid}/maps").read_text()
     assert f"{folder}/ibsweep.so" in maps
@@ -142,7 +142,7 @@ def test_installed_from_a_clone(scratch):
     source, prefix = scratch / "clone", scratch / "from-clone"
     run("git", "clone", "--quiet", f"file://{ROOT}", source)
     run("autoreconf", "-fi", cwd=source)
-    install_from(source, prefix)
+    install_from(source, prefix, "CFLAGS=-O0")  # the other three optimize
     assert_works(prefix, scratch)
 
 

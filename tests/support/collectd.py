@@ -71,9 +71,9 @@ def _preamble(folder, interval):
     """
 
 
-def _runtime():
+def _runtime(plugin):
     """A sanitized plugin needs its runtime in collectd from the start."""
-    linked = subprocess.run(["ldd", program(".libs/ibsweep.so")], text=True,
+    linked = subprocess.run(["ldd", plugin], text=True,
                             stdout=subprocess.PIPE, check=True).stdout
     return [line.split()[2] for line in linked.splitlines()
             if "libasan" in line]
@@ -87,10 +87,12 @@ class Collectd:
     `stock` names the other plugins of collectd's own that `config` uses;
     `writers` is configuration that loads its own.
     `prefix` is a command that in turn executes collectd.
+    `plugin` is an ibsweep.so other than that of the build folder.
     """
 
     def __init__(self, sim, config, interval=0.2, capture=True, flags=("-f",),
-                 stock=(), writers="", env=None, prefix=()):
+                 stock=(), writers="", env=None, prefix=(), plugin=None):
+        plugin = plugin or program(".libs/ibsweep.so")
         self.dir = Path(tempfile.mkdtemp(prefix="ibsweep-collectd-"))
         self.receiver = Receiver()
         self._taken = 0
@@ -98,12 +100,12 @@ class Collectd:
         if capture:
             text += self._capture()
         text += "".join(f"LoadPlugin {name}\n" for name in stock)
-        text += f'{writers}\nPluginDir "{program(".libs/ibsweep.so").parent}"'
+        text += f'{writers}\nPluginDir "{plugin.parent}"'
         (self.dir / "conf").write_text(f"{text}\n{config}\n")
 
         env = sim.env(**(env or {})) if sim else environment(**(env or {}))
         env["LD_PRELOAD"] = ":".join(
-            filter(None, [*_runtime(), env.get("LD_PRELOAD")]))
+            filter(None, [*_runtime(plugin), env.get("LD_PRELOAD")]))
         env["ASAN_OPTIONS"] += ":detect_leaks=0"  # collectd has its own
         env["no_proxy"] = "127.0.0.1"
         if sim:
