@@ -11,7 +11,8 @@ struct ibs_instance {
 	/* From the configuration. */
 	char name[DATA_MAX_NAME_LEN]; /* "" outside an <Instance> block */
 	struct ibs_options options;
-	double interval_s, max_rate;
+	double interval_s;
+	int max_rate;
 	bool meta_data;
 
 	struct ibs_instance *next;

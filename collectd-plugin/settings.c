@@ -7,13 +7,15 @@ bool ibs_is_instance_block(const oconfig_item_t *item)
 
 #define NUMBER_SIZE 32
 
-/* The plugin's own options. */
-static const struct ibs_option interval = { .type = IBS_OPTION_SECONDS,
-					    .min = 0.01,
-					    .max = 86400 };
-static const struct ibs_option max_rate = { .type = IBS_OPTION_INTEGER,
-					    .max = 1e9 };
-static const struct ibs_option flag = { .type = IBS_OPTION_FLAG };
+/* The plugin's own keys. ibs_instance_create() sets their defaults. */
+static const struct ibs_option own_keys[] = {
+	{ IBS_INTERVAL_OPTION(struct ibs_instance, interval_s, NULL, NULL) },
+	{ IBS_OWN_OPTION("MaxValuesPerSecond", INTEGER, struct ibs_instance,
+			 max_rate),
+	  .max = 1e9 },
+	{ IBS_OWN_OPTION("MetaData", FLAG, struct ibs_instance, meta_data) },
+	{ NULL },
+};
 
 static const char *text_of(const oconfig_value_t *value,
 			   char number[NUMBER_SIZE])
@@ -26,25 +28,18 @@ static const char *text_of(const oconfig_value_t *value,
 	return number;
 }
 
-static int set_own(double *to, const struct ibs_option *option,
-		   const oconfig_item_t *item, struct ibs_error *err)
+static int set_own(struct ibs_instance *instance,
+		   const struct ibs_option *option, const oconfig_item_t *item,
+		   struct ibs_error *err)
 {
 	char number[NUMBER_SIZE], allowed[64];
 
 	if (item->values_num == 1 &&
-	    ibs_option_parse(option, text_of(item->values, number), to))
+	    !ibs_option_set(option, instance, item->key,
+			    text_of(item->values, number), err))
 		return 0;
 	return ibs_fail(err, EINVAL, "%s takes one value: %s", item->key,
 			ibs_option_allows(option, allowed, sizeof(allowed)));
-}
-
-static int set_flag(bool *to, const oconfig_item_t *item, struct ibs_error *err)
-{
-	double number = 0;
-	int rc = set_own(&number, &flag, item, err);
-
-	*to = number != 0;
-	return rc;
 }
 
 static int set_value(struct ibs_options *options, const char *key,
@@ -72,6 +67,7 @@ static int set_line(struct ibs_instance *instance, const oconfig_item_t *item,
 		    struct ibs_error *err)
 {
 	const struct ibs_option *option = ibs_option_find(item->key);
+	const struct ibs_option *own = ibs_option_find_in(own_keys, item->key);
 	int rc = 0;
 
 	if (item->children_num || ibs_is_instance_block(item))
@@ -79,12 +75,8 @@ static int set_line(struct ibs_instance *instance, const oconfig_item_t *item,
 				"<%s> cannot stand here: only <Instance> "
 				"blocks can, directly within <Plugin>",
 				item->key);
-	if (!strcasecmp(item->key, "Interval"))
-		return set_own(&instance->interval_s, &interval, item, err);
-	if (!strcasecmp(item->key, "MaxValuesPerSecond"))
-		return set_own(&instance->max_rate, &max_rate, item, err);
-	if (!strcasecmp(item->key, "MetaData"))
-		return set_flag(&instance->meta_data, item, err);
+	if (own)
+		return set_own(instance, own, item, err);
 	if (!item->values_num)
 		return ibs_options_set(&instance->options, item->key, NULL,
 				       err);

@@ -117,6 +117,8 @@ libcore_la_SOURCES = \
 	common/model/report.h \
 	common/model/shape.c \
 	common/model/shape.h \
+	common/options/argv.c \
+	common/options/argv.h \
 	common/options/help.c \
 	common/options/help.h \
 	common/options/parse.c \

@@ -16,6 +16,7 @@
 #include "model/finding.h"
 #include "model/host.h"
 #include "model/report.h"
+#include "options/argv.h"
 #include "options/help.h"
 #include "options/parse.h"
 #include "output/record.h"

@@ -2,62 +2,67 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-static int set_interval(struct ibs_arguments *arguments, const char *text,
-			struct ibs_error *err)
+#define OWN(name, type, member) \
+	IBS_OWN_OPTION(name, type, struct ibs_arguments, member)
+
+static const struct ibs_option own_options[] = {
+	{ IBS_INTERVAL_OPTION(struct ibs_arguments, interval_s, NULL,
+			      "Also sweep at once and then this often.") },
+	{ OWN("once", FLAG, once),
+	  .help = "Wait for discovery, sweep and leave; with status 1 if a "
+		  "source failed." },
+	{ OWN("debug", FLAG, debug), .help = "Log debug lines too." },
+	{ OWN("help", FLAG, help), .letter = 'h', .final = true },
+	{ OWN("version", FLAG, version), .final = true },
+	{ NULL },
+};
+
+static int refuse(const struct ibs_option *option, const char *value,
+		  struct ibs_error *err)
 {
-	static const struct ibs_option interval = { .type = IBS_OPTION_SECONDS,
-						    .min = 0.01,
-						    .max = 86400 };
 	char allowed[64];
 
-	if (!text || !ibs_option_parse(&interval, text, &arguments->interval_s))
-		return ibs_fail(
-			err, EINVAL, "--interval cannot be \"%.40s\": give %s",
-			text ? text : "",
-			ibs_option_allows(&interval, allowed, sizeof(allowed)));
-	return 0;
+	return ibs_fail(err, EINVAL, "--%s cannot be \"%.40s\": give %s",
+			option->name, value ? value : "",
+			ibs_option_allows(option, allowed, sizeof(allowed)));
 }
 
-/* Returns how many words it took, or an error. */
-static int take(struct ibs_arguments *arguments, char *const *argv,
-		struct ibs_error *err)
+/* A flag of this program with a value counts as an unknown option. */
+static int refuse_flag_values(char *const *argv, struct ibs_error *err)
 {
-	static const char joined[] = "--interval=";
-	const char *word = argv[0];
+	for (; *argv; argv++) {
+		const struct ibs_option *o = ibs_argv_find(own_options, *argv);
+		char typed[16];
 
-	if (!strcasecmp(word, "--interval"))
-		return set_interval(arguments, argv[1], err) ? -EINVAL : 2;
-	if (!strncasecmp(word, joined, strlen(joined)))
-		return set_interval(arguments, word + strlen(joined), err) ?
-			       -EINVAL :
-			       1;
-	if (!strcasecmp(word, "--once"))
-		arguments->once = true;
-	else if (!strcasecmp(word, "--debug"))
-		arguments->debug = true;
-	else if (!strcasecmp(word, "--help") || !strcmp(word, "-h"))
-		arguments->help = true;
-	else if (!strcasecmp(word, "--version"))
-		arguments->version = true;
-	else
-		return ibs_options_take(&arguments->options, argv, err);
-	return 1;
+		if (o && o->type == IBS_OPTION_FLAG && strchr(*argv, '=')) {
+			snprintf(typed, sizeof(typed), "--%s", o->name);
+			return ibs_option_unknown(typed, err);
+		}
+		if (o && o->final)
+			break;
+	}
+	return 0;
 }
 
 int ibs_arguments_parse(struct ibs_arguments *arguments, char *const *argv,
 			struct ibs_error *err)
 {
+	const struct ibs_option_set sets[] = {
+		{ own_options, arguments, .refuse = refuse },
+		{ ibs_option_table, &arguments->options },
+		{ NULL },
+	};
+
 	*arguments = (struct ibs_arguments){ 0 };
 
 	int rc = ibs_options_init(&arguments->options, err);
 
-	while (rc >= 0 && *argv && !arguments->help && !arguments->version) {
-		rc = take(arguments, argv, err);
-		argv += IBS_MAX(rc, 0);
-	}
-	if (rc < 0)
+	if (!rc)
+		rc = refuse_flag_values(argv, err);
+	if (!rc)
+		rc = ibs_argv_parse(sets, argv, NULL, err);
+	if (rc)
 		return rc;
 	if (arguments->once && arguments->interval_s != 0)
 		return ibs_fail(err, EINVAL,
@@ -73,15 +78,9 @@ void ibs_arguments_print_help(void)
 	      "Sweeps at each newline on standard input, and at SIGHUP, "
 	      "SIGUSR1 or SIGUSR2.\n"
 	      "Leaves at end of input, SIGTERM or SIGINT.\n"
-	      "\n"
-	      "  --interval SECONDS\n"
-	      "      Also sweep at once and then this often.\n"
-	      "  --once\n"
-	      "      Wait for discovery, sweep and leave; with status 1 if a "
-	      "source failed.\n"
-	      "  --debug\n"
-	      "      Log debug lines too.\n"
-	      "  --help, --version\n",
+	      "\n",
 	      stdout);
-	ibs_options_write_help(stdout);
+	ibs_options_write_help(stdout, own_options);
+	puts("  --help, --version");
+	ibs_options_write_help(stdout, ibs_option_table);
 }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "options/parse.h"
-
 #define INDENT 6
 #define COLUMNS 79
 
@@ -23,14 +21,17 @@ static void write_wrapped(FILE *to, const char *text)
 	}
 }
 
-void ibs_options_write_help(FILE *to)
+void ibs_options_write_help(FILE *to, const struct ibs_option *table)
 {
 	const char *section = "";
 
-	for (const struct ibs_option *o = ibs_option_table; o->name; o++) {
-		if (strcmp(section, o->section) != 0)
-			fprintf(to, "\n%s:\n", o->section);
-		section = o->section;
+	for (const struct ibs_option *o = table; o->name; o++) {
+		if (!o->help)
+			continue;
+		if (o->section && strcmp(section, o->section) != 0) {
+			section = o->section;
+			fprintf(to, "\n%s:\n", section);
+		}
 		fprintf(to, "  --%s", o->name);
 		if (o->argument)
 			fprintf(to, " %s", o->argument);

@@ -4,7 +4,10 @@
 
 #include <stdio.h>
 
-/* The part of --help that all programs share. It begins with a blank line. */
-void ibs_options_write_help(FILE *to);
+#include "options/parse.h"
+
+/* Lists the options of @table that have help, each section under its heading.
+ */
+void ibs_options_write_help(FILE *to, const struct ibs_option *table);
 
 #endif

@@ -14,18 +14,24 @@
 #define MAX_TEXT 4095
 #define MAX_LIST 10000
 
-static void *member(struct ibs_options *options,
-		    const struct ibs_option *option)
+static void *member(void *values, const struct ibs_option *option)
 {
-	return (char *)options + option->offset;
+	return (char *)values + option->offset;
+}
+
+const struct ibs_option *ibs_option_find_in(const struct ibs_option *table,
+					    const char *name)
+{
+	for (const struct ibs_option *o = table; o->name; o++)
+		if (!strcasecmp(name, o->name) ||
+		    (o->key && !strcasecmp(name, o->key)))
+			return o;
+	return NULL;
 }
 
 const struct ibs_option *ibs_option_find(const char *name)
 {
-	for (const struct ibs_option *o = ibs_option_table; o->name; o++)
-		if (!strcasecmp(name, o->name) || !strcasecmp(name, o->key))
-			return o;
-	return NULL;
+	return ibs_option_find_in(ibs_option_table, name);
 }
 
 bool ibs_option_names_path(const struct ibs_option *option)
@@ -136,6 +142,7 @@ static bool parse_number(const struct ibs_option *option, const char *text,
 	return *number >= option->min && *number <= option->max;
 }
 
+/* *@number becomes the number, the seconds, a choice's index, or 0 or 1. */
 bool ibs_option_parse(const struct ibs_option *option, const char *text,
 		      double *number)
 {
@@ -188,10 +195,10 @@ static int replace(char **string, const char *text, struct ibs_error *err)
 	return 0;
 }
 
-static int store(struct ibs_options *options, const struct ibs_option *option,
+static int store(void *values, const struct ibs_option *option,
 		 const char *text, struct ibs_error *err)
 {
-	void *place = member(options, option);
+	void *place = member(values, option);
 	char allowed[128];
 	double number = 0;
 
@@ -222,85 +229,59 @@ static int store(struct ibs_options *options, const struct ibs_option *option,
 	return 0;
 }
 
-/* @dashes is "--" for a command line, so that errors use the user's words. */
-static int set(struct ibs_options *options, const char *dashes,
-	       const char *name, const char *value, struct ibs_error *err)
+int ibs_option_unknown(const char *typed, struct ibs_error *err)
 {
-	const struct ibs_option *option = ibs_option_find(name);
+	bool dashed = !strncmp(typed, "--", 2);
+	const struct ibs_option *nearest =
+		find_nearest(typed + (dashed ? 2 : 0));
+	char shown[80];
+
+	ibs_text_clean(shown, sizeof(shown), typed, sizeof(shown));
+	if (!nearest)
+		return ibs_fail(err, EINVAL,
+				"unknown option %s; %s lists them all", shown,
+				dashed ? "--help" : "ibsweep-execd --help");
+	return ibs_fail(err, EINVAL, "unknown option %s; did you mean %s%s?",
+			shown, dashed ? "--" : "",
+			dashed ? nearest->name : nearest->key);
+}
+
+int ibs_option_set(const struct ibs_option *option, void *values,
+		   const char *typed, const char *value, struct ibs_error *err)
+{
 	struct ibs_error why;
 	char shown[80];
 
-	if (!option) {
-		option = find_nearest(name);
-		ibs_text_clean(shown, sizeof(shown), name, sizeof(shown));
-		if (!option)
-			return ibs_fail(
-				err, EINVAL,
-				"unknown option %s%s; %s lists them all",
-				dashes, shown,
-				*dashes ? "--help" : "ibsweep-execd --help");
-		return ibs_fail(err, EINVAL,
-				"unknown option %s%s; did you mean %s%s?",
-				dashes, shown, dashes,
-				*dashes ? option->name : option->key);
-	}
 	if (!value && option->type != IBS_OPTION_FLAG)
 		return ibs_fail(
-			err, EINVAL, "%s%s needs a value: give %s", dashes,
-			name, ibs_option_allows(option, shown, sizeof(shown)));
+			err, EINVAL, "%s needs a value: give %s", typed,
+			ibs_option_allows(option, shown, sizeof(shown)));
 	if (!value)
 		value = "true";
 
-	int rc = store(options, option, value, &why);
+	int rc = store(values, option, value, &why);
 
 	if (!rc)
 		return 0;
 	ibs_text_clean(shown, sizeof(shown), value, sizeof(shown));
-	return ibs_fail(err, -rc, "%s%s cannot be \"%s\": %s", dashes, name,
-			shown, why.text);
+	return ibs_fail(err, -rc, "%s cannot be \"%s\": %s", typed, shown,
+			why.text);
 }
 
 int ibs_options_set(struct ibs_options *options, const char *name,
 		    const char *value, struct ibs_error *err)
 {
-	return set(options, "", name, value, err);
-}
-
-int ibs_options_take(struct ibs_options *options, char *const *argv,
-		     struct ibs_error *err)
-{
-	const char *word = argv[0];
-	char name[NAME_SIZE];
-
-	if (strncmp(word, "--", 2) != 0) {
-		ibs_text_clean(name, sizeof(name), word, sizeof(name));
-		return ibs_fail(
-			err, EINVAL,
-			"\"%s\" is not an option; --help lists them all", name);
-	}
-
-	const char *equals = strchrnul(word, '=');
-
-	snprintf(name, sizeof(name), "%.*s", (int)(equals - word - 2),
-		 word + 2);
-
 	const struct ibs_option *option = ibs_option_find(name);
-	bool takes_next = !*equals && option && option->type != IBS_OPTION_FLAG;
-	const char *value = *equals ? equals + 1 : NULL;
 
-	if (takes_next && argv[1] && strncmp(argv[1], "--", 2) != 0)
-		value = argv[1];
-
-	int rc = set(options, "--", name, value, err);
-
-	return rc ? rc : 1 + takes_next;
+	return option ? ibs_option_set(option, options, name, value, err) :
+			ibs_option_unknown(name, err);
 }
 
-int ibs_options_init(struct ibs_options *options, struct ibs_error *err)
+int ibs_values_init(const struct ibs_option *table, void *values,
+		    struct ibs_error *err)
 {
-	*options = (struct ibs_options){ 0 };
-	for (const struct ibs_option *o = ibs_option_table; o->name; o++) {
-		int rc = o->preset ? store(options, o, o->preset, err) : 0;
+	for (const struct ibs_option *o = table; o->name; o++) {
+		int rc = o->preset ? store(values, o, o->preset, err) : 0;
 
 		if (rc)
 			return rc;
@@ -308,19 +289,30 @@ int ibs_options_init(struct ibs_options *options, struct ibs_error *err)
 	return 0;
 }
 
-void ibs_options_release(struct ibs_options *options)
+void ibs_values_release(const struct ibs_option *table, void *values)
 {
-	for (const struct ibs_option *o = ibs_option_table; o->name; o++) {
+	for (const struct ibs_option *o = table; o->name; o++) {
 		if (o->type == IBS_OPTION_TEXT)
-			free(*(char **)member(options, o));
+			free(*(char **)member(values, o));
 		if (o->type != IBS_OPTION_LIST)
 			continue;
 
-		struct ibs_strings *list = member(options, o);
+		struct ibs_strings *list = member(values, o);
 
 		for (uint32_t i = 0; i < list->count; i++)
 			free(list->items[i]);
 		free(list->items);
 	}
+}
+
+int ibs_options_init(struct ibs_options *options, struct ibs_error *err)
+{
+	*options = (struct ibs_options){ 0 };
+	return ibs_values_init(ibs_option_table, options, err);
+}
+
+void ibs_options_release(struct ibs_options *options)
+{
+	ibs_values_release(ibs_option_table, options);
 	*options = (struct ibs_options){ 0 };
 }

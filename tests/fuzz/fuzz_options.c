@@ -70,19 +70,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct fuzz_input input = { data, size };
 	char *argv[MAX_WORDS + 1] = { 0 }, word[2048];
 	struct ibs_options options;
+	const struct ibs_option_set sets[] = { { ibs_option_table, &options },
+					       { NULL } };
 	int count = 0;
 
 	while (count < MAX_WORDS && fuzz_line(&input, word, sizeof(word)))
 		argv[count++] = strdup(word);
 	REQUIRE(!ibs_options_init(&options, NULL));
-	for (int at = 0; at < count;) {
+	/* From each word on, so that one mistake does not hide the rest. */
+	for (int at = 0; at < count; at++) {
 		struct ibs_error err = { "" };
-		int taken = ibs_options_take(&options, argv + at, &err);
+		int rc = ibs_argv_parse(sets, argv + at, NULL, &err);
 
-		if (taken <= 0)
-			fuzz_check_error(taken, &err);
-		at += IBS_MAX(taken, 1);
-		REQUIRE(at <= count);
+		if (rc)
+			fuzz_check_error(rc, &err);
 	}
 	check_ranges(&options);
 	ibs_muted(&options.mute, &finding);

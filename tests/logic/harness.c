@@ -534,6 +534,9 @@ static void stop(void)
 int try_start(const char *options, ...)
 {
 	static const struct ibs_hooks hooks = { .log = keep_log };
+	const struct ibs_option_set sets[] = {
+		{ ibs_option_table, &core.options }, { NULL }
+	};
 	char *words[MAX_WORDS + 1] = { NULL }, line[2 * LINE_SIZE],
 				*rest = line;
 
@@ -546,8 +549,8 @@ int try_start(const char *options, ...)
 
 	int rc = ibs_options_init(&core.options, &core.err);
 
-	for (char **word = words; rc >= 0 && *(word += rc);)
-		rc = ibs_options_take(&core.options, word, &core.err);
+	if (!rc)
+		rc = ibs_argv_parse(sets, words, NULL, &core.err);
 	return rc < 0 ? rc :
 			ibs_open(&core.ibs, &core.options, &hooks,
 				 &fake_backend, &core.err);

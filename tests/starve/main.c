@@ -51,13 +51,15 @@ static bool succeeded(struct run *run, int rc)
 
 static bool start(struct run *run, char **argv)
 {
+	const struct ibs_option_set sets[] = {
+		{ ibs_option_table, &run->options },
+		{ NULL },
+	};
+
 	if (!succeeded(run, ibs_options_init(&run->options, &run->err)))
 		return false;
-	for (int taken; *argv; argv += taken) {
-		taken = ibs_options_take(&run->options, argv, &run->err);
-		if (!succeeded(run, taken))
-			return false;
-	}
+	if (!succeeded(run, ibs_argv_parse(sets, argv, NULL, &run->err)))
+		return false;
 	if (!succeeded(run, ibs_open(&run->ibs, &run->options, NULL, NULL,
 				     &run->err)))
 		return false;

@@ -1,7 +1,9 @@
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/link.h"
-#include "options/parse.h"
+#include "options/argv.h"
 #include "unit.h"
 
 static struct ibs_options options;
@@ -20,11 +22,16 @@ static int tear_down(void **state)
 	return 0;
 }
 
+/* Returns how many of the words went to the option, or an error. */
 static int take(const char *first, const char *second)
 {
 	char *argv[] = { (char *)first, (char *)second, NULL };
+	const struct ibs_option_set sets[] = { { ibs_option_table, &options },
+					       { NULL } };
+	struct ibs_operands operands = { .most = second ? 1 : 0 };
+	int rc = ibs_argv_parse(sets, argv, &operands, &err);
 
-	return ibs_options_take(&options, argv, &err);
+	return rc ? rc : 1 + (second && !operands.count);
 }
 
 TEST(defaults_read_the_host_and_change_nothing)
@@ -100,6 +107,83 @@ TEST(errors_name_the_option_and_what_it_allows)
 	assert_non_null(strstr(err.text, "did you mean NodeNameMap?"));
 }
 
+struct own {
+	char *output;
+	int limit;
+	bool json, help;
+};
+
+static const struct ibs_option own_table[] = {
+	{ IBS_OWN_OPTION("output", TEXT, struct own, output), "FILE",
+	  .letter = 'o' },
+	{ IBS_OWN_OPTION("limit", INTEGER, struct own, limit), "N", "10",
+	  .max = 99 },
+	{ IBS_OWN_OPTION("json", FLAG, struct own, json) },
+	{ IBS_OWN_OPTION("help", FLAG, struct own, help), .final = true },
+	{ NULL },
+};
+
+static struct own own;
+static struct ibs_operands operands;
+
+/* Parses the words of @line, with room for one operand. */
+static int parse_line(const char *line)
+{
+	static char text[128], *argv[16];
+	struct ibs_settings given = { 0 };
+	const struct ibs_option_set sets[] = {
+		{ own_table, &own, &given, .once = true },
+		{ ibs_option_table, &options },
+		{ NULL },
+	};
+	char *rest = text;
+
+	snprintf(text, sizeof(text), "%s", line);
+	for (char **word = argv; (*word = strsep(&rest, " "));)
+		word++;
+	ibs_values_release(own_table, &own);
+	own = (struct own){ 0 };
+	operands = (struct ibs_operands){ .most = 1 };
+	assert_int_equal(ibs_values_init(own_table, &own, &err), 0);
+
+	int rc = ibs_argv_parse(sets, argv, &operands, &err);
+
+	free(given.items);
+	return rc;
+}
+
+TEST(each_option_goes_to_the_set_that_knows_it)
+{
+	assert_int_equal(parse_line("-o map --window 7 - --JSON --json"), 0);
+	assert_string_equal(own.output, "map");
+	assert_true(own.json);
+	assert_int_equal(own.limit, 10);
+	assert_int_equal(options.window, 7);
+	assert_int_equal(operands.count, 1);
+	assert_string_equal(operands.words[0], "-");
+}
+
+TEST(help_ends_the_command_line)
+{
+	assert_int_equal(parse_line("--help --nonsense"), 0);
+	assert_true(own.help);
+	assert_int_equal(parse_line("--nonsense --help"), -EINVAL);
+	assert_false(own.help);
+}
+
+TEST(a_stray_word_is_pointed_out)
+{
+	assert_int_equal(parse_line("old new"), -EINVAL);
+	assert_string_equal(*operands.stray, "new");
+	assert_int_equal(parse_line("--csv=1"), -EINVAL);
+	assert_string_equal(*operands.stray, "--csv=1");
+	assert_int_equal(parse_line("--limit 1 --limit 2"), -EINVAL);
+	assert_string_equal(err.text, "give --limit only once");
+	assert_null(operands.stray);
+	assert_int_equal(parse_line("--json=true"), -EINVAL);
+	assert_string_equal(err.text, "--json takes no value");
+}
+
 int main(void)
 {
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -109,6 +193,9 @@ int main(void)
 		CASE(command_lines_take_both_forms),
 		CASE(speeds_stand_in_the_order_of_their_enum),
 		CASE(errors_name_the_option_and_what_it_allows),
+		CASE(each_option_goes_to_the_set_that_knows_it),
+		CASE(help_ends_the_command_line),
+		CASE(a_stray_word_is_pointed_out),
 	};
 
 	return cmocka_run_group_tests_name("options", tests, NULL, NULL);

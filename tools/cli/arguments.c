@@ -86,28 +86,22 @@ static enum ibs_flag find_flag(const char *word)
 	return flag;
 }
 
-/* Takes one of the agents' options, and notes it as it was typed. */
+/* Takes one of the shared options, and notes it as it was typed. */
 static int take_setting(struct ibs_call *call, char *const *argv,
 			struct ibs_error *err)
 {
-	int taken = ibs_options_take(&call->options, argv, err);
-	const char *joined = strchr(argv[0], '=');
-	char name[64];
-
-	if (taken < 0)
-		return taken;
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(argv[0] + 2, "="),
-		 argv[0] + 2);
-	if (ibs_array_reserve(call->settings, call->setting_capacity,
-			      call->setting_count + 1))
-		return ibs_fail_memory(err);
-	call->settings[call->setting_count++] = (struct ibs_setting){
-		ibs_option_find(name),
-		joined	  ? joined + 1 :
-		taken > 1 ? argv[1] :
-			    NULL,
+	const struct ibs_option_set sets[] = {
+		{ ibs_option_table, &call->options, &call->settings },
+		{ NULL },
 	};
-	return taken;
+	const struct ibs_option *option =
+		ibs_argv_find(ibs_option_table, *argv);
+	bool takes_next = option && option->type != IBS_OPTION_FLAG &&
+			  !strchr(*argv, '=');
+	char *words[] = { argv[0], takes_next ? argv[1] : NULL, NULL };
+	int rc = ibs_argv_parse(sets, words, NULL, err);
+
+	return rc ? rc : 1 + takes_next;
 }
 
 /* Returns how many words it took, or an error. */
@@ -201,7 +195,7 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 void ibs_call_release(struct ibs_call *call)
 {
 	ibs_options_release(&call->options);
-	free(call->settings);
+	free(call->settings.items);
 }
 
 void ibs_command_print_help(const struct ibs_command *command)
@@ -223,5 +217,5 @@ void ibs_command_print_help(const struct ibs_command *command)
 	}
 	printf("\nThe other options are the agents'. Here --source is fabric "
 	       "unless you set it,\nand counters are never cleared.\n");
-	ibs_options_write_help(stdout);
+	ibs_options_write_help(stdout, ibs_option_table);
 }

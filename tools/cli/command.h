@@ -33,22 +33,13 @@ enum ibs_flag {
 	IBS_FLAG_END,
 };
 
-#define IBS_MAX_OPERANDS 2
-
-/* One of the agents' options, as it was given. */
-struct ibs_setting {
-	const struct ibs_option *option;
-	const char *value; /* NULL for a flag alone */
-};
-
 struct ibs_call {
 	struct ibs_options options;
 	const char *texts[IBS_FLAG_END]; /* NULL unless it was given */
 	double numbers[IBS_FLAG_END];	 /* or the default; a choice's index */
 	const char *operands[IBS_MAX_OPERANDS];
 	unsigned operand_count;
-	struct ibs_setting *settings;
-	uint32_t setting_count, setting_capacity;
+	struct ibs_settings settings;
 };
 
 struct ibs_command {

@@ -88,8 +88,8 @@ static void put_settings(FILE *to, const struct ibs_call *call, bool collectd)
 	const struct ibs_option *source = ibs_option_find("source");
 
 	put_setting(to, source, sources[call->options.source], collectd);
-	for (uint32_t i = 0; i < call->setting_count; i++) {
-		const struct ibs_setting *setting = &call->settings[i];
+	for (uint32_t i = 0; i < call->settings.count; i++) {
+		const struct ibs_setting *setting = &call->settings.items[i];
 
 		if (setting->option != source)
 			put_setting(to, setting->option, setting->value,
