@@ -143,8 +143,8 @@ static bool parse_number(const struct ibs_option *option, const char *text,
 }
 
 /* *@number becomes the number, the seconds, a choice's index, or 0 or 1. */
-bool ibs_option_parse(const struct ibs_option *option, const char *text,
-		      double *number)
+static bool parse(const struct ibs_option *option, const char *text,
+		  double *number)
 {
 	int position;
 
@@ -202,7 +202,7 @@ static int store(void *values, const struct ibs_option *option,
 	char allowed[128];
 	double number = 0;
 
-	if (!ibs_option_parse(option, text, &number))
+	if (!parse(option, text, &number))
 		return ibs_fail(
 			err, EINVAL, "give %s",
 			ibs_option_allows(option, allowed, sizeof(allowed)));

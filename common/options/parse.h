@@ -80,10 +80,6 @@ const struct ibs_option *ibs_option_find(const char *name);
 int ibs_options_set(struct ibs_options *options, const char *name,
 		    const char *value, struct ibs_error *err);
 
-/* Whether @text suits @option, and its number. */
-bool ibs_option_parse(const struct ibs_option *option, const char *text,
-		      double *number);
-
 /* Whether the value of @option is a file or a folder. */
 bool ibs_option_names_path(const struct ibs_option *option);
 

@@ -41,25 +41,53 @@ static void check_execd(char *const *argv)
 	ibs_options_release(&arguments.options);
 }
 
-static void check_command(char *const *argv, const char *operands)
+struct own {
+	char *from;
+	bool json;
+	double interval_s;
+	int sweeps, limit;
+};
+
+static const struct ibs_option many[] = {
+	{ IBS_FROM_OPTION(struct own), .letter = 'o' },
+	{ IBS_JSON_OPTION(struct own) },
+	{ IBS_PACE_OPTION(struct own) },
+	{ IBS_SWEEPS_OPTION(struct own) },
+	{ IBS_LIMIT_OPTION(struct own) },
+	{ NULL },
+};
+static const struct ibs_option few[] = {
+	{ IBS_PACE_OPTION(struct own) },
+	{ NULL },
+};
+static const struct ibs_command plain = {
+	.name = "plain",
+	.own = many,
+	.own_size = sizeof(struct own),
+};
+static const struct ibs_command with_files = {
+	.name = "with_files",
+	.operands = "FILE",
+	.own = few,
+	.own_size = sizeof(struct own),
+};
+
+static void check_command(char *const *argv, const struct ibs_command *command)
 {
-	const struct ibs_command command = {
-		.name = "any",
-		.operands = operands,
-		.flags = operands ? IBS_BIT(IBS_FLAG_JSON) : UINT32_MAX,
-	};
+	static const struct ibs_command *const all[] = { &plain, &with_files,
+							 NULL };
 	struct ibs_error err = { "" };
 	struct ibs_call call;
-	int rc = ibs_call_parse(&call, &command, argv, &err);
+	int rc = ibs_call_parse(&call, command, all, argv, &err);
 
 	if (rc) {
 		fuzz_check_error(rc, &err);
-	} else if (!call.texts[IBS_FLAG_HELP]) {
+	} else if (!call.help) {
 		REQUIRE(!call.options.clear_counters);
-		REQUIRE(!operands == !call.operand_count);
-		REQUIRE(call.numbers[IBS_FLAG_INTERVAL] >= 0.01);
+		REQUIRE(!command->operands == !call.operands.count);
+		REQUIRE(((struct own *)call.own)->interval_s >= 0.01);
 	}
-	ibs_call_release(&call);
+	ibs_call_release(&call, command);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -91,8 +119,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		!ibs_port_selected(&options, "mlx5_0", 1));
 	ibs_options_release(&options);
 	check_execd(argv);
-	check_command(argv, NULL);
-	check_command(argv, "FILE");
+	check_command(argv, &plain);
+	check_command(argv, &with_files);
 	while (count)
 		free(argv[--count]);
 	return 0;

@@ -12,57 +12,54 @@ enum ibs_status {
 	IBS_STATUS_UNKNOWN,
 };
 
-/* The options that only this program has. */
-enum ibs_flag {
-	IBS_FLAG_FROM,
-	IBS_FLAG_JSON,
-	IBS_FLAG_CSV,
-	IBS_FLAG_DOWN,
-	IBS_FLAG_DEGRADED,
-	IBS_FLAG_ERRORS,
-	IBS_FLAG_NODE,
-	IBS_FLAG_SAVE,
-	IBS_FLAG_OUTPUT,
-	IBS_FLAG_FOLD,
-	IBS_FLAG_INTERVAL,
-	IBS_FLAG_SWEEPS,
-	IBS_FLAG_COUNT,
-	IBS_FLAG_LIMIT,
-	IBS_FLAG_DEBUG,
-	IBS_FLAG_HELP,
-	IBS_FLAG_END,
-};
-
+/* What every command gets from its command line. */
 struct ibs_call {
 	struct ibs_options options;
-	const char *texts[IBS_FLAG_END]; /* NULL unless it was given */
-	double numbers[IBS_FLAG_END];	 /* or the default; a choice's index */
-	const char *operands[IBS_MAX_OPERANDS];
-	unsigned operand_count;
-	struct ibs_settings settings;
+	struct ibs_operands operands;
+	/* As they were given: the shared options, and the command's own. */
+	struct ibs_settings settings, own_settings;
+	bool debug, help;
+	void *own; /* the values of the command's own options */
 };
 
+/* Each is defined in its file in commands/, and listed in main.c. */
 struct ibs_command {
-	const char *name, *operands, *summary;
-	enum ibs_status (*run)(struct ibs_call *call);
-	uint32_t flags; /* IBS_BIT() of those that it takes */
-	bool on_host;	/* it also works with --source host */
+	const char *name, *summary;
+	const char *operands; /* for the usage line; NULL if it takes none */
+	bool on_host;	      /* it also works with --source host */
+	const struct ibs_option *own; /* its options */
+	size_t own_size; /* of the struct that holds their values */
+	/* Refuses options that contradict each other; may be NULL. */
+	int (*check)(const void *own, struct ibs_error *err);
+	enum ibs_status (*run)(const struct ibs_call *call, const void *own);
 };
 
-/* Fills in @call from the words after the command's name. */
+/* Rows for the options that several commands have. @owner is their struct. */
+#define IBS_FROM_OPTION(owner)                                   \
+	IBS_OWN_OPTION("from", TEXT, owner, from), "FILE", NULL, \
+		"Use a saved topology (- is standard input), not the fabric."
+#define IBS_JSON_OPTION(owner) \
+	IBS_OWN_OPTION("json", FLAG, owner, json), .help = "Write JSON."
+#define IBS_PACE_OPTION(owner) \
+	IBS_INTERVAL_OPTION(owner, interval_s, "1", "Time between sweeps.")
+#define IBS_SWEEPS_OPTION(owner)                                               \
+	IBS_OWN_OPTION("sweeps", INTEGER, owner, sweeps), "N", "2",            \
+		"Sweeps to judge by; congestion shows from the fourth on.", 2, \
+		1e6
+#define IBS_LIMIT_OPTION(owner)                                    \
+	IBS_OWN_OPTION("limit", INTEGER, owner, limit), "N", "10", \
+		"Rows in each table of ports.", 1, 1e6
+
+/*
+ * Fills in @call from the words after the command's name. The NULL-ended list
+ * of @all commands serves to explain an option that belongs to another.
+ */
 int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
-		   char *const *argv, struct ibs_error *err);
+		   const struct ibs_command *const *all, char *const *argv,
+		   struct ibs_error *err);
 /* Also after a failure. */
-void ibs_call_release(struct ibs_call *call);
+void ibs_call_release(struct ibs_call *call, const struct ibs_command *command);
 
 void ibs_command_print_help(const struct ibs_command *command);
-
-enum ibs_status ibs_run_check(struct ibs_call *call);
-enum ibs_status ibs_run_links(struct ibs_call *call);
-enum ibs_status ibs_run_top(struct ibs_call *call);
-enum ibs_status ibs_run_topology(struct ibs_call *call);
-enum ibs_status ibs_run_diff(struct ibs_call *call);
-enum ibs_status ibs_run_map(struct ibs_call *call);
-enum ibs_status ibs_run_doctor(struct ibs_call *call);
 
 #endif

@@ -6,29 +6,22 @@
 #include "command.h"
 #include "console.h"
 
-#define F(name) IBS_BIT(IBS_FLAG_##name)
+/* One row per command, in the order of the usage text. */
+#define COMMANDS(ROW)             \
+	ROW(ibs_check_command)    \
+	ROW(ibs_links_command)    \
+	ROW(ibs_top_command)      \
+	ROW(ibs_topology_command) \
+	ROW(ibs_diff_command)     \
+	ROW(ibs_map_command)      \
+	ROW(ibs_doctor_command)
 
-static const struct ibs_command commands[] = {
-	{ "check", NULL, "Say what is wrong, where, and what to do",
-	  ibs_run_check, F(JSON) | F(INTERVAL) | F(SWEEPS) | F(LIMIT), true },
-	{ "links", NULL, "List the links with their rate, errors and load",
-	  ibs_run_links,
-	  F(FROM) | F(JSON) | F(CSV) | F(DOWN) | F(DEGRADED) | F(ERRORS) |
-		  F(NODE) | F(INTERVAL) },
-	{ "top", NULL, "Watch the busiest, most stalled and most erring ports",
-	  ibs_run_top, F(JSON) | F(INTERVAL) | F(COUNT) | F(LIMIT), true },
-	{ "topology", NULL, "Describe the fabric's shape, or save its cabling",
-	  ibs_run_topology, F(FROM) | F(JSON) | F(SAVE) },
-	{ "diff", "OLD [NEW]",
-	  "Compare a saved topology with another, or with the fabric",
-	  ibs_run_diff, F(JSON) },
-	{ "map", NULL, "Draw the fabric, as Graphviz DOT or as a picture",
-	  ibs_run_map,
-	  F(FROM) | F(OUTPUT) | F(FOLD) | F(INTERVAL) | F(SWEEPS) },
-	{ "doctor", NULL,
-	  "Find out why collection fails here; suggest a configuration",
-	  ibs_run_doctor, F(JSON), true },
-};
+#define DECLARE(command) extern const struct ibs_command command;
+#define ADDRESS(command) &(command),
+
+COMMANDS(DECLARE)
+
+static const struct ibs_command *const commands[] = { COMMANDS(ADDRESS) NULL };
 
 static void print_usage(FILE *to)
 {
@@ -36,9 +29,9 @@ static void print_usage(FILE *to)
 	      "Read every port of an InfiniBand fabric, and change "
 	      "nothing.\n\n",
 	      to);
-	for (size_t i = 0; i < IBS_ARRAY_SIZE(commands); i++)
-		fprintf(to, "  %-10s%s\n", commands[i].name,
-			commands[i].summary);
+	for (size_t i = 0; commands[i]; i++)
+		fprintf(to, "  %-10s%s\n", commands[i]->name,
+			commands[i]->summary);
 	fputs("\n'ibsweep COMMAND --help' lists a command's options; "
 	      "'man ibsweep' has more.\n",
 	      to);
@@ -46,9 +39,9 @@ static void print_usage(FILE *to)
 
 static const struct ibs_command *find_command(const char *name)
 {
-	for (size_t i = 0; name && i < IBS_ARRAY_SIZE(commands); i++)
-		if (!strcmp(commands[i].name, name))
-			return &commands[i];
+	for (size_t i = 0; name && commands[i]; i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
 	return NULL;
 }
 
@@ -58,15 +51,15 @@ static enum ibs_status run(const struct ibs_command *command, char *const *argv)
 	struct ibs_error err;
 	struct ibs_call call;
 
-	if (ibs_call_parse(&call, command, argv, &err)) {
+	if (ibs_call_parse(&call, command, commands, argv, &err)) {
 		status = ibs_complain("%s", err.text);
 		fprintf(stderr, "Try 'ibsweep %s --help'.\n", command->name);
-	} else if (call.texts[IBS_FLAG_HELP]) {
+	} else if (call.help) {
 		ibs_command_print_help(command);
 	} else {
-		status = command->run(&call);
+		status = command->run(&call, call.own);
 	}
-	ibs_call_release(&call);
+	ibs_call_release(&call, command);
 	return status;
 }
 

@@ -164,7 +164,7 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 {
 	struct ibs_hooks hooks = { log_line, tick, view };
 
-	view->debug = call->texts[IBS_FLAG_DEBUG];
+	view->debug = call->debug;
 
 	int rc = ibs_open(&view->ibs, &call->options, &hooks, NULL, err);
 
@@ -189,14 +189,13 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 	return rc;
 }
 
-int ibs_view_watch(struct ibs_view *view, const struct ibs_call *call,
-		   unsigned count, struct ibs_error *err)
+int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
+		   struct ibs_error *err)
 {
 	int rc = ibs_view_sweep(view, err);
 
 	while (--count && view->report) {
-		int64_t due_ns = view->report->started_ns +
-				 ibs_ns(call->numbers[IBS_FLAG_INTERVAL]);
+		int64_t due_ns = view->report->started_ns + ibs_ns(interval_s);
 		int64_t left_ns;
 
 		while ((left_ns = due_ns - ibs_now_ns()) > 0 &&
@@ -214,14 +213,14 @@ int ibs_view_watch(struct ibs_view *view, const struct ibs_call *call,
 }
 
 bool ibs_view_open(struct ibs_view *view, const struct ibs_call *call,
-		   const char *path, unsigned sweeps)
+		   const char *path, int sweeps, double interval_s)
 {
 	struct ibs_error err;
 	int rc = path ? load(view, call, path, &err) :
 			ibs_view_connect(view, call, &err);
 
 	if (!rc && !path)
-		rc = ibs_view_watch(view, call, sweeps, &err);
+		rc = ibs_view_watch(view, sweeps, interval_s, &err);
 	if (rc && !ibs_interrupted())
 		ibs_complain("%s", err.text);
 	if (!view->fabric)

@@ -35,16 +35,16 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 /* Sweeps once. As with ibs_sweep(), an error may leave something to see. */
 int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err);
 
-/* Sweeps @count times, --interval apart, and lets go of Ctrl-C. */
-int ibs_view_watch(struct ibs_view *view, const struct ibs_call *call,
-		   unsigned count, struct ibs_error *err);
+/* Sweeps @count times, @interval_s apart, and lets go of Ctrl-C. */
+int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
+		   struct ibs_error *err);
 
 /*
  * Loads @path or, if that is NULL, connects and watches. Returns whether there
  * is a fabric to look at, and has said what went wrong.
  */
 bool ibs_view_open(struct ibs_view *view, const struct ibs_call *call,
-		   const char *path, unsigned sweeps);
+		   const char *path, int sweeps, double interval_s);
 
 void ibs_view_close(struct ibs_view *view);
 

@@ -6,6 +6,20 @@
 #include "model/host.h"
 #include "output/finding_records.h"
 
+struct check_options {
+	bool json;
+	double interval_s;
+	int sweeps, limit;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_JSON_OPTION(struct check_options) },
+	{ IBS_PACE_OPTION(struct check_options) },
+	{ IBS_SWEEPS_OPTION(struct check_options) },
+	{ IBS_LIMIT_OPTION(struct check_options) },
+	{ NULL },
+};
+
 #define INDENT 10
 
 static const char *const status_names[] = { "ok", "warning", "critical",
@@ -238,8 +252,9 @@ static void print_json(const struct ibs_view *view,
 	ibs_json_close(&json, '}');
 }
 
-enum ibs_status ibs_run_check(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
+	const struct check_options *own = values;
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
 	struct ibs_view view = { 0 };
@@ -247,20 +262,27 @@ enum ibs_status ibs_run_check(struct ibs_call *call)
 
 	/* With no fabric, this host's own ports may still tell something. */
 	if (!rc || (view.ibs && call->options.source == IBS_SOURCE_ALL))
-		rc = ibs_view_watch(&view, call,
-				    (unsigned)call->numbers[IBS_FLAG_SWEEPS],
+		rc = ibs_view_watch(&view, own->sweeps, own->interval_s,
 				    &verdict.reason);
 	judge(view.report, rc, &verdict);
 	if (view.report)
 		earlier = ibs_rank(&view, earlier_errors);
-	if (call->texts[IBS_FLAG_JSON] && !ibs_interrupted()) {
+	if (own->json && !ibs_interrupted()) {
 		print_json(&view, &verdict, &earlier);
 	} else if (!ibs_interrupted()) {
 		print_text(&view, &verdict);
-		print_earlier(&view, &earlier,
-			      (uint32_t)call->numbers[IBS_FLAG_LIMIT]);
+		print_earlier(&view, &earlier, (uint32_t)own->limit);
 	}
 	free(earlier.items);
 	ibs_view_close(&view);
 	return verdict.status;
 }
+
+const struct ibs_command ibs_check_command = {
+	.name = "check",
+	.summary = "Say what is wrong, where, and what to do",
+	.on_host = true,
+	.own = own_options,
+	.own_size = sizeof(struct check_options),
+	.run = run,
+};

@@ -8,6 +8,15 @@
 #include "analysis/topology/cabling.h"
 #include "analysis/topology/node_match.h"
 
+struct diff_options {
+	bool json;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_JSON_OPTION(struct diff_options) },
+	{ NULL },
+};
+
 enum side {
 	OLD,
 	NEW
@@ -197,16 +206,19 @@ static void compare(struct diff *diff)
 	ibs_cabling_release(&diff->cabling);
 }
 
-enum ibs_status ibs_run_diff(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
-	struct diff diff = { .as_json = call->texts[IBS_FLAG_JSON] };
+	const struct diff_options *own = values;
+	struct diff diff = { .as_json = own->json };
 	enum ibs_status status = IBS_STATUS_UNKNOWN;
 
 	if (call->options.expected_topology)
 		return ibs_complain("diff takes its topologies as operands: "
 				    "leave out --expected-topology");
-	if (ibs_view_open(&diff.views[OLD], call, call->operands[OLD], 1) &&
-	    ibs_view_open(&diff.views[NEW], call, call->operands[NEW], 1)) {
+	if (ibs_view_open(&diff.views[OLD], call, call->operands.words[OLD], 1,
+			  0) &&
+	    ibs_view_open(&diff.views[NEW], call, call->operands.words[NEW], 1,
+			  0)) {
 		compare(&diff);
 		status = diff.count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
 	}
@@ -214,3 +226,12 @@ enum ibs_status ibs_run_diff(struct ibs_call *call)
 	ibs_view_close(&diff.views[NEW]);
 	return status;
 }
+
+const struct ibs_command ibs_diff_command = {
+	.name = "diff",
+	.summary = "Compare a saved topology with another, or with the fabric",
+	.operands = "OLD [NEW]",
+	.own = own_options,
+	.own_size = sizeof(struct diff_options),
+	.run = run,
+};

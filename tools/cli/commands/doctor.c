@@ -11,6 +11,15 @@
 #include "source/discovery/helper.h"
 #include "source/mad/transport.h"
 
+struct doctor_options {
+	bool json;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_JSON_OPTION(struct doctor_options) },
+	{ NULL },
+};
+
 #define INDENT 22
 #define OK IBS_STATUS_OK
 #define WARN IBS_STATUS_WARNING
@@ -19,7 +28,8 @@
 static const char *const status_names[] = { "ok", "warning", "critical" };
 
 struct doctor {
-	struct ibs_call *call;
+	const struct ibs_call *call;
+	bool as_json;
 	struct ibs_view view;
 	struct ibs_json json;
 	enum ibs_status worst;
@@ -41,7 +51,7 @@ static bool say(struct doctor *doctor, const char *step, enum ibs_status status,
 	doctor->worst = IBS_MAX(doctor->worst, status);
 	if (ibs_interrupted())
 		return false;
-	if (doctor->call->texts[IBS_FLAG_JSON]) {
+	if (doctor->as_json) {
 		ibs_json_open(&doctor->json, NULL, '{');
 		ibs_json_text(&doctor->json, "check", step);
 		ibs_json_text(&doctor->json, "status", status_names[status]);
@@ -184,10 +194,9 @@ static bool try_sweeping(struct doctor *doctor)
 	if (ibs_view_connect(view, doctor->call, &err))
 		return say(doctor, view->ibs ? "discovery" : "files", FAIL,
 			   "%s", err.text);
-	/* The second sweep is like all later ones, and need not wait. */
-	doctor->call->numbers[IBS_FLAG_INTERVAL] = 0.1;
 
-	int rc = ibs_view_watch(view, doctor->call, 2, &err);
+	/* The second sweep is like all later ones, and need not wait. */
+	int rc = ibs_view_watch(view, 2, 0.1, &err);
 
 	if (view->fabric)
 		say(doctor, "discovery", OK, "%u nodes and %u links",
@@ -200,14 +209,16 @@ static bool try_sweeping(struct doctor *doctor)
 	return try_counters(doctor, view->report);
 }
 
-enum ibs_status ibs_run_doctor(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
-	struct doctor doctor = { .call = call, .view.quiet = true };
-	bool as_json = call->texts[IBS_FLAG_JSON];
+	const struct doctor_options *own = values;
+	struct doctor doctor = { .call = call,
+				 .as_json = own->json,
+				 .view.quiet = true };
 	struct ibs_snippets snippets = { 0 };
 	struct ibs_json *json = &doctor.json;
 
-	if (as_json) {
+	if (own->json) {
 		ibs_json_open(json, NULL, '{');
 		ibs_json_open(json, "checks", '[');
 	}
@@ -215,7 +226,7 @@ enum ibs_status ibs_run_doctor(struct ibs_call *call)
 	     try_this_host(&doctor)) &&
 	    try_sweeping(&doctor))
 		snippets = ibs_snippets_make(&doctor.view, call);
-	if (as_json) {
+	if (own->json) {
 		ibs_json_close(json, ']');
 		ibs_json_text(json, "status", status_names[doctor.worst]);
 		ibs_json_text(json, "telegraf", snippets.telegraf);
@@ -229,3 +240,13 @@ enum ibs_status ibs_run_doctor(struct ibs_call *call)
 	ibs_view_close(&doctor.view);
 	return doctor.worst;
 }
+
+const struct ibs_command ibs_doctor_command = {
+	.name = "doctor",
+	.summary =
+		"Find out why collection fails here; suggest a configuration",
+	.on_host = true,
+	.own = own_options,
+	.own_size = sizeof(struct doctor_options),
+	.run = run,
+};

@@ -8,6 +8,31 @@
 #include "../ranking.h"
 #include "output/end_fields.h"
 
+struct links_options {
+	char *from, *node;
+	bool json, csv, down, degraded, errors;
+	double interval_s;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_FROM_OPTION(struct links_options) },
+	{ IBS_JSON_OPTION(struct links_options) },
+	{ IBS_OWN_OPTION("csv", FLAG, struct links_options, csv),
+	  .help = "Write CSV." },
+	{ IBS_OWN_OPTION("down", FLAG, struct links_options, down),
+	  .help = "Links that are down or not active." },
+	{ IBS_OWN_OPTION("degraded", FLAG, struct links_options, degraded),
+	  .help = "Links that are narrower or slower than they should be." },
+	{ IBS_OWN_OPTION("errors", FLAG, struct links_options, errors),
+	  .help = "Links with an error counter above 0." },
+	{ IBS_OWN_OPTION("node", TEXT, struct links_options, node), "NODE",
+	  NULL,
+	  "Links of a node: its GUID, a part of its name, or a shell "
+	  "pattern." },
+	{ IBS_PACE_OPTION(struct links_options) },
+	{ NULL },
+};
+
 /* 1, 0, or -1 for unknown. A file is held only to what the options expect. */
 static int degraded(const struct ibs_view *view,
 		    const struct ibs_options *options, uint32_t port)
@@ -44,7 +69,7 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 			       const struct ibs_call *call, uint32_t port)
 {
 	const struct ibs_fabric *fabric = view->fabric;
-	const char *const *given = call->texts;
+	const struct links_options *own = call->own;
 	double errors =
 		ibs_end_total(ibs_fabric_end(fabric, port),
 			      IBS_ERROR_COUNTERS) +
@@ -52,15 +77,13 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 			ibs_fabric_end(fabric, fabric->graph->ports[port].peer),
 			IBS_ERROR_COUNTERS);
 
-	if (given[IBS_FLAG_DOWN] &&
-	    ibs_view_state(view, port) != IBS_STATE_ACTIVE)
+	if (own->down && ibs_view_state(view, port) != IBS_STATE_ACTIVE)
 		return true;
-	if (given[IBS_FLAG_DEGRADED] &&
-	    degraded(view, &call->options, port) > 0)
+	if (own->degraded && degraded(view, &call->options, port) > 0)
 		return true;
-	if (given[IBS_FLAG_ERRORS])
+	if (own->errors)
 		return errors > 0;
-	return !given[IBS_FLAG_DOWN] && !given[IBS_FLAG_DEGRADED];
+	return !own->down && !own->degraded;
 }
 
 static int by_name(const void *a, const void *b, void *view)
@@ -93,7 +116,8 @@ static uint32_t first_end(const struct ibs_view *view, const char *node,
 static uint32_t choose(struct ibs_view *view, const struct ibs_call *call,
 		       uint32_t *chosen)
 {
-	const char *node = call->texts[IBS_FLAG_NODE];
+	const struct links_options *own = call->own;
+	const char *node = own->node;
 	uint32_t count = 0;
 	bool named = !node;
 
@@ -232,7 +256,8 @@ static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 static void print_rows(const struct ibs_view *view, const struct ibs_call *call,
 		       const uint32_t *ports, uint32_t count)
 {
-	bool json = call->texts[IBS_FLAG_JSON];
+	const struct links_options *own = call->own;
+	bool json = own->json;
 	struct ibs_rows rows = { json ? IBS_AS_JSON : IBS_AS_CSV_HEADER };
 
 	if (json)
@@ -252,27 +277,39 @@ static void print_rows(const struct ibs_view *view, const struct ibs_call *call,
 /* An empty list from a file would read as a clean bill of health. */
 static const char *what_a_file_lacks(const struct ibs_call *call)
 {
-	if (call->texts[IBS_FLAG_ERRORS])
+	const struct links_options *own = call->own;
+
+	if (own->errors)
 		return "a saved topology has no counters: leave out --errors";
-	if (call->texts[IBS_FLAG_DOWN])
+	if (own->down)
 		return "a saved topology lists no link that is down: compare "
 		       "it with another, with ibsweep diff";
-	if (call->texts[IBS_FLAG_DEGRADED] && !call->options.expect_width &&
+	if (own->degraded && !call->options.expect_width &&
 	    !call->options.expect_speed)
 		return "a saved topology does not say what a link could do: "
 		       "add --expect-width or --expect-speed";
 	return NULL;
 }
 
-enum ibs_status ibs_run_links(struct ibs_call *call)
+static int check_options(const void *values, struct ibs_error *err)
 {
-	const char *from = call->texts[IBS_FLAG_FROM];
+	const struct links_options *own = values;
+
+	if (own->json && own->csv)
+		return ibs_fail(err, EINVAL, "give --json or --csv, not both");
+	return 0;
+}
+
+static enum ibs_status run(const struct ibs_call *call, const void *values)
+{
+	const struct links_options *own = values;
+	const char *from = own->from;
 	enum ibs_status status = IBS_STATUS_OK;
 	struct ibs_view view = { 0 };
 
 	if (from && what_a_file_lacks(call))
 		return ibs_complain("%s", what_a_file_lacks(call));
-	if (!ibs_view_open(&view, call, from, 2))
+	if (!ibs_view_open(&view, call, from, 2, own->interval_s))
 		return IBS_STATUS_UNKNOWN;
 
 	uint32_t *ports = ibs_must_allocate(view.fabric->graph->port_count,
@@ -281,8 +318,8 @@ enum ibs_status ibs_run_links(struct ibs_call *call)
 
 	if (count == IBS_NONE)
 		status = ibs_complain("no cabled node matches \"%s\"",
-				      call->texts[IBS_FLAG_NODE]);
-	else if (call->texts[IBS_FLAG_JSON] || call->texts[IBS_FLAG_CSV])
+				      own->node);
+	else if (own->json || own->csv)
 		print_rows(&view, call, ports, count);
 	else
 		print_table(&view, call, ports, count);
@@ -290,3 +327,12 @@ enum ibs_status ibs_run_links(struct ibs_call *call)
 	ibs_view_close(&view);
 	return status;
 }
+
+const struct ibs_command ibs_links_command = {
+	.name = "links",
+	.summary = "List the links with their rate, errors and load",
+	.check = check_options,
+	.own = own_options,
+	.own_size = sizeof(struct links_options),
+	.run = run,
+};

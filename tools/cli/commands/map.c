@@ -12,6 +12,25 @@
 #include "../format/outfile.h"
 #include "../map/drawing.h"
 
+struct map_options {
+	char *from, *output;
+	int fold; /* enum ibs_fold */
+	double interval_s;
+	int sweeps;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_FROM_OPTION(struct map_options) },
+	{ IBS_OWN_OPTION("output", TEXT, struct map_options, output), "FILE",
+	  NULL, "Write there (also -o); dot draws a .svg, .png or .pdf.",
+	  .letter = 'o' },
+	{ IBS_OWN_OPTION("fold", CHOICE, struct map_options, fold),
+	  "auto|none|pods|alike|tiers", "auto", "Which switches share a box." },
+	{ IBS_PACE_OPTION(struct map_options) },
+	{ IBS_SWEEPS_OPTION(struct map_options) },
+	{ NULL },
+};
+
 /* The format that the name @path asks dot for, or NULL. */
 static const char *picture_format(const char *path)
 {
@@ -70,19 +89,20 @@ static int draw(const struct ibs_drawing *drawing, const char *format, FILE *to,
 	return rc;
 }
 
-enum ibs_status ibs_run_map(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
-	const char *path = call->texts[IBS_FLAG_OUTPUT];
+	const struct map_options *own = values;
+	const char *path = own->output;
 	struct ibs_view view = { 0 };
 	struct ibs_drawing drawing;
 	struct ibs_outfile file;
 	struct ibs_error err;
 
-	if (!ibs_view_open(&view, call, call->texts[IBS_FLAG_FROM],
-			   (unsigned)call->numbers[IBS_FLAG_SWEEPS]))
+	if (!ibs_view_open(&view, call, own->from, own->sweeps,
+			   own->interval_s))
 		return IBS_STATUS_UNKNOWN;
 	ibs_drawing_init(&drawing, &view);
-	ibs_drawing_arrange(&drawing, (int)call->numbers[IBS_FLAG_FOLD]);
+	ibs_drawing_arrange(&drawing, own->fold);
 
 	int rc = ibs_outfile_open(&file, path, &err);
 
@@ -99,3 +119,11 @@ enum ibs_status ibs_run_map(struct ibs_call *call)
 	return rc && !ibs_interrupted() ? ibs_complain("%s", err.text) :
 					  IBS_STATUS_OK;
 }
+
+const struct ibs_command ibs_map_command = {
+	.name = "map",
+	.summary = "Draw the fabric, as Graphviz DOT or as a picture",
+	.own = own_options,
+	.own_size = sizeof(struct map_options),
+	.run = run,
+};

@@ -7,6 +7,22 @@
 #include "../format/screen.h"
 #include "../ranking.h"
 
+struct top_options {
+	bool json;
+	double interval_s;
+	int count; /* 0: until it is stopped */
+	int limit;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_JSON_OPTION(struct top_options) },
+	{ IBS_PACE_OPTION(struct top_options) },
+	{ IBS_OWN_OPTION("count", INTEGER, struct top_options, count), "N",
+	  NULL, "Stop after so many views.", 1, 1e9 },
+	{ IBS_LIMIT_OPTION(struct top_options) },
+	{ NULL },
+};
+
 /* Nodes come and go with their hosts: that is no error of a port. */
 #define ERRING_COUNTERS (IBS_ERROR_COUNTERS & ~IBS_BIT(IBS_LINK_DOWNS))
 #define TOP_LINES 2
@@ -180,13 +196,14 @@ static uint32_t fitting_limit(const struct ibs_ranking *rankings)
 static void show(const struct ibs_view *view, const struct ibs_call *call,
 		 const char *trouble)
 {
-	uint32_t limit = (uint32_t)call->numbers[IBS_FLAG_LIMIT];
+	const struct top_options *own = call->own;
+	uint32_t limit = (uint32_t)own->limit;
 	struct ibs_ranking rankings[SECTION_COUNT];
 	struct ibs_json json = { 0 };
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		rankings[i] = ibs_rank(view, sections[i].score);
-	if (call->texts[IBS_FLAG_JSON]) {
+	if (own->json) {
 		ibs_json_open(&json, NULL, '{');
 		ibs_json_integer(&json, "time", time_of(view->report));
 		ibs_json_text(&json, "message", trouble);
@@ -198,7 +215,8 @@ static void show(const struct ibs_view *view, const struct ibs_call *call,
 		if (ibs_screen_entered()) {
 			fputs("\033[H\033[J", stdout);
 			limit = IBS_MIN(fitting_limit(rankings),
-					call->texts[IBS_FLAG_LIMIT] ?
+					ibs_settings_have(&call->own_settings,
+							  "limit") ?
 						limit :
 						UINT32_MAX);
 		}
@@ -217,8 +235,9 @@ static void show(const struct ibs_view *view, const struct ibs_call *call,
 static int watch(struct ibs_view *view, const struct ibs_call *call,
 		 struct ibs_error *err)
 {
-	int64_t interval_ns = ibs_ns(call->numbers[IBS_FLAG_INTERVAL]);
-	uint64_t count = (uint64_t)call->numbers[IBS_FLAG_COUNT], shown = 0;
+	const struct top_options *own = call->own;
+	int64_t interval_ns = ibs_ns(own->interval_s);
+	uint64_t count = (uint64_t)own->count, shown = 0;
 	int rc = 0;
 
 	while ((!count || shown < count) && view->report && !ferror(stdout)) {
@@ -237,8 +256,9 @@ static int watch(struct ibs_view *view, const struct ibs_call *call,
 	return rc;
 }
 
-enum ibs_status ibs_run_top(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
+	const struct top_options *own = values;
 	struct ibs_view view = { 0 };
 	struct ibs_error err;
 
@@ -253,7 +273,7 @@ enum ibs_status ibs_run_top(struct ibs_call *call)
 		rc = ibs_view_sweep(&view, &err);
 	if (!rc) {
 		/* A set number of views should stay to be read. */
-		if (!call->texts[IBS_FLAG_JSON] && !call->texts[IBS_FLAG_COUNT])
+		if (!own->json && !own->count)
 			ibs_screen_enter();
 		view.quiet = ibs_screen_entered();
 		if (ibs_screen_entered())
@@ -266,3 +286,12 @@ enum ibs_status ibs_run_top(struct ibs_call *call)
 	return rc && !ibs_interrupted() ? ibs_complain("%s", err.text) :
 					  IBS_STATUS_OK;
 }
+
+const struct ibs_command ibs_top_command = {
+	.name = "top",
+	.summary = "Watch the busiest, most stalled and most erring ports",
+	.on_host = true,
+	.own = own_options,
+	.own_size = sizeof(struct top_options),
+	.run = run,
+};

@@ -6,6 +6,20 @@
 #include "../format/table.h"
 #include "save.h"
 
+struct topology_options {
+	char *from, *save;
+	bool json;
+};
+
+static const struct ibs_option own_options[] = {
+	{ IBS_FROM_OPTION(struct topology_options) },
+	{ IBS_JSON_OPTION(struct topology_options) },
+	{ IBS_OWN_OPTION("save", TEXT, struct topology_options, save), "FILE",
+	  NULL,
+	  "Write the cabling as ibnetdiscover would (- is standard output)." },
+	{ NULL },
+};
+
 #define MAX_LANES 12
 
 /* Links that are not down, by mode. */
@@ -213,27 +227,36 @@ static void print_json(const struct ibs_fabric *fabric,
 	ibs_json_close(&json, '}');
 }
 
-enum ibs_status ibs_run_topology(struct ibs_call *call)
+static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
-	const char *save = call->texts[IBS_FLAG_SAVE];
+	const struct topology_options *own = values;
+	const char *save = own->save;
 	bool piped = save && !strcmp(save, "-");
 	enum ibs_status status = IBS_STATUS_OK;
 	struct census census = { 0 };
 	struct ibs_view view = { 0 };
 	struct ibs_error err;
 
-	if (piped && call->texts[IBS_FLAG_JSON])
+	if (piped && own->json)
 		return ibs_complain("--json needs standard output: give --save "
 				    "a file");
-	if (!ibs_view_open(&view, call, call->texts[IBS_FLAG_FROM], 1))
+	if (!ibs_view_open(&view, call, own->from, 1, 0))
 		return IBS_STATUS_UNKNOWN;
 	take_census(&view, &census);
 	if (save && ibs_topology_save(&view, save, &err))
 		status = ibs_complain("%s", err.text);
-	else if (call->texts[IBS_FLAG_JSON])
+	else if (own->json)
 		print_json(view.fabric, &census);
 	else if (!piped)
 		print_text(view.fabric, &census);
 	ibs_view_close(&view);
 	return status;
 }
+
+const struct ibs_command ibs_topology_command = {
+	.name = "topology",
+	.summary = "Describe the fabric's shape, or save its cabling",
+	.own = own_options,
+	.own_size = sizeof(struct topology_options),
+	.run = run,
+};
