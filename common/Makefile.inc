@@ -91,6 +91,12 @@ libcore_la_SOURCES = \
 	common/collect/watched_files.h \
 	common/ibsweep.c \
 	common/ibsweep.h \
+	common/inspect.c \
+	common/inspect.h \
+	common/inspect/diff.c \
+	common/inspect/doctor.c \
+	common/inspect/saved.c \
+	common/inspect/verdict.c \
 	common/model/backend.h \
 	common/model/cabling.c \
 	common/model/cabling.h \

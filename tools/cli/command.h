@@ -2,15 +2,7 @@
 #ifndef IBS_COMMAND_H
 #define IBS_COMMAND_H
 
-#include "ibsweep.h"
-
-/* Exit codes, as Nagios has them. Any failure of any command is UNKNOWN. */
-enum ibs_status {
-	IBS_STATUS_OK,
-	IBS_STATUS_WARNING,
-	IBS_STATUS_CRITICAL,
-	IBS_STATUS_UNKNOWN,
-};
+#include "inspect.h"
 
 /* What every command gets from its command line. */
 struct ibs_call {
@@ -31,6 +23,7 @@ struct ibs_command {
 	size_t own_size; /* of the struct that holds their values */
 	/* Refuses options that contradict each other; may be NULL. */
 	int (*check)(const void *own, struct ibs_error *err);
+	/* Any failure of any command is IBS_STATUS_UNKNOWN. */
 	enum ibs_status (*run)(const struct ibs_call *call, const void *own);
 };
 

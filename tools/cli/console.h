@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 #include "command.h"
-#include "model/finding.h"
 
 enum ibs_ink {
 	IBS_INK_PLAIN,

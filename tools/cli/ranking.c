@@ -4,11 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/array.h"
-#include "model/host.h"
-#include "output/end_fields.h"
-#include "output/fabric_records.h"
-
 static int highest_first(const void *a, const void *b)
 {
 	const struct ibs_ranked *x = a, *y = b;
@@ -74,22 +69,6 @@ void ibs_ranked_cells(struct ibs_table *table, const struct ibs_view *view,
 	}
 }
 
-static void tag_port(struct ibs_record *record, const struct ibs_view *view,
-		     uint32_t port)
-{
-	const struct ibs_graph *graph = view->fabric->graph;
-	const struct ibs_node *node = ibs_graph_node_of(graph, port);
-	uint32_t peer = graph->ports[port].peer;
-
-	ibs_record_node(record, ibs_view_name_at(view, port), node->guid,
-			node->type);
-	ibs_record_tag_number(record, IBS_TAG_PORT, graph->ports[port].number);
-	if (peer != IBS_NONE)
-		ibs_record_peer(record, ibs_view_name_at(view, peer),
-				ibs_graph_node_of(graph, peer)->guid,
-				graph->ports[peer].number);
-}
-
 void ibs_ranking_json(struct ibs_json *json, const char *key,
 		      const struct ibs_view *view,
 		      const struct ibs_ranking *ranking, uint32_t limit)
@@ -100,16 +79,7 @@ void ibs_ranking_json(struct ibs_json *json, const char *key,
 	for (uint32_t i = 0; i < ranking->count && i < limit; i++) {
 		const struct ibs_ranked *port = &ranking->items[i];
 
-		ibs_record_begin(&record, &ibs_port_record, 0);
-		if (port->hca) {
-			record.tags[IBS_TAG_DEVICE] = port->hca->device;
-			ibs_record_tag_number(&record, IBS_TAG_PORT,
-					      port->hca->port);
-		} else {
-			tag_port(&record, view, port->port);
-		}
-		ibs_record_end(&record, port->end,
-			       view->report->options->detail);
+		ibs_port_describe(&record, view->report, port->hca, port->port);
 		ibs_json_open(json, NULL, '{');
 		ibs_json_record(json, &record);
 		ibs_json_close(json, '}');
@@ -144,7 +114,7 @@ void ibs_errors_cell(struct ibs_table *table, const struct ibs_end *end,
 		if (sum > 0)
 			used += snprintf(text + used, sizeof(text) - used,
 					 "%s%s=%.15g%s", used ? " " : "",
-					 ibs_counter_fields[counter].name, sum,
+					 ibs_counter_field_name(counter), sum,
 					 stuck & IBS_BIT(counter) ? "+" : "");
 	}
 	ibs_table_add(table, "%s", used || !(read & counters) ? text : "none");

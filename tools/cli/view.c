@@ -5,12 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/ledger/totals.h"
-#include "analysis/topology/shape.h"
-#include "base/clock.h"
 #include "console.h"
-#include "source/files/name_map.h"
-#include "source/files/topology_file.h"
 
 /* Progress begins after a second; a log gets a line every ten. */
 #define PROGRESS_S 1
@@ -29,7 +24,8 @@ static void mark(struct ibs_view *view, const struct ibs_finding *finding,
 	struct ibs_marks *marks = port == IBS_NONE ? &view->node_marks[node] :
 						     &view->port_marks[port];
 
-	marks->kinds |= IBS_BIT(finding->kind);
+	marks->kinds[finding->kind / CHAR_BIT] |= 1U
+						  << finding->kind % CHAR_BIT;
 	if (!finding->muted)
 		marks->worst = IBS_MAX(marks->worst, finding->severity);
 }
@@ -58,66 +54,20 @@ static void mark_findings(struct ibs_view *view)
 	}
 }
 
-/* Gives a file's graph what the core would have worked out for a live one. */
-static void furnish(struct ibs_fabric *fabric, const struct ibs_strings *roots)
-{
-	const struct ibs_graph *graph = fabric->graph;
-
-	fabric->nodes =
-		ibs_must_allocate(graph->node_count, sizeof(*fabric->nodes));
-	fabric->ports = ibs_must_allocate(graph->port_count, sizeof(void *));
-	ibs_must(ibs_shape_find(graph, roots, &fabric->shape));
-	for (uint32_t n = 0; n < graph->node_count; n++) {
-		fabric->nodes[n].tier = fabric->shape.nodes[n].tier;
-		fabric->nodes[n].oversubscription =
-			fabric->shape.nodes[n].oversubscription;
-		fabric->totals.nodes[graph->nodes[n].type]++;
-		ibs_must(ibs_index_put(&fabric->shape_nodes,
-				       graph->nodes[n].guid, n));
-	}
-	for (uint32_t port = 0; port < graph->port_count; port++)
-		fabric->totals.links += graph->ports[port].peer < port;
-}
-
-/* A person may give a pipe, as in --from <(ssh host ibnetdiscover). */
-static int read_topology(const char *path, struct ibs_graph **graph,
-			 struct ibs_error *err)
-{
-	if (!strcmp(path, "-"))
-		return ibs_topology_read("standard input", STDIN_FILENO, graph,
-					 err);
-
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		return ibs_fail_errno(err, errno, "cannot open %s", path);
-
-	int rc = ibs_topology_read(path, fileno(file), graph, err);
-
-	fclose(file);
-	return rc;
-}
-
 /* Reads the topology at @path, or standard input for "-". */
 static int load(struct ibs_view *view, const struct ibs_call *call,
 		const char *path, struct ibs_error *err)
 {
-	const char *names = call->options.node_name_map;
-
 	if (call->options.expected_topology)
 		return ibs_fail(err, EINVAL,
 				"--expected-topology is for the live fabric; "
 				"compare two files with ibsweep diff");
 
-	int rc = read_topology(path, &view->saved.graph, err);
+	int rc = ibs_saved_open(&view->saved, path, &call->options, err);
 
-	if (!rc && names)
-		rc = ibs_name_map_load(names, &view->files.names, err);
 	if (rc)
 		return rc;
-	furnish(&view->saved, &call->options.roots);
-	ibs_fabric_files_name(&view->files, &view->saved);
-	view->fabric = &view->saved;
+	view->fabric = ibs_saved_fabric(view->saved);
 	mark_findings(view);
 	return 0;
 }
@@ -231,61 +181,10 @@ bool ibs_view_open(struct ibs_view *view, const struct ibs_call *call,
 void ibs_view_close(struct ibs_view *view)
 {
 	ibs_close(view->ibs);
-	ibs_graph_destroy(view->saved.graph);
-	ibs_shape_release(&view->saved.shape);
-	ibs_index_release(&view->saved.shape_nodes);
-	ibs_fabric_files_release(&view->files);
-	free(view->saved.nodes);
-	free(view->saved.ports);
+	ibs_saved_close(view->saved);
 	free(view->port_marks);
 	free(view->node_marks);
 	*view = (struct ibs_view){ 0 };
-}
-
-unsigned ibs_view_state(const struct ibs_view *view, uint32_t port)
-{
-	const struct ibs_fabric *fabric = view->fabric;
-
-	if (!fabric->ports[port])
-		return fabric->graph->ports[port].link.state;
-
-	unsigned state = ibs_fabric_link_state(fabric, port);
-
-	return fabric->ports[port]->track.stale && state != IBS_STATE_DOWN ?
-		       0 :
-		       state;
-}
-
-struct ibs_mode ibs_view_mode(const struct ibs_view *view, uint32_t port)
-{
-	const struct ibs_end *end = ibs_fabric_end(view->fabric, port);
-
-	if (ibs_view_state(view, port) <= IBS_STATE_DOWN)
-		return (struct ibs_mode){ 0 };
-	return end ? end->link.mode :
-		     view->fabric->graph->ports[port].link.mode;
-}
-
-double ibs_view_xmit_bps(const struct ibs_view *view, uint32_t port)
-{
-	if (!view->report || ibs_view_state(view, port) <= IBS_STATE_DOWN)
-		return NAN;
-	return ibs_port_xmit_bps(view->fabric, port);
-}
-
-double ibs_view_load_of(const struct ibs_view *view, uint32_t port)
-{
-	const struct ibs_end *end = ibs_fabric_end(view->fabric, port);
-
-	if (!end || ibs_view_state(view, port) <= IBS_STATE_DOWN)
-		return NAN;
-
-	double load = end->meter.derived[IBS_XMIT_UTILIZATION];
-
-	end = ibs_fabric_end(view->fabric,
-			     view->fabric->graph->ports[port].peer);
-	return isnan(load) && end ? end->meter.derived[IBS_RCV_UTILIZATION] :
-				    load;
 }
 
 char *ibs_subject_text(char to[IBS_SUBJECT_SIZE],

@@ -2,16 +2,22 @@
 #ifndef IBS_VIEW_H
 #define IBS_VIEW_H
 
-#include "collect/watched_files.h"
+#include <limits.h>
+
 #include "command.h"
-#include "model/fabric.h"
-#include "model/report.h"
 
 /* The standing findings at a port or a node. */
 struct ibs_marks {
-	uint32_t kinds;		 /* IBS_BIT() of each, muted or not */
+	/* A bit for each kind, muted or not. */
+	uint8_t kinds[(IBS_KIND_COUNT + CHAR_BIT - 1) / CHAR_BIT];
 	enum ibs_severity worst; /* of those not muted; IBS_INFO for none */
 };
+
+static inline bool ibs_marks_have(const struct ibs_marks *marks,
+				  enum ibs_kind kind)
+{
+	return marks->kinds[kind / CHAR_BIT] & 1U << kind % CHAR_BIT;
+}
 
 /* Zero-initialise. */
 struct ibs_view {
@@ -21,8 +27,7 @@ struct ibs_view {
 	struct ibs_marks *port_marks, *node_marks;
 
 	struct ibs *ibs;
-	struct ibs_fabric saved;
-	struct ibs_fabric_files files; /* hold its names */
+	struct ibs_saved *saved;
 	bool debug, quiet, progress_shown;
 	int64_t discovery_ns; /* when it began; 0 once it is over */
 	int64_t progress_ns;
@@ -48,13 +53,11 @@ bool ibs_view_open(struct ibs_view *view, const struct ibs_call *call,
 
 void ibs_view_close(struct ibs_view *view);
 
-/* Of the link at the cabled @port; 0 if neither end answers. */
-unsigned ibs_view_state(const struct ibs_view *view, uint32_t port);
-struct ibs_mode ibs_view_mode(const struct ibs_view *view, uint32_t port);
-
-/* What leaves by @port, as either end saw it; NAN if unknown. */
-double ibs_view_xmit_bps(const struct ibs_view *view, uint32_t port);
-double ibs_view_load_of(const struct ibs_view *view, uint32_t port);
+static inline struct ibs_link_summary ibs_view_link(const struct ibs_view *view,
+						    uint32_t port)
+{
+	return ibs_link_summarize(view->fabric, port);
+}
 
 static inline const char *ibs_view_name_at(const struct ibs_view *view,
 					   uint32_t port)

@@ -1,10 +1,9 @@
 /* ibsweep check: the findings, and a verdict for Nagios or Slurm. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "../ranking.h"
-#include "model/host.h"
-#include "output/finding_records.h"
 
 struct check_options {
 	bool json;
@@ -32,92 +31,12 @@ struct verdict {
 	struct ibs_error reason; /* what the findings do not say, or "" */
 };
 
-/*
- * The rules take a port that was never seen up for one with no cable. That
- * cannot be so of them all. RoCE counts only on a host with nothing else.
- */
-static bool host_is_cut_off(const struct ibs_host *host)
-{
-	uint32_t ports[2] = { 0 }, down[2] = { 0 };
-
-	for (uint32_t i = 0; host && i < host->port_count; i++) {
-		const struct ibs_hca *hca = host->ports[i];
-
-		ports[hca->infiniband]++;
-		down[hca->infiniband] += ibs_link_down(&hca->end.link);
-	}
-
-	int kind = ports[true] > 0;
-
-	return ports[kind] && down[kind] == ports[kind];
-}
-
-/* Whether silence from the rules might not mean health; if so, why. */
-static bool is_incomplete(const struct ibs_report *report,
-			  struct ibs_error *why)
-{
-	const struct ibs_finding_counts *counts = &report->all_findings;
-	uint32_t missed = report->effort.ports_missed;
-	const char *lacking =
-		report->host ? ibs_host_lacks(report->host, report->options) :
-			       NULL;
-
-	if (report->effort.cut_short)
-		ibs_error_set(why, "the sweep ran out of time: raise "
-				   "--sweep-timeout");
-	else if (report->options->source == IBS_SOURCE_HOST &&
-		 !(report->host && report->host->port_count))
-		ibs_error_set(
-			why,
-			"no RDMA port to check in %.200s/class/infiniband: "
-			"load its driver, or look at --include and "
-			"--exclude",
-			report->options->sysfs_root);
-	else if (lacking)
-		ibs_error_set(why, "no port matches --expect-up %.80s",
-			      lacking);
-	else if (missed && !counts->muted &&
-		 !counts->by_severity[IBS_WARNING] &&
-		 !counts->by_severity[IBS_CRITICAL])
-		ibs_error_set(why,
-			      "the counters of %u port%s could not be read: "
-			      "run ibsweep doctor",
-			      missed, ibs_plural(missed));
-	else
-		return false;
-	return true;
-}
-
-/* @verdict comes with the reason for @rc. What is critical is so regardless. */
-static void judge(const struct ibs_report *report, int rc,
-		  struct verdict *verdict)
-{
-	verdict->status = IBS_STATUS_UNKNOWN;
-	if (!report)
-		return;
-
-	const uint32_t *counts = report->all_findings.by_severity;
-
-	if (!rc && host_is_cut_off(report->host)) {
-		verdict->status = IBS_STATUS_CRITICAL;
-		ibs_error_set(&verdict->reason,
-			      "every port of this host is down: check the "
-			      "cables and the switch");
-	} else if (!rc && !is_incomplete(report, &verdict->reason)) {
-		verdict->reason.text[0] = '\0';
-		verdict->status = counts[IBS_WARNING] ? IBS_STATUS_WARNING :
-							IBS_STATUS_OK;
-	}
-	if (counts[IBS_CRITICAL])
-		verdict->status = IBS_STATUS_CRITICAL;
-}
-
 static double earlier_errors(const struct ibs_view *view,
 			     const struct ibs_ranked *port)
 {
 	bool rising = port->hca ? port->end->meter.risen & IBS_CABLE_COUNTERS :
-				  view->port_marks[port->port].kinds &
-					  IBS_BIT(IBS_LINK_ERRORS);
+				  ibs_marks_have(&view->port_marks[port->port],
+						 IBS_LINK_ERRORS);
 
 	return rising ? 0 : ibs_end_total(port->end, IBS_CABLE_COUNTERS);
 }
@@ -218,7 +137,8 @@ static int put_finding(void *context, const struct ibs_record *record)
 {
 	const struct ibs_value *active = ibs_record_find(record, "active");
 
-	if (record->def == &ibs_finding_record && active && active->integer) {
+	if (!strcmp(record->def->name, "ib_finding") && active &&
+	    active->integer) {
 		ibs_json_open(context, NULL, '{');
 		ibs_json_record(context, record);
 		ibs_json_close(context, '}');
@@ -264,7 +184,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (!rc || (view.ibs && call->options.source == IBS_SOURCE_ALL))
 		rc = ibs_view_watch(&view, own->sweeps, own->interval_s,
 				    &verdict.reason);
-	judge(view.report, rc, &verdict);
+	verdict.status = ibs_verdict(view.report, rc, &verdict.reason);
 	if (view.report)
 		earlier = ibs_rank(&view, earlier_errors);
 	if (own->json && !ibs_interrupted()) {

@@ -5,8 +5,6 @@
 #include "../format/json.h"
 #include "../format/table.h"
 #include "../view.h"
-#include "analysis/topology/cabling.h"
-#include "analysis/topology/node_match.h"
 
 struct diff_options {
 	bool json;
@@ -17,30 +15,17 @@ static const struct ibs_option own_options[] = {
 	{ NULL },
 };
 
-enum side {
-	OLD,
-	NEW
-};
-
 struct diff {
 	struct ibs_view views[2];
 	const struct ibs_graph *graphs[2];
-	struct ibs_cabling cabling;
 	bool as_json;
 	struct ibs_json json;
 	struct ibs_table table;
 	uint32_t count;
 };
 
-/* Of a node or a link: its index on either side, or IBS_NONE. */
-struct change {
-	const char *kind;
-	bool of_link;
-	uint32_t at[2];
-};
-
-static void put_side(struct diff *diff, const struct change *change,
-		     enum side side)
+static void put_side(struct diff *diff, const struct ibs_change *change,
+		     enum ibs_side side)
 {
 	const struct ibs_view *view = &diff->views[side];
 	const struct ibs_graph *graph = diff->graphs[side];
@@ -48,7 +33,7 @@ static void put_side(struct diff *diff, const struct change *change,
 	uint32_t at = change->at[side];
 	uint32_t node = change->of_link ? graph->ports[at].node : at;
 
-	ibs_json_open(json, side == OLD ? "old" : "new", '{');
+	ibs_json_open(json, side == IBS_OLD ? "old" : "new", '{');
 	ibs_json_text(json, "node", view->fabric->nodes[node].name);
 	ibs_json_guid(json, "node_guid", graph->nodes[node].guid);
 	ibs_json_text(json, "node_type",
@@ -70,8 +55,8 @@ static void put_side(struct diff *diff, const struct change *change,
 	ibs_json_close(json, '}');
 }
 
-static void add_side(struct diff *diff, const struct change *change,
-		     enum side side)
+static void add_side(struct diff *diff, const struct ibs_change *change,
+		     enum ibs_side side)
 {
 	const struct ibs_view *view = &diff->views[side];
 	const struct ibs_graph *graph = diff->graphs[side];
@@ -94,116 +79,55 @@ static void add_side(struct diff *diff, const struct change *change,
 	}
 }
 
-static void report(struct diff *diff, const char *kind, bool of_link,
-		   uint32_t old, uint32_t new)
+static void report(void *context, const struct ibs_change *change)
 {
-	struct change change = { kind, of_link, { old, new } };
-	enum side side = new == IBS_NONE ? OLD : NEW;
+	struct diff *diff = context;
+	uint32_t old = change->at[IBS_OLD], new = change->at[IBS_NEW];
+	enum ibs_side side = new == IBS_NONE ? IBS_OLD : IBS_NEW;
 	const struct ibs_graph *graph = diff->graphs[side];
-	uint32_t at = change.at[side];
+	uint32_t at = change->at[side];
 
 	diff->count++;
 	if (diff->as_json) {
 		ibs_json_open(&diff->json, NULL, '{');
-		ibs_json_text(&diff->json, "change", kind);
-		for (int i = OLD; i <= NEW; i++)
-			if (change.at[i] != IBS_NONE)
-				put_side(diff, &change, i);
+		ibs_json_text(&diff->json, "change", change->kind);
+		for (int i = IBS_OLD; i <= IBS_NEW; i++)
+			if (change->at[i] != IBS_NONE)
+				put_side(diff, change, i);
 		ibs_json_close(&diff->json, '}');
 		return;
 	}
 	if (diff->count == 1)
 		ibs_table_begin(&diff->table, "lnnn", "CHANGE|AT|OLD|NEW");
-	ibs_table_add(&diff->table, "%s", kind);
+	ibs_table_add(&diff->table, "%s", change->kind);
 	ibs_table_ink(&diff->table, old == IBS_NONE ? IBS_INK_GREEN :
 				    new == IBS_NONE ? IBS_INK_RED :
 						      IBS_INK_YELLOW);
-	if (of_link)
+	if (change->of_link)
 		ibs_table_add(&diff->table, "%s port %u",
 			      ibs_view_name_at(&diff->views[side], at),
 			      graph->ports[at].number);
 	else
 		ibs_table_add(&diff->table, "%s",
 			      ibs_node_type_name(graph->nodes[at].type));
-	add_side(diff, &change, OLD);
-	add_side(diff, &change, NEW);
-}
-
-static void report_nodes(struct diff *diff)
-{
-	const struct ibs_graph *old = diff->graphs[OLD],
-			       *new = diff->graphs[NEW];
-
-	for (uint32_t n = 0; n < old->node_count; n++) {
-		uint32_t now = diff->cabling.found_node[n];
-
-		if (now == IBS_NONE)
-			report(diff, "node_removed", false, n, IBS_NONE);
-		else if (new->nodes[now].guid == old->nodes[n].guid &&
-			 strcmp(diff->views[OLD].fabric->nodes[n].name,
-				diff->views[NEW].fabric->nodes[now].name) != 0)
-			report(diff, "node_renamed", false, n, now);
-	}
-	for (uint32_t n = 0; n < new->node_count; n++)
-		if (diff->cabling.expected_node[n] == IBS_NONE)
-			report(diff, "node_added", false, IBS_NONE, n);
-}
-
-static bool modes_differ(struct ibs_mode a, struct ibs_mode b)
-{
-	return (a.width && b.width && a.width != b.width) ||
-	       (a.speed && b.speed && a.speed != b.speed);
-}
-
-static void report_modes(struct diff *diff)
-{
-	const struct ibs_graph *old = diff->graphs[OLD],
-			       *new = diff->graphs[NEW];
-	const uint32_t *nodes = diff->cabling.found_node;
-
-	for (uint32_t port = 0; port < old->port_count; port++) {
-		uint32_t now = ibs_matched_port(new, nodes, old, port);
-		uint32_t far = ibs_matched_port(new, nodes, old,
-						old->ports[port].peer);
-
-		if (now != IBS_NONE && far != IBS_NONE &&
-		    new->ports[now].peer == far &&ibs_graph_leads(old, port) &&
-		    modes_differ(old->ports[port].link.mode,
-				 new->ports[now].link.mode))
-			report(diff, "link_changed", true, port, now);
-	}
+	add_side(diff, change, IBS_OLD);
+	add_side(diff, change, IBS_NEW);
 }
 
 static void compare(struct diff *diff)
 {
-	static const char *const kinds[] = {
-		[IBS_CABLE_MISSING] = "link_removed",
-		[IBS_CABLE_MOVED] = "link_moved",
-		[IBS_CABLE_EXTRA] = "link_added",
-		[IBS_NODE_SWAPPED] = "node_replaced",
-	};
-
-	for (int side = OLD; side <= NEW; side++)
+	for (int side = IBS_OLD; side <= IBS_NEW; side++)
 		diff->graphs[side] = diff->views[side].fabric->graph;
-	ibs_must(ibs_cabling_compare(diff->graphs[OLD], diff->graphs[NEW],
-				     &diff->cabling));
 	if (diff->as_json)
 		ibs_json_open(&diff->json, NULL, '[');
-	report_nodes(diff);
-	for (uint32_t i = 0; i < diff->cabling.count; i++) {
-		const struct ibs_difference *d = &diff->cabling.differences[i];
-
-		report(diff, kinds[d->type], d->type != IBS_NODE_SWAPPED,
-		       d->expected, d->found);
-	}
-	report_modes(diff);
+	ibs_must(ibs_fabric_diff(diff->views[IBS_OLD].fabric,
+				 diff->views[IBS_NEW].fabric, report, diff));
 	if (diff->as_json)
 		ibs_json_close(&diff->json, ']');
 	else if (diff->count)
 		ibs_table_end(&diff->table);
 	else
 		puts("No differences.");
-	ibs_cabling_release(&diff->cabling);
 }
 
 static enum ibs_status run(const struct ibs_call *call, const void *values)
@@ -215,15 +139,15 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (call->options.expected_topology)
 		return ibs_complain("diff takes its topologies as operands: "
 				    "leave out --expected-topology");
-	if (ibs_view_open(&diff.views[OLD], call, call->operands.words[OLD], 1,
-			  0) &&
-	    ibs_view_open(&diff.views[NEW], call, call->operands.words[NEW], 1,
-			  0)) {
+	if (ibs_view_open(&diff.views[IBS_OLD], call,
+			  call->operands.words[IBS_OLD], 1, 0) &&
+	    ibs_view_open(&diff.views[IBS_NEW], call,
+			  call->operands.words[IBS_NEW], 1, 0)) {
 		compare(&diff);
 		status = diff.count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
 	}
-	ibs_view_close(&diff.views[OLD]);
-	ibs_view_close(&diff.views[NEW]);
+	ibs_view_close(&diff.views[IBS_OLD]);
+	ibs_view_close(&diff.views[IBS_NEW]);
 	return status;
 }
 

@@ -6,7 +6,6 @@
 
 #include "../format/rows.h"
 #include "../ranking.h"
-#include "output/end_fields.h"
 
 struct links_options {
 	char *from, *node;
@@ -37,15 +36,15 @@ static const struct ibs_option own_options[] = {
 static int degraded(const struct ibs_view *view,
 		    const struct ibs_options *options, uint32_t port)
 {
-	struct ibs_mode mode = ibs_view_mode(view, port);
+	struct ibs_mode mode = ibs_view_link(view, port).mode;
 	struct ibs_mode wanted = { (uint8_t)options->expect_width,
 				   (uint8_t)options->expect_speed };
 
 	if (!ibs_mode_rate_bps(mode))
 		return -1;
 	if (view->report)
-		return !!(view->port_marks[port].kinds &
-			  IBS_BIT(IBS_LINK_DEGRADED));
+		return ibs_marks_have(&view->port_marks[port],
+				      IBS_LINK_DEGRADED);
 	return wanted.width || wanted.speed ? ibs_mode_misses(mode, wanted) :
 					      -1;
 }
@@ -77,7 +76,7 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 			ibs_fabric_end(fabric, fabric->graph->ports[port].peer),
 			IBS_ERROR_COUNTERS);
 
-	if (own->down && ibs_view_state(view, port) != IBS_STATE_ACTIVE)
+	if (own->down && ibs_view_link(view, port).state != IBS_STATE_ACTIVE)
 		return true;
 	if (own->degraded && degraded(view, &call->options, port) > 0)
 		return true;
@@ -138,8 +137,8 @@ static void add_row(struct ibs_table *table, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
 	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_mode(view, port);
-	unsigned state = ibs_view_state(view, port);
+	struct ibs_mode mode = ibs_view_link(view, port).mode;
+	unsigned state = ibs_view_link(view, port).state;
 	int64_t rate_bps = ibs_mode_rate_bps(mode);
 	char text[IBS_UNITS_SIZE];
 
@@ -158,8 +157,8 @@ static void add_row(struct ibs_table *table, const struct ibs_view *view,
 	ibs_table_add(table, "%s", slow ? "Degraded" : ibs_state_name(state));
 	if (slow || !active)
 		ibs_table_ink(table, slow ? IBS_INK_YELLOW : IBS_INK_RED);
-	ibs_table_percent(table, ibs_view_load_of(view, port));
-	ibs_table_percent(table, ibs_view_load_of(view, peer));
+	ibs_table_percent(table, ibs_view_link(view, port).xmit_utilization);
+	ibs_table_percent(table, ibs_view_link(view, peer).xmit_utilization);
 	ibs_errors_cell(table, ibs_fabric_end(view->fabric, port),
 			ibs_fabric_end(view->fabric, peer), IBS_ERROR_COUNTERS);
 }
@@ -212,7 +211,7 @@ static void put_errors(struct ibs_rows *rows, const char *prefix,
 		uint64_t total = meter->tallies[counter].total & INT64_MAX;
 
 		snprintf(key, sizeof(key), "%s%s", prefix,
-			 ibs_counter_fields[counter].name);
+			 ibs_counter_field_name(counter));
 		ibs_rows_count(rows, key,
 			       meter->present & IBS_BIT(counter) ?
 				       (int64_t)total :
@@ -232,8 +231,8 @@ static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
 	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_mode(view, port);
-	unsigned state = ibs_view_state(view, port);
+	struct ibs_mode mode = ibs_view_link(view, port).mode;
+	unsigned state = ibs_view_link(view, port).state;
 
 	ibs_rows_begin(rows);
 	put_ends(rows, view, port);
@@ -244,10 +243,12 @@ static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 	ibs_rows_text(rows, "speed", ibs_speed_name(mode.speed));
 	ibs_rows_count(rows, "rate_bps", unless_zero(ibs_mode_rate_bps(mode)));
 	ibs_rows_count(rows, "degraded", degraded(view, &call->options, port));
-	ibs_rows_real(rows, "xmit_bps", ibs_view_xmit_bps(view, port));
-	ibs_rows_real(rows, "rcv_bps", ibs_view_xmit_bps(view, peer));
-	ibs_rows_real(rows, "xmit_utilization", ibs_view_load_of(view, port));
-	ibs_rows_real(rows, "rcv_utilization", ibs_view_load_of(view, peer));
+	ibs_rows_real(rows, "xmit_bps", ibs_view_link(view, port).xmit_bps);
+	ibs_rows_real(rows, "rcv_bps", ibs_view_link(view, peer).xmit_bps);
+	ibs_rows_real(rows, "xmit_utilization",
+		      ibs_view_link(view, port).xmit_utilization);
+	ibs_rows_real(rows, "rcv_utilization",
+		      ibs_view_link(view, peer).xmit_utilization);
 	put_errors(rows, "", ibs_fabric_end(view->fabric, port));
 	put_errors(rows, "peer_", ibs_fabric_end(view->fabric, peer));
 	ibs_rows_end(rows);

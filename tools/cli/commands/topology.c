@@ -32,10 +32,10 @@ static void take_census(const struct ibs_view *view, struct census *census)
 	for (uint32_t port = 0; port < view->fabric->graph->port_count;
 	     port++) {
 		if (!ibs_view_leads(view, port) ||
-		    ibs_view_state(view, port) == IBS_STATE_DOWN)
+		    ibs_view_link(view, port).state == IBS_STATE_DOWN)
 			continue;
 
-		struct ibs_mode mode = ibs_view_mode(view, port);
+		struct ibs_mode mode = ibs_view_link(view, port).mode;
 
 		if (mode.speed < IBS_SPEED_COUNT && mode.width <= MAX_LANES)
 			census->links[mode.speed][mode.width]++;

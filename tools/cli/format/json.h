@@ -2,7 +2,7 @@
 #ifndef IBS_JSON_H
 #define IBS_JSON_H
 
-#include "output/record.h"
+#include "ibsweep.h"
 
 /* Zero-initialise. In an array, and at the top, @key is NULL. */
 struct ibs_json {

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "ibsweep.h"
 
 struct ibs_outfile {
 	FILE *stream;

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "../console.h"
-#include "base/clock.h"
 
 /* The alternate screen, with no cursor and no wrapping; and back. */
 #define ENTER "\033[?1049h\033[?25l\033[?7l"

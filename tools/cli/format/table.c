@@ -6,8 +6,6 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "base/array.h"
-
 #define GAP 2
 #define SHORTEST_NAME 8
 

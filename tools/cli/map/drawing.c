@@ -4,14 +4,13 @@
 #include <string.h>
 
 #include "../console.h"
-#include "base/array.h"
 
 static int by_name(const void *a, const void *b, void *context)
 {
 	const struct ibs_drawing *drawing = context;
 	const struct ibs_fabric *fabric = drawing->view->fabric;
-	uint32_t x = drawing->switches.node[*(const uint32_t *)a];
-	uint32_t y = drawing->switches.node[*(const uint32_t *)b];
+	uint32_t x = drawing->switches->node[*(const uint32_t *)a];
+	uint32_t y = drawing->switches->node[*(const uint32_t *)b];
 	int order = strverscmp(fabric->nodes[x].name, fabric->nodes[y].name);
 
 	return order ? order : (x > y) - (x < y);
@@ -20,10 +19,10 @@ static int by_name(const void *a, const void *b, void *context)
 void ibs_drawing_init(struct ibs_drawing *drawing, const struct ibs_view *view)
 {
 	*drawing = (struct ibs_drawing){ .view = view };
-	ibs_must(
-		ibs_switch_graph_init(&drawing->switches, view->fabric->graph));
+	drawing->switches = ibs_switches_create(view->fabric);
+	ibs_must(!drawing->switches);
 
-	uint32_t count = drawing->switches.count;
+	uint32_t count = drawing->switches->count;
 
 	drawing->by_name = ibs_must_allocate(count, sizeof(uint32_t));
 	drawing->box_of = ibs_must_allocate(count, sizeof(uint32_t));
@@ -35,7 +34,7 @@ void ibs_drawing_init(struct ibs_drawing *drawing, const struct ibs_view *view)
 
 void ibs_drawing_release(struct ibs_drawing *drawing)
 {
-	ibs_switch_graph_release(&drawing->switches);
+	ibs_switches_destroy(drawing->switches);
 	free(drawing->by_name);
 	free(drawing->box_of);
 	free(drawing->boxes);
@@ -48,9 +47,10 @@ static void add_link(struct ibs_strand *strand, const struct ibs_view *view,
 	const struct ibs_port *ports = view->fabric->graph->ports;
 
 	strand->links++;
-	strand->down += ibs_view_state(view, port) == IBS_STATE_DOWN;
+	strand->down += ibs_view_link(view, port).state == IBS_STATE_DOWN;
 	for (int end = 0; end < 2; end++, port = ports[port].peer) {
-		strand->load = fmax(strand->load, ibs_view_load_of(view, port));
+		strand->load = fmax(strand->load,
+				    ibs_view_link(view, port).xmit_utilization);
 		strand->worst =
 			IBS_MAX(strand->worst, view->port_marks[port].worst);
 	}
@@ -82,7 +82,7 @@ static void take_port(struct ibs_drawing *drawing, struct ibs_index *known,
 {
 	const struct ibs_view *view = drawing->view;
 	const struct ibs_graph *graph = view->fabric->graph;
-	const uint32_t *switch_of = drawing->switches.switch_of;
+	const uint32_t *switch_of = drawing->switches->switch_of;
 	uint32_t own = drawing->box_of[switch_of[graph->ports[port].node]];
 	struct ibs_box *box = &drawing->boxes[own];
 	uint32_t peer = graph->ports[port].peer;
@@ -112,9 +112,9 @@ void ibs_drawing_gather(struct ibs_drawing *drawing, const uint64_t *keys)
 	struct ibs_index known = { 0 };
 
 	drawing->box_count = drawing->bundle_count = 0;
-	for (uint32_t i = 0; i < drawing->switches.count; i++) {
+	for (uint32_t i = 0; i < drawing->switches->count; i++) {
 		uint32_t s = drawing->by_name[i];
-		uint32_t node = drawing->switches.node[s];
+		uint32_t node = drawing->switches->node[s];
 		uint32_t index = ibs_index_get(&known, keys[s]);
 
 		if (index == IBS_NONE) {

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "../view.h"
-#include "analysis/topology/switch_graph.h"
 
 /* As the words of --fold. */
 enum ibs_fold {
@@ -40,7 +39,7 @@ struct ibs_bundle {
 
 struct ibs_drawing {
 	const struct ibs_view *view;
-	struct ibs_switch_graph switches;
+	struct ibs_switches *switches;
 	uint32_t *by_name; /* the switches in the order of their names */
 	uint32_t *box_of;  /* by switch */
 	struct ibs_box *boxes;

@@ -25,7 +25,7 @@
 /* Each array is by switch. */
 struct layout {
 	struct ibs_drawing *drawing;
-	const struct ibs_switch_graph *switches;
+	const struct ibs_switches *switches;
 	uint64_t *keys;
 	uint32_t *row;
 	uint32_t *pod;	    /* its first switch's rank by name */
@@ -39,13 +39,11 @@ static void find_rows(struct layout *layout)
 {
 	struct ibs_drawing *drawing = layout->drawing;
 	const struct ibs_fabric *fabric = drawing->view->fabric;
-	struct ibs_switch_graph *switches = &drawing->switches;
+	const struct ibs_switches *switches = drawing->switches;
 
-	for (uint32_t s = 0; s < switches->count; s++)
-		layout->row[s] = switches->hosts[s] ? 0 : IBS_NONE;
-	ibs_switch_graph_measure(switches, layout->row);
 	for (uint32_t s = 0; s < switches->count; s++) {
-		uint32_t hops = layout->row[s] == IBS_NONE ? 0 : layout->row[s];
+		uint32_t hops =
+			switches->hops[s] == IBS_NONE ? 0 : switches->hops[s];
 		uint32_t row = fabric->nodes[switches->node[s]].tier;
 
 		layout->row[s] = row ? row : IBS_MIN(hops + 1, IBS_MAX_TIERS);
@@ -68,7 +66,7 @@ static bool is_troubled(const struct layout *layout, uint32_t s)
  */
 static void find_pod(struct layout *layout, uint32_t rank)
 {
-	const struct ibs_switch_graph *switches = layout->switches;
+	const struct ibs_switches *switches = layout->switches;
 	uint32_t start = layout->drawing->by_name[rank];
 	uint32_t row = layout->row[start], high = IBS_MAX(row, 2);
 	uint32_t low = row == layout->drawing->rows ? row - 1 : 1;
@@ -284,12 +282,12 @@ static void arrange(struct layout *layout, enum ibs_fold fold)
 
 void ibs_drawing_arrange(struct ibs_drawing *drawing, enum ibs_fold fold)
 {
-	size_t count = drawing->switches.count;
+	size_t count = drawing->switches->count;
 	uint64_t *wide = ibs_must_allocate(2 * count, sizeof(*wide));
 	uint32_t *narrow = ibs_must_allocate(4 * count, sizeof(*narrow));
 	struct layout layout = {
 		.drawing = drawing,
-		.switches = &drawing->switches,
+		.switches = drawing->switches,
 		.keys = wide,
 		.likeness = wide + count,
 		.row = narrow,

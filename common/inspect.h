@@ -1,0 +1,132 @@
+/*
+ * The core, as the command sees it beside ibsweep.h: saved topologies, links,
+ * differences, a verdict and the doctor's checks. Fabrics, hosts and reports
+ * are the plain structs of model/, which callers only read.
+ */
+#ifndef IBS_INSPECT_H
+#define IBS_INSPECT_H
+
+#include "base/array.h"
+#include "ibsweep.h"
+#include "model/fabric.h"
+
+/* Exit codes, as in Nagios. */
+enum ibs_status {
+	IBS_STATUS_OK,
+	IBS_STATUS_WARNING,
+	IBS_STATUS_CRITICAL,
+	IBS_STATUS_UNKNOWN,
+};
+
+/* Saved topologies */
+
+struct ibs_saved;
+
+/*
+ * Reads the topology at @path, which may be a pipe or "-" for standard input,
+ * with the name map and the roots of @options.
+ */
+int ibs_saved_open(struct ibs_saved **saved, const char *path,
+		   const struct ibs_options *options, struct ibs_error *err);
+
+/* Has a graph, names, a shape and totals, but no ends and no targets. */
+const struct ibs_fabric *ibs_saved_fabric(const struct ibs_saved *saved);
+
+/* Accepts NULL. */
+void ibs_saved_close(struct ibs_saved *saved);
+
+/* Links and ports, of a live or a saved fabric */
+
+/* A link, seen from one of its ports. */
+struct ibs_link_summary {
+	unsigned state;	      /* 0 if neither end answers */
+	struct ibs_mode mode; /* unknown unless it is up */
+	/* What leaves by that port, as either end counted it; or NAN. */
+	double xmit_bps, xmit_utilization;
+};
+
+struct ibs_link_summary ibs_link_summarize(const struct ibs_fabric *fabric,
+					   uint32_t port);
+
+/* The counter's field name, such as "symbol_errors". */
+const char *ibs_counter_field_name(enum ibs_counter counter);
+
+/*
+ * Fills in @record with the names, link and counters of the local port @hca or,
+ * if that is NULL, of the cabled @port of the report's fabric.
+ */
+void ibs_port_describe(struct ibs_record *record,
+		       const struct ibs_report *report,
+		       const struct ibs_hca *hca, uint32_t port);
+
+/* The switch graph */
+
+/* A fabric's switches, numbered from 0, with parallel links merged. */
+struct ibs_switches {
+	uint32_t count;
+	const uint32_t *node;	   /* each switch's index in the graph */
+	const uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
+	/* The neighbours of switch s are from first[s] up to first[s + 1]. */
+	const uint32_t *first, *neighbours;
+	const uint32_t
+		*hops; /* to the nearest switch with hosts, or IBS_NONE */
+};
+
+/* NULL if memory is short. */
+struct ibs_switches *ibs_switches_create(const struct ibs_fabric *fabric);
+void ibs_switches_destroy(struct ibs_switches *switches);
+
+/* Differences between two fabrics */
+
+enum ibs_side {
+	IBS_OLD,
+	IBS_NEW,
+};
+
+struct ibs_change {
+	const char *kind; /* such as "link_moved" */
+	bool of_link;
+	uint32_t at[2]; /* by side: the port or the node, or IBS_NONE */
+};
+
+/* Reports each change to @visit. Returns 0 or -ENOMEM. */
+int ibs_fabric_diff(const struct ibs_fabric *old, const struct ibs_fabric *new,
+		    void (*visit)(void *context,
+				  const struct ibs_change *change),
+		    void *context);
+
+/* The verdict */
+
+/*
+ * Sums up a sweep that returned @rc. @report is NULL if there was none. On
+ * entry @reason holds the error for @rc; on return, what the findings do not
+ * say, or "".
+ */
+enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
+			    struct ibs_error *reason);
+
+/* The doctor's checks */
+
+/* Receives the result of each step. @text is printable UTF-8. */
+struct ibs_doctor {
+	void (*tell)(void *context, const char *step, enum ibs_status status,
+		     const char *text);
+	void *context;
+};
+
+/*
+ * Tries what a sweep of the fabric needs on this host, and sends no MAD.
+ * Returns whether a sweep is worth trying.
+ */
+bool ibs_doctor_try_host(const struct ibs_doctor *doctor,
+			 const struct ibs_options *options);
+
+/*
+ * Examines a sweep; @failure is its error, or NULL. Returns whether collection
+ * works.
+ */
+bool ibs_doctor_examine(const struct ibs_doctor *doctor,
+			const struct ibs_report *report,
+			const struct ibs_error *failure);
+
+#endif

@@ -1,0 +1,170 @@
+/* Tries each thing that collection needs, in order. */
+#include "inspect.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "source/discovery/helper.h"
+#include "source/mad/transport.h"
+
+#define OK IBS_STATUS_OK
+#define WARN IBS_STATUS_WARNING
+#define FAIL IBS_STATUS_CRITICAL
+
+/* Returns whether the steps that depend on this one are worth trying. */
+IBS_PRINTF(4, 5)
+static bool say(const struct ibs_doctor *doctor, const char *step,
+		enum ibs_status status, const char *format, ...)
+{
+	char raw[1024], text[sizeof(raw)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(raw, sizeof(raw), format, args);
+	va_end(args);
+	ibs_text_clean(text, sizeof(text), raw, sizeof(raw));
+	doctor->tell(doctor->context, step, status, text);
+	return status != FAIL;
+}
+
+static bool try_umad(const struct ibs_doctor *doctor,
+		     const struct ibs_local_port *local)
+{
+	struct ibs_transport *transport;
+	struct ibs_error err;
+	int rc = ibs_umad_open(local, &transport, &err);
+
+	if (rc == -EOPNOTSUPP)
+		return say(doctor, "module", FAIL, "%s", err.text);
+	say(doctor, "module", OK, "ib_umad is loaded");
+	if (rc)
+		return say(doctor, "permission", FAIL, "%s", err.text);
+	transport->close(transport);
+	return say(doctor, "permission", OK, "this user may send MADs%s",
+		   geteuid() ? "" :
+			       "; if the agent is not root, run this as its "
+			       "user too");
+}
+
+static bool try_port(const struct ibs_doctor *doctor,
+		     const struct ibs_local_port *local)
+{
+	if (local->state <= IBS_STATE_DOWN)
+		return say(doctor, "port", FAIL,
+			   "the port is down: check its cable and the switch, "
+			   "or choose another with --device");
+	if (local->state != IBS_STATE_ACTIVE)
+		return say(doctor, "port", FAIL,
+			   "the port is up but stays in %s: start a subnet "
+			   "manager (opensm), or read its log",
+			   ibs_state_name(local->state));
+	say(doctor, "port", OK, "Active, with LID %u", local->lid);
+	if (local->full_member)
+		return say(doctor, "pkey", OK,
+			   "a full member of the default partition");
+	return say(doctor, "pkey", WARN,
+		   "not a full member of the default partition, so other "
+		   "limited members will not answer: make it one in the subnet "
+		   "manager's partitions.conf");
+}
+
+bool ibs_doctor_try_host(const struct ibs_doctor *doctor,
+			 const struct ibs_options *options)
+{
+	struct ibs_local_port local;
+	struct ibs_error err;
+	char path[PATH_MAX];
+	bool sound = !ibs_local_port_find(options->device, &local, &err);
+
+	if (sound) {
+		say(doctor, "device", OK, "%s:%d", local.gsi.device,
+		    local.gsi.port);
+		sound = try_umad(doctor, &local);
+		sound &= try_port(doctor, &local);
+	} else {
+		say(doctor, "device", FAIL, "%s", err.text);
+	}
+	if (ibs_helper_locate(path, &err))
+		return say(doctor, "helper", FAIL, "%s", err.text);
+	if (access(path, X_OK))
+		return say(doctor, "helper", FAIL,
+			   "cannot run %s: correct or unset IBSWEEP_DISCOVER",
+			   path);
+	return say(doctor, "helper", OK, "%s", path) && sound;
+}
+
+static void try_managers(const struct ibs_doctor *doctor,
+			 const struct ibs_fabric *fabric)
+{
+	uint32_t counts[IBS_SM_MASTER + 1] = { 0 };
+	const char *master = NULL;
+
+	for (uint32_t i = 0; i < fabric->manager_count; i++) {
+		const struct ibs_manager *sm = &fabric->managers[i];
+
+		if (sm->answered && sm->state <= IBS_SM_MASTER)
+			counts[sm->state]++;
+		if (sm->answered && sm->state == IBS_SM_MASTER)
+			master = fabric->nodes[fabric->targets[sm->target].node]
+					 .name;
+	}
+	if (!master)
+		say(doctor, "subnet_manager", WARN,
+		    "no master answers; counters still arrive, but links that "
+		    "come up stay unusable: start one");
+	else if (counts[IBS_SM_MASTER] > 1)
+		say(doctor, "subnet_manager", WARN,
+		    "%u act as master: stop all but one",
+		    counts[IBS_SM_MASTER]);
+	else
+		say(doctor, "subnet_manager", OK,
+		    "the master is on %s; %u standby", master,
+		    counts[IBS_SM_STANDBY]);
+}
+
+static bool try_counters(const struct ibs_doctor *doctor,
+			 const struct ibs_report *report)
+{
+	const struct ibs_effort *effort = &report->effort;
+
+	if (effort->cut_short)
+		return say(
+			doctor, "counters", WARN,
+			"the sweep ran out of time with %u ports left: raise "
+			"--sweep-timeout",
+			effort->ports_missed);
+	if (!effort->ports_read && !report->fabric)
+		return say(
+			doctor, "counters", FAIL,
+			"no RDMA port in %s/class/infiniband has counters: "
+			"load its driver, or look at --include and --exclude",
+			report->options->sysfs_root);
+	if (effort->ports_missed)
+		return say(
+			doctor, "counters", effort->ports_read ? WARN : FAIL,
+			"%u of %u ports give none: ibsweep check says where; "
+			"if those are the hosts, look at the partitions",
+			effort->ports_missed,
+			effort->ports_missed + effort->ports_read);
+	return say(doctor, "counters", OK, "%u port%s read in %.2f s",
+		   effort->ports_read, ibs_plural(effort->ports_read),
+		   ibs_seconds(report->finished_ns - report->started_ns));
+}
+
+bool ibs_doctor_examine(const struct ibs_doctor *doctor,
+			const struct ibs_report *report,
+			const struct ibs_error *failure)
+{
+	const struct ibs_fabric *fabric = report ? report->fabric : NULL;
+
+	if (fabric)
+		say(doctor, "discovery", OK, "%u nodes and %u links",
+		    fabric->graph->node_count, fabric->totals.links);
+	if (failure)
+		return say(doctor, "counters", FAIL, "%s", failure->text);
+	if (fabric)
+		try_managers(doctor, fabric);
+	return report && try_counters(doctor, report);
+}

@@ -1,0 +1,81 @@
+/* One status for a whole sweep, for Nagios or Slurm. */
+#include "inspect.h"
+
+/*
+ * The rules take a port that was never seen up for one with no cable. That
+ * cannot be so of them all. RoCE counts only on a host with nothing else.
+ */
+static bool host_is_cut_off(const struct ibs_host *host)
+{
+	uint32_t ports[2] = { 0 }, down[2] = { 0 };
+
+	for (uint32_t i = 0; host && i < host->port_count; i++) {
+		const struct ibs_hca *hca = host->ports[i];
+
+		ports[hca->infiniband]++;
+		down[hca->infiniband] += ibs_link_down(&hca->end.link);
+	}
+
+	int kind = ports[true] > 0;
+
+	return ports[kind] && down[kind] == ports[kind];
+}
+
+/* Whether silence from the rules might not mean health; if so, why. */
+static bool is_incomplete(const struct ibs_report *report,
+			  struct ibs_error *why)
+{
+	const struct ibs_finding_counts *counts = &report->all_findings;
+	uint32_t missed = report->effort.ports_missed;
+	const char *lacking =
+		report->host ? ibs_host_lacks(report->host, report->options) :
+			       NULL;
+
+	if (report->effort.cut_short)
+		ibs_error_set(why, "the sweep ran out of time: raise "
+				   "--sweep-timeout");
+	else if (report->options->source == IBS_SOURCE_HOST &&
+		 !(report->host && report->host->port_count))
+		ibs_error_set(
+			why,
+			"no RDMA port to check in %.200s/class/infiniband: "
+			"load its driver, or look at --include and "
+			"--exclude",
+			report->options->sysfs_root);
+	else if (lacking)
+		ibs_error_set(why, "no port matches --expect-up %.80s",
+			      lacking);
+	else if (missed && !counts->muted &&
+		 !counts->by_severity[IBS_WARNING] &&
+		 !counts->by_severity[IBS_CRITICAL])
+		ibs_error_set(why,
+			      "the counters of %u port%s could not be read: "
+			      "run ibsweep doctor",
+			      missed, ibs_plural(missed));
+	else
+		return false;
+	return true;
+}
+
+enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
+			    struct ibs_error *reason)
+{
+	enum ibs_status status = IBS_STATUS_UNKNOWN;
+
+	if (!report)
+		return status;
+
+	const uint32_t *counts = report->all_findings.by_severity;
+
+	if (!rc && host_is_cut_off(report->host)) {
+		status = IBS_STATUS_CRITICAL;
+		ibs_error_set(reason, "every port of this host is down: check "
+				      "the cables and the switch");
+	} else if (!rc && !is_incomplete(report, reason)) {
+		reason->text[0] = '\0';
+		status = counts[IBS_WARNING] ? IBS_STATUS_WARNING :
+					       IBS_STATUS_OK;
+	}
+	/* A critical finding counts even if the sweep is incomplete. */
+	return counts[IBS_CRITICAL] ? IBS_STATUS_CRITICAL : status;
+}
