@@ -127,7 +127,7 @@ static int convert_utf16(struct ibs_lines *lines, struct ibs_error *err)
 
 	/* Two bytes of UTF-16 take at most three in UTF-8. */
 	size_t left = (size_t)(lines->end - lines->at), room = left / 2 * 3;
-	char *from = (char *)(uintptr_t)lines->at, *text = malloc(room);
+	char *from = (char *)lines->at, *text = malloc(room);
 	char *to = text;
 
 	if (text)
