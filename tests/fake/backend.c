@@ -16,6 +16,7 @@ static struct {
 static int64_t clock_ns(void *self, clockid_t clock)
 {
 	(void)self;
+	fake_wait_ns(fake->tick_ns);
 	return fake->now_ns + (clock == CLOCK_REALTIME ? FAKE_EPOCH_NS : 0);
 }
 

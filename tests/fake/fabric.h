@@ -47,7 +47,7 @@ enum fake_helper {
 };
 
 struct fake_fabric {
-	int64_t now_ns;
+	int64_t now_ns, tick_ns;
 	uint64_t seed;
 	struct fake_node nodes[FAKE_MAX_NODES];
 	struct fake_port ports[FAKE_MAX_PORTS];

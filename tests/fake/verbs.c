@@ -428,6 +428,11 @@ static void do_wait(void)
 	fake_wait_ns(ibs_ns(real_of(word())));
 }
 
+static void do_tick(void)
+{
+	fake->tick_ns = ibs_ns(real_of(word()));
+}
+
 static void write_rest(const char *path)
 {
 	for (char *at = rest; (at = strchr(at, '|'));)
@@ -534,6 +539,9 @@ static const struct {
 	{ "device gone|denied|limited|back", do_device },
 	{ "helper works|fails|crashes|hangs [SECONDS]", do_helper },
 	{ "wait SECONDS", do_wait },
+	/* Passes at each look at the clock, so that reading files takes time.
+	 */
+	{ "tick SECONDS", do_tick },
 
 	/* In TEXT, '|' ends a line. */
 	{ "file PATH TEXT...", do_file },

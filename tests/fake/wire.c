@@ -25,7 +25,11 @@ struct wire {
 static bool is_lost(void)
 {
 	fake->seed = fake->seed * UINT64_C(6364136223846793005) + 1;
-	return (double)(fake->seed >> 40) / (1 << 24) < world->loss;
+
+	bool lost = (double)(fake->seed >> 40) / (1 << 24) < world->loss;
+
+	world->stats.lost += lost;
+	return lost;
 }
 
 /* A device serves one request at a time. */

@@ -24,7 +24,8 @@ struct item {
 struct record {
 	struct record *next;
 	const char *name;
-	unsigned count;
+	int64_t time_ns;
+	unsigned count, field_count;
 	struct item items[];
 };
 
@@ -299,6 +300,40 @@ const struct record *port_at(const char *place)
 		   colon ? colon + 1 : "1");
 }
 
+unsigned count_all(void)
+{
+	unsigned found = 0;
+
+	for (const struct record *r = core.records; r; r = r->next)
+		found++;
+	return found;
+}
+
+const struct record *match_after(const struct record *record, const char *query)
+{
+	return next_match(record->next, query);
+}
+
+unsigned tags_in(const struct record *record)
+{
+	return record->count - record->field_count;
+}
+
+unsigned fields_in(const struct record *record)
+{
+	return record->field_count;
+}
+
+int64_t time_of(const struct record *record)
+{
+	return record->time_ns - FAKE_EPOCH_NS;
+}
+
+const char *text_or_null(const struct record *record, const char *key)
+{
+	return lookup(record, key, strlen(key));
+}
+
 bool has(const struct record *record, const char *terms, ...)
 {
 	FORMAT(line, terms);
@@ -475,6 +510,8 @@ static int keep_record(void *context, const struct ibs_record *from)
 
 	(void)context;
 	record->name = from->def->name;
+	record->time_ns = from->time_ns;
+	record->field_count = from->count;
 	for (int tag = 0; tag < IBS_TAG_COUNT; tag++)
 		if (from->tags[tag])
 			record->items[record->count++] =

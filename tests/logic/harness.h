@@ -71,6 +71,21 @@ const struct record *nth(unsigned index, const char *query, ...)
 const struct record *one(const char *query, ...) IBS_PRINTF(1, 2);
 /* The ib_port of "leaf01:5"; of "node0002", its port 1. */
 const struct record *port_at(const char *place);
+/* Of records of every name. */
+unsigned count_all(void);
+
+#define FOR_EACH(name, query)                                 \
+	for (const struct record *name = nth(0, query); name; \
+	     name = match_after(name, query))
+
+const struct record *match_after(const struct record *record,
+				 const char *query);
+
+unsigned tags_in(const struct record *record);
+unsigned fields_in(const struct record *record);
+/* On the clock of fake_now_ns(). */
+int64_t time_of(const struct record *record);
+const char *text_or_null(const struct record *record, const char *key);
 
 bool has(const struct record *record, const char *terms, ...) IBS_PRINTF(2, 3);
 void assert_has(const struct record *record, const char *terms, ...)
