@@ -1,9 +1,12 @@
 # All logic tests are one program, which is quicker to build than many.
 logic_tests =
+logic_tests += tests/logic/test_detail.c
+logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_links.c
 
 tests_logic_test_logic_SOURCES = $(logic_tests)
 tests_logic_test_logic_SOURCES += tests/logic/harness.c tests/logic/harness.h
+tests_logic_test_logic_SOURCES += tests/logic/ports.c tests/logic/ports.h
 tests_logic_test_logic_LDADD = libfake.la $(LDADD)
 
 if WITH_CMOCKA
