@@ -539,8 +539,7 @@ static const struct {
 	{ "device gone|denied|limited|back", do_device },
 	{ "helper works|fails|crashes|hangs [SECONDS]", do_helper },
 	{ "wait SECONDS", do_wait },
-	/* Passes at each look at the clock, so that reading files takes time.
-	 */
+	/* Passes at each look at the clock, so that files take time. */
 	{ "tick SECONDS", do_tick },
 
 	/* In TEXT, '|' ends a line. */

@@ -5,6 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+void build_planar_tree(void)
+{
+	fake_do("speed XDR");
+	fake_do(SMALL_TREE);
+	for (unsigned i = 0; i < fake->node_count; i++)
+		fake_do("silence %s lid-smps", fake->nodes[i].name);
+}
+
 unsigned cabled_ports(void)
 {
 	unsigned cabled = 0;

@@ -25,6 +25,13 @@
 /* Starts a core that is quick to rediscover. */
 #define watch(...) start("--rediscover-min 0.05 " __VA_ARGS__)
 
+/* Runs its body with *@name as each text in turn, in a new world each. */
+#define FOR_CASES(name, ...) \
+	for (const char *const *name = LIST(__VA_ARGS__); *name; name++, new_world())
+
+/* SMALL_TREE at XDR, whose nodes drop SMPs that are routed by LID. */
+void build_planar_tree(void);
+
 /* Counts those that are pulled, too. */
 unsigned cabled_ports(void);
 /* The fake's port that an ib_port tells of. */
