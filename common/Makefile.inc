@@ -96,6 +96,8 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/saved.c \
+	common/inspect/unread.c \
+	common/inspect/unread.h \
 	common/inspect/verdict.c \
 	common/model/backend.h \
 	common/model/cabling.c \

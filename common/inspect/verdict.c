@@ -1,6 +1,8 @@
 /* One status for a whole sweep, for Nagios or Slurm. */
 #include "inspect.h"
 
+#include "inspect/unread.h"
+
 /*
  * The rules take a port that was never seen up for one with no cable. That
  * cannot be so of them all. RoCE counts only on a host with nothing else.
@@ -25,8 +27,7 @@ static bool host_is_cut_off(const struct ibs_host *host)
 static bool is_incomplete(const struct ibs_report *report,
 			  struct ibs_error *why)
 {
-	const struct ibs_finding_counts *counts = &report->all_findings;
-	uint32_t missed = report->effort.ports_missed;
+	uint32_t missed = ibs_unread_unexplained(report);
 	const char *lacking =
 		report->host ? ibs_host_lacks(report->host, report->options) :
 			       NULL;
@@ -45,9 +46,7 @@ static bool is_incomplete(const struct ibs_report *report,
 	else if (lacking)
 		ibs_error_set(why, "no port matches --expect-up %.80s",
 			      lacking);
-	else if (missed && !counts->muted &&
-		 !counts->by_severity[IBS_WARNING] &&
-		 !counts->by_severity[IBS_CRITICAL])
+	else if (missed)
 		ibs_error_set(why,
 			      "the counters of %u port%s could not be read: "
 			      "run ibsweep doctor",

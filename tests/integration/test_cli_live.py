@@ -123,6 +123,19 @@ def test_check_serves_as_a_health_check_of_one_host(tmp_path):
     assert "every port" in check(2)["message"]
 
 
+def test_the_slurm_check_does_not_pass_a_port_that_it_cannot_read(tmp_path):
+    tree = Sysfs(tmp_path)
+    options = ("check", "--source", "host", "--sysfs-root", tmp_path, *QUICK,
+               "--expect-up=mlx5_0", "--expect-up=mlx5_1", "--expect-width", 4,
+               "--mute", "counter_saturated")
+    tree.add("mlx5_0").count(symbol_error=65535)
+    second = tree.add("mlx5_1")
+    assert ibsweep(*options).stdout.startswith("OK: no findings, 1 muted")
+    second.write({"state": None, "counters": None, "hw_counters": None})
+    assert ibsweep(*options, status=3).stdout.startswith(
+        "UNKNOWN: the counters of 1 port could not be read")
+
+
 def test_links_are_filtered(sim, plan):
     sim.unlink("node0006", 1)
     sim.model.set("leaf02", 2, link_downs=0)

@@ -3,6 +3,7 @@ logic_tests =
 logic_tests += tests/logic/test_detail.c
 logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_links.c
+logic_tests += tests/logic/test_verdict.c
 
 tests_logic_test_logic_SOURCES = $(logic_tests)
 tests_logic_test_logic_SOURCES += tests/logic/harness.c tests/logic/harness.h

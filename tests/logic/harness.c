@@ -626,6 +626,11 @@ int sweep(void)
 	return sweeps(1, 1);
 }
 
+const struct ibs_report *last_report(void)
+{
+	return ibs_report(core.ibs);
+}
+
 const char *last_error(void)
 {
 	return core.err.text;

@@ -46,6 +46,7 @@ int sweep(void);
 
 /* The text of the error that try_start() or the last sweep returned. */
 const char *last_error(void);
+const struct ibs_report *last_report(void);
 
 /* Sweeps at least once, a second apart, and fails after 100 sweeps. */
 #define SWEEP_UNTIL(condition)                                   \
