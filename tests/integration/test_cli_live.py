@@ -2,6 +2,7 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 import tomllib
@@ -134,6 +135,19 @@ def test_the_slurm_check_does_not_pass_a_port_that_it_cannot_read(tmp_path):
     second.write({"state": None, "counters": None, "hw_counters": None})
     assert ibsweep(*options, status=3).stdout.startswith(
         "UNKNOWN: the counters of 1 port could not be read")
+
+
+def test_bad_bytes_in_an_option_are_replaced_in_every_output(tmp_path):
+    Sysfs(tmp_path).add("mlx5_0")
+    options = ("--source", "host", "--sysfs-root", tmp_path,
+               "--expect-up", os.fsdecode(b'ml\xff "\033[2J'))
+    assert as_json("check", *QUICK, *options, status=3)["message"] == (
+        'no port matches --expect-up ml? "?[2J')
+    report = as_json("doctor", *options)
+    [execd] = tomllib.loads(report["telegraf"])["inputs"]["execd"]
+    assert execd["command"][-1] == 'ml? "?[2J'
+    assert '\n  ExpectUp "ml? \\"?[2J"\n' in report["collectd"]
+    assert report["collectd"] in ibsweep("doctor", *options).stdout
 
 
 def test_links_are_filtered(sim, plan):

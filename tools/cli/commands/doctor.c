@@ -93,8 +93,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (own->json) {
 		ibs_json_close(json, ']');
 		ibs_json_text(json, "status", status_names[doctor.worst]);
-		ibs_json_text(json, "telegraf", snippets.telegraf);
-		ibs_json_text(json, "collectd", snippets.collectd);
+		ibs_json_lines(json, "telegraf", snippets.telegraf);
+		ibs_json_lines(json, "collectd", snippets.collectd);
 		ibs_json_close(json, '}');
 	} else if (snippets.telegraf) {
 		printf("\n%s\n%s", snippets.telegraf, snippets.collectd);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "../console.h"
+#include "../format/json.h"
 
 /* A sweep should leave most of its interval free. */
 #define SWEEPS_PER_INTERVAL 5
@@ -43,16 +44,6 @@ static unsigned long round_up(unsigned long value, unsigned long step)
 	return (value / step + 1) * step;
 }
 
-/* TOML and collectd.conf escape alike. */
-static void put_escaped(FILE *to, const char *text)
-{
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			fputc('\\', to);
-		fputc(*text, to);
-	}
-}
-
 static void put_setting(FILE *to, const struct ibs_option *option,
 			const char *value, bool collectd)
 {
@@ -71,9 +62,11 @@ static void put_setting(FILE *to, const struct ibs_option *option,
 		fprintf(to, ", \"--%s\"%s", option->name, value ? ", " : "");
 	if (value) {
 		fputs(joined && !collectd ? "" : "\"", to);
-		put_escaped(to, folder ? folder : "");
-		fputs(folder ? "/" : "", to);
-		put_escaped(to, value);
+		if (folder) {
+			ibs_write_escaped(to, folder, strlen(folder));
+			fputc('/', to);
+		}
+		ibs_write_escaped(to, value, strlen(value));
 		fputc('"', to);
 	}
 	if (collectd)

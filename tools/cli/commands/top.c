@@ -164,7 +164,10 @@ static void print_heading(const struct ibs_view *view, const char *trouble)
 		add_if_room(&used, "  (q quits)");
 	putchar('\n');
 	if (trouble) {
-		ibs_paint(IBS_INK_RED, "%s", trouble);
+		char clean[sizeof(struct ibs_error)];
+
+		ibs_text_clean(clean, sizeof(clean), trouble, sizeof(clean));
+		ibs_paint(IBS_INK_RED, "%s", clean);
 	} else {
 		ibs_paint(counts[IBS_CRITICAL] ? IBS_INK_RED : IBS_INK_PLAIN,
 			  "%u critical", counts[IBS_CRITICAL]);

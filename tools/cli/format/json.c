@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../console.h"
+
 static void begin_value(struct ibs_json *json, const char *key)
 {
 	if (json->comma)
@@ -30,21 +32,58 @@ void ibs_json_close(struct ibs_json *json, char bracket)
 		putchar('\n');
 }
 
-void ibs_json_text(struct ibs_json *json, const char *key, const char *text)
+void ibs_write_escaped(FILE *to, const char *text, size_t length)
+{
+	char *clean = ibs_must_allocate(length + 1, 1);
+	const char *end = text + length;
+
+	/* Word by word, as cleaning would drop blanks at either end. */
+	while (text < end) {
+		const char *blank = memchr(text, ' ', (size_t)(end - text));
+		size_t word = (size_t)((blank ? blank : end) - text);
+
+		ibs_text_clean(clean, length + 1, text, word);
+		for (const char *at = clean; *at; at++) {
+			if (*at == '"' || *at == '\\')
+				fputc('\\', to);
+			fputc(*at, to);
+		}
+		if (blank)
+			fputc(' ', to);
+		text += word + (blank != NULL);
+	}
+	free(clean);
+}
+
+/* Of the characters in @breaks, each becomes a line break. */
+static void put_string(struct ibs_json *json, const char *key, const char *text,
+		       const char *breaks)
 {
 	if (!text || !*text)
 		return;
 	begin_value(json, key);
 	putchar('"');
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			putchar('\\');
-		if ((unsigned char)*text < ' ')
-			printf("\\u%04x", *text);
-		else
-			putchar(*text);
+	while (*text) {
+		size_t length = strcspn(text, breaks);
+
+		ibs_write_escaped(stdout, text, length);
+		text += length;
+		if (*text) {
+			fputs("\\u000a", stdout);
+			text++;
+		}
 	}
 	putchar('"');
+}
+
+void ibs_json_text(struct ibs_json *json, const char *key, const char *text)
+{
+	put_string(json, key, text, "");
+}
+
+void ibs_json_lines(struct ibs_json *json, const char *key, const char *text)
+{
+	put_string(json, key, text, "\n");
 }
 
 void ibs_json_real(struct ibs_json *json, const char *key, double value)
