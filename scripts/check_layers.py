@@ -5,17 +5,23 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
-# What a folder may include beside its own files. Others may include anything.
+# What a folder may include beside its own files; the first match counts.
+# Folders that are not listed may include anything.
 BELOW = ["common/base/", "common/model/"]
+STAGES = ["common/source/", "common/analysis/"]
 ALLOWED: dict[str, list[str]] = {
     "common/base/": [],
     "common/model/": ["common/base/"],
     "common/source/": BELOW,
     "common/analysis/": BELOW,
     "common/output/": BELOW,
+    # An option's value is checked by the parser of the module that uses it.
+    "common/options/": BELOW + STAGES,
+    "common/collect/": BELOW + STAGES,
     "common/": [],
     "collectd-plugin/": ["common/ibsweep.h"],
     "telegraf-execd/": ["common/ibsweep.h"],
+    "tools/cli/": ["common/ibsweep.h", "common/inspect.h"],
 }
 # Headers from outside, other than libc's, and who may use them.
 FOREIGN = {

@@ -34,6 +34,15 @@ def test_the_line_protocol_reader_refuses(line):
     ("common/model/a.c", '"base/b.h"', True),
     ("common/source/a.c", "<infiniband/umad.h>", True),
     ("telegraf-execd/a.c", '"ibsweep.h"', True),
+    ("common/collect/a.c", '"source/s.h"', True),
+    ("common/options/a.c", '"model/m.h"', True),
+    ("tools/cli/commands/a.c", '"inspect.h"', True),
+    ("tools/cli/commands/a.c", '"model/m.h"', False),
+    ("tools/cli/a.c", "<infiniband/umad.h>", False),
+    ("telegraf-execd/a.c", '"inspect.h"', False),
+    ("common/collect/a.c", '"ibsweep.h"', False),
+    ("common/options/a.c", '"collect/c.h"', False),
+    ("common/source/mad/a.c", '"collect/c.h"', False),
     ("common/base/a.c", '"model/m.h"', False),
     ("common/base/a.c", '"../ibsweep.h"', False),
     ("common/analysis/a.c", '"source/s.h"', False),
@@ -42,7 +51,8 @@ def test_the_line_protocol_reader_refuses(line):
     ("collectd-plugin/a.c", '"base/b.h"', False)])
 def test_the_layering_check(tmp_path, source, header, allowed):
     for name in ["common/base/b.h", "common/model/m.h", "common/source/s.h",
-                 "common/ibsweep.h", source]:
+                 "common/collect/c.h", "common/ibsweep.h", "common/inspect.h",
+                 source]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"#include {header}" * (name == source))
     result = script("check_layers.py", cwd=tmp_path)
