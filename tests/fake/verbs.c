@@ -104,6 +104,22 @@ static void do_device_id(void)
 	node->device_id = (uint16_t)integer_of(word());
 }
 
+static void do_guid(void)
+{
+	struct fake_node *node = fake_node(word());
+
+	node->guid = node->model->guid = node->system_guid = integer_of(word());
+}
+
+static void do_ports(void)
+{
+	struct fake_node *node = fake_node(word());
+
+	node->port_count = integer_of(word());
+	if (node->port_count > node->model->port_count)
+		fake_die("%s was built with fewer ports", node->name);
+}
+
 static void do_system(void)
 {
 	struct fake_node *node = fake_node(word());
@@ -495,6 +511,9 @@ static const struct {
 	/* Its ports share a GUID and a LID. */
 	{ "planes NODE", do_planes },
 	{ "device-id NODE ID", do_device_id },
+	{ "guid NODE GUID", do_guid },
+	/* Hides its last ports, which must have no cable. */
+	{ "ports NODE COUNT", do_ports },
 	/* Gives it the system image GUID of the other. */
 	{ "system NODE NODE", do_system },
 	{ "describe NODE TEXT...", do_describe },

@@ -67,7 +67,10 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 	struct wire *wire = (struct wire *)self;
 	int rc = fake_taps.request ? fake_taps.request(route, mad) : 0;
 
-	(void)mad_class;
+	if (ibs_class_is_smp(mad_class) != is_smp_class(mad[MAD_CLASS]))
+		die("a request goes to the agent of another class");
+	if (timeout_ms <= 0 || retries < 0)
+		die("a request would never time out");
 	if (rc || wire->generation != world->device_generation)
 		return rc ? rc : -EIO;
 	if (wire->count == MAX_FLIGHTS)
@@ -108,6 +111,8 @@ static int receive_mad(struct ibs_transport *self,
 	int64_t until_ns = fake->now_ns + IBS_MAX(wait_ms, 1) * IBS_NS_PER_MS;
 	struct flight *first = wire->flights;
 
+	if (wait_ms < 0)
+		die("a receive would wait for ever");
 	if (wire->generation != world->device_generation)
 		return -ENODEV;
 	for (unsigned i = 1; i < wire->count; i++)

@@ -6,12 +6,10 @@ fuzz_frontends = \
 	$(srcdir)/telegraf-execd/arguments.c $(srcdir)/tools/cli/arguments.c
 
 # The checks need no coverage of their own, and run far faster without.
-fuzzer: libcore.la libline.la
+fuzzer: libcore.la libfake.la libline.la
 	$(AM_V_at)$(COMPILE) -fno-sanitize=fuzzer-no-link -c $(fuzz_checks)
 	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --mode=link $(COMPILE) \
 		-fsanitize=fuzzer $(LDFLAGS) -o fuzz_$(FUZZ_TARGET) \
 		$(fuzz_source) $(fuzz_frontends) fuzz.o line_reader.o \
-		libline.la libcore.la \
-		`$(SED) -n 's/^WRAP([^,]*, \([a-z_]*\).*/-Wl,--wrap=\1/p' \
-			$(fuzz_source)`
+		libfake.la libline.la libcore.la
 .PHONY: fuzzer
