@@ -1,8 +1,16 @@
 # All logic tests are one program, which is quicker to build than many.
 logic_tests =
+logic_tests += tests/logic/findings.c tests/logic/findings.h
+logic_tests += tests/logic/test_congestion.c
 logic_tests += tests/logic/test_detail.c
+logic_tests += tests/logic/test_errors.c
 logic_tests += tests/logic/test_host.c
+logic_tests += tests/logic/test_host_findings.c
 logic_tests += tests/logic/test_links.c
+logic_tests += tests/logic/test_managers.c
+logic_tests += tests/logic/test_nodes.c
+logic_tests += tests/logic/test_plan.c
+logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_verdict.c
 
 tests_logic_test_logic_SOURCES = $(logic_tests)
