@@ -46,7 +46,7 @@ def test_a_host_that_hangs(sim, judge):
     ("leaf01", ("link_down", "warning", "leaf01", 1))])
 def test_a_switch_that_boots_brings_its_ports_up_one_by_one(
         sim, judge, switch, fault):
-    execd = judge(*GRACE)
+    execd = judge("--init-grace", 30)
     sim.unlink(switch)
     finds(execd, fault)
     sim.relink(switch, 5, route=False)

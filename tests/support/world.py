@@ -163,9 +163,6 @@ class Model:
         raw = text.encode() if isinstance(text, str) else text
         self._node(node).description = raw[:64]
 
-    def set_tick(self, node, tick):
-        self._node(node).tick = tick
-
     def set_congestion_control(self, switch, threshold):
         """The marking threshold, 1 to 15; 0 is off, as at the start."""
         self._node(switch).cc_threshold = threshold
