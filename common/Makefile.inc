@@ -18,6 +18,8 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/driver_counters.h \
 	common/analysis/ledger/fabric_ledger.c \
 	common/analysis/ledger/fabric_ledger.h \
+	common/analysis/ledger/host_ledger.c \
+	common/analysis/ledger/host_ledger.h \
 	common/analysis/ledger/ledger.c \
 	common/analysis/ledger/ledger.h \
 	common/analysis/ledger/totals.c \
@@ -80,9 +82,13 @@ libcore_la_SOURCES = \
 	common/base/text.h \
 	common/base/util.h \
 	common/collect/fabric.c \
-	common/collect/fabric.h \
 	common/collect/host.c \
-	common/collect/host.h \
+	common/collect/input.h \
+	common/collect/inputs.c \
+	common/collect/own_port.c \
+	common/collect/own_port.h \
+	common/collect/rediscovery.c \
+	common/collect/rediscovery.h \
 	common/collect/sweep.c \
 	common/collect/sweep.h \
 	common/collect/system_backend.c \
@@ -125,6 +131,8 @@ libcore_la_SOURCES = \
 	common/model/report.h \
 	common/model/shape.c \
 	common/model/shape.h \
+	common/model/side_table.c \
+	common/model/side_table.h \
 	common/options/argv.c \
 	common/options/argv.h \
 	common/options/help.c \
@@ -134,19 +142,21 @@ libcore_la_SOURCES = \
 	common/options/table.c \
 	common/output/catalogue.c \
 	common/output/catalogue.h \
+	common/output/collector_records.c \
+	common/output/common_fields.c \
+	common/output/common_fields.h \
 	common/output/emit.c \
 	common/output/emit.h \
 	common/output/end_fields.c \
 	common/output/end_fields.h \
 	common/output/fabric_records.c \
-	common/output/fabric_records.h \
 	common/output/finding_records.c \
-	common/output/finding_records.h \
 	common/output/host_records.c \
-	common/output/host_records.h \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
+	common/output/table.c \
+	common/output/table.h \
 	common/source/child.c \
 	common/source/child.h \
 	common/source/discovery/graph_stream.c \
@@ -183,7 +193,17 @@ libcore_la_SOURCES = \
 	common/source/probes/details.c \
 	common/source/probes/identity.c \
 	common/source/probes/links.c \
+	common/source/probes/links.h \
+	common/source/probes/local_link.c \
+	common/source/probes/managers.c \
+	common/source/probes/managers.h \
 	common/source/probes/probe.h \
+	common/source/probes/runner.c \
+	common/source/probes/runner.h \
+	common/source/probes/suspects.c \
+	common/source/probes/table.c \
+	common/source/probes/turns.c \
+	common/source/probes/turns.h \
 	common/source/sysfs/counters.c \
 	common/source/sysfs/counters.h \
 	common/source/sysfs/io.c \

@@ -3,17 +3,14 @@
 #include <stdlib.h>
 
 #include "analysis/rules/judge.h"
-#include "analysis/track/track.h"
-#include "collect/fabric.h"
-#include "collect/host.h"
+#include "collect/input.h"
 #include "collect/system_backend.h"
-#include "output/emit.h"
+#include "output/table.h"
 
 struct ibs {
 	struct ibs_hooks hooks;
 	struct ibs_context context;
-	struct ibs_host_collector *host;
-	struct ibs_fabric_collector *fabric;
+	void *inputs[IBS_MAX_INPUTS]; /* as in ibs_inputs; NULL: not enabled */
 	struct ibs_judge judge;
 	struct ibs_latch memory_trouble;
 	struct ibs_report report;
@@ -59,7 +56,6 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 	     struct ibs_error *err)
 {
 	struct ibs *self = calloc(1, sizeof(*self));
-	int rc = 0;
 
 	*ibs = NULL;
 	if (!self)
@@ -70,13 +66,14 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 		(struct ibs_context){ options, &self->hooks,
 				      backend ? backend : &ibs_system_backend };
 	self->report.options = options;
-	rc = ibs_judge_init(&self->judge, options, err);
 	tell_idle_options(options, &self->hooks);
-	if (!rc && options->source != IBS_SOURCE_FABRIC)
-		rc = ibs_host_collector_open(&self->host, &self->context, err);
-	if (!rc && options->source != IBS_SOURCE_HOST)
-		rc = ibs_fabric_collector_open(&self->fabric, &self->context,
-					       err);
+
+	int rc = ibs_judge_init(&self->judge, options, err);
+
+	for (int i = 0; ibs_inputs[i] && !rc; i++)
+		if (ibs_inputs[i]->enabled(options))
+			rc = ibs_inputs[i]->open(&self->inputs[i],
+						 &self->context, err);
 	if (rc)
 		ibs_close(self);
 	else
@@ -86,50 +83,69 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 
 int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err)
 {
-	/* A new graph would replace the one that the last report borrows. */
-	if (!ibs->fabric || ibs->report.fabric)
-		return 0;
-	return ibs_fabric_collector_prepare(ibs->fabric, timeout_ms, err);
-}
-
-int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
-{
-	struct ibs_report *report = &ibs->report;
-	struct ibs_fabric *fabric = NULL;
-	int host_rc = 0, fabric_rc = 0;
-
-	*report =
-		(struct ibs_report){ .options = report->options,
-				     .started_ns = ibs_time_ns(&ibs->context) };
-	if (ibs->host)
-		host_rc = ibs_host_collector_sweep(ibs->host, report, err);
-	if (ibs->fabric && host_rc != -ECANCELED)
-		fabric_rc = ibs_fabric_collector_sweep(ibs->fabric, &fabric,
-						       &report->effort, err);
-	if (host_rc == -ECANCELED || fabric_rc == -ECANCELED)
-		return -ECANCELED;
-
-	struct ibs_facts facts = { report->options, ibs_time_ns(&ibs->context),
-				   report->effort, fabric, report->host };
-	const char *reason = NULL;
 	int rc = 0;
 
-	if (fabric)
-		rc |= ibs_track_fabric(fabric, facts.options, facts.now_ns,
-				       &reason);
-	if (reason)
-		fabric->wants_discovery = true;
-	if (report->host)
-		rc |= ibs_track_host((struct ibs_host *)report->host,
-				     facts.options, facts.now_ns);
-	if (ibs_judge_sweep(&ibs->judge, &facts, report) || rc)
+	/* A new graph would replace the one that the last report borrows. */
+	if (ibs->report.fabric)
+		return 0;
+	for (int i = 0; ibs_inputs[i] && !rc; i++)
+		if (ibs->inputs[i] && ibs_inputs[i]->prepare)
+			rc = ibs_inputs[i]->prepare(ibs->inputs[i], timeout_ms,
+						    err);
+	return rc;
+}
+
+/* One input's failure costs no other. Returns the last. */
+static int read_inputs(struct ibs *ibs, struct ibs_facts *facts,
+		       struct ibs_error *err)
+{
+	int64_t timeout_ns = ibs_ns(facts->options->sweep_timeout_s);
+	int failure = 0;
+
+	for (int i = 0; ibs_inputs[i] && failure != -ECANCELED; i++) {
+		if (!ibs->inputs[i])
+			continue;
+
+		int rc = ibs_inputs[i]->read(ibs->inputs[i], timeout_ns, facts,
+					     err);
+
+		failure = rc ? rc : failure;
+	}
+	return failure;
+}
+
+static void track_and_judge(struct ibs *ibs, const struct ibs_facts *facts)
+{
+	bool starved = false;
+
+	for (int i = 0; ibs_inputs[i]; i++)
+		if (ibs->inputs[i] &&
+		    ibs_inputs[i]->track(ibs->inputs[i], facts->now_ns))
+			starved = true;
+	if (ibs_judge_sweep(&ibs->judge, facts, &ibs->report) || starved)
 		ibs_log_once(&ibs->hooks, &ibs->memory_trouble, IBS_LOG_ERROR,
 			     "out of memory: some findings are missing");
 	else
 		ibs_latch_reset(&ibs->memory_trouble);
-	report->finished_ns = ibs_time_ns(&ibs->context);
-	report->epoch_offset_ns = ibs_epoch_ns(&ibs->context);
-	return fabric_rc ? fabric_rc : host_rc;
+}
+
+int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
+{
+	const struct ibs_context *context = &ibs->context;
+	struct ibs_facts facts = { context->options };
+
+	ibs->report = (struct ibs_report){ .options = context->options,
+					   .started_ns = ibs_time_ns(context) };
+
+	int rc = read_inputs(ibs, &facts, err);
+
+	if (rc == -ECANCELED)
+		return rc;
+	facts.now_ns = ibs_time_ns(context);
+	track_and_judge(ibs, &facts);
+	ibs->report.finished_ns = ibs_time_ns(context);
+	ibs->report.epoch_offset_ns = ibs_epoch_ns(context);
+	return rc;
 }
 
 int ibs_walk(const struct ibs *ibs, ibs_visitor *visit, void *context)
@@ -146,8 +162,9 @@ void ibs_close(struct ibs *ibs)
 {
 	if (!ibs)
 		return;
-	ibs_fabric_collector_close(ibs->fabric);
-	ibs_host_collector_close(ibs->host);
+	for (int i = 0; ibs_inputs[i]; i++)
+		if (ibs->inputs[i])
+			ibs_inputs[i]->close(ibs->inputs[i]);
 	ibs_judge_release(&ibs->judge);
 	free(ibs);
 }

@@ -36,7 +36,8 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
  * Starts the first discovery and waits for it, for @timeout_ms or, if that is
  * negative, until it ends. Returns 0 once there is something to sweep, -EAGAIN
  * while the discovery goes on, -ECANCELED if the stop hook asked, or why the
- * fabric cannot be swept. Optional: a sweep does the same within its deadline.
+ * fabric cannot be swept. Optional: a sweep that has no graph yet first waits
+ * for one, for up to the sweep time-out, and only then starts its deadline.
  */
 int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err);
 

@@ -5,8 +5,9 @@
 
 #include "analysis/ledger/totals.h"
 #include "analysis/topology/switch_graph.h"
+#include "output/common_fields.h"
 #include "output/end_fields.h"
-#include "output/fabric_records.h"
+#include "output/table.h"
 
 static struct ibs_link_summary summarize_saved(const struct ibs_link *link)
 {

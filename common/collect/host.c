@@ -1,4 +1,5 @@
-#include "collect/host.h"
+/* The host input: this machine's ports, from sysfs. */
+#include "collect/input.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -7,13 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/ledger/driver_counters.h"
-#include "analysis/ledger/ledger.h"
+#include "analysis/ledger/host_ledger.h"
+#include "analysis/track/track.h"
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
 #include "source/sysfs/scan.h"
 
-struct ibs_host_collector {
+struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
 	uint32_t next_port; /* where a sweep ran out of time */
@@ -21,47 +22,17 @@ struct ibs_host_collector {
 	char class_path[PATH_MAX];
 };
 
-int ibs_host_collector_open(struct ibs_host_collector **collector,
-			    const struct ibs_context *context,
-			    struct ibs_error *err)
-{
-	struct ibs_host_collector *c = calloc(1, sizeof(*c));
-
-	*collector = NULL;
-	if (!c)
-		return ibs_fail_memory(err);
-	if (snprintf(c->class_path, sizeof(c->class_path),
-		     "%s/class/infiniband",
-		     context->options->sysfs_root) >= PATH_MAX) {
-		free(c);
-		return ibs_fail(err, ENAMETOOLONG,
-				"the sysfs root is longer than a path can be");
-	}
-	c->context = context;
-	*collector = c;
-	return 0;
-}
-
-void ibs_host_collector_close(struct ibs_host_collector *collector)
-{
-	if (!collector)
-		return;
-	ibs_host_release(&collector->host);
-	free(collector);
-}
-
 static bool same_device(const struct ibs_host *host, uint32_t a, uint32_t b)
 {
 	return !strcmp(host->ports[a]->entry, host->ports[b]->entry);
 }
 
 /* Goes round the devices once, from the one that the last sweep missed. */
-static int read_devices(struct ibs_host_collector *c, int class_fd,
+static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
 			struct ibs_error *err)
 {
 	const struct ibs_host *host = &c->host;
-	int64_t deadline_ns = ibs_time_ns(c->context) +
-			      ibs_ns(c->context->options->sweep_timeout_s);
+	int64_t deadline_ns = ibs_time_ns(c->context) + timeout_ns;
 	uint32_t at = c->next_port < host->port_count ? c->next_port : 0;
 	int rc = 0;
 
@@ -91,48 +62,7 @@ static int read_devices(struct ibs_host_collector *c, int class_fd,
 	return rc;
 }
 
-/* Another card under the same name: its past errors are not news. */
-static void start_afresh(struct ibs_hca *hca)
-{
-	struct ibs_counter_folder *folders[] = { &hca->hw_counters,
-						 &hca->device_counters };
-
-	ibs_end_release(&hca->end);
-	hca->track.best_rate_bps = 0;
-	hca->end = (struct ibs_end){ .link = hca->end.link,
-				     .rate_bps = hca->end.rate_bps,
-				     .reading = hca->end.reading };
-	for (size_t f = 0; f < IBS_ARRAY_SIZE(folders); f++)
-		for (uint32_t i = 0; i < folders[f]->count; i++) {
-			folders[f]->files[i].primed = false;
-			folders[f]->files[i].fell_from = 0;
-		}
-}
-
-static void account(struct ibs_hca *hca, const struct ibs_options *options,
-		    struct ibs_effort *effort)
-{
-	struct ibs_end *end = &hca->end;
-	uint64_t guid = hca->card.node_guid;
-
-	if (guid && hca->counted_guid && guid != hca->counted_guid)
-		start_afresh(hca);
-	if (guid)
-		hca->counted_guid = guid;
-	/* A counter that proves to be wide is still the same counter. */
-	end->meter.wide |= hca->known_wide;
-	ibs_ledger_update(end, hca->infiniband ? options->wait_tick_bytes *
-							 end->link.mode.width :
-						 0);
-	ibs_driver_counters_update(&hca->hw_counters);
-	ibs_driver_counters_update(&hca->device_counters);
-	if (hca->reachable)
-		effort->ports_read++;
-	else
-		effort->ports_missed++;
-}
-
-static void tell_vacancy(struct ibs_host_collector *c)
+static void tell_vacancy(struct host_input *c)
 {
 	const struct ibs_options *options = c->context->options;
 	bool no_root = access(options->sysfs_root, F_OK) != 0;
@@ -155,8 +85,8 @@ static void tell_vacancy(struct ibs_host_collector *c)
 		     no_root ? IBS_LOG_WARNING : IBS_LOG_INFO, line);
 }
 
-/* A card that was gone before start-up has no port to hang a finding on. */
-static void tell_lack(struct ibs_host_collector *c)
+/* A card that was gone before start-up has no port to raise a finding on. */
+static void tell_lack(struct host_input *c)
 {
 	const char *pattern = ibs_host_lacks(&c->host, c->context->options);
 	char line[256];
@@ -172,7 +102,8 @@ static void tell_lack(struct ibs_host_collector *c)
 	ibs_log_once(c->context->hooks, &c->lack, IBS_LOG_WARNING, line);
 }
 
-static int read_host(struct ibs_host_collector *c, struct ibs_error *err)
+static int read_host(struct host_input *c, int64_t timeout_ns,
+		     struct ibs_error *err)
 {
 	struct ibs_host *host = &c->host;
 	int fd = ibs_sysfs_open(AT_FDCWD, c->class_path);
@@ -187,7 +118,7 @@ static int read_host(struct ibs_host_collector *c, struct ibs_error *err)
 		host->ports[i]->swept = host->ports[i]->gone;
 	}
 	if (fd >= 0) {
-		int read_rc = read_devices(c, fd, err);
+		int read_rc = read_devices(c, fd, timeout_ns, err);
 
 		close(fd);
 		rc = read_rc ? read_rc : rc;
@@ -201,22 +132,66 @@ static int read_host(struct ibs_host_collector *c, struct ibs_error *err)
 	return rc;
 }
 
-int ibs_host_collector_sweep(struct ibs_host_collector *collector,
-			     struct ibs_report *report, struct ibs_error *err)
+/* Having no port is no error. What could be read counts even after one. */
+static int read_input(void *self, int64_t timeout_ns, struct ibs_facts *facts,
+		      struct ibs_error *err)
 {
+	struct host_input *c = self;
 	struct ibs_error why;
-	int rc = read_host(collector, &why);
+	int rc = read_host(c, timeout_ns, &why);
 
-	report->host = &collector->host;
-	for (uint32_t i = 0; i < collector->host.port_count; i++)
-		account(collector->host.ports[i], collector->context->options,
-			&report->effort);
+	facts->host = &c->host;
+	ibs_host_ledger_update(&c->host, c->context->options, &facts->effort);
 	if (!rc) {
-		ibs_latch_reset(&collector->failure);
+		ibs_latch_reset(&c->failure);
 		return 0;
 	}
 	if (rc != -ECANCELED)
-		ibs_log_once(collector->context->hooks, &collector->failure,
-			     IBS_LOG_ERROR, why.text);
+		ibs_log_once(c->context->hooks, &c->failure, IBS_LOG_ERROR,
+			     why.text);
 	return ibs_fail(err, -rc, "%s", why.text);
 }
+
+static int track_input(void *self, int64_t now_ns)
+{
+	struct host_input *c = self;
+
+	return ibs_track_host(&c->host, c->context->options, now_ns);
+}
+
+static bool enabled(const struct ibs_options *options)
+{
+	return options->source != IBS_SOURCE_FABRIC;
+}
+
+static int open_input(void **self, const struct ibs_context *context,
+		      struct ibs_error *err)
+{
+	struct host_input *c = *self = calloc(1, sizeof(*c));
+
+	if (!c)
+		return ibs_fail_memory(err);
+	c->context = context;
+	if (snprintf(c->class_path, sizeof(c->class_path),
+		     "%s/class/infiniband",
+		     context->options->sysfs_root) >= PATH_MAX)
+		return ibs_fail(err, ENAMETOOLONG,
+				"the sysfs root is longer than a path can be");
+	return 0;
+}
+
+static void close_input(void *self)
+{
+	struct host_input *c = self;
+
+	ibs_host_release(&c->host);
+	free(c);
+}
+
+const struct ibs_input ibs_host_input = {
+	.enabled = enabled,
+	.open = open_input,
+	.read = read_input,
+	.track = track_input,
+	.close = close_input,
+};

@@ -1,16 +1,21 @@
-/* One pass over a fabric: the order of its questions, and what each prompts. */
+/* One pass over a fabric: its probes, and then its ledger. */
 #ifndef IBS_COLLECT_SWEEP_H
 #define IBS_COLLECT_SWEEP_H
 
-#include "model/report.h"
-#include "source/mad/scheduler.h"
+#include "model/facts.h"
+#include "source/probes/runner.h"
+
+struct ibs_sweeper {
+	struct ibs_scheduler scheduler;
+	struct ibs_budget budget;
+};
 
 /*
- * Reads the scheduler's fabric by @deadline_ns and brings its ledger up to
- * date. With the window closed, or if its transport dies, it finds everything
- * silent. Returns 0 or -ECANCELED.
+ * Reads the scheduler's fabric by @deadline_ns. With the window closed, or if
+ * its transport dies, it finds everything silent. Sets *@rediscover to a reason
+ * for a discovery, or to NULL. Returns 0 or -ECANCELED.
  */
-int ibs_fabric_sweep(struct ibs_scheduler *scheduler, int64_t deadline_ns,
-		     struct ibs_effort *effort);
+int ibs_fabric_sweep(struct ibs_sweeper *self, int64_t deadline_ns,
+		     struct ibs_effort *effort, const char **rediscover);
 
 #endif

@@ -1,43 +1,14 @@
 #include "collect/watched_files.h"
 
-#include <stdio.h>
+#include <assert.h>
 
 #include "base/text.h"
 #include "source/files/mkey.h"
 #include "source/files/name_map.h"
 #include "source/files/topology_file.h"
 
-enum file {
-	NAMES,
-	EXPECTED,
-	MKEY,
-	FILE_COUNT
-};
-
-static const char *path_of(const struct ibs_options *options, enum file file)
-{
-	const char *paths[FILE_COUNT] = { options->node_name_map,
-					  options->expected_topology,
-					  options->mkey_file };
-
-	return paths[file];
-}
-
-/* Takes a new stamp. A file that is missing has one of zeros. */
-static bool has_changed(const char *path, struct stat *stamp)
-{
-	struct stat before = *stamp;
-
-	if (stat(path, stamp))
-		*stamp = (struct stat){ 0 };
-	return stamp->st_ino != before.st_ino ||
-	       stamp->st_size != before.st_size ||
-	       stamp->st_ctim.tv_sec != before.st_ctim.tv_sec ||
-	       stamp->st_ctim.tv_nsec != before.st_ctim.tv_nsec;
-}
-
 /* An export that failed, or has only begun, must not rename every series. */
-static int load_names(struct ibs_fabric_files *files, const char *path,
+static int load_names(struct ibs_watched_files *files, const char *path,
 		      struct ibs_error *err)
 {
 	struct ibs_name_map *names;
@@ -58,72 +29,125 @@ static int load_names(struct ibs_fabric_files *files, const char *path,
 	return 0;
 }
 
-static int load(struct ibs_fabric_files *files, enum file file,
-		const char *path, struct ibs_error *err)
+static void release_names(struct ibs_watched_files *files)
 {
-	struct ibs_graph *graph = NULL;
-	int rc;
-
-	if (file == MKEY)
-		return ibs_mkey_load(path, &files->mkey, err);
-	if (file == NAMES)
-		return load_names(files, path, err);
-	rc = ibs_topology_load(path, &graph, err);
-	if (!rc) {
-		ibs_graph_destroy(files->next_expected);
-		files->next_expected = graph;
-	}
-	return rc;
+	ibs_name_map_destroy(files->names);
 }
 
-int ibs_fabric_files_load(struct ibs_fabric_files *files,
-			  const struct ibs_options *options,
-			  struct ibs_error *err)
+static int load_expected(struct ibs_watched_files *files, const char *path,
+			 struct ibs_error *err)
+{
+	struct ibs_graph *graph = NULL;
+	int rc = ibs_topology_load(path, &graph, err);
+
+	if (rc)
+		return rc;
+	ibs_graph_destroy(files->next_expected);
+	files->next_expected = graph;
+	return 0;
+}
+
+static void release_expected(struct ibs_watched_files *files)
+{
+	ibs_graph_destroy(files->expected);
+	ibs_graph_destroy(files->next_expected);
+}
+
+static int load_mkey(struct ibs_watched_files *files, const char *path,
+		     struct ibs_error *err)
+{
+	return ibs_mkey_load(path, &files->mkey, err);
+}
+
+#define OPTION(member) offsetof(struct ibs_options, member)
+
+static const struct {
+	size_t option;
+	/* After a failure, what was loaded before is still in force. */
+	int (*load)(struct ibs_watched_files *files, const char *path,
+		    struct ibs_error *err);
+	void (*release)(struct ibs_watched_files *files);
+} table[] = {
+	{ OPTION(node_name_map), load_names, release_names },
+	{ OPTION(expected_topology), load_expected, release_expected },
+	{ OPTION(mkey_file), load_mkey, NULL },
+};
+
+static_assert(IBS_ARRAY_SIZE(table) <= IBS_MAX_WATCHED_FILES,
+	      "each file needs a stamp");
+
+static const char *path_of(const struct ibs_options *options, size_t file)
+{
+	return *(char *const *)((const char *)options + table[file].option);
+}
+
+/* Takes a new stamp. A file that is missing has one of zeros. */
+static bool has_changed(const char *path, struct stat *stamp)
+{
+	struct stat before = *stamp;
+
+	if (stat(path, stamp))
+		*stamp = (struct stat){ 0 };
+	return stamp->st_ino != before.st_ino ||
+	       stamp->st_size != before.st_size ||
+	       stamp->st_ctim.tv_sec != before.st_ctim.tv_sec ||
+	       stamp->st_ctim.tv_nsec != before.st_ctim.tv_nsec;
+}
+
+int ibs_watched_files_load(struct ibs_watched_files *files,
+			   const struct ibs_options *options,
+			   struct ibs_error *err)
 {
 	int rc = 0;
 
-	for (int file = 0; file < FILE_COUNT && !rc; file++) {
-		const char *path = path_of(options, file);
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(table) && !rc; i++) {
+		const char *path = path_of(options, i);
 
 		if (!path)
 			continue;
-		has_changed(path, &files->stamps[file]);
-		rc = load(files, file, path, err);
+		has_changed(path, &files->stamps[i]);
+		rc = table[i].load(files, path, err);
 	}
 	return rc;
 }
 
-bool ibs_fabric_files_refresh(struct ibs_fabric_files *files,
-			      const struct ibs_options *options,
-			      const struct ibs_hooks *hooks)
+bool ibs_watched_files_refresh(struct ibs_watched_files *files,
+			       const struct ibs_context *context)
 {
-	bool renamed = false;
+	bool replaced = false;
 
-	for (int file = 0; file < FILE_COUNT; file++) {
-		const char *path = path_of(options, file);
-		struct stat *stamp = &files->stamps[file];
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(table); i++) {
+		const char *path = path_of(context->options, i);
 		struct ibs_error err;
 
-		if (!path || !has_changed(path, stamp))
+		if (!path || !has_changed(path, &files->stamps[i]))
 			continue;
 
-		int rc = load(files, file, path, &err);
+		int rc = table[i].load(files, path, &err);
 
 		if (rc)
-			ibs_log(hooks, IBS_LOG_WARNING,
+			ibs_log(context->hooks, IBS_LOG_WARNING,
 				"%s; the previous version stays in force",
 				err.text);
 		else
-			ibs_log(hooks, IBS_LOG_INFO, "read %s again", path);
+			ibs_log(context->hooks, IBS_LOG_INFO, "read %s again",
+				path);
 		if (rc == -ENOMEM)
-			*stamp = (struct stat){ 0 };
-		renamed |= !rc && file == NAMES;
+			files->stamps[i] = (struct stat){ 0 };
+		replaced |= !rc;
 	}
-	return renamed;
+	return replaced;
 }
 
-void ibs_fabric_files_name(const struct ibs_fabric_files *files,
-			   struct ibs_fabric *fabric)
+void ibs_watched_files_release(struct ibs_watched_files *files)
+{
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(table); i++)
+		if (table[i].release)
+			table[i].release(files);
+}
+
+void ibs_watched_files_name(const struct ibs_watched_files *files,
+			    struct ibs_fabric *fabric)
 {
 	for (uint32_t i = 0; i < fabric->graph->node_count; i++) {
 		const struct ibs_node *node = &fabric->graph->nodes[i];
@@ -136,11 +160,4 @@ void ibs_fabric_files_name(const struct ibs_fabric_files *files,
 					     node->guid);
 		fabric->nodes[i].name = name;
 	}
-}
-
-void ibs_fabric_files_release(struct ibs_fabric_files *files)
-{
-	ibs_name_map_destroy(files->names);
-	ibs_graph_destroy(files->expected);
-	ibs_graph_destroy(files->next_expected);
 }

@@ -4,36 +4,36 @@
 
 #include <sys/stat.h>
 
-#include "base/hooks.h"
+#include "model/backend.h"
 #include "model/fabric.h"
-#include "model/options.h"
+
+#define IBS_MAX_WATCHED_FILES 8
 
 /* Zero-initialise. */
-struct ibs_fabric_files {
+struct ibs_watched_files {
 	struct ibs_name_map *names;
 	struct ibs_graph *expected;	 /* the one that the fabric was given */
 	struct ibs_graph *next_expected; /* waits for the next discovery */
 	uint64_t mkey;
-	struct stat stamps[3];
+	struct stat stamps[IBS_MAX_WATCHED_FILES];
 };
 
 /* Reads them all; a bad one is an error. */
-int ibs_fabric_files_load(struct ibs_fabric_files *files,
-			  const struct ibs_options *options,
-			  struct ibs_error *err);
+int ibs_watched_files_load(struct ibs_watched_files *files,
+			   const struct ibs_options *options,
+			   struct ibs_error *err);
 
 /*
  * Reads those that changed; a bad one is logged and the old one stays in force.
- * Returns whether the names changed.
+ * Returns whether any was replaced.
  */
-bool ibs_fabric_files_refresh(struct ibs_fabric_files *files,
-			      const struct ibs_options *options,
-			      const struct ibs_hooks *hooks);
+bool ibs_watched_files_refresh(struct ibs_watched_files *files,
+			       const struct ibs_context *context);
 
 /* Names each node of @fabric, until @files is refreshed or released. */
-void ibs_fabric_files_name(const struct ibs_fabric_files *files,
-			   struct ibs_fabric *fabric);
+void ibs_watched_files_name(const struct ibs_watched_files *files,
+			    struct ibs_fabric *fabric);
 
-void ibs_fabric_files_release(struct ibs_fabric_files *files);
+void ibs_watched_files_release(struct ibs_watched_files *files);
 
 #endif

@@ -13,7 +13,7 @@
 
 struct ibs_saved {
 	struct ibs_fabric fabric;
-	struct ibs_fabric_files files; /* hold its names */
+	struct ibs_watched_files files; /* hold its names */
 };
 
 /* The path may be a pipe, as in --from <(ssh host ibnetdiscover). */
@@ -80,7 +80,7 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 		ibs_saved_close(self);
 		return rc;
 	}
-	ibs_fabric_files_name(&self->files, &self->fabric);
+	ibs_watched_files_name(&self->files, &self->fabric);
 	*saved = self;
 	return 0;
 }
@@ -95,6 +95,6 @@ void ibs_saved_close(struct ibs_saved *saved)
 	if (!saved)
 		return;
 	ibs_fabric_release(&saved->fabric);
-	ibs_fabric_files_release(&saved->files);
+	ibs_watched_files_release(&saved->files);
 	free(saved);
 }

@@ -42,6 +42,11 @@ enum ibs_counter {
 
 #define IBS_OCTETS_PER_WORD 4
 
+static inline double ibs_bits_of_words(uint64_t words)
+{
+	return (double)words * IBS_OCTETS_PER_WORD * 8;
+}
+
 /* A counter's width in PortCounters; 0 if that attribute lacks it. */
 extern const uint8_t ibs_narrow_bits[IBS_COUNTER_COUNT];
 
@@ -90,12 +95,15 @@ struct ibs_meter {
 	uint32_t present;   /* were read */
 	uint32_t risen;	    /* rose */
 	uint32_t exact;	    /* have a rise, or none, that is no lower bound */
-	uint32_t saturated; /* stand at their limit */
+	uint32_t saturated; /* are at their limit */
 	float errors_s;	    /* the time that the rise of the errors took */
 			    /* Capped; 0 where unknown. */
 	uint32_t packets_sent, error_rises[IBS_XMIT_WAIT - IBS_FIRST_ERROR];
 	double derived[IBS_DERIVED_COUNT]; /* NAN where unknown */
 };
+
+/* The narrow error and wait counters that are near their limit. */
+uint32_t ibs_counters_to_clear(const struct ibs_meter *meter);
 
 /* How much one of IBS_ERROR_COUNTERS rose in the latest sweep. */
 static inline uint32_t ibs_error_rise(const struct ibs_meter *meter,

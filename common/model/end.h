@@ -42,7 +42,23 @@ struct ibs_end {
 	struct ibs_end_track track;
 };
 
-/* Frees what hangs on @end, but not @end. */
+/* Frees what @end owns, but not @end. */
 void ibs_end_release(struct ibs_end *end);
+
+/* The counters of its reading that were read before, at the same width. */
+static inline uint32_t ibs_end_comparable(const struct ibs_end *end)
+{
+	return end->reading.present & end->meter.primed &
+	       ~(end->reading.wide ^ end->meter.wide);
+}
+
+bool ibs_end_can_carry(const struct ibs_end *end, uint64_t words,
+		       double seconds);
+
+/*
+ * Whether its reading follows from the one before: nothing fell, and no more
+ * data passed than the link can carry.
+ */
+bool ibs_end_plausible(const struct ibs_end *end);
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/fabric.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void ibs_fabric_release(struct ibs_fabric *fabric)
 {
@@ -10,6 +11,8 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 			ibs_end_release(&fabric->ports[i]->end);
 		free(fabric->ports[i]);
 	}
+	for (unsigned i = 0; i < fabric->side_table_count; i++)
+		ibs_side_table_release(&fabric->side_tables[i]);
 	free(fabric->ports);
 	free(fabric->nodes);
 	free(fabric->targets);
@@ -20,6 +23,15 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	ibs_index_release(&fabric->shape_nodes);
 	ibs_graph_destroy(fabric->graph);
 	*fabric = (struct ibs_fabric){ 0 };
+}
+
+const struct ibs_side_table *ibs_fabric_side_table(
+	const struct ibs_fabric *fabric, const char *name)
+{
+	for (unsigned i = 0; i < fabric->side_table_count; i++)
+		if (!strcmp(fabric->side_tables[i].name, name))
+			return &fabric->side_tables[i];
+	return NULL;
 }
 
 static bool apply(struct ibs_fabric_port *port, const struct ibs_link *link,

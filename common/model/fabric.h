@@ -11,6 +11,7 @@
 #include "model/finding.h"
 #include "model/graph.h"
 #include "model/shape.h"
+#include "model/side_table.h"
 
 #define IBS_MAX_MANAGERS 32
 
@@ -194,13 +195,13 @@ struct ibs_fabric {
 	uint8_t *asks;	 /* by port: what source/probes/links.c wants of it */
 
 	uint32_t link_changes; /* counts them, and new graphs */
-	bool wants_discovery;  /* something was seen that the graph lacks */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
 	int64_t rerouting_ns; /* when a link between switches last changed */
 
 	struct ibs_manager managers[IBS_MAX_MANAGERS];
 	uint32_t manager_count;
 	uint16_t sm_lid;     /* the master, as our own port knows it */
+	bool sm_lid_changed; /* in this sweep */
 	bool managers_asked; /* all of them, in this sweep */
 
 	/* Our own port is not active, so silence means nothing. */
@@ -214,6 +215,9 @@ struct ibs_fabric {
 	uint64_t shape_print;	      /* of the cables that it was found for */
 	struct ibs_fabric_totals totals;
 	struct ibs_fabric_track track;
+
+	struct ibs_side_table side_tables[IBS_MAX_SIDE_TABLES];
+	unsigned side_table_count;
 };
 
 /* Frees all that hangs on @fabric but the expected graph. */
@@ -225,6 +229,10 @@ void ibs_fabric_release(struct ibs_fabric *fabric);
  */
 bool ibs_fabric_set_link(struct ibs_fabric *fabric, uint32_t port,
 			 const struct ibs_link *link, int64_t when_ns);
+
+/* The side table of the probe called @name, or NULL if that is not enabled. */
+const struct ibs_side_table *ibs_fabric_side_table(
+	const struct ibs_fabric *fabric, const char *name);
 
 void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns);
 

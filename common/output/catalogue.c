@@ -1,6 +1,6 @@
 #include "output/catalogue.h"
 
-/* The records stand beside the code that fills them; walk.c lists them. */
+/* Records are defined beside the code that fills them; table.h lists them. */
 
 const struct ibs_tag_def ibs_tag_defs[IBS_TAG_COUNT] = {
 	[IBS_TAG_ACTION] = { "action", "`raised` or `cleared`." },

@@ -1,51 +1,5 @@
 #include "output/emit.h"
 
-#include "model/fabric.h"
-#include "output/fabric_records.h"
-#include "output/finding_records.h"
-#include "output/host_records.h"
-
-enum {
-	SWEEP_SECONDS,
-	MADS,
-	TIMEOUTS,
-	PORTS_READ,
-	PORTS_MISSED,
-	TOPOLOGY_AGE,
-	FIELD_COUNT,
-};
-
-static const struct ibs_field fields[FIELD_COUNT] = {
-	[SWEEP_SECONDS] = IBS_FIELD("sweep_seconds", IBS_REAL, "s",
-				    "Time taken to read and judge all ports."),
-	[MADS] = IBS_FIELD("mads", IBS_INTEGER, "requests",
-			   "Management datagrams that this sweep sent."),
-	[TIMEOUTS] = IBS_FIELD("timeouts", IBS_INTEGER, "requests",
-			       "Those that got no answer to any attempt."),
-	[PORTS_READ] = IBS_FIELD("ports_read", IBS_INTEGER, "ports",
-				 "Ports whose counters were read."),
-	[PORTS_MISSED] = IBS_FIELD(
-		"ports_missed", IBS_INTEGER, "ports",
-		"Ports that were not, though their link is not down."),
-	[TOPOLOGY_AGE] = IBS_FIELD("topology_age_seconds", IBS_REAL, "s",
-				   "Time since the last good discovery; absent "
-				   "until there has been one."),
-};
-
-static const struct ibs_record_def collector_record = {
-	.name = "ib_collector",
-	.help = "The sweep itself. It is always the sweep's last record.",
-	.tags = IBS_BIT(IBS_TAG_FABRIC),
-	.groups = { { fields, FIELD_COUNT }, IBS_FINDING_COUNT_GROUP },
-};
-
-const struct ibs_record_def *const ibs_record_defs[] = {
-	&ibs_port_record,   &ibs_node_record,	&ibs_sm_record,
-	&ibs_tier_record,   &ibs_fabric_record, &ibs_hca_record,
-	&ibs_hca_hw_record, &ibs_stock_record,	&ibs_finding_record,
-	&ibs_event_record,  &collector_record,	NULL,
-};
-
 struct ibs_record *ibs_walk_begin(struct ibs_walk *walk,
 				  const struct ibs_record_def *def,
 				  int64_t when_ns)
@@ -70,44 +24,4 @@ int ibs_walk_emit(struct ibs_walk *walk)
 	if (!walk->record.count)
 		return 0;
 	return walk->visit(walk->context, &walk->record);
-}
-
-static int walk_collector(struct ibs_walk *walk)
-{
-	const struct ibs_report *report = walk->report;
-	const struct ibs_effort *effort = &report->effort;
-	int64_t now_ns = report->finished_ns;
-	struct ibs_record *record =
-		report->options->source == IBS_SOURCE_HOST ?
-			ibs_walk_begin(walk, &collector_record, now_ns) :
-			ibs_walk_begin_fabric(walk, &collector_record, now_ns);
-
-	ibs_record_real(record, &fields[SWEEP_SECONDS],
-			ibs_seconds(now_ns - report->started_ns));
-	ibs_record_integer(record, &fields[MADS], effort->mads);
-	ibs_record_integer(record, &fields[TIMEOUTS], effort->timeouts);
-	ibs_record_integer(record, &fields[PORTS_READ], effort->ports_read);
-	ibs_record_integer(record, &fields[PORTS_MISSED], effort->ports_missed);
-	if (report->fabric)
-		ibs_record_real(
-			record, &fields[TOPOLOGY_AGE],
-			ibs_seconds(now_ns - report->fabric->discovered_ns));
-	ibs_record_finding_counts(record, &report->all_findings);
-	return ibs_walk_emit(walk);
-}
-
-/* Findings lead, so that a slow or lossy route delays them least. */
-int ibs_report_walk(const struct ibs_report *report, ibs_visitor *visit,
-		    void *context)
-{
-	struct ibs_walk walk = { report, visit, context };
-	int rc = ibs_walk_findings(&walk);
-
-	if (!rc && report->host)
-		rc = ibs_walk_host(&walk);
-	if (!rc && report->fabric)
-		rc = ibs_walk_fabric(&walk);
-	if (!rc && report->fabric)
-		rc = ibs_walk_ports(&walk);
-	return rc ? rc : walk_collector(&walk);
 }

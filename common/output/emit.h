@@ -1,15 +1,9 @@
-/* Turns a report into records. Each file here knows some of them. */
+/* How the record files of this folder hand their records to the frontend. */
 #ifndef IBS_OUTPUT_EMIT_H
 #define IBS_OUTPUT_EMIT_H
 
 #include "model/report.h"
 #include "output/record.h"
-
-/* Visits every record of @report; ib_collector comes last. */
-int ibs_report_walk(const struct ibs_report *report, ibs_visitor *visit,
-		    void *context);
-
-/* The rest is shared by the files of this folder. */
 
 struct ibs_walk {
 	const struct ibs_report *report;

@@ -1,8 +1,7 @@
-#include "output/fabric_records.h"
-
-#include <stdio.h>
-
-#include "output/finding_records.h"
+/* ib_node, ib_sm, ib_tier and ib_fabric. */
+#include "model/fabric.h"
+#include "output/common_fields.h"
+#include "output/table.h"
 
 enum {
 	NODE_REACHABLE,
@@ -294,6 +293,10 @@ static int emit_totals(struct ibs_walk *walk)
 int ibs_walk_fabric(struct ibs_walk *walk)
 {
 	const struct ibs_fabric *fabric = walk->report->fabric;
+
+	if (!fabric)
+		return 0;
+
 	int rc = emit_totals(walk);
 
 	for (unsigned i = 0; i < fabric->shape.tier_count && !rc; i++)

@@ -1,19 +1,6 @@
-#include "output/finding_records.h"
-
-#include "output/fabric_records.h"
-
-const struct ibs_field ibs_finding_count_fields[IBS_SEVERITY_COUNT + 1] = {
-	[IBS_INFO] = IBS_FIELD("findings_info", IBS_INTEGER, "findings",
-			       "Standing findings that are for information."),
-	[IBS_WARNING] = IBS_FIELD("findings_warning", IBS_INTEGER, "findings",
-				  "Standing warnings."),
-	[IBS_CRITICAL] = IBS_FIELD("findings_critical", IBS_INTEGER, "findings",
-				   "Standing critical findings."),
-	[IBS_SEVERITY_COUNT] =
-		IBS_FIELD("findings_muted", IBS_INTEGER, "findings",
-			  "Standing findings that are muted; they are counted "
-			  "here alone."),
-};
+/* ib_finding and ib_event. */
+#include "output/common_fields.h"
+#include "output/table.h"
 
 enum {
 	ACTIVE,
@@ -54,17 +41,6 @@ const struct ibs_record_def ibs_event_record = {
 	.tags = SUBJECT_TAGS | IBS_BIT(IBS_TAG_ACTION),
 	.groups = { { &fields[MESSAGE], 2 } },
 };
-
-void ibs_record_finding_counts(struct ibs_record *record,
-			       const struct ibs_finding_counts *counts)
-{
-	for (int severity = 0; severity < IBS_SEVERITY_COUNT; severity++)
-		ibs_record_integer(record, &ibs_finding_count_fields[severity],
-				   counts->by_severity[severity]);
-	ibs_record_integer(record,
-			   &ibs_finding_count_fields[IBS_SEVERITY_COUNT],
-			   counts->muted);
-}
 
 static struct ibs_record *begin(struct ibs_walk *walk,
 				const struct ibs_record_def *def,

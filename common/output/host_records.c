@@ -1,4 +1,5 @@
-#include "output/host_records.h"
+/* The records of this host's ports. */
+#include "output/table.h"
 
 #include <string.h>
 
@@ -237,7 +238,7 @@ int ibs_walk_host(struct ibs_walk *walk)
 	const struct ibs_host *host = walk->report->host;
 	int rc = 0;
 
-	for (uint32_t i = 0; i < host->port_count && !rc; i++)
+	for (uint32_t i = 0; host && i < host->port_count && !rc; i++)
 		if (host->ports[i]->swept)
 			rc = emit_port(walk, i);
 	return rc;

@@ -1,6 +1,9 @@
+/* ib_port. */
+#include "model/fabric.h"
 #include "model/port_details.h"
+#include "output/common_fields.h"
 #include "output/end_fields.h"
-#include "output/fabric_records.h"
+#include "output/table.h"
 
 static const struct ibs_field backpressured_field = IBS_FIELD(
 	"backpressured", IBS_INTEGER, "0 or 1",
@@ -22,7 +25,7 @@ static const struct ibs_field backpressured_field = IBS_FIELD(
 	DETAIL("sl" #n "_rcv_bytes", "bytes", \
 	       "Data received on service level " #n ".")
 
-/* Up to FEC, the fields stand in the order of the cells. */
+/* Up to FEC, the fields are in the order of the cells. */
 enum {
 	FEC_CORRECTED = IBS_CELL_LANE_CORRECTED,
 	FEC_UNCORRECTED,
@@ -193,7 +196,8 @@ int ibs_walk_ports(struct ibs_walk *walk)
 	bool all = walk->report->options->detail > IBS_DETAIL_SUMMARY;
 	int rc = 0;
 
-	for (uint32_t i = 0; i < fabric->graph->port_count && !rc; i++)
+	for (uint32_t i = 0; fabric && i < fabric->graph->port_count && !rc;
+	     i++)
 		if (fabric->ports[i] &&
 		    (all || ibs_port_flagged(&walk->report->fabric_flags, i)))
 			rc = emit_port(walk, i);

@@ -65,9 +65,9 @@ TEST(more_than_the_link_can_carry_is_doubted_and_gives_no_rate)
 	read_at(&end, 1, IBS_XMIT_DATA, 0, true);
 	end.reading.traffic_ns = ibs_ns(2);
 	ibs_reading_set(&end.reading, IBS_XMIT_DATA, HDR_BPS / 32, true);
-	assert_true(ibs_ledger_plausible(&end));
+	assert_true(ibs_end_plausible(&end));
 	ibs_reading_set(&end.reading, IBS_XMIT_DATA, HDR_BPS / 16, true);
-	assert_false(ibs_ledger_plausible(&end));
+	assert_false(ibs_end_plausible(&end));
 	ibs_ledger_update(&end, 0);
 	assert_true(isnan(end.meter.derived[IBS_XMIT_BPS]));
 }

@@ -3,7 +3,7 @@
 #include "analysis/track/reachability.h"
 #include "options/parse.h"
 #include "source/mad/smp.h"
-#include "source/probes/probe.h"
+#include "source/probes/managers.h"
 #include "unit.h"
 
 #define PLANES 4

@@ -110,7 +110,7 @@ static void ask(enum ibs_mad_class mad_class, uint32_t port)
 				       .attribute = IBS_PORT_COUNTERS,
 				       .port = port };
 
-	assert_int_equal(ibs_window_send(window, &request, &path), 0);
+	assert_int_equal(ibs_window_send(window, &request, &path, NULL), 0);
 }
 
 static void expect(uint32_t port, enum ibs_outcome outcome)
@@ -239,14 +239,21 @@ TEST(closing_drains_first_and_a_dead_transport_closes_itself)
 	assert_null(window->transport);
 }
 
-TEST(only_a_clear_is_a_set_and_it_selects_no_data_counter)
+TEST(a_set_needs_leave_and_a_clear_selects_no_data_counter)
 {
 	struct ibs_request request = { .attribute = IBS_PORT_COUNTERS,
-				       .clear = UINT32_MAX };
+				       .is_set = true,
+				       .argument = UINT32_MAX };
 
 	ask(IBS_CLASS_PERF, 0);
 	assert_int_equal(wire.sent[0][3], 0x01);
-	assert_int_equal(ibs_window_send(window, &request, &path), 0);
+	assert_int_equal(ibs_window_send(window, &request, &path, NULL),
+			 -EPERM);
+	assert_int_equal(wire.sends, 1);
+	window->may_set = true;
+	assert_int_equal(ibs_window_send(window, &request, &path,
+					 ibs_pma_select_counters),
+			 0);
 	assert_int_equal(wire.sent[1][3], 0x02);
 	assert_int_equal(wire.sent[1][66] << 8 | wire.sent[1][67], 0x0fff);
 	assert_int_equal(wire.sent[1][64 + 18], 0x01);
@@ -259,7 +266,7 @@ static bool next_request(struct ibs_scheduler *self, struct ibs_target *target,
 {
 	assert_true(target->entry.in_flight <
 		    self->context->options->device_window);
-	request->port = request->port_select = (uint8_t)target->entry.step;
+	request->port = request->port_number = (uint8_t)target->entry.step;
 	return target->entry.step < EACH && ++target->entry.step;
 }
 
@@ -273,8 +280,10 @@ static void count_reply(struct ibs_scheduler *self, struct ibs_target *target,
 
 TEST(every_request_ends_once_whatever_the_order)
 {
-	static const struct ibs_job job = { false, 1, 1, next_request,
-					    count_reply };
+	static const struct ibs_job job = {
+		false,	      1,	   1,
+		next_request, count_reply, .encode = ibs_pma_select_port
+	};
 	static struct ibs_target targets[AGENTS];
 	struct ibs_fabric fabric = { .targets = targets,
 				     .target_count = AGENTS };
@@ -308,7 +317,7 @@ int main(void)
 		CASE(a_request_that_the_kernel_loses_still_ends),
 		CASE(abandoned_smps_keep_their_room_until_they_end),
 		CASE(closing_drains_first_and_a_dead_transport_closes_itself),
-		CASE(only_a_clear_is_a_set_and_it_selects_no_data_counter),
+		CASE(a_set_needs_leave_and_a_clear_selects_no_data_counter),
 		CASE(every_request_ends_once_whatever_the_order),
 	};
 

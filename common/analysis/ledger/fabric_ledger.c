@@ -77,12 +77,13 @@ static void fold_details(struct ibs_details *details, int64_t rate_bps)
 	}
 }
 
-void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
-			      const struct ibs_options *options, int64_t now_ns,
-			      struct ibs_effort *effort)
+const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
+				     const struct ibs_options *options,
+				     int64_t now_ns, struct ibs_effort *effort)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	int64_t limit_ns = now_ns - ibs_ns(options->forget_s);
+	bool forgotten = false;
 
 	for (uint32_t i = 0; i < graph->port_count; i++) {
 		struct ibs_fabric_port *port = fabric->ports[i];
@@ -108,7 +109,21 @@ void ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 			effort->ports_read++;
 		else if (!ibs_link_down(&end->link))
 			effort->ports_missed++;
-		if (port->down_ns && ibs_link_forgotten(fabric, i, limit_ns))
-			fabric->wants_discovery = true;
+		forgotten |= port->down_ns &&
+			     ibs_link_forgotten(fabric, i, limit_ns);
+	}
+	return forgotten ? "a link has been down for the forget time" : NULL;
+}
+
+void ibs_fabric_ledger_cleared(struct ibs_fabric *fabric)
+{
+	for (uint32_t i = 0; i < fabric->graph->port_count; i++) {
+		struct ibs_end *end = ibs_fabric_end(fabric, i);
+
+		if (!end || !end->reading.present)
+			continue;
+		ibs_ledger_cleared(&end->meter, &end->reading,
+				   ibs_counters_to_clear(&end->meter));
+		end->reading.present = 0;
 	}
 }

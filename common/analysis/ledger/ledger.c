@@ -3,14 +3,6 @@
 #include <assert.h>
 #include <math.h>
 
-/*
- * A reading is timed when its reply arrives, which can be late, so a rate may
- * seem somewhat above the link's. Beyond this it is not traffic at all.
- */
-#define EXCESS_FACTOR 1.25
-#define LATENESS_S 0.05
-#define FASTEST_LINK_BPS 1e13
-
 bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
 		      uint64_t *rise)
 {
@@ -24,49 +16,11 @@ bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
 	return !cleared && raw != ibs_counter_limit(bits);
 }
 
-static double bits_of(uint64_t words)
-{
-	return (double)words * IBS_OCTETS_PER_WORD * 8;
-}
-
-static bool link_can_carry(const struct ibs_end *end, uint64_t words,
-			   double seconds)
-{
-	double bps = end->rate_bps ? (double)end->rate_bps : FASTEST_LINK_BPS;
-
-	return bits_of(words) <= bps * EXCESS_FACTOR * (seconds + LATENESS_S);
-}
-
-/* Counters that were read before, at the same width. */
-static uint32_t comparable(const struct ibs_end *end)
-{
-	return end->reading.present & end->meter.primed &
-	       ~(end->reading.wide ^ end->meter.wide);
-}
-
-bool ibs_ledger_plausible(const struct ibs_end *end)
-{
-	const struct ibs_reading *reading = &end->reading;
-	double seconds =
-		ibs_seconds(reading->traffic_ns - end->meter.traffic_ns);
-
-	for (uint32_t left = comparable(end); left; left &= left - 1) {
-		int counter = __builtin_ctz(left);
-		uint64_t raw = reading->raw[counter];
-		uint64_t last = end->meter.tallies[counter].last_raw;
-
-		if (raw < last || (counter <= IBS_RCV_DATA &&
-				   !link_can_carry(end, raw - last, seconds)))
-			return false;
-	}
-	return true;
-}
-
 static void fold(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
 {
 	const struct ibs_reading *reading = &end->reading;
 	struct ibs_meter *meter = &end->meter;
-	uint32_t continued = comparable(end);
+	uint32_t continued = ibs_end_comparable(end);
 	uint32_t exact = 0, risen = 0, saturated = 0;
 
 	for (int i = 0; i < IBS_COUNTER_COUNT; i++) {
@@ -150,10 +104,10 @@ void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes)
 		uint64_t words = rises[IBS_XMIT_DATA + way];
 
 		if (!(rated & IBS_BIT(IBS_XMIT_DATA + way)) ||
-		    !link_can_carry(end, words, traffic_s))
+		    !ibs_end_can_carry(end, words, traffic_s))
 			continue;
 
-		double bps = bits_of(words) / traffic_s;
+		double bps = ibs_bits_of_words(words) / traffic_s;
 
 		derived[IBS_XMIT_BPS + way] = bps > capacity ? capacity : bps;
 		derived[IBS_XMIT_UTILIZATION + way] =

@@ -25,12 +25,6 @@ static inline uint64_t ibs_counter_limit(unsigned bits)
  */
 void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes);
 
-/*
- * Whether the reading of @end follows from the one before: nothing fell, and
- * no more data passed than the link can carry.
- */
-bool ibs_ledger_plausible(const struct ibs_end *end);
-
 /* Takes note of the @counters in @after, read just after we cleared them. */
 void ibs_ledger_cleared(struct ibs_meter *meter,
 			const struct ibs_reading *after, uint32_t counters);

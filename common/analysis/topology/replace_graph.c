@@ -50,7 +50,17 @@ static int allocate(struct ibs_fabric *next, const struct ibs_fabric *before)
 	    !next->ports)
 		return -ENOMEM;
 
-	/* The others are moved over, once nothing can fail any more. */
+	for (unsigned i = 0; i < before->side_table_count; i++) {
+		struct ibs_side_table *table =
+			&next->side_tables[next->side_table_count++];
+
+		*table = before->side_tables[i];
+		if (ibs_side_table_allocate(table, graph->port_count,
+					    graph->node_count))
+			return -ENOMEM;
+	}
+
+	/* The other ports are moved over, once nothing can fail any more. */
 	for (uint32_t port = 0; port < graph->port_count; port++) {
 		if (!is_cabled(graph, port) ||
 		    port_before(next, before, port) != IBS_NONE)
@@ -163,7 +173,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 	return hash ^ hash >> 29;
 }
 
-/* Of the cables and their rates, in whatever order the nodes stand. */
+/* Of the cables and their rates, whatever the order of the nodes. */
 static uint64_t fingerprint(const struct ibs_graph *graph)
 {
 	uint64_t sum = graph->node_count;
@@ -270,6 +280,31 @@ static void move_ports(struct ibs_fabric *next, struct ibs_fabric *before)
 	}
 }
 
+static void move_slot(struct ibs_side_slot *to, struct ibs_side_slot *from)
+{
+	*to = *from;
+	from->entry = NULL;
+}
+
+static void move_side_table(struct ibs_side_table *table,
+			    const struct ibs_graph *graph,
+			    struct ibs_side_table *old,
+			    const struct ibs_graph *old_graph)
+{
+	for (uint32_t i = 0; i < old->port_count; i++) {
+		uint32_t port = ibs_graph_same_port(graph, old_graph, i);
+
+		if (port != IBS_NONE)
+			move_slot(&table->ports[port], &old->ports[i]);
+	}
+	for (uint32_t i = 0; i < old->node_count; i++) {
+		uint32_t node = ibs_graph_find(graph, old_graph->nodes[i].guid);
+
+		if (node != IBS_NONE)
+			move_slot(&table->nodes[node], &old->nodes[i]);
+	}
+}
+
 /* Sweeps went on during the discovery, and what they saw is newer. */
 static void take_links(struct ibs_fabric *next)
 {
@@ -297,7 +332,7 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 		   const struct ibs_options *options)
 {
 	struct ibs_graph *graph = next->graph;
-	/* A new expected topology says anew which down links are missed. */
+	/* A new expected topology decides again which down links count. */
 	double forget_s =
 		next->expected == before->expected ? options->forget_s : 0;
 	int rc = ibs_add_remembered_links(
@@ -330,7 +365,6 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.discovered_ns = started_ns,
 		.expected = expected,
 		.link_changes = fabric->link_changes + 1,
-		.wants_discovery = fabric->wants_discovery,
 		.rerouting_ns = fabric->rerouting_ns,
 		.sm_lid = fabric->sm_lid,
 		.manager_count = fabric->manager_count,
@@ -345,9 +379,10 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 	memcpy(next.managers, fabric->managers, sizeof(next.managers));
 	move_shape(&next, fabric);
 	move_ports(&next, fabric);
+	for (unsigned i = 0; i < next.side_table_count; i++)
+		move_side_table(&next.side_tables[i], next.graph,
+				&fabric->side_tables[i], fabric->graph);
 	take_links(&next);
-	/* Lost replies leave gaps, which one more try may fill. */
-	next.wants_discovery |= next.gaps > fabric->gaps;
 	ibs_fabric_release(fabric);
 	*fabric = next;
 	return 0;

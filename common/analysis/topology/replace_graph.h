@@ -8,7 +8,7 @@
 /*
  * Takes over @found, from a discovery that began at @started_ns, also on
  * failure; @fabric is then as it was. @expected may be NULL, and must last
- * until the next adoption. The nodes are left without names.
+ * until the next call. The nodes are left without names.
  */
 int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 			     int64_t started_ns,

@@ -57,6 +57,25 @@ static const struct {
 	[IBS_ATTRIBUTE_FEC_RS] = { 0x1f, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F },
 };
 
+void ibs_pma_select_port(const struct ibs_request *request, uint8_t *payload)
+{
+	if (request->mad_class == IBS_CLASS_PERF)
+		payload[1] = request->port_number;
+}
+
+/* Data counters have select bits too, which nothing here can set. */
+void ibs_pma_select_counters(const struct ibs_request *request,
+			     uint8_t *payload)
+{
+	uint32_t counters = request->argument;
+
+	ibs_pma_select_port(request, payload);
+	mad_set_field(payload, 0, IB_PC_COUNTER_SELECT_F,
+		      (counters & IBS_ERROR_COUNTERS) >> IBS_FIRST_ERROR);
+	mad_set_field(payload, 0, IB_PC_COUNTER_SELECT2_F,
+		      !!(counters & IBS_BIT(IBS_XMIT_WAIT)));
+}
+
 void ibs_pma_capabilities(uint8_t *data, struct ibs_pma_caps *pma_caps)
 {
 	unsigned mask = mad_get_field(data, 0, IB_CPI_CAPMASK_F);

@@ -1,13 +1,19 @@
-/* Decodes the attributes of the performance class: 192 bytes of @data each. */
+/* The attributes of the performance class: 192 bytes of @data each. */
 #ifndef IBS_MAD_PMA_H
 #define IBS_MAD_PMA_H
 
-#include "model/fabric.h"
 #include "model/port_details.h"
+#include "source/mad/window.h"
 
 #define IBS_CLASS_PORT_INFO 0x01
 #define IBS_PORT_COUNTERS 0x12
 #define IBS_PORT_COUNTERS_EXT 0x1d
+
+/* Selects the request's port number, as all but ClassPortInfo need. */
+ibs_encoder ibs_pma_select_port;
+
+/* Also selects the counters whose IBS_BIT()s are the request's argument. */
+ibs_encoder ibs_pma_select_counters;
 
 /* From ClassPortInfo. */
 void ibs_pma_capabilities(uint8_t *data, struct ibs_pma_caps *pma_caps);

@@ -150,10 +150,16 @@ static void transmit(struct ibs_scheduler *scheduler,
 		&scheduler->fabric->targets[request->target];
 	struct ibs_path path;
 
+	/* A job that mixes classes may meet a full SMP window. */
+	if (!ibs_window_has_room(&scheduler->window, request->mad_class)) {
+		park(scheduler, request, 0);
+		return;
+	}
 	request->route = route_to(scheduler, target, request->mad_class);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);
-	if (ibs_window_send(&scheduler->window, request, &path)) {
+	if (ibs_window_send(&scheduler->window, request, &path,
+			    scheduler->job->encode)) {
 		int64_t now_ns = ibs_time_ns(scheduler->context);
 		struct ibs_reply reply = { *request, IBS_NO_REPLY, NULL, now_ns,
 					   now_ns };
@@ -175,7 +181,7 @@ static void send_parked(struct ibs_scheduler *scheduler, int64_t now_ns)
 		struct ibs_request request = scheduler->parked[i].request;
 
 		if (scheduler->parked[i].due_ns > now_ns ||
-		    !has_room(scheduler))
+		    !ibs_window_has_room(&scheduler->window, request.mad_class))
 			continue;
 		scheduler->parked[i] =
 			scheduler->parked[--scheduler->parked_count];

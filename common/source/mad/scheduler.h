@@ -10,7 +10,7 @@
 struct ibs_scheduler;
 
 struct ibs_job {
-	bool smps; /* what it sends counts against the SMP window */
+	bool smps; /* it sends nothing else */
 	/* How often a request is sent before it has had no reply. */
 	uint8_t attempts;
 	/*
@@ -29,6 +29,8 @@ struct ibs_job {
 		     const struct ibs_reply *reply);
 	/* If not NULL, may add targets when none is waiting. */
 	void (*refill)(struct ibs_scheduler *scheduler);
+	/* If not NULL, runs at each send, so that no retry stores a payload. */
+	ibs_encoder *encode;
 };
 
 struct ibs_parked {
@@ -50,7 +52,11 @@ struct ibs_scheduler {
 	uint32_t silent_credit, silent_left;
 	bool catching_up;
 
+	/* Why the probes think that the graph is out of date, or NULL. */
+	const char *rediscover;
+
 	const struct ibs_job *job;
+	void *job_state; /* for its functions; set after beginning */
 	uint32_t head, tail;
 	unsigned parked_count;
 	struct ibs_parked parked[IBS_MAX_WINDOW];

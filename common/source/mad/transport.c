@@ -13,10 +13,12 @@
 #define BUFFER_SIZE (sizeof(ib_user_mad_t) + IBS_MAD_SIZE)
 
 const struct ibs_class_def ibs_class_defs[IBS_CLASS_COUNT] = {
-	[IBS_CLASS_PERF] = { IB_PERFORMANCE_CLASS, 1, IBS_MAD_SIZE },
-	[IBS_CLASS_CONGESTION] = { IB_CC_CLASS, 2, IBS_MAD_SIZE },
-	[IBS_CLASS_SMP] = { IB_SMI_CLASS, 1, 128 },
-	[IBS_CLASS_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 128 },
+	[IBS_CLASS_PERF] = { IB_PERFORMANCE_CLASS, 1, 64, IBS_MAD_SIZE },
+	[IBS_CLASS_CONGESTION] = { IB_CC_CLASS, 2, 64, IBS_MAD_SIZE,
+				   .optional = true },
+	[IBS_CLASS_SMP] = { IB_SMI_CLASS, 1, 64, 128, .is_smp = true },
+	[IBS_CLASS_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 64, 128,
+				 .is_smp = true },
 };
 
 struct umad {
@@ -152,7 +154,7 @@ static int attach(struct umad *umad, const struct ibs_local_port *local,
 
 		umad->agents[i] = umad_register(fd_of(umad, i), def->code,
 						def->version, 0, NULL);
-		if (umad->agents[i] < 0 && i != IBS_CLASS_CONGESTION)
+		if (umad->agents[i] < 0 && !def->optional)
 			return ibs_fail_errno(
 				err, errno,
 				"cannot send management class %#x from %s:%d; "

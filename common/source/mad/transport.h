@@ -1,4 +1,4 @@
-/* The seam between the MAD window and libibumad, where tests stand in. */
+/* The seam between the MAD window and libibumad, which tests replace. */
 #ifndef IBS_MAD_TRANSPORT_H
 #define IBS_MAD_TRANSPORT_H
 
@@ -7,7 +7,6 @@
 
 #define IBS_MAD_SIZE 256
 #define IBS_MAD_HEADER_SIZE 24
-#define IBS_MAD_DATA_OFFSET 64
 
 enum ibs_mad_class {
 	IBS_CLASS_PERF,
@@ -19,14 +18,17 @@ enum ibs_mad_class {
 
 struct ibs_class_def {
 	uint8_t code, version;
-	int reply_size; /* the least that holds an attribute */
+	uint8_t data_offset; /* where the attribute begins */
+	int reply_size;	     /* the least that holds an attribute */
+	bool is_smp;	     /* it carries the M_Key, and has its own window */
+	bool optional;	     /* sweeps go on if it cannot be registered */
 };
 
 extern const struct ibs_class_def ibs_class_defs[IBS_CLASS_COUNT];
 
 static inline bool ibs_class_is_smp(enum ibs_mad_class mad_class)
 {
-	return mad_class >= IBS_CLASS_SMP;
+	return ibs_class_defs[mad_class].is_smp;
 }
 
 struct ibs_datagram {

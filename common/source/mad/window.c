@@ -61,18 +61,6 @@ bool ibs_window_has_room(const struct ibs_window *window,
 		window->smps_in_flight < (unsigned)options->smp_window);
 }
 
-/* Data counters have select bits too, which nothing here can set. */
-static void encode_clear(uint8_t *mad, uint32_t counters)
-{
-	uint8_t *data = mad + IBS_MAD_DATA_OFFSET;
-
-	mad_set_field(mad, 0, IB_MAD_METHOD_F, IB_MAD_METHOD_SET);
-	mad_set_field(data, 0, IB_PC_COUNTER_SELECT_F,
-		      (counters & IBS_ERROR_COUNTERS) >> IBS_FIRST_ERROR);
-	mad_set_field(data, 0, IB_PC_COUNTER_SELECT2_F,
-		      !!(counters & IBS_BIT(IBS_XMIT_WAIT)));
-}
-
 static void encode_path(uint8_t *mad, const struct ibs_path *path)
 {
 	mad_set_field(mad, 0, IB_DRSMP_DRSLID_F, IBS_PERMISSIVE_LID);
@@ -81,24 +69,19 @@ static void encode_path(uint8_t *mad, const struct ibs_path *path)
 	memcpy(mad + FIRST_HOP_BYTE, path->ports, path->hops);
 }
 
-static void encode(const struct ibs_window *window, uint8_t *mad,
-		   const struct ibs_request *request, uint32_t tid)
+static void encode_header(const struct ibs_window *window, uint8_t *mad,
+			  const struct ibs_request *request, uint32_t tid)
 {
 	mad[0] = 1; /* base version */
 	mad[1] = ibs_class_defs[request->mad_class].code;
 	mad[2] = ibs_class_defs[request->mad_class].version;
-	mad[3] = IB_MAD_METHOD_GET;
+	mad[3] = request->is_set ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET;
 	mad_set_field64(mad, 0, IB_MAD_TRID_F, tid);
 	mad_set_field(mad, 0, IB_MAD_ATTRID_F, request->attribute);
 	if (request->modifier)
 		mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, request->modifier);
 	if (ibs_class_is_smp(request->mad_class))
 		mad_set_field64(mad, 0, IB_MAD_MKEY_F, window->mkey);
-	if (request->mad_class != IBS_CLASS_PERF)
-		return;
-	mad[IBS_MAD_DATA_OFFSET + 1] = request->port_select;
-	if (request->clear)
-		encode_clear(mad, request->clear);
 }
 
 static int timeout_ms(const struct ibs_window *window)
@@ -108,9 +91,11 @@ static int timeout_ms(const struct ibs_window *window)
 
 int ibs_window_send(struct ibs_window *window,
 		    const struct ibs_request *request,
-		    const struct ibs_path *path)
+		    const struct ibs_path *path, ibs_encoder *encode)
 {
 	assert(ibs_window_has_room(window, request->mad_class));
+	if (request->is_set && !window->may_set)
+		return -EPERM;
 
 	/* The kernel owns the upper half of a TID. Ours names the slot. */
 	unsigned index = window->free_slots[window->in_flight];
@@ -121,7 +106,10 @@ int ibs_window_send(struct ibs_window *window,
 	uint32_t tid = window->sequence * IBS_MAX_WINDOW + index;
 	int64_t now_ns = ibs_time_ns(window->context);
 
-	encode(window, mad, request, tid);
+	encode_header(window, mad, request, tid);
+	if (encode)
+		encode(request,
+		       mad + ibs_class_defs[request->mad_class].data_offset);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		encode_path(mad, path);
 
@@ -221,7 +209,7 @@ static int match(struct ibs_window *window, const struct ibs_datagram *datagram,
 	     (!whole || mad_get_field(mad, 0, IB_MAD_ATTRID_F) !=
 				slot->request.attribute)))
 		outcome = IBS_REFUSED;
-	reply->data = mad + IBS_MAD_DATA_OFFSET;
+	reply->data = mad + ibs_class_defs[mad_class].data_offset;
 	return finish(window, slot, outcome, reply);
 }
 

@@ -12,17 +12,19 @@
 
 struct ibs_request {
 	uint8_t mad_class; /* enum ibs_mad_class */
-	uint8_t port_select;
+	bool is_set;	   /* otherwise it is a Get */
 	uint16_t attribute;
 	uint32_t modifier;
-	/* The counters to clear, as IBS_BIT()s. With any, this is a Set. */
-	uint32_t clear;
 	struct ibs_route route;
 
-	/* The sender's own. */
+	/* The scheduler's and the job's own. */
 	uint32_t target, port;
-	uint8_t which, timeouts, detours;
+	uint32_t argument; /* for the job's encoder, or to know the reply by */
+	uint8_t port_number, timeouts, detours;
 };
+
+/* Writes the attribute of @request into @payload, which is all zero. */
+typedef void ibs_encoder(const struct ibs_request *request, uint8_t *payload);
 
 enum ibs_outcome {
 	IBS_REPLIED,
@@ -51,6 +53,7 @@ struct ibs_window {
 	struct ibs_transport *transport; /* NULL while closed */
 	const struct ibs_context *context;
 	uint64_t mkey;
+	bool may_set;
 	uint32_t sent; /* requests, ever */
 
 	uint32_t sequence;
@@ -70,12 +73,13 @@ bool ibs_window_has_room(const struct ibs_window *window,
 			 enum ibs_mad_class mad_class);
 
 /*
- * There must be room. A request that cannot be sent takes none. Only a directed
- * one needs a @path.
+ * There must be room; a request that cannot be sent takes none. Only a directed
+ * one needs a @path, and @encode may be NULL. A Set gives -EPERM unless
+ * may_set.
  */
 int ibs_window_send(struct ibs_window *window,
 		    const struct ibs_request *request,
-		    const struct ibs_path *path);
+		    const struct ibs_path *path, ibs_encoder *encode);
 
 /*
  * Gives the outcome of one request, or -EAGAIN if @wait_ms or one datagram

@@ -3,22 +3,6 @@
 
 #include "source/mad/pma.h"
 
-/* On some devices, clearing a narrow data counter clears the wide one too. */
-uint32_t ibs_counters_to_clear(const struct ibs_meter *meter)
-{
-	uint32_t narrow = meter->present & ~meter->wide & ~IBS_TRAFFIC_COUNTERS;
-	uint32_t full = 0;
-
-	for (; narrow; narrow &= narrow - 1) {
-		int counter = __builtin_ctz(narrow);
-
-		if (meter->tallies[counter].last_raw >=
-		    UINT64_C(3) << (ibs_narrow_bits[counter] - 2))
-			full |= IBS_BIT(counter);
-	}
-	return full;
-}
-
 static bool next_clear(struct ibs_scheduler *scheduler,
 		       struct ibs_target *target, struct ibs_request *request)
 {
@@ -30,13 +14,14 @@ static bool next_clear(struct ibs_scheduler *scheduler,
 
 		if (!end)
 			continue;
-		request->clear = ibs_counters_to_clear(&end->meter);
-		if (!request->clear)
+		request->argument = ibs_counters_to_clear(&end->meter);
+		if (!request->argument)
 			continue;
+		request->is_set = true;
 		request->mad_class = IBS_CLASS_PERF;
 		request->attribute = IBS_PORT_COUNTERS;
 		request->port = port;
-		request->port_select = fabric->graph->ports[port].number;
+		request->port_number = fabric->graph->ports[port].number;
 		return true;
 	}
 	return false;
@@ -53,12 +38,30 @@ static void clear_done(struct ibs_scheduler *scheduler,
 			       reply->received_ns);
 }
 
-int ibs_probe_clear(struct ibs_scheduler *scheduler)
+static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job job = { .attempts = 1,
 					    .strikes = 1,
 					    .next = next_clear,
-					    .done = clear_done };
+					    .done = clear_done,
+					    .encode = ibs_pma_select_counters };
+	struct ibs_fabric *fabric = scheduler->fabric;
 
-	return ibs_probe_trusted(scheduler, &job);
+	ibs_scheduler_begin(scheduler, &job);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (ibs_target_trusted(&fabric->targets[i]))
+			ibs_scheduler_add(scheduler, &fabric->targets[i]);
+	return ibs_scheduler_run(scheduler);
 }
+
+static bool enabled(const struct ibs_options *options)
+{
+	return options->clear_counters;
+}
+
+const struct ibs_probe ibs_clear_probe = {
+	.name = "clear",
+	.enabled = enabled,
+	.may_set = true,
+	.run = run,
+};

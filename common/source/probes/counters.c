@@ -1,3 +1,4 @@
+/* Reads the main counters into each end's reading, and finds who is silent. */
 #include "source/probes/probe.h"
 
 #include "source/mad/pma.h"
@@ -55,7 +56,7 @@ static bool next_counters(struct ibs_scheduler *scheduler,
 			continue;
 		request->attribute =
 			wide ? IBS_PORT_COUNTERS_EXT : IBS_PORT_COUNTERS;
-		request->port_select =
+		request->port_number =
 			fabric->graph->ports[request->port].number;
 		prefetch(fabric, request->port);
 		return true;
@@ -207,13 +208,14 @@ static void note_reach(struct ibs_target *target, int64_t now_ns)
 	}
 }
 
-int ibs_probe_counters(struct ibs_scheduler *scheduler)
+static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job job = { .attempts = 2,
 					    .strikes = 3,
 					    .next = next_counters,
 					    .done = counters_done,
-					    .refill = open_to_all };
+					    .refill = open_to_all,
+					    .encode = ibs_pma_select_port };
 	struct ibs_fabric *fabric = scheduler->fabric;
 
 	/* The silent go first, so that their time-outs run beside the rest. */
@@ -247,3 +249,9 @@ int ibs_probe_counters(struct ibs_scheduler *scheduler)
 	}
 	return rc;
 }
+
+const struct ibs_probe ibs_counters_probe = {
+	.name = "counters",
+	.time_share = IBS_COUNTERS_TIME_SHARE,
+	.run = run,
+};

@@ -97,12 +97,12 @@ static bool next_attribute(struct ibs_scheduler *scheduler,
 		     !details->fec_attribute))
 			continue;
 		request->mad_class = IBS_CLASS_PERF;
-		request->which = which == IBS_ATTRIBUTE_FEC_PLAIN ?
-					 details->fec_attribute :
-					 (uint8_t)which;
-		request->attribute = ibs_pma_attribute_id(request->which);
+		request->argument = which == IBS_ATTRIBUTE_FEC_PLAIN ?
+					    details->fec_attribute :
+					    (uint8_t)which;
+		request->attribute = ibs_pma_attribute_id(request->argument);
 		request->port = port;
-		request->port_select = fabric->graph->ports[port].number;
+		request->port_number = fabric->graph->ports[port].number;
 		return true;
 	}
 	if (!target->ask_congestion_control || target->no_congestion_control)
@@ -152,17 +152,18 @@ static void attribute_done(struct ibs_scheduler *scheduler,
 	}
 
 	struct ibs_details *details = due(scheduler->fabric, request->port);
-	uint8_t bit = IBS_BIT(IBS_MIN(request->which, IBS_ATTRIBUTE_FEC_PLAIN));
+	uint8_t bit =
+		IBS_BIT(IBS_MIN(request->argument, IBS_ATTRIBUTE_FEC_PLAIN));
 
 	if (reply->outcome == IBS_REPLIED) {
-		ibs_pma_details(reply->data, request->which, details);
-		if (request->which >= IBS_ATTRIBUTE_FEC_PLAIN)
+		ibs_pma_details(reply->data, request->argument, details);
+		if (request->argument >= IBS_ATTRIBUTE_FEC_PLAIN)
 			details->fec_ns = reply->received_ns;
 	} else if (reply->outcome == IBS_UNSUPPORTED) {
 		/* A switch's internal ports may lack what the others have. */
 		details->refused |= bit;
 	} else if (reply->outcome == IBS_NO_REPLY &&
-		   !ever_read(scheduler->fabric, target, request->which)) {
+		   !ever_read(scheduler->fabric, target, request->argument)) {
 		/* Some devices ignore what they do not know. */
 		target->pma_caps.no_attributes |= bit;
 	}
@@ -197,22 +198,47 @@ static void choose_share(struct ibs_scheduler *scheduler)
 	}
 }
 
-int ibs_probe_details(struct ibs_scheduler *scheduler)
+static int run_on_trusted(struct ibs_scheduler *scheduler,
+			  const struct ibs_job *job)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+
+	ibs_scheduler_begin(scheduler, job);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (ibs_target_trusted(&fabric->targets[i]))
+			ibs_scheduler_add(scheduler, &fabric->targets[i]);
+	return ibs_scheduler_run(scheduler);
+}
+
+static bool enabled(const struct ibs_options *options)
+{
+	return options->detail == IBS_DETAIL_FULL;
+}
+
+static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job layouts = { .smps = true,
 						.attempts = 1,
 						.strikes = 1,
 						.next = next_layout,
 						.done = layout_done };
-	static const struct ibs_job attributes = { .attempts = 2,
-						   .strikes =
-							   2 * STEPS_PER_PORT,
-						   .next = next_attribute,
-						   .done = attribute_done };
+	static const struct ibs_job attributes = {
+		.attempts = 2,
+		.strikes = 2 * STEPS_PER_PORT,
+		.next = next_attribute,
+		.done = attribute_done,
+		.encode = ibs_pma_select_port
+	};
 
 	choose_share(scheduler);
 
-	int rc = ibs_probe_trusted(scheduler, &layouts);
+	int rc = run_on_trusted(scheduler, &layouts);
 
-	return rc ? rc : ibs_probe_trusted(scheduler, &attributes);
+	return rc ? rc : run_on_trusted(scheduler, &attributes);
 }
+
+const struct ibs_probe ibs_details_probe = {
+	.name = "details",
+	.enabled = enabled,
+	.run = run,
+};

@@ -1,5 +1,8 @@
-/* Counter replies do not say whether a link is up; PortInfo does. */
-#include "source/probes/probe.h"
+/*
+ * Counter replies do not say whether a link is up; PortInfo does. This reads it
+ * for each suspect port, and for a rotating share of all ports.
+ */
+#include "source/probes/links.h"
 
 #include "source/mad/smp.h"
 
@@ -52,20 +55,21 @@ static bool next_link(struct ibs_scheduler *scheduler,
 	return false;
 }
 
-static void take_address(struct ibs_fabric *fabric, struct ibs_target *target,
-			 uint8_t *data)
+void ibs_take_address(struct ibs_scheduler *scheduler,
+		      struct ibs_target *target, uint8_t *data)
 {
 	struct ibs_address address = target->address;
 
 	/* Only a discovery shows all LIDs, and so whether they clash. */
 	ibs_smp_address(data, &address);
-	fabric->wants_discovery |= address.lid != target->address.lid;
+	if (address.lid != target->address.lid)
+		scheduler->rediscover = "a LID has changed";
 	target->address.capabilities = address.capabilities;
 	target->address.capabilities2 = address.capabilities2;
 }
 
-static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
-		      const struct ibs_link *link, int64_t when_ns)
+void ibs_take_link(struct ibs_scheduler *scheduler, uint32_t port,
+		   const struct ibs_link *link, int64_t when_ns)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	uint32_t peer = fabric->graph->ports[port].peer;
@@ -73,7 +77,7 @@ static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
 	if (!link->state || !ibs_fabric_set_link(fabric, port, link, when_ns))
 		return;
 	/* It may have come back with another peer. */
-	fabric->wants_discovery = true;
+	scheduler->rediscover = "a link has changed";
 	if (peer != IBS_NONE &&
 	    ibs_target_trusted(ibs_fabric_target(fabric, peer))) {
 		if (!fabric->asks[peer])
@@ -82,8 +86,7 @@ static void take_link(struct ibs_scheduler *scheduler, uint32_t port,
 	}
 }
 
-/* Until the vendor attribute is read, QDR is what the link was before. */
-static void withhold_qdr(struct ibs_link *link, const struct ibs_link *before)
+void ibs_withhold_qdr(struct ibs_link *link, const struct ibs_link *before)
 {
 	bool alike = before->mode.speed == IBS_QDR ||
 		     before->mode.speed == IBS_FDR10;
@@ -101,21 +104,22 @@ static void take_port_info(struct ibs_scheduler *scheduler,
 	struct ibs_link link;
 
 	if (port == IBS_NONE || !ibs_graph_on_switch(fabric->graph, port))
-		take_address(fabric, target, reply->data);
+		ibs_take_address(scheduler, target, reply->data);
 	if (port == IBS_NONE)
 		return;
 
 	ibs_smp_link(reply->data, &target->address, &link);
 	if (!fabric->ports[port]) {
-		fabric->wants_discovery |= ibs_link_up(&link);
+		if (ibs_link_up(&link))
+			scheduler->rediscover = "a new link is up";
 		return;
 	}
 	if (ibs_smp_may_be_fdr10(ibs_graph_node_of(fabric->graph, port),
 				 &link)) {
-		withhold_qdr(&link, &fabric->ports[port]->end.link);
+		ibs_withhold_qdr(&link, &fabric->ports[port]->end.link);
 		fabric->asks[port] = ASK_FDR10;
 	}
-	take_link(scheduler, port, &link, reply->received_ns);
+	ibs_take_link(scheduler, port, &link, reply->received_ns);
 }
 
 static void take_fdr10(struct ibs_scheduler *scheduler,
@@ -128,7 +132,7 @@ static void take_fdr10(struct ibs_scheduler *scheduler,
 	link.speeds_enabled &= ~IBS_BIT(IBS_FDR10);
 	if (reply->outcome == IBS_REPLIED)
 		ibs_smp_fdr10(reply->data, &link);
-	take_link(scheduler, port, &link, reply->received_ns);
+	ibs_take_link(scheduler, port, &link, reply->received_ns);
 }
 
 static void link_done(struct ibs_scheduler *scheduler,
@@ -184,7 +188,7 @@ static void add_questioned(struct ibs_scheduler *scheduler)
 			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 }
 
-int ibs_probe_links(struct ibs_scheduler *scheduler)
+static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job job = { .smps = true,
 					    .attempts = 1,
@@ -200,66 +204,7 @@ int ibs_probe_links(struct ibs_scheduler *scheduler)
 	return ibs_scheduler_run(scheduler);
 }
 
-static bool next_local(struct ibs_scheduler *scheduler,
-		       struct ibs_target *target, struct ibs_request *request)
-{
-	const struct ibs_graph *graph = scheduler->fabric->graph;
-
-	request->mad_class = IBS_CLASS_DIRECTED;
-	request->attribute = IBS_PORT_INFO;
-	request->port = graph->local_port;
-	if (!ibs_graph_on_switch(graph, graph->local_port))
-		request->modifier = graph->ports[graph->local_port].number;
-	return !target->entry.step++;
-}
-
-static void local_done(struct ibs_scheduler *scheduler,
-		       struct ibs_target *target, const struct ibs_reply *reply)
-{
-	struct ibs_fabric *fabric = scheduler->fabric;
-	uint32_t port = reply->request.port;
-	struct ibs_link link;
-
-	if (reply->outcome != IBS_REPLIED)
-		return;
-	fabric->sm_lid = ibs_smp_sm_lid(reply->data);
-	take_address(fabric, target, reply->data);
-	ibs_smp_link(reply->data, &target->address, &link);
-	if (ibs_graph_on_switch(fabric->graph, port)) {
-		fabric->local_port_inactive = !target->address.lid;
-		return;
-	}
-	fabric->local_port_inactive = link.state != IBS_STATE_ACTIVE;
-	if (link.state == fabric->ports[port]->end.link.state)
-		return;
-
-	/* Its peer may be out of reach now, so it goes by this end. */
-	uint32_t peer = fabric->graph->ports[port].peer;
-
-	if (peer != IBS_NONE)
-		ibs_target_fall_silent(ibs_fabric_target(fabric, peer),
-				       reply->received_ns);
-	if (ibs_smp_may_be_fdr10(ibs_graph_node_of(fabric->graph, port), &link))
-		withhold_qdr(&link, &fabric->ports[port]->end.link);
-	take_link(scheduler, port, &link, reply->received_ns);
-	ibs_probe_suspect(fabric, port);
-}
-
-int ibs_probe_local(struct ibs_scheduler *scheduler)
-{
-	static const struct ibs_job job = { .smps = true,
-					    .attempts = 2,
-					    .strikes = 1,
-					    .next = next_local,
-					    .done = local_done };
-	struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_target *target =
-		ibs_fabric_target(fabric, fabric->graph->local_port);
-
-	ibs_scheduler_begin(scheduler, &job);
-	ibs_scheduler_add(scheduler, target);
-
-	int rc = ibs_scheduler_run(scheduler);
-
-	return !rc && target->entry.dropped ? -ENODEV : rc;
-}
+const struct ibs_probe ibs_links_probe = {
+	.name = "links",
+	.run = run,
+};

@@ -1,18 +1,10 @@
-/* The records of the fabric source. */
-#ifndef IBS_FABRIC_RECORDS_H
-#define IBS_FABRIC_RECORDS_H
+/* Tags and fields that several records have; see also end_fields.h. */
+#ifndef IBS_OUTPUT_COMMON_FIELDS_H
+#define IBS_OUTPUT_COMMON_FIELDS_H
 
-#include "model/fabric.h"
-#include "output/emit.h"
-
-extern const struct ibs_record_def ibs_port_record, ibs_node_record,
-	ibs_sm_record, ibs_tier_record, ibs_fabric_record;
-
-/* ib_port. */
-int ibs_walk_ports(struct ibs_walk *walk);
-
-/* The others. */
-int ibs_walk_fabric(struct ibs_walk *walk);
+#include "model/finding.h"
+#include "model/graph.h"
+#include "output/record.h"
 
 #define IBS_NODE_TAGS                                      \
 	(IBS_BIT(IBS_TAG_FABRIC) | IBS_BIT(IBS_TAG_NODE) | \
@@ -37,5 +29,16 @@ static inline void ibs_record_peer(struct ibs_record *record, const char *name,
 	if (port)
 		ibs_record_tag_number(record, IBS_TAG_PEER_PORT, port);
 }
+
+/* One field per severity, and one for the muted. */
+extern const struct ibs_field ibs_finding_count_fields[IBS_SEVERITY_COUNT + 1];
+
+#define IBS_FINDING_COUNT_GROUP                                  \
+	{                                                        \
+		ibs_finding_count_fields, IBS_SEVERITY_COUNT + 1 \
+	}
+
+void ibs_record_finding_counts(struct ibs_record *record,
+			       const struct ibs_finding_counts *counts);
 
 #endif
