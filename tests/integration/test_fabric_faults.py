@@ -1,6 +1,8 @@
-"""Links that come and go, silent nodes, loss, and a failing helper."""
+"""Faults as libibumad, OpenSM and the real helper process meet them.
+
+The logic is in ../logic/test_faults.c.
+"""
 import os
-import random
 import time
 
 import pytest
@@ -8,6 +10,8 @@ import pytest
 from support import Execd, Sim, fat_tree, program, single_switch
 from support.expect import (assert_harmless, assert_whole_fabric, ports_of,
                             ports_read, ports_where)
+
+pytestmark = pytest.mark.wire
 
 
 def ends_of(sim, node, port):
@@ -32,10 +36,8 @@ def discoveries(execd, count):
         execd.until(renewed, "a discovery", pause=0.005)
 
 
-@pytest.mark.parametrize("node, port", [("leaf02", 2), ("leaf01", 6)],
-                         ids=["host", "uplink"])
-def test_a_link_is_down_in_the_next_sweep_and_comes_back(sim, watch, node,
-                                                         port):
+def test_a_link_is_down_in_the_next_sweep_and_comes_back(sim, watch):
+    node, port = "leaf01", 6
     execd = watch("--rediscover", 0.3)
     before = execd.ready().port(node, port)
     sim.unlink(node, port)
@@ -53,64 +55,11 @@ def test_a_link_is_down_in_the_next_sweep_and_comes_back(sim, watch, node,
     assert_whole_fabric([execd.sweep() for _ in range(3)][-1], sim.fabric)
 
 
-def test_a_link_is_seen_down_though_its_counter_is_stuck(sim, watch):
-    for node, port in ("leaf01", 6), ("spine01", 2):
-        sim.model.set_capabilities(node, "narrow_errors")
-        sim.model.set(node, port, link_downs=255)
-    execd = watch()
-    execd.ready()
-    sim.unlink("leaf01", 6)
-    sim.route()
-    assert ports_where(execd.sweep(), up=0) == ends_of(sim, "leaf01", 6)
-
-
-def test_a_link_that_stays_away_is_forgotten(sim, watch):
-    execd = watch("--forget", 2, "--rediscover", 0.3)
-    execd.ready()
-    sim.unlink("leaf02", 2)
-    assert execd.sweep().port("leaf02", 2)["up"] == 0
-    rest = ports_of(sim.fabric) - ends_of(sim, "leaf02", 2)
-    totals = execd.until(lambda s: set(s.ports) == rest).one("ib_fabric")
-    assert (totals["hcas"], totals["links"], totals["links_down"]) \
-        == (7, 15, 0)
-
-
-def test_a_port_that_was_never_cabled_is_no_fault():
-    with Sim(single_switch(2)) as sim, Execd(sim) as execd:
-        execd.ready()
-        sweep = execd.sweep()
-        assert_whole_fabric(sweep, sim.fabric)
-        assert sweep.one("ib_node")["ports_down"] == 0
-        assert not sweep.findings(kind="link_down")
-
-
-@pytest.mark.parametrize("newcomer", ["node0006", "spine02"])
-def test_a_new_node_is_picked_up_before_the_periodic_discovery(newcomer):
-    with Sim(fat_tree(8, radix=8), spare=[newcomer]) as sim, \
-            Execd(sim, "--rediscover-min", 0.05) as execd:
-        assert not execd.ready().all("ib_port", node=newcomer)
-        sim.relink(newcomer)
-        assert_whole_fabric(execd.until(is_whole(sim)), sim.fabric)
-
-
-def test_swapped_cables_get_their_new_peers(sim, watch):
-    execd = watch()
-    execd.ready()
-    sim.unlink("node0002", 1)
-    sim.unlink("node0007", 1)
-    sim.link("leaf01", 2, "node0007", 1)
-    sim.link("leaf02", 3, "node0002", 1)
-    sweep = execd.until(lambda s: is_whole(sim)(s)
-                        and s.port("node0002")["peer"] == "leaf02")
-    assert_whole_fabric(sweep, sim.fabric)
-
-
-@pytest.mark.parametrize("smp", [True, False], ids=["wholly", "perfmgt"])
-@pytest.mark.parametrize("node", ["node0006", "leaf02", "spine01"])
-def test_a_silent_node_costs_only_its_own_ports(sim, watch, node, smp):
+def test_a_silent_node_costs_only_its_own_ports(sim, watch):
+    node = "leaf02"
     execd = watch("--rediscover", 0.3, "--mad-timeout", 0.03)
     execd.ready()
-    sim.model.silence(node, smp=smp)
+    sim.model.silence(node)
     first = len(execd.history)
     execd.sweep()
     discoveries(execd, 2)  # what they cannot find is not therefore down
@@ -125,19 +74,8 @@ def test_a_silent_node_costs_only_its_own_ports(sim, watch, node, smp):
     assert_whole_fabric(execd.until(is_whole(sim)), sim.fabric)
 
 
-@pytest.mark.parametrize("node", ["node0006", "leaf02"])
-def test_a_node_may_be_silent_from_the_start(sim, watch, node):
-    sim.model.silence(node, smp=False)
-    execd = watch("--mad-timeout", 0.03)
-    sweep, silent = execd.ready(), ports_of(sim.fabric, node)
-    assert ports_where(sweep, reachable=0) == silent
-    assert ports_read(sweep) == ports_of(sim.fabric) - silent
-    sim.model.revive(node)
-    assert_whole_fabric(execd.until(is_whole(sim)), sim.fabric)
-
-
-@pytest.mark.parametrize("lost, kept", [(1, 2), (2, 1)])
-def test_a_dual_port_host_keeps_its_other_port(lost, kept):
+def test_a_dual_port_host_keeps_its_other_port():
+    lost, kept = 1, 2
     fabric = single_switch(1)
     fabric.hca("dual", 2)
     for _ in range(2):
@@ -157,25 +95,6 @@ def test_a_dual_port_host_keeps_its_other_port(lost, kept):
         assert_whole_fabric(execd.until(is_whole(sim)), fabric)
 
 
-def test_eleven_silent_nodes_among_280():
-    fabric = fat_tree(257)
-    hosts = fabric.of_kind("hca")
-    silent = [*random.Random(3).sample(hosts[1:], 10), fabric["leaf07"]]
-    assert len(fabric.nodes) >= 280
-    with Sim(fabric) as sim, Execd(sim) as execd:
-        execd.ready()
-        for node in silent:
-            sim.model.silence(node)
-        for _ in range(2):
-            sweep = execd.sweep()
-            missing = ports_of(fabric, *silent)
-            assert ports_where(sweep, reachable=0) == missing
-            assert ports_read(sweep) == ports_of(fabric) - missing
-            # A few time-outs a node, not one for each of the switch's ports.
-            assert len(silent) <= sweep.collector["timeouts"] < len(missing)
-        assert_harmless(sim.model)
-
-
 def test_every_port_is_read_at_one_percent_loss():
     with Sim(fat_tree(256)) as sim:
         sim.model.set_loss(0.01)
@@ -184,33 +103,6 @@ def test_every_port_is_read_at_one_percent_loss():
             for _ in range(3):
                 assert_whole_fabric(execd.sweep(), sim.fabric)
         assert sim.model.stats.lost > 20
-        assert_harmless(sim.model)
-
-
-def test_a_sweep_that_runs_out_of_time_starves_nobody():
-    with Sim(fat_tree(72)) as sim, \
-            Execd(sim, "--sweep-timeout", 0.2, "--window", 4) as execd:
-        everyone = ports_of(sim.fabric)
-        execd.until(lambda s: s.ports)
-        sim.model.set_delays(service_us=10_000)  # a whole sweep: over 0.9 s
-        readings = []
-
-        def all_seen(sweep):
-            assert sweep.collector["ports_missed"] > 0
-            assert not ports_where(sweep, reachable=0)
-            readings.extend(ports_read(sweep))
-            # Fair turns would take one reading a port.
-            assert len(readings) <= 4 * len(everyone), len(set(readings))
-            return set(readings) == everyone
-        execd.until(all_seen, "every port to have its turn", timeout=120)
-
-
-def test_the_windows_are_kept():
-    with Sim(fat_tree(256)) as sim, Execd(sim) as execd:
-        sim.model.set_delays(latency_us=10, service_us=200)
-        execd.ready()
-        execd.sweep()
-        assert 32 <= sim.model.stats.peak_mads <= 64
         assert_harmless(sim.model)
 
 
@@ -317,12 +209,3 @@ def test_another_adapter_that_hangs_does_not_stop_sweeps(sim, watch, tmp_path):
     state.unlink()
     os.mkfifo(state)
     assert_whole_fabric(execd.until(lambda _: helper.runs >= 4), sim.fabric)
-
-
-def test_collection_begins_when_the_helper_works(sim, watch, tmp_path):
-    helper = FaultyHelper(tmp_path)
-    helper.set_fault("crashes")
-    execd = watch(env=helper.env)
-    assert not execd.until(lambda _: helper.runs >= 2).ports
-    helper.set_fault(None)
-    assert_whole_fabric(execd.ready(), sim.fabric)

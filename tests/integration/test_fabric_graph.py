@@ -1,4 +1,7 @@
-"""Which ports are reported, and under which names, widths and speeds."""
+"""The graph as the real helper finds it with libibnetdisc.
+
+The logic is in ../logic/test_graph.c.
+"""
 import os
 import subprocess
 
@@ -8,6 +11,8 @@ from support import (BUILD, DEPS, ROOT, Execd, Fabric, Sim, Sweep, fat_tree,
                      parse_lines, program, shared, single_switch, torus)
 from support.expect import assert_harmless, assert_whole_fabric, ports_of
 from support.topologies import assorted
+
+pytestmark = pytest.mark.wire
 
 
 @pytest.mark.parametrize("name, ports", [
@@ -68,27 +73,6 @@ def test_lmc_gives_each_port_once_at_its_base_lid():
         assert not execd.sweep().findings(kind="duplicate_lid")
 
 
-def test_an_unknown_speed_costs_only_the_rate(sim, watch):
-    sim.model.set_link("leaf02", 1, 4, "XDR")
-    for end in ("leaf02", 1), ("node0005", 1):
-        sim.model.patch_port_info(*end, 56, 0x60, 0x40)  # what follows XDR
-    sim.model.set_traffic("node0005", 1, 1e9)
-    execd = watch()
-    execd.ready()
-    port = execd.sweep().port("node0005")
-    assert "rate_bps" not in port and "xmit_utilization" not in port
-    assert port["up"] == 1 and port["width"] == 4 and port["xmit_bps"] > 0
-    assert not execd.sweep().findings(kind="link_degraded")
-
-
-def test_an_unknown_width_costs_only_the_rate(sim, watch):
-    for end in ("leaf02", 1), ("node0005", 1):
-        sim.model.patch_port_info(*end, 31, 0xff, 0x40)
-    port = watch().ready().port("node0005")
-    assert "rate_bps" not in port and "width" not in port
-    assert port["speed"] == "HDR" and port["rcv_errors"] == 0
-
-
 def test_2x_is_not_taken_for_wider_than_4x(sim, watch):
     info = sim.query("smpquery", "portinfo", sim.lid("leaf01"), 2)
     assert info["LinkWidthEnabled"] == "1X or 4X or 2X"
@@ -97,65 +81,22 @@ def test_2x_is_not_taken_for_wider_than_4x(sim, watch):
     assert not execd.sweep().findings(kind="link_degraded")
 
 
-def test_a_split_port_is_two_lanes_by_design(sim, watch):
-    """The switch enables only 2X there; the host would take 4X."""
-    sim.model.set_port("leaf02", 1, 2, "HDR")
-    sim.model.set_port("node0005", 1, 2, "HDR", best_width=4)
-    execd = watch()
-    execd.ready()
-    sweep = execd.sweep()
-    for port in sweep.port("leaf02", 1), sweep.port("node0005"):
-        assert (port["width"], port["rate_bps"]) == (2, 100e9)
-    assert not sweep.findings(kind="link_degraded")
-
-
-def test_two_nodes_with_one_description_are_two_series(sim, watch):
-    for errors, node in enumerate(["node0002", "node0003"], 1):
-        sim.model.set_description(node, "localhost mlx5_0")
-        sim.model.set(node, 1, rcv_errors=errors)
-    sweep = watch().ready()
-    twins = [sweep.ports[sim.fabric[node].guid, 1]
-             for node in ("node0002", "node0003")]
-    assert [port["rcv_errors"] for port in twins] == [1, 2]
-    assert all("localhost mlx5_0" in port["node"] for port in twins)
-
-
-@pytest.mark.parametrize("description, words", [
-    (b"", []), (b"   ", []), (b"  gpu   07  HCA-1 ", ["gpu", "07", "HCA-1"]),
-    (b'a,b=c "d" e\\', ["a,b=c", '"d"']), (b"x" * 64, ["x" * 64]),
-    (b"one\nib_port,x=y up=0i\r\t\x1b[2J", ["one", "up=0i"]),
-    (b"bad\xff\xfeutf\xc3", ["bad", "utf"]), ("größe".encode(), ["größe"])])
-def test_any_description_stays_a_name(sim, watch, description, words):
-    sim.model.set_description("node0002", description)
+def test_any_description_stays_a_name(sim, watch):
+    cases = dict(zip(sim.fabric.of_kind("hca"), [
+        (b"", []), (b"   ", []),
+        (b"  gpu   07  HCA-1 ", ["gpu", "07", "HCA-1"]),
+        (b'a,b=c "d" e\\', ["a,b=c", '"d"']), (b"x" * 64, ["x" * 64]),
+        (b"one\nib_port,x=y up=0i\r\t\x1b[2J", ["one", "up=0i"]),
+        (b"bad\xff\xfeutf\xc3", ["bad", "utf"]),
+        ("größe".encode(), ["größe"])], strict=True))
+    for node, (description, _) in cases.items():
+        sim.model.set_description(node, description)
     sweep = watch().ready()
     assert_whole_fabric(sweep, sim.fabric)
-    name = sweep.ports[sim.fabric["node0002"].guid, 1]["node"]
-    assert name.strip() and all(word in name for word in words)
-    assert sweep.port("leaf01", 2)["peer"] == name
-
-
-def test_the_name_map_names_both_ends(sim, watch, tmp_path):
-    names = tmp_path / "names"
-    names.write_text(f'{sim.fabric["leaf02"].guid:#x} "rack 7, top"\n')
-    sweep = watch("--node-name-map", names, "--fabric", "rail1").ready()
-    assert sweep.port("rack 7, top", 1)["peer"] == "node0005"
-    assert sweep.port("node0005")["peer"] == "rack 7, top"
-    assert sweep.one("ib_node", node="rack 7, top")["fabric"] == "rail1"
-
-
-@pytest.mark.parametrize("empty", ["", "# exported names\n"])
-def test_a_name_map_that_is_emptied_renames_nothing(sim, watch, tmp_path,
-                                                    empty):
-    names, guid = tmp_path / "names", sim.fabric["leaf02"].guid
-    names.write_text(empty)
-    execd = watch("--node-name-map", names)
-    assert execd.ready().port("node0005")["peer"] == "leaf02"
-    for text, name in ((f'{guid:#x} "top"\n', "top"), (empty, "top"),
-                       (f'{guid:#x} "rack"\n', "rack")):
-        names.write_text(text)
-        for _ in range(2):
-            assert execd.sweep().port("node0005")["peer"] == name
-    assert execd.stderr.count("has no names") == 1
+    for node, (_, words) in cases.items():
+        name, end = sweep.ports[node.guid, 1]["node"], node.ends[1]
+        assert name.strip() and all(word in name for word in words)
+        assert sweep.ports[end.peer.guid, end.peer_port]["peer"] == name
 
 
 def test_once_waits_for_discovery(sim):

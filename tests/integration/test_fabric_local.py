@@ -1,4 +1,7 @@
-"""The local port: choosing it, its keys, and losing it."""
+"""The local port over libibumad: choosing it, its keys, and losing it.
+
+The logic is in ../logic/test_local.c.
+"""
 import os
 import re
 import shutil
@@ -8,6 +11,8 @@ import pytest
 from support import Execd, program
 from support.expect import (assert_whole_fabric, ports_of, ports_read,
                             ports_where)
+
+pytestmark = pytest.mark.wire
 
 # A method of LocalHost, and the remedy that the message must name.
 FAULTS = {"remove_devices": "modprobe", "unload_umad": "modprobe ib_umad",

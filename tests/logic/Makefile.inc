@@ -2,14 +2,19 @@
 logic_tests =
 logic_tests += tests/logic/findings.c tests/logic/findings.h
 logic_tests += tests/logic/test_congestion.c
+logic_tests += tests/logic/test_counters.c
 logic_tests += tests/logic/test_detail.c
 logic_tests += tests/logic/test_errors.c
+logic_tests += tests/logic/test_faults.c
+logic_tests += tests/logic/test_graph.c
 logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_host_findings.c
 logic_tests += tests/logic/test_links.c
+logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_managers.c
 logic_tests += tests/logic/test_nodes.c
 logic_tests += tests/logic/test_plan.c
+logic_tests += tests/logic/test_planes.c
 logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_verdict.c
 

@@ -22,12 +22,16 @@
 /* A query for the ports whose counters were read. */
 #define PORTS_READ "ib_port rcv_errors"
 
+/* For start(); compilers warn of an empty format. */
+#define DEFAULTS " "
+
 /* Starts a core that is quick to rediscover. */
 #define watch(...) start("--rediscover-min 0.05 " __VA_ARGS__)
 
 /* Runs its body with *@name as each text in turn, in a new world each. */
-#define FOR_CASES(name, ...) \
-	for (const char *const *name = LIST(__VA_ARGS__); *name; name++, new_world())
+#define FOR_CASES(name, ...)                                     \
+	for (const char *const *name = LIST(__VA_ARGS__); *name; \
+	     name++, new_world())
 
 /* SMALL_TREE at XDR, whose nodes drop SMPs that are routed by LID. */
 void build_planar_tree(void);

@@ -76,7 +76,7 @@ LOGIC_TEST(standard_neither_shows_nor_asks_for_details)
 
 LOGIC_TEST(full_gives_every_further_counter)
 {
-	FOR_CASES(node, "leaf02", "node0005") {
+	FOR_CASES (node, "leaf02", "node0005") {
 		fake_do(SMALL_TREE);
 		set_distinct(fake_port(*node));
 		watch(EVERY_SWEEP);

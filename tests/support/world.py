@@ -14,8 +14,7 @@ from .process import wait_for
 # ClassPortInfo's CapabilityMask and CapabilityMask2. The first two are what a
 # real switch and a real HCA answered.
 CAPABILITIES = {"wide_errors": (0x5300, 0x2), "narrow_errors": (0x5a00, 0),
-                "no_ietf": (0x1400, 0), "narrow_data": (0x1000, 0),
-                "no_wait": (0x0200, 0)}
+                "no_ietf": (0x1400, 0), "narrow_data": (0x1000, 0)}
 QUANTUM_DEVICES = (0xd2f0, 0xd2f2, 0xd2f4)
 WIDTH_CODES = {1: 1, 2: 16, 4: 2, 8: 4, 12: 8}
 # Codes of the base, extended and second extended speed fields of PortInfo.
