@@ -108,6 +108,7 @@ libcore_la_SOURCES = \
 	common/model/backend.h \
 	common/model/cabling.c \
 	common/model/cabling.h \
+	common/model/counter_table.h \
 	common/model/counters.c \
 	common/model/counters.h \
 	common/model/end.c \

@@ -2,36 +2,19 @@
 #ifndef IBS_COUNTERS_H
 #define IBS_COUNTERS_H
 
+#include <assert.h>
 #include <stdbool.h>
 
 #include "base/util.h"
+#include "model/counter_table.h"
+
+#define IBS_COUNTER_ID(id, ...) id,
 
 enum ibs_counter {
-	/* Traffic. */
-	IBS_XMIT_DATA, /* in words of 4 octets, at any link width */
-	IBS_RCV_DATA,
-	IBS_XMIT_PACKETS,
-	IBS_RCV_PACKETS,
-	IBS_XMIT_UNICAST,
-	IBS_RCV_UNICAST,
-	IBS_XMIT_MULTICAST,
-	IBS_RCV_MULTICAST,
-	/* Errors, in the order of PortCounters' CounterSelect bits. */
-	IBS_SYMBOL_ERRORS,
-	IBS_LINK_RECOVERIES,
-	IBS_LINK_DOWNS,
-	IBS_RCV_ERRORS,
-	IBS_RCV_REMOTE_ERRORS,
-	IBS_RCV_RELAY_ERRORS,
-	IBS_XMIT_DISCARDS,
-	IBS_XMIT_CONSTRAINT_ERRORS,
-	IBS_RCV_CONSTRAINT_ERRORS,
-	IBS_INTEGRITY_ERRORS,
-	IBS_BUFFER_OVERRUNS,
-	IBS_VL15_DROPPED,
-	IBS_XMIT_WAIT,
-	IBS_COUNTER_COUNT,
+	IBS_COUNTERS(IBS_COUNTER_ID) IBS_COUNTER_COUNT
 };
+
+static_assert(IBS_COUNTER_COUNT < 32, "sets of counters have 32 bits");
 
 #define IBS_FIRST_ERROR IBS_SYMBOL_ERRORS
 

@@ -5,29 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const ibs_counter_files[IBS_COUNTER_COUNT] = {
-	[IBS_XMIT_DATA] = "port_xmit_data",
-	[IBS_RCV_DATA] = "port_rcv_data",
-	[IBS_XMIT_PACKETS] = "port_xmit_packets",
-	[IBS_RCV_PACKETS] = "port_rcv_packets",
-	[IBS_XMIT_UNICAST] = "unicast_xmit_packets",
-	[IBS_RCV_UNICAST] = "unicast_rcv_packets",
-	[IBS_XMIT_MULTICAST] = "multicast_xmit_packets",
-	[IBS_RCV_MULTICAST] = "multicast_rcv_packets",
-	[IBS_SYMBOL_ERRORS] = "symbol_error",
-	[IBS_LINK_RECOVERIES] = "link_error_recovery",
-	[IBS_LINK_DOWNS] = "link_downed",
-	[IBS_RCV_ERRORS] = "port_rcv_errors",
-	[IBS_RCV_REMOTE_ERRORS] = "port_rcv_remote_physical_errors",
-	[IBS_RCV_RELAY_ERRORS] = "port_rcv_switch_relay_errors",
-	[IBS_XMIT_DISCARDS] = "port_xmit_discards",
-	[IBS_XMIT_CONSTRAINT_ERRORS] = "port_xmit_constraint_errors",
-	[IBS_RCV_CONSTRAINT_ERRORS] = "port_rcv_constraint_errors",
-	[IBS_INTEGRITY_ERRORS] = "local_link_integrity_errors",
-	[IBS_BUFFER_OVERRUNS] = "excessive_buffer_overrun_errors",
-	[IBS_VL15_DROPPED] = "VL15_dropped",
-	[IBS_XMIT_WAIT] = "port_xmit_wait",
-};
+#define FILE_NAME(id, bits, file, ...) [id] = (file),
+
+const char *const ibs_counter_files[IBS_COUNTER_COUNT] = { IBS_COUNTERS(
+	FILE_NAME) };
 
 void ibs_hca_destroy(struct ibs_hca *hca)
 {

@@ -27,64 +27,13 @@ const struct ibs_field ibs_link_fields[IBS_LINK_FIELD_COUNT] = {
 		"Counters that are stuck at their limit and count no more."),
 };
 
-#define TOTAL(name, unit, help) IBS_FIELD(name, IBS_TOTAL, unit, help)
-#define CAST(name, help) \
-	IBS_FIELD_AT(IBS_DETAIL_FULL, name, IBS_TOTAL, "packets", help)
+#define DETAIL_OF(id) \
+	(IBS_BIT(id) & IBS_CAST_COUNTERS ? IBS_DETAIL_FULL : IBS_DETAIL_SUMMARY)
+#define COUNTER_FIELD(id, bits, file, name, unit, help) \
+	[id] = IBS_FIELD_AT(DETAIL_OF(id), name, IBS_TOTAL, unit, help),
 
-const struct ibs_field ibs_counter_fields[IBS_COUNTER_COUNT] = {
-	[IBS_XMIT_DATA] =
-		TOTAL("xmit_bytes", "bytes", "Data sent, headers included."),
-	[IBS_RCV_DATA] =
-		TOTAL("rcv_bytes", "bytes", "Data received, headers included."),
-	[IBS_XMIT_PACKETS] = TOTAL("xmit_packets", "packets", "Packets sent."),
-	[IBS_RCV_PACKETS] =
-		TOTAL("rcv_packets", "packets", "Packets received."),
-	[IBS_XMIT_UNICAST] =
-		CAST("xmit_unicast_packets", "Unicast packets sent."),
-	[IBS_RCV_UNICAST] =
-		CAST("rcv_unicast_packets", "Unicast packets received."),
-	[IBS_XMIT_MULTICAST] =
-		CAST("xmit_multicast_packets", "Multicast packets sent."),
-	[IBS_RCV_MULTICAST] =
-		CAST("rcv_multicast_packets", "Multicast packets received."),
-	[IBS_SYMBOL_ERRORS] = TOTAL("symbol_errors", "errors",
-				    "Bit errors on a lane that FEC left over."),
-	[IBS_LINK_RECOVERIES] =
-		TOTAL("link_recoveries", "events",
-		      "Times the link retrained without going down."),
-	[IBS_LINK_DOWNS] =
-		TOTAL("link_downs", "events", "Times the link went down."),
-	[IBS_RCV_ERRORS] =
-		TOTAL("rcv_errors", "packets",
-		      "Packets that arrived damaged, CRC failures among them."),
-	[IBS_RCV_REMOTE_ERRORS] =
-		TOTAL("rcv_remote_physical_errors", "packets",
-		      "Packets that an earlier hop had marked as damaged."),
-	[IBS_RCV_RELAY_ERRORS] =
-		TOTAL("rcv_switch_relay_errors", "packets",
-		      "Packets that the switch had no way to forward."),
-	[IBS_XMIT_DISCARDS] =
-		TOTAL("xmit_discards", "packets",
-		      "Packets dropped because the port was down or blocked."),
-	[IBS_XMIT_CONSTRAINT_ERRORS] =
-		TOTAL("xmit_constraint_errors", "packets",
-		      "Packets not sent because of partition enforcement."),
-	[IBS_RCV_CONSTRAINT_ERRORS] =
-		TOTAL("rcv_constraint_errors", "packets",
-		      "Packets refused because of partition enforcement."),
-	[IBS_INTEGRITY_ERRORS] =
-		TOTAL("link_integrity_errors", "events",
-		      "Times physical errors passed the port's threshold."),
-	[IBS_BUFFER_OVERRUNS] =
-		TOTAL("buffer_overruns", "events",
-		      "Times the receive buffer overran again and again."),
-	[IBS_VL15_DROPPED] =
-		TOTAL("vl15_dropped", "packets",
-		      "Subnet management packets dropped for want of room."),
-	[IBS_XMIT_WAIT] =
-		TOTAL("xmit_wait", "ticks",
-		      "Ticks in which the port had data and could not send."),
-};
+const struct ibs_field ibs_counter_fields[IBS_COUNTER_COUNT] = { IBS_COUNTERS(
+	COUNTER_FIELD) };
 
 const struct ibs_field ibs_derived_fields[IBS_DERIVED_COUNT] = {
 	[IBS_XMIT_BPS] = IBS_FIELD("xmit_bps", IBS_REAL, "bit/s",
