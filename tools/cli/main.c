@@ -94,8 +94,7 @@ static enum ibs_status dispatch(char *const *argv)
 int main(int argc, char **argv)
 {
 	/* For the widths of characters: all text here is UTF-8. */
-	if (!setlocale(LC_CTYPE, "C.UTF-8"))
-		setlocale(LC_CTYPE, "");
+	setlocale(LC_CTYPE, "C.UTF-8");
 
 	enum ibs_status status = dispatch(argv + (argc > 0));
 

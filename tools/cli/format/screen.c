@@ -25,14 +25,6 @@ static void note(int number)
 		resized = 1;
 }
 
-static void handle(int number, void (*handler)(int))
-{
-	struct sigaction action = { .sa_handler = handler,
-				    .sa_flags = SA_RESTART };
-
-	sigaction(number, &action, NULL);
-}
-
 void ibs_screen_enter(void)
 {
 	static bool registered;
@@ -50,8 +42,8 @@ void ibs_screen_enter(void)
 		raw.c_cc[VTIME] = 0;
 		tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 	}
-	handle(SIGWINCH, note);
-	handle(SIGTSTP, note);
+	signal(SIGWINCH, note);
+	signal(SIGTSTP, note);
 	fputs(ENTER, stdout);
 	entered = true;
 }
@@ -65,7 +57,7 @@ void ibs_screen_leave(void)
 	fflush(stdout);
 	if (has_keys)
 		tcsetattr(STDIN_FILENO, TCSAFLUSH, &cooked);
-	handle(SIGTSTP, SIG_DFL);
+	signal(SIGTSTP, SIG_DFL);
 }
 
 bool ibs_screen_entered(void)
