@@ -72,8 +72,8 @@ static int set_line(struct ibs_instance *instance, const oconfig_item_t *item,
 
 	if (item->children_num || ibs_is_instance_block(item))
 		return ibs_fail(err, EINVAL,
-				"<%s> cannot stand here: only <Instance> "
-				"blocks can, directly within <Plugin>",
+				"<%s> is not allowed here: the only block is "
+				"<Instance>, directly within <Plugin>",
 				item->key);
 	if (own)
 		return set_own(instance, own, item, err);

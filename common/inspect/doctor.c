@@ -57,7 +57,7 @@ static bool try_port(const struct ibs_doctor *doctor,
 			   "or choose another with --device");
 	if (local->state != IBS_STATE_ACTIVE)
 		return say(doctor, "port", FAIL,
-			   "the port is up but stays in %s: start a subnet "
+			   "the port is up but stuck in %s: start a subnet "
 			   "manager (opensm), or read its log",
 			   ibs_state_name(local->state));
 	say(doctor, "port", OK, "Active, with LID %u", local->lid);
@@ -66,7 +66,8 @@ static bool try_port(const struct ibs_doctor *doctor,
 			   "a full member of the default partition");
 	return say(doctor, "pkey", WARN,
 		   "not a full member of the default partition, so other "
-		   "limited members will not answer: make it one in the subnet "
+		   "limited members will not answer: give it full membership "
+		   "in the subnet "
 		   "manager's partitions.conf");
 }
 
@@ -116,7 +117,7 @@ static void try_managers(const struct ibs_doctor *doctor,
 		    "come up stay unusable: start one");
 	else if (counts[IBS_SM_MASTER] > 1)
 		say(doctor, "subnet_manager", WARN,
-		    "%u act as master: stop all but one",
+		    "there are %u masters: stop all but one",
 		    counts[IBS_SM_MASTER]);
 	else
 		say(doctor, "subnet_manager", OK,
@@ -136,16 +137,15 @@ static bool try_counters(const struct ibs_doctor *doctor,
 			"--sweep-timeout",
 			effort->ports_missed);
 	if (!effort->ports_read && !report->fabric)
-		return say(
-			doctor, "counters", FAIL,
-			"no RDMA port in %s/class/infiniband has counters: "
-			"load its driver, or look at --include and --exclude",
-			report->options->sysfs_root);
+		return say(doctor, "counters", FAIL,
+			   "no RDMA port in %s/class/infiniband has counters: "
+			   "load its driver, or check --include and --exclude",
+			   report->options->sysfs_root);
 	if (effort->ports_missed)
 		return say(
 			doctor, "counters", effort->ports_read ? WARN : FAIL,
-			"%u of %u ports give none: ibsweep check says where; "
-			"if those are the hosts, look at the partitions",
+			"%u of %u ports could not be read: ibsweep check shows "
+			"which; if they are all hosts, check the partitions",
 			effort->ports_missed,
 			effort->ports_missed + effort->ports_read);
 	return say(doctor, "counters", OK, "%u port%s read in %.2f s",

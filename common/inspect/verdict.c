@@ -4,8 +4,8 @@
 #include "inspect/unread.h"
 
 /*
- * The rules take a port that was never seen up for one with no cable. That
- * cannot be so of them all. RoCE counts only on a host with nothing else.
+ * The rules treat a port that was never up as uncabled, but a host needs at
+ * least one that is up. RoCE counts only on a host with nothing else.
  */
 static bool host_is_cut_off(const struct ibs_host *host)
 {
@@ -23,7 +23,7 @@ static bool host_is_cut_off(const struct ibs_host *host)
 	return ports[kind] && down[kind] == ports[kind];
 }
 
-/* Whether silence from the rules might not mean health; if so, why. */
+/* Whether the sweep may have missed a fault; if so, why. */
 static bool is_incomplete(const struct ibs_report *report,
 			  struct ibs_error *why)
 {
@@ -40,7 +40,7 @@ static bool is_incomplete(const struct ibs_report *report,
 		ibs_error_set(
 			why,
 			"no RDMA port to check in %.200s/class/infiniband: "
-			"load its driver, or look at --include and "
+			"load its driver, or check --include and "
 			"--exclude",
 			report->options->sysfs_root);
 	else if (lacking)

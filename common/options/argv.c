@@ -78,8 +78,6 @@ static int take_option(const struct ibs_option_set *set,
 	int rc = ibs_option_set(option, set->values,
 				without_value(typed, argv[0]), value, err);
 
-	if (rc == -EINVAL && set->refuse)
-		return set->refuse(option, takes_next ? argv[1] : value, err);
 	if (!rc && set->given)
 		rc = note(set->given, (struct ibs_setting){ option, value },
 			  err);

@@ -24,10 +24,6 @@ struct ibs_option_set {
 	void *values;
 	struct ibs_settings *given; /* receives each option in turn, or NULL */
 	bool once; /* a second value for an option is an error; needs @given */
-	/* Words the error for a bad @value in the program's own way, or NULL.
-	 */
-	int (*refuse)(const struct ibs_option *option, const char *value,
-		      struct ibs_error *err);
 };
 
 /* The words that are not options. Set @most, and zero the rest. */

@@ -66,15 +66,16 @@ const struct ibs_option ibs_option_table[] = {
 	  "both. Sweep from one host per subnet." },
 	{ OPTION("detail", "Detail", CHOICE, detail), "summary|standard|full",
 	  "standard",
-	  "Report only the ports that have a finding, every cabled port, or "
-	  "also their cast, per-VL, per-SL, detail and FEC counters." },
+	  "summary reports only ports with a finding; standard, every cabled "
+	  "port; full adds unicast, multicast, per-VL, per-SL, error detail "
+	  "and FEC counters." },
 #undef SECTION
 #define SECTION "Fabric"
 	{ OPTION("fabric", "Fabric", TEXT, fabric), "NAME", "default",
 	  "Value of the fabric tag. Run one instance per rail.",
 	  .check = check_fabric },
 	{ OPTION("device", "Device", TEXT, device), "NAME[:PORT]", NULL,
-	  "The local port that sends MADs; otherwise the first usable "
+	  "The local port that sends MADs. By default, the first usable "
 	  "InfiniBand port.",
 	  .check = check_device },
 	{ OPTION("node-name-map", "NodeNameMap", TEXT, node_name_map), "FILE",
@@ -87,8 +88,8 @@ const struct ibs_option ibs_option_table[] = {
 	  "Saved ibnetdiscover output that says how the fabric should be "
 	  "cabled. Read again when it changes." },
 	{ OPTION("root", "Root", LIST, roots), "GUID", NULL,
-	  "A switch of the tree's top tier, where that is not found by "
-	  "itself.",
+	  "A switch in the tree's top tier, if the tiers are not detected "
+	  "correctly.",
 	  .check = check_guid },
 	{ OPTION("mkey-file", "MKeyFile", TEXT, mkey_file), "FILE", NULL,
 	  "A file that holds the subnet's M_Key as one hexadecimal number." },
@@ -98,8 +99,8 @@ const struct ibs_option ibs_option_table[] = {
 	  "Nothing else ever sends a Set." },
 	{ OPTION("wait-tick-bytes", "WaitTickBytes", INTEGER, wait_tick_bytes),
 	  "BYTES", "0",
-	  "What one lane could send in a tick of xmit_wait, on devices whose "
-	  "tick is not known; 0 leaves their stall_ratio out.",
+	  "Bytes that one lane can send per xmit_wait tick, for devices whose "
+	  "tick is unknown. With 0, they report no stall_ratio.",
 	  0, 256 },
 	{ OPTION("service-level", "ServiceLevel", INTEGER, service_level), "SL",
 	  "0", "Service level of counter requests.", 0, 15 },
@@ -109,26 +110,28 @@ const struct ibs_option ibs_option_table[] = {
 	  "600", "Longest time between discoveries.", 0.01, 30 * DAY },
 	{ OPTION("rediscover-min", "RediscoverMin", SECONDS, rediscover_min_s),
 	  "SECONDS", "5",
-	  "Shortest time between discoveries that a change or a failure "
-	  "starts; a large fabric waits up to ten times as long as one takes.",
+	  "Shortest time between discoveries after a change or a failure. On a "
+	  "large fabric the wait is up to ten times the duration of a "
+	  "discovery.",
 	  0, DAY },
 	{ OPTION("discovery-timeout", "DiscoveryTimeout", SECONDS,
 		 discovery_timeout_s),
 	  "SECONDS", "300", "A discovery that takes longer is abandoned.", 0.1,
 	  DAY },
 	{ OPTION("forget", "Forget", SECONDS, forget_s), "SECONDS", "7d",
-	  "How long a link that is gone is still reported, with its last "
+	  "How long a missing link is still reported, with its last "
 	  "peer.",
 	  0, 3650 * DAY },
 	{ OPTION("sweep-timeout", "SweepTimeout", SECONDS, sweep_timeout_s),
 	  "SECONDS", "5",
-	  "A sweep ends by then; the next one begins with what it missed.",
+	  "Time limit of a sweep. The next sweep starts with what this one "
+	  "missed.",
 	  0.01, 3600 },
 	{ OPTION("mad-timeout", "MadTimeout", SECONDS, mad_timeout_s),
 	  "SECONDS", "0.15", "How long to wait for each attempt at a request.",
 	  0.001, 10 },
 	{ OPTION("mad-retries", "MadRetries", INTEGER, mad_retries), "N", "2",
-	  "Further attempts after the first.", 0, 10 },
+	  "Retries after the first attempt at a request.", 0, 10 },
 	{ OPTION("window", "Window", INTEGER, window), "N", "64",
 	  "Requests in flight at once. The kernel's send queue holds 128.", 1,
 	  128 },
@@ -140,7 +143,7 @@ const struct ibs_option ibs_option_table[] = {
 	  1, 4 },
 	{ OPTION("detail-sweeps", "DetailSweeps", INTEGER, detail_sweeps), "N",
 	  "16",
-	  "At full detail, each port's further counters are read at least "
+	  "At full detail, each port's extra counters are read at least "
 	  "once in this many sweeps.",
 	  1, 1000 },
 #undef SECTION
@@ -151,7 +154,7 @@ const struct ibs_option ibs_option_table[] = {
 	  "Read only the ports whose DEVICE:PORT, or DEVICE, matches a shell "
 	  "pattern." },
 	{ OPTION("exclude", "Exclude", LIST, exclude), "PATTERN", NULL,
-	  "Leave out the ports that match, even if they are included." },
+	  "Skip the ports that match, even if they are included." },
 	{ OPTION("expect-up", "ExpectUp", LIST, expect_up), "PATTERN", NULL,
 	  "Ports that match are cabled: being down is a fault even if they "
 	  "were never seen up." },
@@ -161,19 +164,20 @@ const struct ibs_option ibs_option_table[] = {
 #undef SECTION
 #define SECTION "Findings"
 	{ OPTION("mute", "Mute", LIST, mute), "[KIND][@NODE[:PORT]]", NULL,
-	  "Only count the findings of this kind, node or port. NODE is a GUID, "
+	  "Count the findings of this kind, node or port, but do not report "
+	  "them. NODE is a GUID, "
 	  "or a shell pattern for a name or a local device.",
 	  .check = check_mute },
 	{ OPTION("hold", "Hold", SECONDS, hold_s), "SECONDS", "60",
-	  "How long a finding stands after its cause has gone.", 0, DAY },
+	  "How long a finding stays active after its cause is gone.", 0, DAY },
 	{ OPTION("max-notifications", "MaxNotifications", INTEGER,
 		 max_notifications),
 	  "N", "20",
-	  "Findings announced by a notification in one minute; the rest are "
-	  "counted in one more.",
+	  "Limit on notifications per minute. One extra notification counts "
+	  "the rest.",
 	  0, 1e6 },
 	{ OPTION("expect-width", "ExpectWidth", INTEGER, expect_width), "LANES",
-	  "0", "A narrower link is degraded; 0 expects nothing.", 0, 12,
+	  "0", "A narrower link is degraded; 0 accepts any width.", 0, 12,
 	  check_width },
 	{ OPTION("expect-speed", "ExpectSpeed", CHOICE, expect_speed),
 	  "any|SDR|DDR|QDR|FDR10|FDR|EDR|HDR|NDR|XDR", "any",
@@ -186,8 +190,8 @@ const struct ibs_option ibs_option_table[] = {
 	  1 },
 	{ OPTION("trend-period", "TrendPeriod", SECONDS, trend_period_s),
 	  "SECONDS", "1h",
-	  "Errors are rising when their rate has grown from each such period "
-	  "to the next, three times in a row.",
+	  "Errors are rising when their rate has grown from one period to the "
+	  "next, three times in a row.",
 	  0.01, 7 * DAY },
 	{ OPTION("flap-count", "FlapCount", INTEGER, flap_count), "N", "3",
 	  "A link flaps when it goes down this often within the flap window.",
@@ -205,27 +209,31 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("loss-min-packets", "LossMinPackets", INTEGER,
 		 loss_min_packets),
 	  "N", "100000",
-	  "Packets that a port must be offered between two sweeps for its "
-	  "loss to count.",
+	  "Loss counts only at a port with at least this many packets to send "
+	  "between two sweeps.",
 	  1, 2e9 },
 	{ OPTION("slow-factor", "SlowFactor", REAL, slow_factor), "FACTOR",
-	  "10", "A node is slow when it takes this many times its usual time.",
+	  "10",
+	  "A node is slow when it takes this many times its usual time to "
+	  "answer.",
 	  1.5, 1e6 },
 	{ OPTION("slow-floor", "SlowFloor", SECONDS, slow_floor_s), "SECONDS",
-	  "0.02", "A quicker answer is never slow.", 0, 60 },
+	  "0.02", "An answer within this time never counts as slow.", 0, 60 },
 	{ OPTION("sm-stall", "SmStall", SECONDS, sm_stall_s), "SECONDS", "120",
 	  "The master subnet manager has stalled when its activity count "
-	  "stands still for this long.",
+	  "does not change for this long.",
 	  0.01, DAY },
 	{ OPTION("stall-threshold", "StallThreshold", REAL, stall_threshold),
-	  "RATIO", "0.05", "A port is stalled from this stall_ratio on.", 0.001,
-	  1 },
+	  "RATIO", "0.05", "A port is stalled at this stall_ratio or above.",
+	  0.001, 1 },
 	{ OPTION("busy-threshold", "BusyThreshold", REAL, busy_threshold),
-	  "RATIO", "0.9", "A port is full from this xmit_utilization on.", 0.01,
-	  1 },
+	  "RATIO", "0.9", "A port is full at this xmit_utilization or above.",
+	  0.01, 1 },
 	{ OPTION("congestion-sweeps", "CongestionSweeps", INTEGER,
 		 congestion_sweeps),
-	  "N", "3", "Sweeps in a row that congestion must last.", 1, 250 },
+	  "N", "3",
+	  "Consecutive sweeps that congestion must last to be reported.", 1,
+	  250 },
 #undef SECTION
 	{ NULL },
 };

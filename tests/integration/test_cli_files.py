@@ -46,12 +46,12 @@ def drawn(tmp_path, path, *options):
 
 @pytest.mark.parametrize("args, words", [
     ([], "Usage: ibsweep COMMAND"),
-    (["chek"], 'no command "chek"\nUsage:'),
+    (["chek"], 'unknown command "chek"\nUsage:'),
     (["check", "--clear-counters"], "never clears"),
     (["check", "--csv"], "check does not take --csv"),
     (["check", "--sweeps", "1"], "--sweeps cannot be"),
     (["check", "--no-such\033[2J"], "no-such?[2J"),
-    (["links", "--source", "host"], "about the fabric"),
+    (["links", "--source", "host"], "only on the fabric"),
     (["links", "--json", "--csv"], "not both"),
     (["links", "--from"], "needs a value"),
     (["topology", "--save", "--json"], "--save needs a value"),

@@ -1,7 +1,6 @@
 /* A command's command line and its help, both from the tables of options. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "command.h"
 
@@ -9,22 +8,9 @@ static const struct ibs_option call_options[] = {
 	{ IBS_OWN_OPTION("debug", FLAG, struct ibs_call, debug),
 	  .help = "Log each step on standard error." },
 	{ IBS_OWN_OPTION("help", FLAG, struct ibs_call, help),
-	  .help = "Show this.", .letter = 'h', .final = true },
+	  .help = "Show this help.", .letter = 'h', .final = true },
 	{ NULL },
 };
-
-static int refuse(const struct ibs_option *option, const char *value,
-		  struct ibs_error *err)
-{
-	char allowed[128];
-
-	if (!value || !*value || !strncmp(value, "--", 2))
-		return ibs_fail(err, EINVAL, "--%s needs a value: %s",
-				option->name, option->argument);
-	return ibs_fail(err, EINVAL, "--%s cannot be \"%.40s\": give %s",
-			option->name, value,
-			ibs_option_allows(option, allowed, sizeof(allowed)));
-}
 
 /* Replaces the parser's error if more can be said about the stray @word. */
 static void explain_stray(const struct ibs_command *command,
@@ -32,7 +18,7 @@ static void explain_stray(const struct ibs_command *command,
 			  const char *word, struct ibs_error *err)
 {
 	if (!ibs_argv_is_option(word))
-		ibs_error_set(err, "%s has no use for \"%.60s\"%s",
+		ibs_error_set(err, "%s does not take the argument \"%.60s\"%s",
 			      command->name, word,
 			      ibs_option_find_in(command->own, "from") ?
 				      "; a saved topology goes after --from" :
@@ -52,13 +38,13 @@ static int check_call(const struct ibs_call *call,
 {
 	if (call->options.clear_counters)
 		return ibs_fail(err, EINVAL,
-				"this command never clears a counter: leave "
-				"out --clear-counters");
+				"this command never clears a counter: remove "
+				"--clear-counters");
 	if (call->options.source == IBS_SOURCE_HOST && !command->on_host)
-		return ibs_fail(err, EINVAL,
-				"%s is about the fabric: leave out --source "
-				"host",
-				command->name);
+		return ibs_fail(
+			err, EINVAL,
+			"%s works only on the fabric: remove --source host",
+			command->name);
 	if (command->operands && !call->operands.count)
 		return ibs_fail(err, EINVAL, "%s needs a file: ibsweep %s %s",
 				command->name, command->name,
@@ -78,8 +64,7 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 		return ibs_fail_memory(err);
 
 	const struct ibs_option_set sets[] = {
-		{ command->own, call->own, &call->own_settings, .once = true,
-		  .refuse = refuse },
+		{ command->own, call->own, &call->own_settings, .once = true },
 		{ call_options, call },
 		{ ibs_option_table, &call->options, &call->settings },
 		{ NULL },
@@ -113,7 +98,7 @@ void ibs_command_print_help(const struct ibs_command *command)
 	       command->operands ? command->operands : "", command->summary);
 	ibs_options_write_help(stdout, command->own);
 	ibs_options_write_help(stdout, call_options);
-	printf("\nThe other options are the agents'. Here --source is fabric "
-	       "unless you set it,\nand counters are never cleared.\n");
+	printf("\nThe other options are shared with the agents. Here --source "
+	       "defaults to fabric,\nand counters are never cleared.\n");
 	ibs_options_write_help(stdout, ibs_option_table);
 }

@@ -28,16 +28,17 @@ struct ibs_command {
 };
 
 /* Rows for the options that several commands have. @owner is their struct. */
-#define IBS_FROM_OPTION(owner)                                   \
-	IBS_OWN_OPTION("from", TEXT, owner, from), "FILE", NULL, \
-		"Use a saved topology (- is standard input), not the fabric."
+#define IBS_FROM_OPTION(owner)                                                \
+	IBS_OWN_OPTION("from", TEXT, owner, from), "FILE", NULL,              \
+		"Read a saved topology instead of the fabric (- is standard " \
+		"input)."
 #define IBS_JSON_OPTION(owner) \
 	IBS_OWN_OPTION("json", FLAG, owner, json), .help = "Write JSON."
 #define IBS_PACE_OPTION(owner) \
 	IBS_INTERVAL_OPTION(owner, interval_s, "1", "Time between sweeps.")
 #define IBS_SWEEPS_OPTION(owner)                                               \
 	IBS_OWN_OPTION("sweeps", INTEGER, owner, sweeps), "N", "2",            \
-		"Sweeps to judge by; congestion shows from the fourth on.", 2, \
+		"Number of sweeps. Detecting congestion needs at least 4.", 2, \
 		1e6
 #define IBS_LIMIT_OPTION(owner)                                    \
 	IBS_OWN_OPTION("limit", INTEGER, owner, limit), "N", "10", \

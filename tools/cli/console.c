@@ -128,7 +128,7 @@ static void note_signal(int number)
 	noted_signal = number;
 }
 
-/* What nohup or a shell has set to be ignored stays so. */
+/* Signals that nohup or a shell ignores stay ignored. */
 static void handle_endings(void (*handler)(int))
 {
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(endings); i++) {

@@ -17,7 +17,7 @@ enum ibs_ink {
 /* Whether standard output is a terminal that understands escapes. */
 bool ibs_console_is_terminal(void);
 
-/* Of that terminal; 0 for anything else. */
+/* The size of that terminal; 0 if there is none. */
 unsigned ibs_console_columns(void);
 unsigned ibs_console_rows(void);
 
@@ -36,15 +36,16 @@ void ibs_print_wrapped(unsigned indent, const char *text);
 /* One printable line on standard error. Returns IBS_STATUS_UNKNOWN. */
 enum ibs_status ibs_complain(const char *format, ...) IBS_PRINTF(1, 2);
 
-/* Zeroed memory, or else a message and the end of the program. */
+/* Returns zeroed memory, or exits with a message. */
 void *ibs_must_allocate(size_t count, size_t size);
 
-/* The same end, if @rc says that memory ran out. */
+/* Exits in the same way if @rc is not 0. */
 void ibs_must(int rc);
 
 /*
- * While it is held, a signal to end is only noted, so that requests in flight
- * can drain and the terminal be restored. ibs_interrupt_obey() then dies of it.
+ * While it is held, a termination signal is only recorded, so that requests in
+ * flight can drain and the terminal be restored. ibs_interrupt_obey() then
+ * raises it again.
  */
 void ibs_interrupt_hold(void);
 bool ibs_interrupted(void);

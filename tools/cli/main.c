@@ -1,4 +1,4 @@
-/* ibsweep: the core's answers, for a person at a terminal. */
+/* ibsweep: finds the command and runs it. */
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,8 +26,8 @@ static const struct ibs_command *const commands[] = { COMMANDS(ADDRESS) NULL };
 static void print_usage(FILE *to)
 {
 	fputs("Usage: ibsweep COMMAND [OPTION]...\n"
-	      "Read every port of an InfiniBand fabric, and change "
-	      "nothing.\n\n",
+	      "Read every port of an InfiniBand fabric without changing "
+	      "anything.\n\n",
 	      to);
 	for (size_t i = 0; commands[i]; i++)
 		fprintf(to, "  %-10s%s\n", commands[i]->name,
@@ -84,9 +84,9 @@ static enum ibs_status dispatch(char *const *argv)
 		return IBS_STATUS_OK;
 	}
 	if (*word == '-')
-		ibs_complain("the command comes first, and then %.40s", word);
+		ibs_complain("put the command before %.40s", word);
 	else if (*word)
-		ibs_complain("there is no command \"%.40s\"", word);
+		ibs_complain("unknown command \"%.40s\"", word);
 	print_usage(stderr);
 	return IBS_STATUS_UNKNOWN;
 }

@@ -6,7 +6,7 @@
 #include "format/table.h"
 #include "view.h"
 
-/* The counters that blame the cable at their own port. */
+/* The counters that indicate a bad cable at their own port. */
 #define IBS_CABLE_COUNTERS                                           \
 	(IBS_BIT(IBS_SYMBOL_ERRORS) | IBS_BIT(IBS_LINK_RECOVERIES) | \
 	 IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_INTEGRITY_ERRORS))

@@ -6,7 +6,7 @@
 
 #include "command.h"
 
-/* The standing findings at a port or a node. */
+/* The active findings at a port or a node. */
 struct ibs_marks {
 	/* A bit for each kind, muted or not. */
 	uint8_t kinds[(IBS_KIND_COUNT + CHAR_BIT - 1) / CHAR_BIT];
@@ -21,7 +21,8 @@ static inline bool ibs_marks_have(const struct ibs_marks *marks,
 
 /* Zero-initialise. */
 struct ibs_view {
-	/* NULL with --source host. A file's has no ends and no agents. */
+	/* NULL with --source host. From a file, it has no ends and no targets.
+	 */
 	const struct ibs_fabric *fabric;
 	const struct ibs_report *report; /* NULL for a file */
 	struct ibs_marks *port_marks, *node_marks;
@@ -37,16 +38,16 @@ struct ibs_view {
 int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 		     struct ibs_error *err);
 
-/* Sweeps once. As with ibs_sweep(), an error may leave something to see. */
+/* Sweeps once. As with ibs_sweep(), there may be a report after an error. */
 int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err);
 
-/* Sweeps @count times, @interval_s apart, and lets go of Ctrl-C. */
+/* Sweeps @count times, @interval_s apart, and then obeys Ctrl-C. */
 int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
 		   struct ibs_error *err);
 
 /*
  * Loads @path or, if that is NULL, connects and watches. Returns whether there
- * is a fabric to look at, and has said what went wrong.
+ * is a fabric to show. Prints any error.
  */
 bool ibs_view_open(struct ibs_view *view, const struct ibs_call *call,
 		   const char *path, int sweeps, double interval_s);
@@ -65,14 +66,14 @@ static inline const char *ibs_view_name_at(const struct ibs_view *view,
 	return view->fabric->nodes[view->fabric->graph->ports[port].node].name;
 }
 
-/* Whether @port is cabled and is the end that stands for its link. */
+/* Whether @port is cabled and is the end that represents its link. */
 static inline bool ibs_view_leads(const struct ibs_view *view, uint32_t port)
 {
 	return view->fabric->graph->ports[port].peer != IBS_NONE &&
 	       ibs_graph_leads(view->fabric->graph, port);
 }
 
-/* Whether @finding stands and is to be shown. */
+/* Whether @finding is active and not muted. */
 static inline bool ibs_finding_shown(const struct ibs_finding *finding)
 {
 	return finding->active && !finding->muted &&

@@ -101,7 +101,7 @@ static void print_earlier(const struct ibs_view *view,
 
 	if (!ranking->count)
 		return;
-	printf("\nErrors from earlier, not rising now:\n");
+	printf("\nOld errors, not rising now:\n");
 	ibs_table_begin(&table, IBS_RANKED_LAYOUT "l",
 			IBS_RANKED_HEADINGS "|ERRORS");
 	for (uint32_t i = 0; i < ranking->count && i < limit; i++) {
@@ -180,7 +180,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	struct ibs_view view = { 0 };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
-	/* With no fabric, this host's own ports may still tell something. */
+	/* Even without a fabric, this host's own ports can be checked. */
 	if (!rc || (view.ibs && call->options.source == IBS_SOURCE_ALL))
 		rc = ibs_view_watch(&view, own->sweeps, own->interval_s,
 				    &verdict.reason);
@@ -200,7 +200,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 
 const struct ibs_command ibs_check_command = {
 	.name = "check",
-	.summary = "Say what is wrong, where, and what to do",
+	.summary = "Report faults, where they are and how to fix them",
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct check_options),

@@ -137,8 +137,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	enum ibs_status status = IBS_STATUS_UNKNOWN;
 
 	if (call->options.expected_topology)
-		return ibs_complain("diff takes its topologies as operands: "
-				    "leave out --expected-topology");
+		return ibs_complain("diff takes its topologies as arguments: "
+				    "remove --expected-topology");
 	if (ibs_view_open(&diff.views[IBS_OLD], call,
 			  call->operands.words[IBS_OLD], 1, 0) &&
 	    ibs_view_open(&diff.views[IBS_NEW], call,

@@ -107,8 +107,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 
 const struct ibs_command ibs_doctor_command = {
 	.name = "doctor",
-	.summary =
-		"Find out why collection fails here; suggest a configuration",
+	.summary = "Test what collection needs, and suggest a configuration",
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct doctor_options),

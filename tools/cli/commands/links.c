@@ -32,7 +32,7 @@ static const struct ibs_option own_options[] = {
 	{ NULL },
 };
 
-/* 1, 0, or -1 for unknown. A file is held only to what the options expect. */
+/* 1, 0, or -1 for unknown. A file is compared only with the options. */
 static int degraded(const struct ibs_view *view,
 		    const struct ibs_options *options, uint32_t port)
 {
@@ -63,7 +63,7 @@ static bool is_named(const struct ibs_view *view, uint32_t port,
 	return strcasestr(name, wanted) || !fnmatch(wanted, name, FNM_CASEFOLD);
 }
 
-/* --down, --degraded and --errors each let links in. */
+/* --down, --degraded and --errors each add links to the list. */
 static bool has_wanted_trouble(const struct ibs_view *view,
 			       const struct ibs_call *call, uint32_t port)
 {
@@ -263,7 +263,7 @@ static void print_rows(const struct ibs_view *view, const struct ibs_call *call,
 
 	if (json)
 		ibs_json_open(&rows.json, NULL, '[');
-	/* Any link will do for the header. */
+	/* Any link can supply the header. */
 	for (uint32_t port = 0; rows.form == IBS_AS_CSV_HEADER &&
 				port < view->fabric->graph->port_count;
 	     port++)
@@ -275,19 +275,19 @@ static void print_rows(const struct ibs_view *view, const struct ibs_call *call,
 		ibs_json_close(&rows.json, ']');
 }
 
-/* An empty list from a file would read as a clean bill of health. */
+/* An empty list from a file would wrongly suggest a healthy fabric. */
 static const char *what_a_file_lacks(const struct ibs_call *call)
 {
 	const struct links_options *own = call->own;
 
 	if (own->errors)
-		return "a saved topology has no counters: leave out --errors";
+		return "a saved topology has no counters: remove --errors";
 	if (own->down)
-		return "a saved topology lists no link that is down: compare "
-		       "it with another, with ibsweep diff";
+		return "a saved topology lists only links that are up: use "
+		       "ibsweep diff to find missing ones";
 	if (own->degraded && !call->options.expect_width &&
 	    !call->options.expect_speed)
-		return "a saved topology does not say what a link could do: "
+		return "a saved topology has no expected widths or speeds: "
 		       "add --expect-width or --expect-speed";
 	return NULL;
 }

@@ -22,7 +22,7 @@ struct map_options {
 static const struct ibs_option own_options[] = {
 	{ IBS_FROM_OPTION(struct map_options) },
 	{ IBS_OWN_OPTION("output", TEXT, struct map_options, output), "FILE",
-	  NULL, "Write there (also -o); dot draws a .svg, .png or .pdf.",
+	  NULL, "Write to FILE (also -o). For .svg, .png or .pdf, run dot.",
 	  .letter = 'o' },
 	{ IBS_OWN_OPTION("fold", CHOICE, struct map_options, fold),
 	  "auto|none|pods|alike|tiers", "auto", "Which switches share a box." },

@@ -40,7 +40,7 @@ static void put_port(FILE *to, const struct ibs_graph *graph, uint32_t port)
 	const struct ibs_port *own = &graph->ports[port];
 	const struct ibs_port *peer = &graph->ports[own->peer];
 	const struct ibs_node *far = &graph->nodes[peer->node];
-	/* One end speaks for both, so that the file cannot disagree. */
+	/* Use one end's mode for both, so that the file is consistent. */
 	struct ibs_mode mode =
 		(ibs_graph_leads(graph, port) ? own : peer)->link.mode;
 	const char *speed = ibs_speed_name(mode.speed);
@@ -122,9 +122,9 @@ int ibs_topology_save(const struct ibs_view *view, const char *path,
 			    ibs_link_up(&graph->ports[port].link);
 	}
 	if (left_out)
-		ibs_complain("left out: %u expected link%s that the fabric "
-			     "lacks now",
-			     left_out, ibs_plural(left_out));
+		ibs_complain(
+			"left out: %u expected link%s missing from the fabric",
+			left_out, ibs_plural(left_out));
 	if (dangling)
 		ibs_complain("left out: %u link%s whose far end does not "
 			     "answer; see ibsweep check",

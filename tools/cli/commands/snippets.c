@@ -48,9 +48,9 @@ static void put_setting(FILE *to, const struct ibs_option *option,
 			const char *value, bool collectd)
 {
 	bool is_path = value && ibs_option_names_path(option);
-	/* An agent runs in another folder. Links stay: they may be moved. */
+	/* An agent runs in another folder. Keep symlinks: they may change. */
 	char *folder = is_path && *value != '/' ? getcwd(NULL, 0) : NULL;
-	/* Such a value would not be taken from a word of its own. */
+	/* The parser accepts such a value only after an equals sign. */
 	bool joined = value && (option->type == IBS_OPTION_FLAG ||
 				!strncmp(value, "--", 2));
 

@@ -18,12 +18,12 @@ static const struct ibs_option own_options[] = {
 	{ IBS_JSON_OPTION(struct top_options) },
 	{ IBS_PACE_OPTION(struct top_options) },
 	{ IBS_OWN_OPTION("count", INTEGER, struct top_options, count), "N",
-	  NULL, "Stop after so many views.", 1, 1e9 },
+	  NULL, "Exit after this many refreshes.", 1, 1e9 },
 	{ IBS_LIMIT_OPTION(struct top_options) },
 	{ NULL },
 };
 
-/* Nodes come and go with their hosts: that is no error of a port. */
+/* A link goes down when its host restarts, which is not a port error. */
 #define ERRING_COUNTERS (IBS_ERROR_COUNTERS & ~IBS_BIT(IBS_LINK_DOWNS))
 #define TOP_LINES 2
 #define SECTION_LINES 3
@@ -275,7 +275,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (!rc)
 		rc = ibs_view_sweep(&view, &err);
 	if (!rc) {
-		/* A set number of views should stay to be read. */
+		/* With --count, the output should stay on the screen. */
 		if (!own->json && !own->count)
 			ibs_screen_enter();
 		view.quiet = ibs_screen_entered();
@@ -292,7 +292,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 
 const struct ibs_command ibs_top_command = {
 	.name = "top",
-	.summary = "Watch the busiest, most stalled and most erring ports",
+	.summary = "Watch the ports with the most traffic, stall and errors",
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct top_options),

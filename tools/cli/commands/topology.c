@@ -16,7 +16,7 @@ static const struct ibs_option own_options[] = {
 	{ IBS_JSON_OPTION(struct topology_options) },
 	{ IBS_OWN_OPTION("save", TEXT, struct topology_options, save), "FILE",
 	  NULL,
-	  "Write the cabling as ibnetdiscover would (- is standard output)." },
+	  "Save the cabling in ibnetdiscover format (- is standard output)." },
 	{ NULL },
 };
 

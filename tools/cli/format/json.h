@@ -18,7 +18,7 @@ struct ibs_json {
 	bool comma;
 };
 
-/* @bracket is '{' or '[', and then its mate. */
+/* @bracket is '{' or '[', and then the matching one. */
 void ibs_json_open(struct ibs_json *json, const char *key, char bracket);
 void ibs_json_close(struct ibs_json *json, char bracket);
 

@@ -14,7 +14,7 @@ struct ibs_cell {
 	enum ibs_ink ink;
 };
 
-/* Of the start of @text, as much as fits in @room; *@bytes is its length. */
+/* The width of as much of @text as fits in @room; *@bytes is its length. */
 static unsigned measure(const char *text, unsigned room, int *bytes)
 {
 	const char *at = text;
@@ -105,7 +105,7 @@ static void shorten_names(struct ibs_table *table)
 	}
 }
 
-/* A number that the window's edge cut short would be another number. */
+/* A number cut off at the window's edge would be misread. */
 static size_t columns_that_fit(const struct ibs_table *table)
 {
 	size_t count = 1;
@@ -118,7 +118,7 @@ static size_t columns_that_fit(const struct ibs_table *table)
 	return count;
 }
 
-/* Blanks wait in *@owed, so that no line ends with any. */
+/* Blanks are deferred in *@owed, so that no line ends with one. */
 static void print_cell(const struct ibs_cell *cell, unsigned room, bool right,
 		       unsigned *owed)
 {

@@ -17,7 +17,7 @@ struct ibs_table {
 
 /*
  * @layout has a letter for each column: 'l' for text, 'n' for a name and 'r'
- * for a number. @headings stand between '|', or are NULL.
+ * for a number. @headings are separated by '|', or are NULL.
  */
 void ibs_table_begin(struct ibs_table *table, const char *layout,
 		     const char *headings);

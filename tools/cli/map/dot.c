@@ -192,7 +192,7 @@ static void put_path(const struct pen *pen, const struct ibs_box *a,
 		x + (1 - reach) * dx + bend_x, y + (1 - reach) * dy + bend_y,
 		x + dx, y + dy);
 
-	/* Links cross half-way up, so their labels stand lower. */
+	/* Links cross half-way up, so their labels go lower. */
 	double share = pen->drawing->grid || up < 0.5 ? 0.5 :
 		       dy > 0			      ? 0.36 :
 							0.64;

@@ -6,7 +6,7 @@
 
 #include "../view.h"
 
-/* As the words of --fold. */
+/* In the order of the choices of --fold. */
 enum ibs_fold {
 	IBS_FOLD_AUTO,
 	IBS_FOLD_NONE,
@@ -15,7 +15,7 @@ enum ibs_fold {
 	IBS_FOLD_TIERS,
 };
 
-/* Some links taken together. */
+/* A group of links, summed up. */
 struct ibs_strand {
 	uint32_t links, down;
 	double load; /* the busiest direction of any; NAN if unknown */
@@ -52,7 +52,7 @@ struct ibs_drawing {
 void ibs_drawing_init(struct ibs_drawing *drawing, const struct ibs_view *view);
 void ibs_drawing_release(struct ibs_drawing *drawing);
 
-/* Starts afresh: switches with equal @keys share a box. Adds up the links. */
+/* Starts again: switches with equal @keys share a box. Adds up the links. */
 void ibs_drawing_gather(struct ibs_drawing *drawing, const uint64_t *keys);
 
 /* Gathers and places the boxes, folding as far as @fold or the size asks. */

@@ -8,7 +8,7 @@
 #include "../console.h"
 #include "drawing.h"
 
-/* What can still be read. */
+/* The limits of a readable map. */
 #define MAX_SWITCHES_IN_ROW 40
 #define MAX_GROUPS_IN_ROW 20
 #define MAX_BUNDLES 700
@@ -17,7 +17,7 @@
 /* Up to this many groups in a row stay apart, and one is cut into so many. */
 #define FEW_GROUPS 12
 #define SLICES 8
-/* In columns, between the planes of a torus that stand side by side. */
+/* In columns, between the planes of a torus that are drawn side by side. */
 #define PLANE_GAP 0.6
 
 #define ROW_KEY(row, key) ((uint64_t)(key) << 4 | (row))
@@ -61,8 +61,8 @@ static bool is_troubled(const struct layout *layout, uint32_t s)
 }
 
 /*
- * A pod is what hangs together in a row and below it, a leaf's with its spines.
- * The top row has planes: what hangs together with the row beneath.
+ * A pod is a connected part of a row and the rows below; for leaves, with their
+ * spines. The top row has planes: parts connected through the row below.
  */
 static void find_pod(struct layout *layout, uint32_t rank)
 {
@@ -126,7 +126,7 @@ static void choose_keys(struct layout *layout, enum ibs_fold fold)
 	}
 }
 
-/* Returns whether the result can be read. */
+/* Returns whether the result is readable. */
 static bool gather_rows(struct layout *layout, enum ibs_fold fold)
 {
 	struct ibs_drawing *drawing = layout->drawing;
@@ -166,8 +166,8 @@ static int leftmost_first(const void *a, const void *b, void *context)
 }
 
 /*
- * Leaves stand pod by pod, and the others over the middle of those below. In a
- * row that is all one pod, the names decide.
+ * Leaves are placed pod by pod, and the others over the middle of those below.
+ * In a row that is all one pod, the names decide.
  */
 static void place_row(struct layout *layout, unsigned row)
 {
