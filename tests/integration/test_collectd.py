@@ -1,6 +1,7 @@
 """The plugin inside a real collectd."""
 import os
 import shutil
+import select
 import signal
 import subprocess
 
@@ -249,8 +250,11 @@ def test_it_works_in_a_daemon(sim):
             assert f"{host(sim, 'spine02')}/ib_node/gauge-reachable" \
                 in collectd.ready()
         finally:
-            os.kill(pid, signal.SIGTERM)
-            wait_for(lambda: not file.exists(), "the daemon to leave")
+            # It removes its pid file first, and other files as it exits.
+            with open(os.pidfd_open(pid), "rb") as daemon:
+                os.kill(pid, signal.SIGTERM)
+                assert select.select([daemon], [], [], 60)[0], "it runs on"
+            assert not file.exists()
 
 
 def test_a_sweep_that_cannot_fit_is_paced_and_does_not_delay_the_exit():
