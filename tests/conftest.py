@@ -30,8 +30,10 @@ def pytest_runtest_setup(item):
 
     A worker cannot regain its priority, but it has run those first.
     """
-    if not item.get_closest_marker("throughput"):
-        os.nice(max(0, 5 - os.nice(0)))
+    first, this = (test.get_closest_marker("throughput")
+                   for test in (item.session.items[0], item))
+    if first and not this:
+        os.nice(max(0, 10 - os.nice(0)))
 
 
 @pytest.fixture

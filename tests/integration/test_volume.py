@@ -16,8 +16,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.throughput, pytest.mark.skipif(
     not (os.environ.get("CI") == "true" or os.environ.get("IBSWEEP_HEAVY")),
     reason="takes minutes: set IBSWEEP_HEAVY=1")]
 
-# A store that cannot keep up loses values, so one worker runs these in turn.
+# A store that cannot keep up loses values, so only two run at a time: one
+# that keeps a core busy, and one that needs half of one.
 busy = pytest.mark.xdist_group("busy")
+calm = pytest.mark.xdist_group("calm")
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +70,8 @@ def test_telegraf_to_influxdb_and_opensearch(selene):
 
 
 # The shipped interval, and one that comes near MaxValuesPerSecond.
-@pytest.mark.parametrize("interval", [30, pytest.param(9, marks=busy)])
+@pytest.mark.parametrize("interval", [pytest.param(30, marks=calm),
+                                      pytest.param(9, marks=busy)])
 @pytest.mark.parametrize("route", ["network", "udp"])
 def test_collectd_to_influxdb(selene, route, interval):
     config = shipped("collectd/fabric.conf",
