@@ -182,20 +182,31 @@ static int see_request(const struct ibs_route *route, const uint8_t *mad)
 	return run.input.size && *run.input.data == 0xff && next() ? -EIO : 0;
 }
 
-static struct lie *lie_for(uint64_t key)
+static struct lie *find_lie(uint64_t key)
 {
-	unsigned at = 0;
-
-	while (at < run.lie_count && run.lies[at].key != key)
-		at++;
-	if (at == MAX_LIES)
-		return &run.lies[0];
-	if (at == run.lie_count)
-		run.lies[run.lie_count++] = (struct lie){ key };
-	return &run.lies[at];
+	for (unsigned i = 0; i < run.lie_count; i++)
+		if (run.lies[i].key == key)
+			return &run.lies[i];
+	return NULL;
 }
 
-static int spoil(unsigned how, struct ibs_datagram *datagram, struct lie *lie)
+static void add_lie(uint64_t key, unsigned at, unsigned count)
+{
+	struct lie *lie = find_lie(key);
+
+	if (!lie && run.lie_count == MAX_LIES)
+		return;
+	if (!lie) {
+		lie = &run.lies[run.lie_count++];
+		*lie = (struct lie){ key };
+	}
+	for (; count && at < DATA_SIZE; count--, at++) {
+		lie->told[at] = true;
+		lie->data[at] = next();
+	}
+}
+
+static int spoil(unsigned how, struct ibs_datagram *datagram, uint64_t key)
 {
 	uint8_t *mad = datagram->mad;
 	unsigned size = is_smp_class(mad[MAD_CLASS]) ? 64 : DATA_SIZE;
@@ -223,21 +234,19 @@ static int spoil(unsigned how, struct ibs_datagram *datagram, struct lie *lie)
 		fake_wait_ns(at * IBS_NS_PER_MS);
 		return at ? 0 : -ENODEV;
 	default:
-		for (unsigned n = how - 5; n && at < DATA_SIZE; n--, at++) {
-			lie->told[at] = true;
-			lie->data[at] = next();
-		}
+		add_lie(key, at, how - 5);
 	}
 	return 0;
 }
 
 static int see_reply(struct ibs_datagram *datagram)
 {
-	struct lie *lie = lie_for(*key_of(datagram->mad));
+	uint64_t key = *key_of(datagram->mad);
 	uint8_t choice = next();
-	int rc = choice & 0x80 ? spoil(choice >> 3 & 15, datagram, lie) : 0;
+	int rc = choice & 0x80 ? spoil(choice >> 3 & 15, datagram, key) : 0;
+	const struct lie *lie = find_lie(key);
 
-	for (unsigned at = 0; at < DATA_SIZE; at++)
+	for (unsigned at = 0; lie && at < DATA_SIZE; at++)
 		if (lie->told[at])
 			datagram->mad[MAD_DATA + at] = lie->data[at];
 	/* Later requests overtake each other. */
