@@ -144,6 +144,24 @@ LOGIC_TEST(a_stuck_wait_counter_keeps_no_congestion_finding_active)
 	sticks("leaf01:5", "spine01:4", SPINE_IS_ROOT);
 }
 
+static void sticks_during_hold(const char *port, const char *fault)
+{
+	new_world();
+	managed_tree();
+	fake_do("capabilities %s 0x5a00 0", port);
+	judge("--hold 600 --stall-threshold 0.001");
+	stall(port, 0.01);
+	finds(fault);
+	fake_do("set %s xmit_wait=0x100000000", port);
+	finds("counter_saturated info");
+}
+
+LOGIC_TEST(a_finding_whose_wait_counter_sticks_ends_without_the_hold)
+{
+	sticks_during_hold("leaf02:2", SLOW_RECEIVER);
+	sticks_during_hold("leaf01:5", SPINE_IS_ROOT);
+}
+
 LOGIC_TEST(a_slow_receiver_that_is_switched_off_is_only_down)
 {
 	managed_tree();
