@@ -14,6 +14,8 @@ libcore_la_SOURCES = \
 	common/analysis/findings/store.h \
 	common/analysis/findings/subject.c \
 	common/analysis/findings/subject.h \
+	common/analysis/ledger/details_ledger.c \
+	common/analysis/ledger/details_ledger.h \
 	common/analysis/ledger/driver_counters.c \
 	common/analysis/ledger/driver_counters.h \
 	common/analysis/ledger/fabric_ledger.c \
@@ -108,6 +110,7 @@ libcore_la_SOURCES = \
 	common/model/backend.h \
 	common/model/cabling.c \
 	common/model/cabling.h \
+	common/model/congestion_control.h \
 	common/model/counter_table.h \
 	common/model/counters.c \
 	common/model/counters.h \
@@ -190,6 +193,7 @@ libcore_la_SOURCES = \
 	common/source/mad/window.c \
 	common/source/mad/window.h \
 	common/source/probes/clear.c \
+	common/source/probes/congestion_control.c \
 	common/source/probes/counters.c \
 	common/source/probes/details.c \
 	common/source/probes/identity.c \

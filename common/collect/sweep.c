@@ -1,9 +1,9 @@
 #include "collect/sweep.h"
 
+#include "analysis/ledger/details_ledger.h"
 #include "analysis/ledger/fabric_ledger.h"
 #include "analysis/ledger/totals.h"
 #include "analysis/track/reachability.h"
-#include "model/port_details.h"
 #include "source/probes/managers.h"
 
 /*
@@ -46,8 +46,6 @@ static void discard_readings(struct ibs_fabric *fabric)
 
 		if (end)
 			end->reading.present = 0;
-		if (end && end->details)
-			end->details->read = 0;
 	}
 }
 
@@ -80,6 +78,7 @@ static int probe_and_account(struct ibs_sweeper *self, int64_t deadline_ns,
 		lose_fabric(fabric, ibs_time_ns(context));
 	*rediscover = ibs_fabric_ledger_update(fabric, context->options,
 					       ibs_time_ns(context), effort);
+	ibs_details_ledger_update(fabric);
 	ibs_totals_update(fabric);
 	if (!context->options->clear_counters)
 		return 0;

@@ -36,7 +36,6 @@ struct ibs_end {
 	struct ibs_link link;
 	int64_t rate_bps; /* 0: unknown */
 	struct ibs_reading reading;
-	struct ibs_details *details; /* fabric ports at full detail, or NULL */
 
 	struct ibs_meter meter;
 	struct ibs_end_track track;

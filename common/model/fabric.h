@@ -66,8 +66,7 @@ struct ibs_target {
 	int64_t response_ns; /* this sweep's quickest; 0: none */
 	bool displaced;	     /* another node answered at its LID */
 	uint8_t reach;	     /* enum ibs_reach */
-	uint8_t silent_sweeps;	   /* in a row, while it was routable */
-	int8_t congestion_control; /* 1, 0, or -1 for unknown */
+	uint8_t silent_sweeps; /* in a row, while it was routable */
 
 	/* The source's own. */
 	struct ibs_pma_caps pma_caps;
@@ -76,7 +75,6 @@ struct ibs_target {
 	uint16_t ports_owed;  /* from there, by a sweep that ran out of time */
 	bool guid_unverified; /* its readings wait for a look at its GUID */
 	bool ask_address;     /* its capabilities may have changed */
-	bool ask_congestion_control, no_congestion_control;
 
 	struct ibs_target_track track;
 };

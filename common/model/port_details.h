@@ -4,6 +4,9 @@
 
 #include "model/counters.h"
 
+/* Its side table has a struct ibs_details for each port. */
+#define IBS_DETAILS_PROBE "details"
+
 #define IBS_MAX_LANES 12
 #define IBS_VLS 16
 #define IBS_SLS 16
@@ -48,11 +51,11 @@ extern const struct ibs_attribute_def ibs_attribute_defs[IBS_ATTRIBUTE_COUNT];
 struct ibs_details {
 	/* From the source. */
 	uint32_t raw[IBS_CELL_COUNT];
-	bool due;      /* to be read in this sweep */
 	uint32_t read; /* in this sweep */
 	int64_t fec_ns;
 	uint8_t fec_attribute; /* the layout in use; 0: not known */
 	uint8_t refused; /* by this port; both layouts count as the plain */
+	int64_t refused_after_ns; /* the silent_ns of its target then */
 
 	/* From the ledger. */
 	struct ibs_tally tallies[IBS_CELL_COUNT];

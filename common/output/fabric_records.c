@@ -1,5 +1,5 @@
 /* ib_node, ib_sm, ib_tier and ib_fabric. */
-#include "model/fabric.h"
+#include "model/congestion_control.h"
 #include "output/common_fields.h"
 #include "output/table.h"
 
@@ -182,6 +182,10 @@ static struct ibs_record *begin_node(struct ibs_walk *walk,
 static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 {
 	const struct ibs_field *f = node_fields;
+	const struct ibs_congestion_control *control = ibs_side_node(
+		ibs_fabric_side_table(walk->report->fabric,
+				      IBS_CONGESTION_CONTROL_PROBE),
+		target->node);
 	const struct ibs_fabric_node *node =
 		&walk->report->fabric->nodes[target->node];
 	struct ibs_record *record =
@@ -209,9 +213,11 @@ static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 	ibs_record_real(record, &f[NODE_OVERSUBSCRIPTION],
 			node->oversubscription);
 	ibs_record_real(record, &f[NODE_IMBALANCE], node->uplink_imbalance);
-	if (target->congestion_control >= 0 && target->reach == IBS_ANSWERS)
+	if (control && control->known &&
+	    control->silent_ns == target->silent_ns &&
+	    target->reach == IBS_ANSWERS)
 		ibs_record_integer(record, &f[NODE_CONGESTION_CONTROL],
-				   target->congestion_control);
+				   control->enabled);
 	return ibs_walk_emit(walk);
 }
 

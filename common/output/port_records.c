@@ -160,7 +160,8 @@ static void add_tags(struct ibs_record *record, const struct ibs_fabric *fabric,
 			graph->nodes[peer->node].guid, peer->number);
 }
 
-static int emit_port(struct ibs_walk *walk, uint32_t index)
+static int emit_port(struct ibs_walk *walk, uint32_t index,
+		     const struct ibs_details *details)
 {
 	const struct ibs_report *report = walk->report;
 	const struct ibs_fabric *fabric = report->fabric;
@@ -185,14 +186,17 @@ static int emit_port(struct ibs_walk *walk, uint32_t index)
 	if (end->meter.present && !isnan(end->meter.derived[IBS_STALL_RATIO]))
 		ibs_record_integer(record, &backpressured_field,
 				   end->track.backpressured);
-	if (end->details && end->details->present)
-		add_details(record, end->details);
+	if (details && details->present)
+		add_details(record, details);
 	return ibs_walk_emit(walk);
 }
 
 int ibs_walk_ports(struct ibs_walk *walk)
 {
 	const struct ibs_fabric *fabric = walk->report->fabric;
+	const struct ibs_side_table *details =
+		fabric ? ibs_fabric_side_table(fabric, IBS_DETAILS_PROBE) :
+			 NULL;
 	bool all = walk->report->options->detail > IBS_DETAIL_SUMMARY;
 	int rc = 0;
 
@@ -200,6 +204,6 @@ int ibs_walk_ports(struct ibs_walk *walk)
 	     i++)
 		if (fabric->ports[i] &&
 		    (all || ibs_port_flagged(&walk->report->fabric_flags, i)))
-			rc = emit_port(walk, i);
+			rc = emit_port(walk, i, ibs_side_port(details, i));
 	return rc;
 }

@@ -223,3 +223,63 @@ LOGIC_TEST(a_spell_of_loss_does_not_end_the_details)
 	fake_do("loss 0");
 	SWEEP_UNTIL(every_port_has_every_detail());
 }
+
+static int lose_congestion_requests(const struct ibs_route *route,
+				    const uint8_t *mad)
+{
+	(void)route;
+	return mad[MAD_CLASS] == CLASS_CC ? -EIO : 0;
+}
+
+LOGIC_TEST(congestion_control_is_left_out_once_it_goes_unanswered)
+{
+	fake_do(SMALL_TREE);
+	fake_do("congestion-control spine01 15");
+	watch(EVERY_SWEEP " --rediscover 2");
+	SWEEP_UNTIL(count("ib_node congestion_control") == 4);
+	fake_taps.request = lose_congestion_requests;
+	sweeps(5, 1);
+	assert_int_equal(count("ib_node congestion_control"), 0);
+
+	/* A key may protect it, so only a return from silence reopens it. */
+	fake_taps.request = NULL;
+	fake_do("silence spine01");
+	sweeps(3, 1);
+	fake_do("revive spine01");
+	sweeps(5, 1);
+	assert_has(one("ib_node congestion_control"),
+		   "node=spine01 congestion_control=1");
+}
+
+LOGIC_TEST(details_that_overrun_resume_where_they_stopped)
+{
+	bool detailed[FAKE_MAX_PORTS] = { false };
+	unsigned ports = 0, overruns = 0;
+
+	fake_do(SMALL_TREE);
+	fake_do("service all 0.005");
+	watch(EVERY_SWEEP " --sweep-timeout 0.3");
+	for (int i = 0; i < 8; i++) {
+		sweep();
+		overruns += last_report()->effort.cut_short;
+		FOR_EACH (record, "ib_port fec_corrected_blocks") {
+			bool *seen = &detailed[port_of(record) - fake->ports];
+
+			ports += !*seen;
+			*seen = true;
+		}
+	}
+	assert_true(overruns > 0);
+	assert_int_equal(ports, SMALL_TREE_PORTS);
+}
+
+LOGIC_TEST(a_switch_that_drops_smps_does_not_delay_the_details)
+{
+	fake_do(SMALL_TREE);
+	watch(EVERY_SWEEP " --sweep-timeout 3");
+	sweep();
+	fake_do("silence leaf02 lid-smps");
+	sweeps(2, 1);
+	assert_false(last_report()->effort.cut_short);
+	assert_has(port_at("leaf02:8"), "rcv_fecn !fec_corrected_blocks");
+}

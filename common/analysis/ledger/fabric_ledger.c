@@ -1,10 +1,7 @@
 #include "analysis/ledger/fabric_ledger.h"
 
-#include <math.h>
-
 #include "analysis/ledger/ledger.h"
 #include "analysis/topology/missing_links.h"
-#include "model/port_details.h"
 
 /* Devices report a tick size, but these families do not mean what they say. */
 static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,
@@ -21,59 +18,6 @@ static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,
 		return 32 * lanes;
 	default:
 		return options->wait_tick_bytes * lanes;
-	}
-}
-
-/* Returns how much the cells that count corrections rose, or NAN. */
-static double fold_attribute(struct ibs_details *details,
-			     enum ibs_detail_attribute which)
-{
-	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
-	bool primed = details->primed & IBS_BIT(which);
-	double corrections = primed ? 0 : NAN;
-
-	for (unsigned i = 0; i < def->cell_count; i++) {
-		unsigned cell = def->first_cell + i;
-		uint64_t rise;
-		bool exact =
-			ibs_tally_update(&details->tallies[cell],
-					 details->raw[cell], def->bits, &rise);
-
-		details->saturated +=
-			details->raw[cell] == ibs_counter_limit(def->bits);
-		if (cell == IBS_CELL_RS_SYMBOLS ||
-		    (cell >= IBS_CELL_LANE_CORRECTED &&
-		     cell < IBS_CELL_LANE_UNCORRECTED))
-			corrections += exact ? (double)rise : NAN;
-	}
-	details->primed |= IBS_BIT(which);
-	return corrections;
-}
-
-static void fold_details(struct ibs_details *details, int64_t rate_bps)
-{
-	details->present = details->read;
-	details->read = details->saturated = 0;
-	details->corrections = details->fec_seconds = details->pre_fec_ber =
-		NAN;
-	for (uint32_t left = details->present; left; left &= left - 1) {
-		enum ibs_detail_attribute which = __builtin_ctz(left);
-		double corrections = fold_attribute(details, which);
-
-		if (which < IBS_ATTRIBUTE_FEC_PLAIN)
-			continue;
-		/* The last reading of the other layout is now out of date. */
-		details->primed &= ~IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN +
-					    IBS_ATTRIBUTE_FEC_RS - which);
-		details->corrections = corrections;
-		details->fec_seconds =
-			ibs_seconds(details->fec_ns - details->last_fec_ns);
-		details->last_fec_ns = details->fec_ns;
-		if (rate_bps &&
-		    corrections / details->fec_seconds <= (double)rate_bps)
-			details->pre_fec_ber = corrections /
-					       details->fec_seconds /
-					       (double)rate_bps;
 	}
 }
 
@@ -102,8 +46,6 @@ const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 				  tick_bytes(&graph->nodes[target->node],
 					     end->link.mode.width, options));
 		end->reading.present = 0;
-		if (end->details)
-			fold_details(end->details, end->rate_bps);
 
 		if (end->meter.present)
 			effort->ports_read++;

@@ -100,14 +100,13 @@ static void add_target(struct ibs_fabric *next, const struct ibs_fabric *before,
 	if (next->nodes[own->node].target == IBS_NONE)
 		next->nodes[own->node].target = next->target_count;
 	next->target_count++;
-	*target = old ? *old : (struct ibs_target){ .congestion_control = -1 };
+	*target = old ? *old : (struct ibs_target){ 0 };
 	target->node = own->node;
 	target->first_port = port;
 	target->port_count = node->type == IBS_SWITCH ? node->port_count : 1;
 	target->next_port %= target->port_count;
 	target->ports_owed = IBS_MIN(target->ports_owed, target->port_count);
 	target->same_lid = IBS_NONE;
-	target->ask_congestion_control = node->type == IBS_SWITCH;
 
 	/* What the discovery could not read keeps the address that it had. */
 	if (!own->address.lid && !own->address.capabilities)

@@ -83,8 +83,9 @@ bool ibs_link_has_any_mode(const struct ibs_fabric *fabric, uint32_t port)
 	       ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP;
 }
 
-static int track_link(struct ibs_fabric *fabric, struct ibs_tracked_link *link,
-		      uint32_t port)
+static int track_link(struct ibs_fabric *fabric,
+		      const struct ibs_side_table *details,
+		      struct ibs_tracked_link *link, uint32_t port)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[port].peer;
@@ -98,7 +99,7 @@ static int track_link(struct ibs_fabric *fabric, struct ibs_tracked_link *link,
 	link->ends[0] = end;
 	link->ends[1] = ibs_fabric_end(fabric, peer);
 	for (unsigned i = 0; i < link->end_count; i++)
-		link->details[i] = link->ends[i]->details;
+		link->details[i] = ibs_side_port(details, i ? peer : port);
 
 	int rc = ibs_track_link(link);
 
@@ -121,6 +122,8 @@ int ibs_track_links(struct ibs_fabric *fabric,
 		    const struct ibs_options *options, int64_t now_ns)
 {
 	const struct ibs_graph *graph = fabric->graph;
+	const struct ibs_side_table *details =
+		ibs_fabric_side_table(fabric, IBS_DETAILS_PROBE);
 	struct ibs_fabric_track *track = &fabric->track;
 	struct ibs_tracked_link link = { options, now_ns, !track->since_ns };
 	int rc = 0;
@@ -146,7 +149,8 @@ int ibs_track_links(struct ibs_fabric *fabric,
 				    is_stale(fabric, i, target);
 		count_stuck_wait(&track->stuck_waits, &port->end.meter);
 		ibs_backpressure_add(fabric, options, i);
-		if (ibs_graph_leads(graph, i) && track_link(fabric, &link, i))
+		if (ibs_graph_leads(graph, i) &&
+		    track_link(fabric, details, &link, i))
 			rc = -ENOMEM;
 	}
 	return rc;

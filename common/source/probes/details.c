@@ -1,8 +1,5 @@
-#include "source/probes/probe.h"
-
-#include <stdlib.h>
-
-#include <infiniband/mad.h>
+/* Reads the further counters of full detail, for a share of the ports. */
+#include "source/probes/turns.h"
 
 #include "source/mad/pma.h"
 #include "source/mad/smp.h"
@@ -10,204 +7,155 @@
 /* So many ports cost little, so a small fabric is read whole every time. */
 #define LEAST_SHARE 256
 
-#define SWITCH_CONGESTION_SETTING 0x14
+/* The steps before these are the attributes of the same number. */
+enum {
+	STEP_FEC_MODE = IBS_ATTRIBUTE_FEC_PLAIN,
+	STEP_FEC,
+	STEP_COUNT,
+};
 
-/* A target's steps: for each port the attributes, with FEC as one, and last. */
-#define STEPS_PER_PORT (IBS_ATTRIBUTE_FEC_PLAIN + 1)
+#define FEC IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN)
 
-/* The ports of this sweep's share, if they can be asked. */
-static struct ibs_details *due(const struct ibs_fabric *fabric, uint32_t port)
+struct node_entry {
+	/* After an SMP that had no reply, the next waits for this share. */
+	uint32_t smps_from_share;
+};
+
+/* Every n-th port, so that all switches share the work of each sweep. */
+static bool due(const struct ibs_visit *visit)
 {
-	const struct ibs_end *end = ibs_fabric_end(fabric, port);
+	if (visit->port == IBS_NONE)
+		return false;
 
-	return end && end->details && end->details->due ? end->details : NULL;
+	struct ibs_details *details = visit->entry;
+	bool read = ibs_fabric_end(visit->fabric, visit->port)->reading.present;
+	uint32_t stride =
+		IBS_MIN((uint32_t)visit->options->detail_sweeps,
+			visit->fabric->graph->port_count / LEAST_SHARE);
+
+	/* It may come back with other firmware. */
+	if (!read || details->refused_after_ns != visit->target->silent_ns)
+		details->refused = 0;
+	details->refused_after_ns = visit->target->silent_ns;
+	stride = IBS_MAX(stride, 1);
+	return read && visit->port % stride == visit->share % stride;
 }
 
-static bool has_fec(const struct ibs_link *link)
+static bool is_supported(const struct ibs_visit *visit, uint32_t attribute_bit)
 {
-	return link->mode.speed >= IBS_FDR10;
+	const struct ibs_details *details = visit->entry;
+
+	return !((visit->target->pma_caps.no_attributes | details->refused) &
+		 attribute_bit);
 }
 
-/* The reply does not say which layout it has; the active FEC mode does. */
-static bool layout_in_doubt(const struct ibs_target *target)
+/* The FEC reply does not say which layout it has; the active FEC mode does. */
+static bool ask_fec_mode(const struct ibs_visit *visit,
+			 struct ibs_request *request)
 {
-	return target->pma_caps.rs_fec &&
-	       (target->address.capabilities2 & IBS_CAP2_PORT_INFO_EXT);
-}
+	const struct ibs_target *target = visit->target;
+	const struct ibs_end *end = ibs_fabric_end(visit->fabric, visit->port);
+	const struct node_entry *node =
+		ibs_side_node(visit->table, target->node);
+	struct ibs_details *details = visit->entry;
 
-static bool next_layout(struct ibs_scheduler *scheduler,
-			struct ibs_target *target, struct ibs_request *request)
-{
-	const struct ibs_fabric *fabric = scheduler->fabric;
-
-	while (target->entry.step < target->port_count) {
-		uint32_t port = target->first_port + target->entry.step++;
-		struct ibs_details *details = due(fabric, port);
-
-		if (!details || !has_fec(&fabric->ports[port]->end.link) ||
-		    (details->refused & IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN)))
-			continue;
-		if (!layout_in_doubt(target)) {
-			details->fec_attribute = IBS_ATTRIBUTE_FEC_PLAIN;
-			continue;
-		}
-		request->mad_class = ibs_smp_class(fabric, target);
-		request->attribute = IBS_PORT_INFO_EXT;
-		request->port = port;
-		request->modifier = fabric->graph->ports[port].number;
-		return true;
+	details->fec_attribute = 0;
+	if (end->link.mode.speed < IBS_FDR10 || !is_supported(visit, FEC))
+		return false;
+	if (!target->pma_caps.rs_fec ||
+	    !(target->address.capabilities2 & IBS_CAP2_PORT_INFO_EXT)) {
+		details->fec_attribute = IBS_ATTRIBUTE_FEC_PLAIN;
+		return false;
 	}
+	if (!node || visit->share < node->smps_from_share)
+		return false;
+	request->mad_class = ibs_smp_class(visit->fabric, target);
+	request->attribute = IBS_PORT_INFO_EXT;
+	request->modifier = request->port_number;
+	return true;
+}
+
+static bool ask_counters(const struct ibs_visit *visit,
+			 struct ibs_request *request)
+{
+	const struct ibs_details *details = visit->entry;
+	bool fec = *visit->step == STEP_FEC;
+
+	if (!is_supported(visit, fec ? FEC : IBS_BIT(*visit->step)) ||
+	    (fec && !details->fec_attribute))
+		return false;
+	request->mad_class = IBS_CLASS_PERF;
+	request->argument = fec ? details->fec_attribute : *visit->step;
+	request->attribute = ibs_pma_attribute_id(request->argument);
+	return true;
+}
+
+static bool next(const struct ibs_visit *visit, struct ibs_request *request)
+{
+	for (; *visit->step < STEP_COUNT; ++*visit->step)
+		if (*visit->step == STEP_FEC_MODE ?
+			    ask_fec_mode(visit, request) :
+			    ask_counters(visit, request))
+			return true;
 	return false;
 }
 
-static void layout_done(struct ibs_scheduler *scheduler,
-			struct ibs_target *target,
-			const struct ibs_reply *reply)
+static void take_fec_mode(const struct ibs_visit *visit,
+			  const struct ibs_reply *reply)
 {
-	struct ibs_details *details =
-		due(scheduler->fabric, reply->request.port);
+	struct node_entry *node =
+		ibs_side_node(visit->table, visit->target->node);
+	struct ibs_details *details = visit->entry;
 
-	(void)target;
 	if (reply->outcome == IBS_REPLIED)
 		details->fec_attribute =
 			(uint8_t)ibs_smp_fec_attribute(reply->data);
 	else if (reply->outcome == IBS_UNSUPPORTED)
-		details->refused |= IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN);
+		details->refused |= FEC;
+	else if (reply->outcome == IBS_NO_REPLY)
+		node->smps_from_share = visit->share + 1;
 }
 
-static bool next_attribute(struct ibs_scheduler *scheduler,
-			   struct ibs_target *target,
-			   struct ibs_request *request)
+static bool ever_read(const struct ibs_visit *visit, unsigned attribute)
 {
-	const struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_queue_entry *entry = &target->entry;
+	for (uint32_t i = 0; i < visit->target->port_count; i++) {
+		const struct ibs_details *details = ibs_side_port(
+			visit->table, visit->target->first_port + i);
 
-	/* It has answered in this sweep, whatever it makes of these. */
-	entry->answered = true;
-	while (entry->step < target->port_count * STEPS_PER_PORT) {
-		uint32_t port =
-			target->first_port + entry->step / STEPS_PER_PORT;
-		unsigned which = entry->step++ % STEPS_PER_PORT;
-		const struct ibs_details *details = due(fabric, port);
-
-		if (!details ||
-		    ((target->pma_caps.no_attributes | details->refused) &
-		     IBS_BIT(which)) ||
-		    (which == IBS_ATTRIBUTE_FEC_PLAIN &&
-		     !details->fec_attribute))
-			continue;
-		request->mad_class = IBS_CLASS_PERF;
-		request->argument = which == IBS_ATTRIBUTE_FEC_PLAIN ?
-					    details->fec_attribute :
-					    (uint8_t)which;
-		request->attribute = ibs_pma_attribute_id(request->argument);
-		request->port = port;
-		request->port_number = fabric->graph->ports[port].number;
-		return true;
-	}
-	if (!target->ask_congestion_control || target->no_congestion_control)
-		return false;
-	target->ask_congestion_control = false;
-	request->mad_class = IBS_CLASS_CONGESTION;
-	request->attribute = SWITCH_CONGESTION_SETTING;
-	return true;
-}
-
-static bool ever_read(const struct ibs_fabric *fabric,
-		      const struct ibs_target *target, unsigned which)
-{
-	for (uint32_t i = 0; i < target->port_count; i++) {
-		const struct ibs_end *end =
-			ibs_fabric_end(fabric, target->first_port + i);
-
-		if (end && end->details &&
-		    ((end->details->primed | end->details->read) &
-		     IBS_BIT(which)))
+		if (details &&
+		    ((details->primed | details->read) & IBS_BIT(attribute)))
 			return true;
 	}
 	return false;
 }
 
-static void take_congestion_control(struct ibs_target *target,
-				    const struct ibs_reply *reply)
+static void take_counters(const struct ibs_visit *visit,
+			  const struct ibs_reply *reply)
 {
-	/* A key may protect it, and then each attempt raises a trap. */
-	target->no_congestion_control = reply->outcome == IBS_UNSUPPORTED ||
-					reply->outcome == IBS_NO_REPLY;
-	if (reply->outcome == IBS_REPLIED)
-		target->congestion_control = (int8_t) !!mad_get_field(
-			reply->data, 0,
-			IB_CC_SWITCH_CONGESTION_SETTING_THRESHOLD_F);
-}
-
-static void attribute_done(struct ibs_scheduler *scheduler,
-			   struct ibs_target *target,
-			   const struct ibs_reply *reply)
-{
-	const struct ibs_request *request = &reply->request;
-
-	if (request->mad_class == IBS_CLASS_CONGESTION) {
-		take_congestion_control(target, reply);
-		return;
-	}
-
-	struct ibs_details *details = due(scheduler->fabric, request->port);
-	uint8_t bit =
-		IBS_BIT(IBS_MIN(request->argument, IBS_ATTRIBUTE_FEC_PLAIN));
+	struct ibs_details *details = visit->entry;
+	unsigned attribute = reply->request.argument;
+	uint8_t bit = IBS_BIT(IBS_MIN(attribute, IBS_ATTRIBUTE_FEC_PLAIN));
 
 	if (reply->outcome == IBS_REPLIED) {
-		ibs_pma_details(reply->data, request->argument, details);
-		if (request->argument >= IBS_ATTRIBUTE_FEC_PLAIN)
+		ibs_pma_details(reply->data, attribute, details);
+		if (bit == FEC)
 			details->fec_ns = reply->received_ns;
 	} else if (reply->outcome == IBS_UNSUPPORTED) {
 		/* A switch's internal ports may lack what the others have. */
 		details->refused |= bit;
 	} else if (reply->outcome == IBS_NO_REPLY &&
-		   !ever_read(scheduler->fabric, target, request->argument)) {
+		   !ever_read(visit, attribute)) {
 		/* Some devices ignore what they do not know. */
-		target->pma_caps.no_attributes |= bit;
+		visit->target->pma_caps.no_attributes |= bit;
 	}
 }
 
-/* Every n-th port, so that all switches share the work of each sweep. */
-static void choose_share(struct ibs_scheduler *scheduler)
+static void done(const struct ibs_visit *visit, const struct ibs_reply *reply)
 {
-	struct ibs_fabric *fabric = scheduler->fabric;
-	uint32_t count = fabric->graph->port_count;
-	uint32_t stride =
-		IBS_MIN((uint32_t)scheduler->context->options->detail_sweeps,
-			count / LEAST_SHARE);
-	uint32_t turn = scheduler->next_details++;
-
-	stride = IBS_MAX(stride, 1);
-	for (uint32_t port = 0; port < count; port++) {
-		struct ibs_end *end = ibs_fabric_end(fabric, port);
-
-		if (!end)
-			continue;
-		if (!end->details)
-			end->details = calloc(1, sizeof(*end->details));
-		if (!end->details)
-			continue;
-		/* It may come back with other firmware. */
-		if (!end->reading.present)
-			end->details->refused = 0;
-		end->details->fec_attribute = 0;
-		end->details->due =
-			port % stride == turn % stride && end->reading.present;
-	}
-}
-
-static int run_on_trusted(struct ibs_scheduler *scheduler,
-			  const struct ibs_job *job)
-{
-	struct ibs_fabric *fabric = scheduler->fabric;
-
-	ibs_scheduler_begin(scheduler, job);
-	for (uint32_t i = 0; i < fabric->target_count; i++)
-		if (ibs_target_trusted(&fabric->targets[i]))
-			ibs_scheduler_add(scheduler, &fabric->targets[i]);
-	return ibs_scheduler_run(scheduler);
+	if (*visit->step == STEP_FEC_MODE)
+		take_fec_mode(visit, reply);
+	else
+		take_counters(visit, reply);
 }
 
 static bool enabled(const struct ibs_options *options)
@@ -215,30 +163,19 @@ static bool enabled(const struct ibs_options *options)
 	return options->detail == IBS_DETAIL_FULL;
 }
 
-static int run(struct ibs_scheduler *scheduler)
-{
-	static const struct ibs_job layouts = { .smps = true,
-						.attempts = 1,
-						.strikes = 1,
-						.next = next_layout,
-						.done = layout_done };
-	static const struct ibs_job attributes = {
-		.attempts = 2,
-		.strikes = 2 * STEPS_PER_PORT,
-		.next = next_attribute,
-		.done = attribute_done,
-		.encode = ibs_pma_select_port
-	};
-
-	choose_share(scheduler);
-
-	int rc = run_on_trusted(scheduler, &layouts);
-
-	return rc ? rc : run_on_trusted(scheduler, &attributes);
-}
+static const struct ibs_turn_job job = {
+	.attempts = 2,
+	.strikes = 2 * STEP_COUNT,
+	.due = due,
+	.next = next,
+	.done = done,
+	.encode = ibs_pma_select_port,
+};
 
 const struct ibs_probe ibs_details_probe = {
-	.name = "details",
+	.name = IBS_DETAILS_PROBE,
+	.pace = IBS_IN_SHARES,
 	.enabled = enabled,
-	.run = run,
+	.turns = &job,
+	.side = { sizeof(struct ibs_details), sizeof(struct node_entry) },
 };

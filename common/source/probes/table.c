@@ -1,14 +1,15 @@
 #include "source/probes/probe.h"
 
-#define PROBES(ROW)               \
-	ROW(ibs_local_link_probe) \
-	ROW(ibs_counters_probe)   \
-	ROW(ibs_suspects_probe)   \
-	ROW(ibs_identity_probe)   \
-	ROW(ibs_links_probe)      \
-	ROW(ibs_moved_lids_probe) \
-	ROW(ibs_managers_probe)   \
-	ROW(ibs_details_probe)    \
+#define PROBES(ROW)                       \
+	ROW(ibs_local_link_probe)         \
+	ROW(ibs_counters_probe)           \
+	ROW(ibs_suspects_probe)           \
+	ROW(ibs_identity_probe)           \
+	ROW(ibs_links_probe)              \
+	ROW(ibs_moved_lids_probe)         \
+	ROW(ibs_managers_probe)           \
+	ROW(ibs_congestion_control_probe) \
+	ROW(ibs_details_probe)            \
 	ROW(ibs_clear_probe)
 
 #define DECLARE(probe) extern const struct ibs_probe probe;

@@ -159,7 +159,7 @@ int ibs_run_turns(struct ibs_scheduler *scheduler,
 	struct run run = { job,
 			   table,
 			   fabric,
-			   { scheduler->context->options, fabric,
+			   { scheduler->context->options, fabric, table,
 			     .now_ns = ibs_time_ns(scheduler->context) },
 			   allowance };
 	bool unfinished = false;

@@ -13,6 +13,7 @@
 struct ibs_visit {
 	const struct ibs_options *options;
 	const struct ibs_fabric *fabric;
+	const struct ibs_side_table *table;
 	struct ibs_target *target;
 	uint32_t port;	/* IBS_NONE: the target's node */
 	void *entry;	/* in the probe's side table */
