@@ -1,6 +1,11 @@
-"""Checks which folder includes which; docs/architecture.md says why."""
+"""Checks which folder includes which; docs/architecture.md says why.
+
+Given a build folder, it also refuses modules that use each other in a circle.
+"""
+import graphlib
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 from typing import Iterator
@@ -40,12 +45,16 @@ def may_include(folder: str, source: Path, header: str) -> bool:
                if re.fullmatch(pattern, header))
 
 
+def find_sources(pattern: str) -> list[Path]:
+    return sorted({path for folder in ALLOWED
+                   for path in Path(folder).rglob(pattern)})
+
+
 def violations() -> Iterator[str]:
-    sources = {path for folder in ALLOWED
-               for path in Path(folder).rglob("*.[ch]")}
+    sources = find_sources("*.[ch]")
     if not sources:
         yield "no sources: run this at the top of the project"
-    for source in sorted(sources):
+    for source in sources:
         folder = next(name for name in ALLOWED if str(source).startswith(name))
         for number, line in enumerate(source.read_text().split("\n"), 1):
             match = INCLUDE.match(line)
@@ -53,5 +62,45 @@ def violations() -> Iterator[str]:
                 yield f"{source}:{number}: {folder} may not include {match[1]}"
 
 
+def find_object(build: Path, source: Path) -> Path | None:
+    """Libtool puts objects in .libs, and automake may prefix their names."""
+    found = [path for prefix in ("", "*-", ".libs/", ".libs/*-") for path
+             in (build / source.parent).glob(f"{prefix}{source.stem}.o")]
+    return max(found, key=os.path.getmtime) if found else None
+
+
+def symbols(path: Path, which: str) -> list[str]:
+    listing = subprocess.check_output(["nm", "-gP", which, path], text=True)
+    return [line.split()[0] for line in listing.splitlines()]
+
+
+def circles(build: Path) -> Iterator[str]:
+    objects = {}
+    for source in find_sources("*.c"):
+        if path := find_object(build, source):
+            objects[source] = path
+        else:
+            yield f"{source} is not built in {build}"
+    # Two programs may use one name, so a name belongs to its top folder.
+    owners = {(source.parts[0], name): source
+              for source, path in objects.items()
+              for name in symbols(path, "--defined-only")}
+    uses = {source: {owners[source.parts[0], name]
+                     for name in symbols(path, "--undefined-only")
+                     if (source.parts[0], name) in owners}
+            for source, path in objects.items()}
+    while True:
+        try:
+            graphlib.TopologicalSorter(uses).prepare()
+            return
+        except graphlib.CycleError as error:
+            circle = error.args[1][::-1]
+            uses[circle[0]].remove(circle[1])
+            yield "a circle: " + " uses ".join(map(str, circle))
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(violations()) or 0)
+    faults = list(violations())
+    for argument in sys.argv[1:]:
+        faults += circles(Path(argument))
+    sys.exit("\n".join(faults) or 0)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from support import ROOT, Sim, parse_line, single_switch
+from support.paths import BUILD
 
 
 def script(name, *args, cwd=None):
@@ -82,6 +83,35 @@ def test_only_a_removed_device_excuses_the_librarys_double_free(
             getattr(sim.local, fault)()
             sim.local.restore()
         (sim.dir / "sanitizer.7").write_text(DOUBLE_FREE.format(culprit))
+
+
+def test_the_layering_check_finds_a_circle_between_modules(tmp_path):
+    (tmp_path / "common").mkdir()
+    (tmp_path / "build/common").mkdir(parents=True)
+
+    def check(**callees):
+        for name, callee in callees.items():
+            (tmp_path / f"common/{name}.c").write_text(
+                f"int {callee}(void); int {name}(void) {{return {callee}();}}")
+            subprocess.run(["cc", "-c", f"common/{name}.c", "-o",
+                            f"build/common/{name}.o"],
+                           cwd=tmp_path, check=True)
+        result = script("check_layers.py", "build", cwd=tmp_path)
+        assert result.returncode == bool(result.stderr)
+        return result.stderr
+
+    assert check(a="b", b="c", c="getpid") == ""
+    said = check(c="a")
+    assert said.count("a circle") == 1
+    assert all(f"common/{x}.c uses common/{y}.c" in said
+               for x, y in ("ab", "bc", "ca"))
+    (tmp_path / "build/common/b.o").unlink()
+    assert check() == "common/b.c is not built in build\n"
+
+
+def test_our_modules_form_no_circle():
+    result = script("check_layers.py", BUILD, cwd=ROOT)
+    assert (result.stderr, result.returncode) == ("", 0)
 
 
 def test_the_tally_counts_crashes_and_leaks_as_failures(tmp_path):
