@@ -24,6 +24,8 @@ struct ibs_option {
 	const char *key;
 	const char *section; /* a heading for adjacent rows, or NULL */
 	enum ibs_option_type type;
+	char letter; /* of its short form, such as -o; or 0 */
+	bool final;  /* like --help: the rest of the command line is ignored */
 	size_t offset;	      /* in the struct of values */
 	const char *argument; /* "FILE"; for a choice, its words between '|' */
 	const char *preset;   /* the default as one would type it, or NULL */
@@ -31,8 +33,6 @@ struct ibs_option {
 	double min, max;
 	/* A further test of the value, or NULL. */
 	int (*check)(const char *value, struct ibs_error *err);
-	char letter; /* of its short form, such as -o; or 0 */
-	bool final;  /* like --help: the rest of the command line is ignored */
 };
 
 /*
@@ -41,12 +41,13 @@ struct ibs_option {
  * SECONDS, a char * for TEXT and a struct ibs_strings for LIST.
  */
 #define IBS_OWN_OPTION(name, type, owner, member) \
-	name, NULL, NULL, IBS_OPTION_##type, offsetof(owner, member)
+	name, NULL, NULL, IBS_OPTION_##type, .offset = offsetof(owner, member)
 
 /* The time between sweeps. Each program has its own default and help. */
-#define IBS_INTERVAL_OPTION(owner, member, preset, help)  \
-	"interval", "Interval", NULL, IBS_OPTION_SECONDS, \
-		offsetof(owner, member), "SECONDS", preset, help, 0.01, 86400
+#define IBS_INTERVAL_OPTION(owner, member, preset, help)                    \
+	"interval", "Interval", NULL, IBS_OPTION_SECONDS,                   \
+		.offset = offsetof(owner, member), "SECONDS", preset, help, \
+		0.01, 86400
 
 /* The options that all programs share; its values are a struct ibs_options. */
 extern const struct ibs_option ibs_option_table[];

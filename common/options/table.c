@@ -57,7 +57,7 @@ static int check_mute(const char *value, struct ibs_error *err)
 
 #define OPTION(name, key, type, member)        \
 	name, key, SECTION, IBS_OPTION_##type, \
-		offsetof(struct ibs_options, member)
+		.offset = offsetof(struct ibs_options, member)
 
 const struct ibs_option ibs_option_table[] = {
 #define SECTION "What to collect"

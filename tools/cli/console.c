@@ -109,12 +109,6 @@ enum ibs_status ibs_complain(const char *format, ...)
 	return IBS_STATUS_UNKNOWN;
 }
 
-void ibs_must(int rc)
-{
-	if (rc)
-		exit(ibs_complain("out of memory"));
-}
-
 void *ibs_must_allocate(size_t count, size_t size)
 {
 	void *memory = ibs_array_create(count, size);

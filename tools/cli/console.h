@@ -2,7 +2,7 @@
 #ifndef IBS_CONSOLE_H
 #define IBS_CONSOLE_H
 
-#include <stddef.h>
+#include <stdlib.h>
 
 #include "command.h"
 
@@ -40,7 +40,11 @@ enum ibs_status ibs_complain(const char *format, ...) IBS_PRINTF(1, 2);
 void *ibs_must_allocate(size_t count, size_t size);
 
 /* Exits in the same way if @rc is not 0. */
-void ibs_must(int rc);
+static inline void ibs_must(int rc)
+{
+	if (rc)
+		exit(ibs_complain("out of memory"));
+}
 
 /*
  * While it is held, a termination signal is only recorded, so that requests in

@@ -184,7 +184,7 @@ void ibs_view_close(struct ibs_view *view)
 	ibs_saved_close(view->saved);
 	free(view->port_marks);
 	free(view->node_marks);
-	*view = (struct ibs_view){ 0 };
+	memset(view, 0, sizeof(*view));
 }
 
 char *ibs_subject_text(char to[IBS_SUBJECT_SIZE],

@@ -125,7 +125,7 @@ static void print_text(const struct ibs_view *view,
 	ibs_paint(ibs_status_ink(verdict->status), "%s",
 		  status_words[verdict->status]);
 	fputs(": ", stdout);
-	if (*reason)
+	if (*reason || !view->report)
 		puts(reason);
 	else
 		print_counts(view);
