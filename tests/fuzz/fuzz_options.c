@@ -100,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct ibs_options options;
 	const struct ibs_option_set sets[] = { { ibs_option_table, &options },
 					       { NULL } };
+	struct ibs_mutes mutes = { 0 };
 	int count = 0;
 
 	while (count < MAX_WORDS && fuzz_line(&input, word, sizeof(word)))
@@ -114,7 +115,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			fuzz_check_error(rc, &err);
 	}
 	check_ranges(&options);
-	ibs_muted(&options.mute, &finding);
+	REQUIRE(!ibs_mutes_replace(&mutes, &options.mute, NULL));
+	ibs_muted(&mutes, &finding);
+	free(mutes.items);
 	REQUIRE(ibs_device_selected(&options, "mlx5_0") ||
 		!ibs_port_selected(&options, "mlx5_0", 1));
 	ibs_options_release(&options);
