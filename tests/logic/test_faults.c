@@ -223,6 +223,27 @@ LOGIC_TEST(eleven_silent_nodes_among_280_cost_a_few_time_outs_each)
 	}
 }
 
+static int silence_after_two(const struct ibs_route *route, const uint8_t *mad)
+{
+	(void)route, (void)mad;
+	if (fake_requests("leaf02") == 2)
+		fake_do("silence leaf02");
+	return 0;
+}
+
+LOGIC_TEST(a_switch_that_dies_within_a_sweep_costs_a_few_time_outs)
+{
+	fake_do("tree 72 36");
+	start("--sweep-timeout 60");
+	sweeps(2, 1);
+	fake_node("leaf02")->model->requests = 0;
+	fake_taps.request = silence_after_two;
+	sweep();
+	assert_int_equal(count(PORTS_READ " node=leaf02"), 2);
+	assert_int_equal(count(PORTS_READ), cabled_ports() - 34);
+	assert_in_range(integer(one("ib_collector"), "timeouts"), 1, 33);
+}
+
 LOGIC_TEST(every_port_is_read_at_one_percent_loss)
 {
 	fake_do("tree 256 36");
