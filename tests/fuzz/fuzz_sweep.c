@@ -268,12 +268,14 @@ static int check_record(void *context, const struct ibs_record *record)
 
 static void set_up(uint8_t flags)
 {
+	/* With XDR, the core sends its SMPs by directed route. */
+	static const char *const speeds[] = { "QDR", "HDR", "NDR", "XDR" };
 	struct ibs_options *options = &run.options;
 
 	fake_begin();
 	fake_taps.request = see_request;
 	fake_taps.reply = see_reply;
-	fake_do("speed %s", flags & 64 ? "HDR" : "QDR");
+	fake_do("speed %s", speeds[flags >> 6]);
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(fabric); i++)
 		fake_do("%s", fabric[i]);
 
