@@ -108,8 +108,7 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 	struct ibs_host *host = &c->host;
 	int fd = ibs_sysfs_open(AT_FDCWD, c->class_path);
 	int rc = fd >= 0 || ibs_sysfs_absent(fd) ?
-			 ibs_sysfs_scan(host, fd, c->context->options,
-					c->context->hooks, err) :
+			 ibs_sysfs_scan(host, fd, c->context, err) :
 			 ibs_fail_errno(err, -fd, "cannot open %s",
 					c->class_path);
 

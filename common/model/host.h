@@ -80,9 +80,11 @@ struct ibs_hca {
 
 	char device[IBS_DEVICE_NAME_SIZE];
 	unsigned port;
-	bool swept;	 /* this sweep came to it before its deadline */
-	bool reachable;	 /* and found its state or a counter */
-	bool gone;	 /* from sysfs; kept because it is expected up */
+	bool swept;	/* this sweep came to it before its deadline */
+	bool reachable; /* and found its state or a counter */
+	bool gone;	/* from sysfs, and it is expected up */
+	/* When it left sysfs, or 0. Unless it is gone, it is just unknown. */
+	int64_t left_ns;
 	bool infiniband; /* not Ethernet, Omni-Path or EFA */
 	struct ibs_card card;
 	char link_layer[16], gid[IBS_GID_TEXT_SIZE];

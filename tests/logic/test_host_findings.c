@@ -185,3 +185,38 @@ LOGIC_TEST(ethernet_is_judged_by_its_rate)
 	fake_do("sysfs mlx5_0/ports/1/rate 40 Gb/sec (4X QDR)");
 	finds("link_degraded warning mlx5_0:1");
 }
+
+LOGIC_TEST(a_card_that_vanishes_keeps_its_findings_until_it_returns)
+{
+	const char *fault = "link_down warning mlx5_1:1";
+
+	two_cards();
+	judge(HOST);
+	set_link("mlx5_1/ports/1", false);
+	finds_on_host(fault);
+	fake_do("sysfs mlx5_1");
+	sweeps(3, 3600);
+	assert_findings(fault);
+	assert_cleared(NONE);
+	assert_has(one("ib_collector"), "ports_read=1 ports_missed=0");
+	assert_int_equal(count("ib_hca"), 1);
+	fake_do("card mlx5_1");
+	ends_with_only(fault);
+}
+
+LOGIC_TEST(a_vanished_card_is_forgotten_in_time_and_a_virtual_one_at_once)
+{
+	for (int is_virtual = 0; is_virtual < 2; is_virtual++, new_world()) {
+		fake_do("card mlx5_0");
+		if (is_virtual)
+			fake_do("sysfs mlx5_0/device/physfn/vendor 0x15b3");
+		judge(HOST "--forget 100");
+		set_link("mlx5_0/ports/1", false);
+		finds("link_down warning mlx5_0:1");
+		fake_do("sysfs mlx5_0");
+		sweeps(2, 45);
+		assert_int_equal(count_in(ACTIVE, ""), !is_virtual);
+		sweeps(2, 45);
+		assert_findings(NONE);
+	}
+}

@@ -40,7 +40,7 @@ static void account(struct ibs_hca *hca, const struct ibs_options *options,
 	ibs_driver_counters_update(&hca->device_counters);
 	if (hca->reachable)
 		effort->ports_read++;
-	else
+	else if (!hca->left_ns || hca->gone)
 		effort->ports_missed++;
 }
 

@@ -43,7 +43,8 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 	int rc = 0;
 
 	for (uint32_t i = 0; i < host->port_count; i++)
-		physical |= !host->ports[i]->card.is_virtual;
+		physical |= !host->ports[i]->card.is_virtual &&
+			    (!host->ports[i]->left_ns || host->ports[i]->gone);
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 
@@ -54,7 +55,8 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 			rc = -ENOMEM;
 		waits.count +=
 			!!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
-		waits.unread |= !hca->swept;
+		waits.unread |=
+			!hca->swept && ibs_wait_was_stuck(&hca->end.meter);
 	}
 	host->track.stuck_waits = waits;
 	if (!host->track.since_ns)

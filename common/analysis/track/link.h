@@ -22,6 +22,13 @@ int ibs_track_link(const struct ibs_tracked_link *link);
 /* INFINITY if it has been so since before we looked. */
 double ibs_seconds_in_state(const struct ibs_end *end, int64_t now_ns);
 
+/* Whether the wait counter was at its limit when it was last read. */
+static inline bool ibs_wait_was_stuck(const struct ibs_meter *meter)
+{
+	return (meter->primed & ~meter->wide) &&
+	       meter->tallies[IBS_XMIT_WAIT].last_raw == UINT32_MAX;
+}
+
 /* Whether the link, by its @first end, is active and does not flap. */
 static inline bool ibs_link_works(const struct ibs_end *first)
 {

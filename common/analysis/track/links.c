@@ -114,8 +114,7 @@ static void count_stuck_wait(struct ibs_stuck_waits *waits,
 			     const struct ibs_meter *meter)
 {
 	waits->count += !!(meter->saturated & IBS_BIT(IBS_XMIT_WAIT));
-	waits->unread |= !meter->present && (meter->primed & ~meter->wide) &&
-			 meter->tallies[IBS_XMIT_WAIT].last_raw == UINT32_MAX;
+	waits->unread |= !meter->present && ibs_wait_was_stuck(meter);
 }
 
 int ibs_track_links(struct ibs_fabric *fabric,

@@ -285,6 +285,8 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 		struct visit v = { ports[i], context, device_fd, device_fd };
 		char name[32];
 
+		if (v.hca->left_ns)
+			continue;
 		snprintf(name, sizeof(name), "ports/%u", v.hca->port);
 		if (device_fd >= 0)
 			v.port_fd = ibs_sysfs_open(device_fd, name);

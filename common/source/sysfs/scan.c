@@ -135,8 +135,18 @@ static void list_device(void *context, int class_fd, const char *name,
 	scan->rc = rc;
 }
 
-/* Virtual functions leave whenever a container or a guest takes one. */
-static void drop_unlisted(const struct scan *scan)
+/*
+ * Virtual functions leave whenever a container or a guest takes one. A physical
+ * card is remembered, since its faults do not end by its vanishing.
+ */
+static bool is_remembered(const struct scan *scan, const struct ibs_hca *hca,
+			  int64_t now_ns)
+{
+	return !hca->card.is_virtual &&
+	       now_ns - hca->left_ns < ibs_ns(scan->options->forget_s);
+}
+
+static void drop_unlisted(const struct scan *scan, int64_t now_ns)
 {
 	struct ibs_host *host = scan->host;
 	uint32_t kept = 0;
@@ -144,15 +154,19 @@ static void drop_unlisted(const struct scan *scan)
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 
-		if (!hca->listed && !hca->gone)
+		if (!hca->listed && !hca->left_ns)
 			ibs_log(scan->hooks,
 				hca->card.is_virtual ? IBS_LOG_DEBUG :
 						       IBS_LOG_WARNING,
 				"%s:%u has gone from sysfs", hca->device,
 				hca->port);
-		hca->gone = !hca->listed;
-		if (hca->listed || ibs_port_matches(&scan->options->expect_up,
-						    hca->device, hca->port))
+		if (hca->listed || !hca->left_ns)
+			hca->left_ns = hca->listed ? 0 : now_ns;
+		hca->gone = !hca->listed &&
+			    ibs_port_matches(&scan->options->expect_up,
+					     hca->device, hca->port);
+		if (hca->listed || hca->gone ||
+		    is_remembered(scan, hca, now_ns))
 			host->ports[kept++] = hca;
 		else
 			ibs_hca_destroy(hca);
@@ -161,10 +175,9 @@ static void drop_unlisted(const struct scan *scan)
 }
 
 int ibs_sysfs_scan(struct ibs_host *host, int class_fd,
-		   const struct ibs_options *options,
-		   const struct ibs_hooks *hooks, struct ibs_error *err)
+		   const struct ibs_context *context, struct ibs_error *err)
 {
-	struct scan scan = { host, options, hooks, err };
+	struct scan scan = { host, context->options, context->hooks, err };
 
 	for (uint32_t i = 0; i < host->port_count; i++)
 		host->ports[i]->listed = false;
@@ -174,6 +187,6 @@ int ibs_sysfs_scan(struct ibs_host *host, int class_fd,
 
 	if (rc && !ibs_sysfs_absent(rc))
 		return ibs_fail_errno(err, -rc, "cannot list the RDMA devices");
-	drop_unlisted(&scan);
+	drop_unlisted(&scan, ibs_time_ns(context));
 	return scan.rc;
 }

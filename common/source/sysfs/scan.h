@@ -3,7 +3,7 @@
 #define IBS_SYSFS_SCAN_H
 
 #include "base/error.h"
-#include "base/hooks.h"
+#include "model/backend.h"
 #include "model/host.h"
 
 /*
@@ -12,7 +12,6 @@
  * After an error @host holds the ports that it had, and those it could add.
  */
 int ibs_sysfs_scan(struct ibs_host *host, int class_fd,
-		   const struct ibs_options *options,
-		   const struct ibs_hooks *hooks, struct ibs_error *err);
+		   const struct ibs_context *context, struct ibs_error *err);
 
 #endif
