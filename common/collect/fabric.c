@@ -132,6 +132,7 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 {
 	struct fabric_input *self = input;
 	struct ibs_effort *effort = &facts->effort;
+	bool others_cut_short = effort->cut_short;
 	struct ibs_error why;
 
 	if (ibs_watched_files_refresh(&self->files, self->context) &&
@@ -143,6 +144,7 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 
 	if (rc)
 		return rc;
+	effort->cut_short = false;
 	rc = sweep_through_port(self, ibs_time_ns(self->context) + timeout_ns,
 				effort, &why);
 	if (rc == -ECANCELED)
@@ -160,6 +162,7 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 			     "raise sweep-timeout if this lasts");
 	else
 		ibs_latch_reset(&self->lateness);
+	effort->cut_short |= others_cut_short;
 	return ibs_own_port_report(&self->port, rc, &why, err);
 }
 

@@ -18,6 +18,7 @@ struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
 	uint32_t next_port; /* where a sweep ran out of time */
+	bool cut_short;	    /* the latest did */
 	struct ibs_latch failure, vacancy, lack, lateness;
 	char class_path[PATH_MAX];
 };
@@ -44,11 +45,7 @@ static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
 			return ibs_fail(err, ECANCELED, "asked to stop");
 		if (done && ibs_time_ns(c->context) > deadline_ns) {
 			c->next_port = at;
-			ibs_log_once(c->context->hooks, &c->lateness,
-				     IBS_LOG_WARNING,
-				     "this host's ports take longer to read "
-				     "than the sweep timeout, so they take "
-				     "turns; raise it, or exclude some");
+			c->cut_short = true;
 			break;
 		}
 		for (count = 1; at + count < host->port_count; count++)
@@ -137,8 +134,19 @@ static int read_input(void *self, int64_t timeout_ns, struct ibs_facts *facts,
 {
 	struct host_input *c = self;
 	struct ibs_error why;
+
+	c->cut_short = false;
+
 	int rc = read_host(c, timeout_ns, &why);
 
+	if (c->cut_short)
+		ibs_log_once(c->context->hooks, &c->lateness, IBS_LOG_WARNING,
+			     "this host's ports take longer to read than the "
+			     "sweep timeout allows, so they take turns; "
+			     "raise it, or exclude some");
+	else if (!rc)
+		ibs_latch_reset(&c->lateness);
+	facts->effort.cut_short |= c->cut_short;
 	facts->host = &c->host;
 	ibs_host_ledger_update(&c->host, c->context->options, &facts->effort);
 	if (!rc) {

@@ -17,6 +17,8 @@ static int64_t clock_ns(void *self, clockid_t clock)
 {
 	(void)self;
 	fake_wait_ns(fake->tick_ns);
+	if (fake_taps.clock)
+		fake_taps.clock();
 	return fake->now_ns + (clock == CLOCK_REALTIME ? FAKE_EPOCH_NS : 0);
 }
 

@@ -39,6 +39,8 @@ struct fake_taps {
 	/* May spoil each reply. Anything but 0 is the error of receiving. */
 	int (*reply)(struct ibs_datagram *datagram);
 	void (*discovery)(void);
+	/* Called at each look at the clock, and may make time pass. */
+	void (*clock)(void);
 };
 
 extern struct fake_taps fake_taps;

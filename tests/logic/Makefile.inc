@@ -3,6 +3,7 @@ logic_tests =
 logic_tests += tests/logic/findings.c tests/logic/findings.h
 logic_tests += tests/logic/test_congestion.c
 logic_tests += tests/logic/test_counters.c
+logic_tests += tests/logic/test_deadline.c
 logic_tests += tests/logic/test_detail.c
 logic_tests += tests/logic/test_errors.c
 logic_tests += tests/logic/test_faults.c
