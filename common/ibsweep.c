@@ -95,19 +95,28 @@ int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err)
 	return rc;
 }
 
-/* One input's failure costs no other. Returns the last. */
+/*
+ * Each input gets an equal part of the time that is left, and no less than its
+ * part of the whole. One's failure costs no other; the last is returned.
+ */
 static int read_inputs(struct ibs *ibs, struct ibs_facts *facts,
 		       struct ibs_error *err)
 {
-	int64_t timeout_ns = ibs_ns(facts->options->sweep_timeout_s);
-	int failure = 0;
+	int64_t whole_ns = ibs_ns(facts->options->sweep_timeout_s);
+	int64_t deadline_ns = ibs->report.started_ns + whole_ns;
+	int count = 0, failure = 0;
 
-	for (int i = 0; ibs_inputs[i] && failure != -ECANCELED; i++) {
+	for (int i = 0; ibs_inputs[i]; i++)
+		count += ibs->inputs[i] != NULL;
+	for (int i = 0, left = count; left && failure != -ECANCELED; i++) {
 		if (!ibs->inputs[i])
 			continue;
 
-		int rc = ibs_inputs[i]->read(ibs->inputs[i], timeout_ns, facts,
-					     err);
+		int64_t part_ns =
+			(deadline_ns - ibs_time_ns(&ibs->context)) / left--;
+		int rc = ibs_inputs[i]->read(ibs->inputs[i],
+					     IBS_MAX(part_ns, whole_ns / count),
+					     facts, err);
 
 		failure = rc ? rc : failure;
 	}

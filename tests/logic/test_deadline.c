@@ -47,3 +47,29 @@ LOGIC_TEST(a_slow_host_is_not_blamed_on_the_fabric)
 	assert_logged("this host's ports take longer", 1);
 	assert_logged("a sweep ran out of time", 0);
 }
+
+LOGIC_TEST(both_sources_share_one_deadline)
+{
+	fake_do(SMALL_TREE);
+	many_cards();
+	start("--source all --sweep-timeout 1");
+	sweep();
+	fake_do("service all 0.1");
+	fake_taps.clock = slow_sysfs;
+	fake_taps.request = end_slow_sysfs;
+	sweep();
+	assert_near(one("ib_collector"), "sweep_seconds", 1, 0.1);
+	assert_in_range(count("ib_hca"), 5, 39);
+	assert_in_range(count(PORTS_READ), 5, SMALL_TREE_PORTS - 1);
+}
+
+LOGIC_TEST(a_quick_host_leaves_its_time_to_the_fabric)
+{
+	fake_do(SMALL_TREE);
+	fake_do("card mlx5_0");
+	start("--source all --sweep-timeout 1");
+	sweep();
+	fake_do("service all 0.1");
+	sweep();
+	assert_near(one("ib_collector"), "sweep_seconds", 1, 0.1);
+}
