@@ -96,8 +96,8 @@ int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err)
 }
 
 /*
- * Each input gets an equal part of the time that is left, and no less than its
- * part of the whole. One's failure costs no other; the last is returned.
+ * Each input gets an equal part of the time that is left. One that overruns or
+ * fails costs the others little: they keep half their part of the whole.
  */
 static int read_inputs(struct ibs *ibs, struct ibs_facts *facts,
 		       struct ibs_error *err)
@@ -114,9 +114,9 @@ static int read_inputs(struct ibs *ibs, struct ibs_facts *facts,
 
 		int64_t part_ns =
 			(deadline_ns - ibs_time_ns(&ibs->context)) / left--;
-		int rc = ibs_inputs[i]->read(ibs->inputs[i],
-					     IBS_MAX(part_ns, whole_ns / count),
-					     facts, err);
+		int rc = ibs_inputs[i]->read(
+			ibs->inputs[i], IBS_MAX(part_ns, whole_ns / count / 2),
+			facts, err);
 
 		failure = rc ? rc : failure;
 	}
