@@ -16,7 +16,7 @@
 #include "source/files/mkey.h"
 #include "source/mad/smp.h"
 
-#define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW [MKEY_FILE]"
+#define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW <M_KEY"
 
 /* Switches first, so that records come in one order after every discovery. */
 static int compare_nodes(const void *a, const void *b)
@@ -117,6 +117,18 @@ static int number(const char *text)
 	return (int)strtol(text, NULL, 10);
 }
 
+/* An agent that has not restarted since an upgrade names a file instead. */
+static int read_mkey(const char *path, uint64_t *mkey, struct ibs_error *err)
+{
+	char text[IBS_GUID_TEXT_SIZE];
+
+	if (!fgets(text, sizeof(text), stdin))
+		return ibs_mkey_load(path, mkey, err);
+	return ibs_text_parse_guid(text, mkey) ?
+		       ibs_fail(err, EINVAL, "the input is no M_Key") :
+		       0;
+}
+
 static int discover(char **argv, struct ibs_graph *graph, struct ibs_error *err)
 {
 	ibnd_config_t config = { .timeout_ms = number(argv[3]),
@@ -124,7 +136,7 @@ static int discover(char **argv, struct ibs_graph *graph, struct ibs_error *err)
 				 .max_smps = number(argv[5]),
 				 .flags = IBND_CONFIG_MLX_EPI };
 
-	if (ibs_mkey_load(argv[6], &config.mkey, err))
+	if (read_mkey(argv[6], &config.mkey, err))
 		return -EINVAL;
 
 	ibnd_fabric_t *fabric =

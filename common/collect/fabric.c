@@ -60,7 +60,7 @@ static void discover_if_due(struct fabric_input *self)
 	if (self->fabric.graph)
 		ibs_own_port_refresh(&self->port);
 	ibs_rediscovery_start(&self->rediscovery, new_plan,
-			      &self->port.local.smi);
+			      &self->port.local.smi, self->files.mkey);
 }
 
 static int prepare(void *input, int timeout_ms, struct ibs_error *err)

@@ -54,12 +54,12 @@ static void conclude(struct ibs_rediscovery *self, int rc, int64_t started_ns,
 }
 
 void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
-			   const struct ibs_port_name *port)
+			   const struct ibs_port_name *port, uint64_t mkey)
 {
 	self->early = !is_scheduled(self, new_plan);
 	self->reason = NULL;
 
-	int rc = ibs_helper_start(&self->helper, port, &self->why);
+	int rc = ibs_helper_start(&self->helper, port, mkey, &self->why);
 
 	if (rc)
 		conclude(self, rc, ibs_time_ns(self->context), 0);

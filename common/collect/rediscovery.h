@@ -31,7 +31,7 @@ void ibs_rediscovery_request(struct ibs_rediscovery *self, const char *reason);
 /* Whether to start one. A @new_plan comes into force only with a graph. */
 bool ibs_rediscovery_is_due(const struct ibs_rediscovery *self, bool new_plan);
 void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
-			   const struct ibs_port_name *port);
+			   const struct ibs_port_name *port, uint64_t mkey);
 
 /* Takes over @graph. Returns 0 or -ENOMEM. */
 typedef int ibs_graph_taker(void *context, struct ibs_graph *graph,

@@ -6,7 +6,6 @@
 
 #include "fabric.h"
 #include "source/discovery/graph_stream.h"
-#include "source/files/mkey.h"
 
 static struct {
 	int64_t ends_ns;
@@ -65,12 +64,14 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 		 pid_t *pid)
 {
 	struct ibs_graph *graph = NULL;
+	char key[IBS_GUID_TEXT_SIZE] = "";
 	uint64_t m_key = 0;
 
-	(void)self;
+	(void)self, (void)argv;
 	if (fake_taps.discovery)
 		fake_taps.discovery();
-	if (!fake->helper && !ibs_mkey_load(argv[6], &m_key, NULL))
+	if (!fake->helper && read(fds[0], key, sizeof(key) - 1) > 0 &&
+	    !ibs_text_parse_guid(key, &m_key))
 		graph = fake_discover(m_key);
 	helper.ends_ns = fake->now_ns + fake->discovery_ns;
 	helper.status = fake->helper == FAKE_HELPER_CRASHES ?

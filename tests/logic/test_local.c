@@ -103,3 +103,19 @@ LOGIC_TEST(the_m_key_is_used_and_never_logged)
 	assert_only_down("leaf02:2");
 	assert_logged("5ec2e7c0ffee1234", 0);
 }
+
+LOGIC_TEST(discovery_goes_on_with_the_last_good_m_key)
+{
+	fake_do(SMALL_TREE);
+	fake_do("m-key 0x5ec2e7c0ffee1234");
+	fake_do("file mkey 0x5ec2e7c0ffee1234");
+	watch("--mkey-file mkey");
+	sweep();
+	fake_do("file mkey half written");
+	fake_do("node hca late");
+	fake_do("cable spine01:8 late");
+	sweeps(4, 1);
+	assert_logged("holds no M_Key", 1);
+	assert_logged("helper failed", 0);
+	assert_whole_fabric();
+}

@@ -3,17 +3,17 @@
 #include <limits.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "source/discovery/graph_stream.h"
 
 int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
-		     struct ibs_error *err)
+		     uint64_t mkey, struct ibs_error *err)
 {
 	const struct ibs_options *options = helper->context->options;
-	char path[PATH_MAX], numbers[4][16];
-	const char *const argv[] = {
-		path,	    port->device, numbers[0],	      numbers[1],
-		numbers[2], numbers[3],	  options->mkey_file, NULL
-	};
+	char path[PATH_MAX], numbers[4][16], key[IBS_GUID_TEXT_SIZE];
+	const char *const argv[] = { path,	 port->device, numbers[0],
+				     numbers[1], numbers[2],   numbers[3],
+				     NULL };
 
 	if (ibs_helper_locate(path, err))
 		return -ENOENT;
@@ -23,8 +23,8 @@ int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 	snprintf(numbers[2], sizeof(numbers[2]), "%d",
 		 options->mad_retries + 1);
 	snprintf(numbers[3], sizeof(numbers[3]), "%d", options->smp_window);
-	return ibs_child_start(helper, argv, "", options->discovery_timeout_s,
-			       err);
+	return ibs_child_start(helper, argv, ibs_text_guid(key, mkey),
+			       options->discovery_timeout_s, err);
 }
 
 int ibs_helper_collect(struct ibs_child *helper, struct ibs_graph **graph,

@@ -9,8 +9,9 @@
 #include "source/child.h"
 #include "source/mad/local_port.h"
 
+/* The key goes to its standard input: anybody can read a command line. */
 int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
-		     struct ibs_error *err);
+		     uint64_t mkey, struct ibs_error *err);
 
 /*
  * As ibs_child_collect(). The caller owns *@graph; *@took_ns is how long the
