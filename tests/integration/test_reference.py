@@ -28,6 +28,16 @@ def test_index_template_is_current():
     assert generate("index-template") == text, "run `make reference`"
 
 
+def test_every_kind_has_its_runbook_entry():
+    kinds = re.findall(r'(?:STATE|EVENT)\(\w+, "(\w+)"',
+                       (ROOT / "common/model/kinds.h").read_text())
+    page = (ROOT / "docs/findings.md").read_text()
+    runbook = page[page.index("## How findings behave"):]
+    assert "link_down" in kinds and "sm_changed" in kinds
+    for kind in kinds:
+        assert re.search(rf"^### {kind}$|^(\| |  )`{kind}`", runbook, re.M)
+
+
 def test_dashboards_are_current(tmp_path):
     subprocess.run([sys.executable, "-B",
                     ROOT / "tools/reference/dashboards.py", tmp_path],

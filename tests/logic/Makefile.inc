@@ -24,7 +24,11 @@ tests_logic_test_logic_SOURCES += tests/logic/harness.c tests/logic/harness.h
 tests_logic_test_logic_SOURCES += tests/logic/ports.c tests/logic/ports.h
 tests_logic_test_logic_LDADD = libfake.la $(LDADD)
 
+tests_logic_test_background_SOURCES = tests/logic/test_background.c
+tests_logic_test_background_SOURCES += tests/logic/harness.c tests/logic/ports.c
+tests_logic_test_background_LDADD = libfake.la $(LDADD)
+
 if WITH_CMOCKA
-check_PROGRAMS += tests/logic/test_logic
-TESTS += tests/logic/test_logic
+check_PROGRAMS += tests/logic/test_logic tests/logic/test_background
+TESTS += tests/logic/test_logic tests/logic/test_background
 endif
