@@ -105,7 +105,7 @@ static int convert(ibnd_fabric_t *fabric, struct ibs_graph *graph,
 					port_in(graph, nodes[i]->ports[n]
 							       ->remoteport));
 	free(nodes);
-	/* In a switch we start from port 0, and port 1 stands for it. */
+	/* In a switch we start from port 0, and port 1 represents it. */
 	graph->local_port = ibs_graph_port(
 		graph, ibs_graph_find(graph, fabric->from_node->guid),
 		IBS_MAX(fabric->from_portnum, 1));

@@ -16,7 +16,7 @@ enum ibs_difference_type {
 	IBS_CABLE_MOVED,
 	/* Neither end of the cable at port @found was meant to be cabled. */
 	IBS_CABLE_EXTRA,
-	/* Node @found, with a new GUID, stands where node @expected should. */
+	/* Node @found, with a new GUID, is where node @expected should be. */
 	IBS_NODE_SWAPPED,
 };
 

@@ -1,5 +1,5 @@
 /*
- * The living fabric: a graph, and beside each of its nodes and ports what the
+ * The fabric: a graph, and beside each of its nodes and ports what the
  * sweeps have learnt of it. That knowledge moves on to the next graph.
  */
 #ifndef IBS_MODEL_FABRIC_H
@@ -218,7 +218,7 @@ struct ibs_fabric {
 	unsigned side_table_count;
 };
 
-/* Frees all that hangs on @fabric but the expected graph. */
+/* Frees all that @fabric holds but the expected graph. */
 void ibs_fabric_release(struct ibs_fabric *fabric);
 
 /*

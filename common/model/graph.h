@@ -1,6 +1,7 @@
 /*
- * Nodes and the cables between them, as flat arrays. A graph is built once,
- * from a discovery or a file, and never changed afterwards.
+ * Nodes and the cables between them, as flat arrays. A graph is built from a
+ * discovery or a file. Before it is swept, the cables that are remembered or
+ * expected are added to it; after that it does not change.
  */
 #ifndef IBS_GRAPH_H
 #define IBS_GRAPH_H
@@ -44,7 +45,7 @@ struct ibs_address {
 struct ibs_node {
 	uint64_t guid, system_guid;
 	uint32_t vendor_id;
-	uint32_t first_port; /* its ports 1 to port_count stand in a row */
+	uint32_t first_port; /* its ports 1 to port_count are in a row */
 	uint16_t device_id;
 	uint8_t port_count;
 	uint8_t type;				/* enum ibs_node_type */
@@ -111,7 +112,7 @@ static inline bool ibs_graph_on_switch(const struct ibs_graph *graph,
 }
 
 /*
- * Whether @port is the end that stands for its link: the switch's end, and
+ * Whether @port is the end that represents its link: the switch's end, and
  * between equals the one with the lower GUID and number.
  */
 bool ibs_graph_leads(const struct ibs_graph *graph, uint32_t port);

@@ -6,8 +6,8 @@
 #include "model/port_details.h"
 
 /* Returns how much the cells that count corrections rose, or NAN. */
-static double fold_attribute(struct ibs_details *details,
-			     enum ibs_detail_attribute which)
+static double add_attribute(struct ibs_details *details,
+			    enum ibs_detail_attribute which)
 {
 	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
 	bool primed = details->primed & IBS_BIT(which);
@@ -31,7 +31,7 @@ static double fold_attribute(struct ibs_details *details,
 	return corrections;
 }
 
-static void fold_details(struct ibs_details *details, int64_t rate_bps)
+static void add_details(struct ibs_details *details, int64_t rate_bps)
 {
 	details->present = details->read;
 	details->read = details->saturated = 0;
@@ -39,7 +39,7 @@ static void fold_details(struct ibs_details *details, int64_t rate_bps)
 		NAN;
 	for (uint32_t left = details->present; left; left &= left - 1) {
 		enum ibs_detail_attribute which = __builtin_ctz(left);
-		double corrections = fold_attribute(details, which);
+		double corrections = add_attribute(details, which);
 
 		if (which < IBS_ATTRIBUTE_FEC_PLAIN)
 			continue;
@@ -67,6 +67,6 @@ void ibs_details_ledger_update(struct ibs_fabric *fabric)
 		struct ibs_details *details = ibs_side_port(table, i);
 
 		if (details && fabric->ports[i])
-			fold_details(details, fabric->ports[i]->end.rate_bps);
+			add_details(details, fabric->ports[i]->end.rate_bps);
 	}
 }

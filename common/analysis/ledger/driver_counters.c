@@ -1,6 +1,6 @@
 #include "analysis/ledger/driver_counters.h"
 
-static void fold(struct ibs_counter_file *entry)
+static void add_reading(struct ibs_counter_file *entry)
 {
 	struct ibs_tally *tally = &entry->tally;
 	uint64_t raw = entry->raw, last = tally->last_raw;
@@ -30,5 +30,5 @@ void ibs_driver_counters_update(struct ibs_counter_folder *folder)
 {
 	for (uint32_t i = 0; i < folder->count; i++)
 		if (folder->files[i].present)
-			fold(&folder->files[i]);
+			add_reading(&folder->files[i]);
 }

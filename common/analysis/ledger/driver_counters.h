@@ -8,7 +8,7 @@
 
 #include "model/host.h"
 
-/* Folds the value of each file that has one into its total. */
+/* Adds the value of each file that has one to its total. */
 void ibs_driver_counters_update(struct ibs_counter_folder *folder);
 
 #endif

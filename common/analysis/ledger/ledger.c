@@ -16,7 +16,7 @@ bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
 	return !cleared && raw != ibs_counter_limit(bits);
 }
 
-static void fold(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
+static void add_reading(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
 {
 	const struct ibs_reading *reading = &end->reading;
 	struct ibs_meter *meter = &end->meter;
@@ -87,7 +87,7 @@ void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes)
 	struct ibs_meter *meter = &end->meter;
 	uint64_t rises[IBS_COUNTER_COUNT];
 
-	fold(end, rises);
+	add_reading(end, rises);
 
 	uint32_t rated = meter->exact & meter->timed;
 	double traffic_s = advance(meter, IBS_TRAFFIC_COUNTERS,

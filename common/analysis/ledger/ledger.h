@@ -8,7 +8,7 @@
 #include "model/end.h"
 
 /*
- * Folds @raw, from a counter of @bits (1 to 64), into a tally that has had a
+ * Adds @raw, from a counter of @bits (1 to 64), to a tally that has had a
  * reading before. Returns whether *@rise is exact; if not, it is a lower bound.
  */
 bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
@@ -20,7 +20,7 @@ static inline uint64_t ibs_counter_limit(unsigned bits)
 }
 
 /*
- * Folds the reading of @end, which may be empty, into its meter. @tick_bytes
+ * Adds the reading of @end, which may be empty, to its meter. @tick_bytes
  * is what the link could send in one tick of its wait counter; 0 is unknown.
  */
 void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes);

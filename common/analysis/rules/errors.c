@@ -126,7 +126,7 @@ static bool judge_trend(const struct ibs_link_context *link)
 	return false;
 }
 
-/* Errors and their growth are one fault; only the graver finding is raised. */
+/* Errors and their growth are one fault; only the worse finding is raised. */
 static void judge_errors(const struct ibs_link_context *link)
 {
 	struct damage damage = worst_damage(link);

@@ -87,7 +87,7 @@ static void raise_masters(struct ibs_finding_store *store,
 }
 
 /* One that answers, and should take over; or NULL. */
-static const struct ibs_manager *find_heir(const struct ibs_fabric *fabric)
+static const struct ibs_manager *find_successor(const struct ibs_fabric *fabric)
 {
 	for (uint32_t i = 0; i < fabric->manager_count; i++)
 		if (fabric->managers[i].answered &&
@@ -102,18 +102,19 @@ static bool judge_missing(const struct ibs_facts *facts,
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 	int64_t mastered_ns = fabric->track.managers.mastered_ns;
-	const struct ibs_manager *heir = find_heir(fabric);
+	const struct ibs_manager *successor = find_successor(fabric);
 	struct ibs_claim claim = { IBS_SM_MISSING, IBS_CRITICAL, id };
 	struct ibs_phrase step = { "start one" };
 
-	if (heir && mastered_ns &&
+	if (successor && mastered_ns &&
 	    ibs_seconds(facts->now_ns - mastered_ns) <
 		    HANDOVER_GRACES * facts->options->init_grace_s)
 		return false;
-	if (heir)
+	if (successor)
 		step = ibs_phrase(
 			"find out why the one on %s does not take over",
-			fabric->nodes[fabric->targets[heir->target].node].name);
+			fabric->nodes[fabric->targets[successor->target].node]
+				.name);
 	ibs_store_raise(store, &claim,
 			"No master subnet manager answers, so links that "
 			"come up stay unusable and no route is mended: %s.",

@@ -7,12 +7,13 @@
 
 /*
  * Allocates and fills the two node arrays of @cabling: by GUID, and then by
- * place for new nodes that stand where others have gone. Returns 0 or -ENOMEM.
+ * place for new nodes that are where missing ones were. Returns 0 or -ENOMEM.
  */
 int ibs_nodes_match(const struct ibs_graph *expected,
 		    const struct ibs_graph *found, struct ibs_cabling *cabling);
 
-/* The port of @to that stands for @port of @from, by @nodes; or IBS_NONE. */
+/* The port of @to that corresponds to @port of @from, by @nodes; or IBS_NONE.
+ */
 static inline uint32_t ibs_matched_port(const struct ibs_graph *to,
 					const uint32_t *nodes,
 					const struct ibs_graph *from,

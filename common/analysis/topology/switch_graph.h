@@ -12,7 +12,7 @@ struct ibs_switch_graph {
 	uint32_t *node;	     /* each switch's index in the graph */
 	uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
 	uint32_t *hosts;     /* cables to HCAs and routers */
-	/* Those of switch s stand from first[s] up to first[s + 1]. */
+	/* Those of switch s are from first[s] up to first[s + 1]. */
 	uint32_t *first, *neighbours;
 
 	/* Scratch, one entry per switch. */

@@ -175,7 +175,8 @@ static int read_driver_folder(struct pass *pass, int parent_fd)
 	return pass->rc;
 }
 
-/* The counters that come from counters_ext; a failure there has no stand-in. */
+/* The counters that come from counters_ext; a failure there has no substitute.
+ */
 static uint32_t extended(const struct ibs_hca *hca)
 {
 	uint32_t found = 0;

@@ -230,7 +230,7 @@ static void read_gid(struct visit *v, bool renewed)
 		hca->port_guid = halves[1];
 }
 
-/* A driver that reloads between two sweeps makes the port's folder anew. */
+/* A driver that reloads between two sweeps creates a new port folder. */
 static bool was_renewed(struct visit *v)
 {
 	struct ibs_hca *hca = v->hca;
