@@ -144,7 +144,7 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("detail-sweeps", "DetailSweeps", INTEGER, detail_sweeps), "N",
 	  "16",
 	  "At full detail, each port's extra counters are read at least "
-	  "once in this many sweeps.",
+	  "once in this many sweeps, unless sweeps run out of time.",
 	  1, 1000 },
 #undef SECTION
 #define SECTION "Host"

@@ -2,14 +2,14 @@
 
 const struct ibs_field ibs_finding_count_fields[IBS_SEVERITY_COUNT + 1] = {
 	[IBS_INFO] = IBS_FIELD("findings_info", IBS_INTEGER, "findings",
-			       "Standing findings that are for information."),
+			       "Active findings that are for information."),
 	[IBS_WARNING] = IBS_FIELD("findings_warning", IBS_INTEGER, "findings",
-				  "Standing warnings."),
+				  "Active warnings."),
 	[IBS_CRITICAL] = IBS_FIELD("findings_critical", IBS_INTEGER, "findings",
-				   "Standing critical findings."),
+				   "Active critical findings."),
 	[IBS_SEVERITY_COUNT] =
 		IBS_FIELD("findings_muted", IBS_INTEGER, "findings",
-			  "Standing findings that are muted; they are counted "
+			  "Active findings that are muted; they are counted "
 			  "here alone."),
 };
 

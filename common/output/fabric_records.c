@@ -78,7 +78,7 @@ static const struct ibs_field sm_fields[SM_COUNT] = {
 	[SM_ACTIVITY] = IBS_FIELD(
 		"activity", IBS_INTEGER, "",
 		"Its own activity count, which moves while it works. It wraps "
-		"at 2^32 and starts anew with the process."),
+		"at 2^32 and starts again with the process."),
 };
 
 const struct ibs_record_def ibs_sm_record = {

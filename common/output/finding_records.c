@@ -12,7 +12,7 @@ enum {
 
 static const struct ibs_field fields[FIELD_COUNT] = {
 	[ACTIVE] = IBS_FIELD("active", IBS_INTEGER, "0 or 1",
-			     "1 while it stands; 0 once, when it clears."),
+			     "1 while it is active; 0 once, when it clears."),
 	[VALUE] = IBS_FIELD("value", IBS_REAL, "",
 			    "The figure behind it, which depends on the kind."),
 	[MESSAGE] = IBS_FIELD("message", IBS_TEXT, "",
@@ -29,7 +29,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 
 const struct ibs_record_def ibs_finding_record = {
 	.name = "ib_finding",
-	.help = "A standing finding, in every sweep, with the tags of its "
+	.help = "An active finding, in every sweep, with the tags of its "
 		"subject.",
 	.tags = SUBJECT_TAGS,
 	.groups = { { &fields[ACTIVE], 3 } },

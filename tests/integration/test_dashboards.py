@@ -296,7 +296,7 @@ def test_a_week_of_errors(sim):
             "Retraining and link downs": (sums, dict(link_recoveries=6,
                                                      link_downs=1)),
             "Discards": (sums, dict(xmit_discards=25)),
-            "Standing findings": (lambda rows: values(rows, "critical")[-1],
+            "Active findings": (lambda rows: values(rows, "critical")[-1],
                                   1),
             "Most symbol errors": (columns("node", "symbol_errors"),
                                    [("leaf01", 1111110), ("node0006", 21)]),

@@ -38,7 +38,7 @@ class Soak:
         self.sweeps = self.discoveries = self.age = 0
         self.faults = collections.Counter()
         self.values, self.totals = {}, {}
-        # A forgotten port starts anew, without what had been cleared by then.
+        # A forgotten port starts again, without what had been cleared by then.
         self.cleared, self.forgotten = {}, {}
         self.zombies = set()
         self.samples = []  # (descriptors, kB of heap, resident kB)

@@ -185,7 +185,7 @@ def trend() -> Json:
         total("Link errors", "symbol_errors", "rcv_errors"),
         total("Retraining and link downs", "link_recoveries", "link_downs"),
         total("Discards", "xmit_discards"),
-        graph("Standing findings", "", over_time(
+        graph("Active findings", "", over_time(
             "max(findings_critical) AS critical, "
             "max(findings_warning) AS warning", "ib_fabric"), step="1h"),
         worst("Most symbol errors", "symbol_errors"),

@@ -62,9 +62,9 @@ def top_ports(name: str, title: str, metric: str, field: str) -> Json:
 
 
 def saved_objects() -> list[Json]:
-    standing = "ib_finding.active:1"
+    active = "ib_finding.active:1"
     shown = [
-        table("open-findings", "open findings", standing, "top_hits",
+        table("open-findings", "open findings", active, "top_hits",
               "ib_finding.message", severity=3, kind=30, node_guid=100,
               port=20),
         search("events", "events", "measurement_name:ib_event", "tag.action",
@@ -85,7 +85,7 @@ def saved_objects() -> list[Json]:
     return [
         _saved("index-pattern", "records", [], title="ibsweep-*",
                timeFieldName="@timestamp"),
-        search("findings", "findings", standing, "tag.severity", "tag.kind",
+        search("findings", "findings", active, "tag.severity", "tag.kind",
                "tag.node", "tag.port", "ib_finding.message"),
         *shown,
         _saved("dashboard", "fabric",

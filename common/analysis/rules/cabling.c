@@ -38,7 +38,7 @@ static void raise_moved(struct ibs_finding_store *store,
 	ibs_store_raise(
 		store, &claim,
 		"%s should be cabled to %s, but is cabled to %s: move the "
-		"cable, or save the topology anew.",
+		"cable, or save the topology again.",
 		ibs_phrase_place(&claim.subject.place).text,
 		phrase_expected(fabric, meant).text,
 		ibs_phrase_place(&claim.subject.peer).text);
@@ -61,7 +61,7 @@ static void raise_extra(struct ibs_finding_store *store,
 
 	ibs_store_raise(store, &claim,
 			"The %s is not in the expected topology: remove it if "
-			"it is wrong, then save the topology anew.",
+			"it is wrong, then save the topology again.",
 			ibs_phrase_link(&claim.subject).text);
 }
 
@@ -81,7 +81,7 @@ static void raise_replaced(struct ibs_finding_store *store,
 	ibs_store_raise(
 		store, &claim,
 		"%s (%s) has taken the place of %s%s%s: save the topology "
-		"anew, and update the name map.",
+		"again, and update the name map.",
 		claim.subject.place.name,
 		ibs_text_guid(is, claim.subject.place.guid), old->description,
 		old->description[0] ? " " : "",

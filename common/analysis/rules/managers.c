@@ -38,7 +38,7 @@ static void judge_master(const struct ibs_facts *facts,
 		ibs_store_raise(
 			store, &claim,
 			"The master subnet manager is now %s: find out why "
-			"the last one gave way.",
+			"the previous one stopped.",
 			name.text);
 
 	/* Some managers keep no count at all. */
@@ -117,7 +117,7 @@ static bool judge_missing(const struct ibs_facts *facts,
 				.name);
 	ibs_store_raise(store, &claim,
 			"No master subnet manager answers, so links that "
-			"come up stay unusable and no route is mended: %s.",
+			"come up stay unusable and routes are not updated: %s.",
 			step.text);
 	return true;
 }

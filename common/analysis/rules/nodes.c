@@ -164,7 +164,7 @@ static void judge_lid(const struct ibs_facts *facts,
 	ibs_store_raise(
 		store, &claim,
 		"%s and %s both claim LID %.0f: make sure of one master "
-		"subnet manager, and have it assign the LIDs anew.",
+		"subnet manager, and have it assign the LIDs again.",
 		ibs_phrase_place(&claim.subject.place).text,
 		ibs_phrase_place(&claim.subject.peer).text, claim.value);
 }
@@ -188,7 +188,7 @@ static void judge_response(const struct ibs_fabric *fabric,
 	ibs_store_raise(
 		store, &claim,
 		"%s takes %.0f ms to answer management requests, against "
-		"%.2f ms as a rule: look for another monitor that loads "
+		"%.2f ms normally: look for another monitor that loads "
 		"it, and check its firmware.",
 		ibs_phrase_place(&claim.subject.place).text, claim.value / 1000,
 		(double)target->track.usual_response_ns / 1e6);
