@@ -108,6 +108,8 @@ libcore_la_SOURCES = \
 	common/inspect/unread.h \
 	common/inspect/verdict.c \
 	common/model/backend.h \
+	common/model/bridge.c \
+	common/model/bridge.h \
 	common/model/cabling.c \
 	common/model/cabling.h \
 	common/model/congestion_control.h \
