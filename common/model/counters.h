@@ -25,11 +25,6 @@ static_assert(IBS_COUNTER_COUNT < 32, "sets of counters have 32 bits");
 
 #define IBS_OCTETS_PER_WORD 4
 
-static inline double ibs_bits_of_words(uint64_t words)
-{
-	return (double)words * IBS_OCTETS_PER_WORD * 8;
-}
-
 /* A counter's width in PortCounters; 0 if that attribute lacks it. */
 extern const uint8_t ibs_narrow_bits[IBS_COUNTER_COUNT];
 
@@ -73,6 +68,7 @@ struct ibs_meter {
 	int64_t wait_cleared_ns;       /* when we last cleared the wait */
 	uint32_t primed, wide;	       /* counters ever read, and their width */
 	uint32_t timed; /* those whose last_raw dates from the times above */
+	uint8_t data_octets; /* in a unit of data, unless that is a word */
 
 	/* The rest describes the latest sweep alone. */
 	uint32_t present;   /* were read */
@@ -84,6 +80,20 @@ struct ibs_meter {
 	uint32_t packets_sent, error_rises[IBS_XMIT_WAIT - IBS_FIRST_ERROR];
 	double derived[IBS_DERIVED_COUNT]; /* NAN where unknown */
 };
+
+/* What @count of a data counter's units come to. */
+static inline uint64_t ibs_data_octets(const struct ibs_meter *meter,
+				       uint64_t count)
+{
+	return count *
+	       (meter->data_octets ? meter->data_octets : IBS_OCTETS_PER_WORD);
+}
+
+static inline double ibs_data_bits(const struct ibs_meter *meter,
+				   uint64_t count)
+{
+	return (double)count * (double)ibs_data_octets(meter, 1) * 8;
+}
 
 /* The narrow error and wait counters that are near their limit. */
 uint32_t ibs_counters_to_clear(const struct ibs_meter *meter);

@@ -21,7 +21,7 @@ bool ibs_end_can_carry(const struct ibs_end *end, uint64_t words,
 {
 	double bps = end->rate_bps ? (double)end->rate_bps : FASTEST_LINK_BPS;
 
-	return ibs_bits_of_words(words) <=
+	return ibs_data_bits(&end->meter, words) <=
 	       bps * EXCESS_FACTOR * (seconds + LATENESS_S);
 }
 

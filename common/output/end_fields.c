@@ -88,7 +88,7 @@ void ibs_record_end(struct ibs_record *record, const struct ibs_end *end,
 		uint64_t total = meter->tallies[counter].total;
 
 		if (counter <= IBS_RCV_DATA)
-			total *= IBS_OCTETS_PER_WORD;
+			total = ibs_data_octets(meter, total);
 		ibs_record_total(record, &ibs_counter_fields[counter], total);
 	}
 	ibs_record_integer(record, &ibs_link_fields[IBS_FIELD_SATURATED],

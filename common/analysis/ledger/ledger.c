@@ -107,7 +107,7 @@ void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes)
 		    !ibs_end_can_carry(end, words, traffic_s))
 			continue;
 
-		double bps = ibs_bits_of_words(words) / traffic_s;
+		double bps = ibs_data_bits(meter, words) / traffic_s;
 
 		derived[IBS_XMIT_BPS + way] = bps > capacity ? capacity : bps;
 		derived[IBS_XMIT_UTILIZATION + way] =

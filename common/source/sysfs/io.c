@@ -6,8 +6,11 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/util.h"
 
 #define BLANKS " \t\r\n"
 
@@ -19,7 +22,7 @@ int ibs_sysfs_open(int dir_fd, const char *name)
 }
 
 /* sysfs gives a whole value to the first read, so there is no second. */
-int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])
+int ibs_sysfs_read_bytes(int dir_fd, const char *name, void *bytes, size_t size)
 {
 	int fd = openat(dir_fd, name,
 			O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -28,7 +31,7 @@ int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])
 	if (fd < 0)
 		return -errno;
 	do
-		length = read(fd, text, IBS_SYSFS_TEXT_SIZE);
+		length = read(fd, bytes, size);
 	while (length < 0 && errno == EINTR);
 
 	int code = errno;
@@ -36,6 +39,16 @@ int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])
 	close(fd);
 	if (length < 0)
 		return code ? -code : -EIO;
+	return (int)length;
+}
+
+int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])
+{
+	int length =
+		ibs_sysfs_read_bytes(dir_fd, name, text, IBS_SYSFS_TEXT_SIZE);
+
+	if (length < 0)
+		return length;
 	if (length == IBS_SYSFS_TEXT_SIZE)
 		return -EFBIG;
 	while (length && strchr(BLANKS, text[length - 1]))
@@ -49,6 +62,30 @@ int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])
 
 	memmove(text, text + blanks, (size_t)length - blanks + 1);
 	return *text ? 0 : -ENODATA;
+}
+
+int ibs_sysfs_read_link(int dir_fd, const char *name, char *target, size_t size)
+{
+	ssize_t length = readlinkat(dir_fd, name, target, size);
+
+	if (length < 0)
+		return -errno;
+	if ((size_t)length == size)
+		return -ENAMETOOLONG;
+	target[length] = '\0';
+	return 0;
+}
+
+/* Other file systems than sysfs use an inode's number again at once. */
+uint64_t ibs_sysfs_stamp(int dir_fd, const char *name)
+{
+	struct stat st;
+
+	if (fstatat(dir_fd, name, &st, AT_EMPTY_PATH))
+		return 0;
+	return st.st_ino * UINT64_C(0x9e3779b97f4a7c15) +
+	       (uint64_t)st.st_ctim.tv_sec * IBS_NS_PER_S +
+	       (uint64_t)st.st_ctim.tv_nsec;
 }
 
 /* opendir() would allocate 32 KiB each time. */

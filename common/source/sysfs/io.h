@@ -7,6 +7,7 @@
 #define IBS_SYSFS_IO_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/hooks.h"
 
@@ -18,6 +19,20 @@ int ibs_sysfs_open(int dir_fd, const char *name);
 /* Reads a file and trims it. Empty is -ENODATA, too long -EFBIG. */
 int ibs_sysfs_read(int dir_fd, const char *name,
 		   char text[IBS_SYSFS_TEXT_SIZE]);
+
+/* Reads the start of a binary file. Returns its length, or an error. */
+int ibs_sysfs_read_bytes(int dir_fd, const char *name, void *bytes,
+			 size_t size);
+
+/* Reads where a symbolic link points. */
+int ibs_sysfs_read_link(int dir_fd, const char *name, char *target,
+			size_t size);
+
+/*
+ * A number that stays while the file or folder @name does, even if its parent
+ * is renamed; 0 if there is none. "" is @dir_fd itself.
+ */
+uint64_t ibs_sysfs_stamp(int dir_fd, const char *name);
 
 typedef void ibs_sysfs_visitor(void *context, int dir_fd, const char *name,
 			       bool is_folder);
