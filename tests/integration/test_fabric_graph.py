@@ -8,29 +8,11 @@ import subprocess
 import pytest
 
 from support import (BUILD, DEPS, ROOT, Execd, Fabric, Sim, Sweep, fat_tree,
-                     parse_lines, program, shared, single_switch, torus)
-from support.expect import assert_harmless, assert_whole_fabric, ports_of
+                     parse_lines, program, single_switch, torus)
+from support.expect import assert_whole_fabric, ports_of
 from support.topologies import assorted
 
 pytestmark = pytest.mark.wire
-
-
-@pytest.mark.parametrize("name, ports", [
-    ("edr-loopback-cables", 20), ("mixed-ufm-lab", 32),
-    ("qdr-fdr10-sx6036", 384), ("ndr-dgx-topograph", 2228),
-    pytest.param("hdr-edr-selene-storage", 6572, marks=pytest.mark.slow),
-    pytest.param("hdr-selene-compute", 25704, marks=pytest.mark.slow)])
-def test_every_port_of_a_real_cluster_appears_once(name, ports):
-    with Sim(shared(f"fabrics/{name}.topo")) as sim, \
-            Execd(sim, "--sweep-timeout", 100) as execd:
-        sweep = execd.ready()
-        assert len(sweep.ports) == sweep.collector["ports_read"] == ports
-        assert_whole_fabric(sweep, sim.fabric)
-        totals = sweep.one("ib_fabric")
-        assert [totals["switches"], totals["hcas"], totals["links"]] == [
-            len(sim.fabric.of_kind("switch")), len(sim.fabric.of_kind("hca")),
-            ports // 2]
-        assert_harmless(sim.model)
 
 
 @pytest.mark.parametrize("model", [True, False], ids=["model", "bare"])

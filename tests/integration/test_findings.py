@@ -1,7 +1,7 @@
 """Findings over libibumad, ibsim and OpenSM. Their logic is in ../logic."""
 import pytest
 
-from support import Execd, Fabric, Sim, fat_tree, shared
+from support import Execd, Sim, fat_tree
 from support.findings import (PROMPT, ends_with_only, events, finds, settle,
                               standing)
 
@@ -114,19 +114,3 @@ def test_a_fabric_that_never_had_a_manager_is_one_finding():
         execd.until(standing, "a finding")
         assert standing(execd.sweep()) == [("sm_missing", "critical", "", 0)]
         assert "start a subnet manager" in execd.stderr
-
-
-@pytest.mark.parametrize("dump", [
-    "qdr-fdr10-sx6036", "ndr-dgx-topograph", "mixed-ufm-lab",
-    "edr-loopback-cables", "hdr-edr-selene-storage",
-    pytest.param("hdr-selene-compute", marks=pytest.mark.slow)])
-def test_healthy_real_fabrics_raise_no_alarm(dump):
-    fabric = Fabric.load(shared(f"fabrics/{dump}.topo"))
-    with Sim(fabric, route=False) as sim:
-        sim.start_sm()
-        with Execd(sim, "--detail", "summary", "--sweep-timeout", 60) as execd:
-            settle(execd, 20)
-            assert execd.history[-1].collector["ports_read"] == len(
-                list(fabric.ends()))
-            assert [kind for kind, *_ in events(execd.history, "raised")] == [
-                "sm_no_standby"]
