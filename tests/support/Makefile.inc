@@ -28,6 +28,6 @@ check-local: ibmodel.so
 CLEANFILES += ibmodel.so
 
 EXTRA_DIST += scripts tests/conftest.py tests/integration tests/pytest.ini \
-	tests/golden tests/released tests/support
+	tests/golden tests/kernel tests/released tests/support
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
