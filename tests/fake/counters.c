@@ -54,7 +54,7 @@ static const struct {
 	{ "lane", "_uncorrectable", C_LANE_UNCORRECTABLE, 12 },
 };
 
-static unsigned index_of(const char *name)
+unsigned fake_counter_index(const char *name)
 {
 	char known[32];
 
@@ -75,7 +75,7 @@ static unsigned index_of(const char *name)
 /* With its growth so far added to its base, so that it can be changed. */
 struct counter *fake_counter(struct fake_port *port, const char *name)
 {
-	unsigned index = index_of(name);
+	unsigned index = fake_counter_index(name);
 	struct counter *counter = &fake_bank(port)->counters[index];
 
 	counter->base =

@@ -103,6 +103,7 @@ void fake_answer(struct fake_port *at, const struct packet *request,
 		 struct packet *reply);
 
 /* counters.c */
+unsigned fake_counter_index(const char *name);
 struct counter *fake_counter(struct fake_port *port, const char *name);
 void fake_zero_counters(struct fake_node *node);
 

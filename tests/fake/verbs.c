@@ -286,6 +286,42 @@ static void do_capabilities(void)
 	node->capabilities2 = integer_of(word());
 }
 
+static void do_dead_wide(void)
+{
+	struct node *node = fake_node(word())->model;
+	const char *name;
+
+	for (node->dead_wide = 0; (name = optional(NULL));)
+		node->dead_wide |= 1U << fake_counter_index(name) % C_DATA;
+}
+
+static void do_option_mask(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->option_mask = integer_of(word());
+}
+
+static void do_response_time(void)
+{
+	struct node *node = fake_node(word())->model;
+
+	node->smp_time = (uint8_t)integer_of(word());
+	node->pma_time = (uint8_t)integer_of(optional("0"));
+}
+
+static void do_connectx7(void)
+{
+	const char *name = word();
+
+	fake_do("device-id %s 0x1021", name);
+	fake_do("capabilities %s 0x5a00 0x2", name);
+	fake_do("dead-wide %s symbol_errors link_downs", name);
+	fake_do("option-mask %s 0x01a6000010cc33c0", name);
+	fake_do("response-time %s 16", name);
+	fake_node(name)->model->separate_clears = true;
+}
+
 static void do_unsupported(void)
 {
 	const char *place = word(), *id;
@@ -363,7 +399,13 @@ static void change_counters(void (*change)(struct counter *, const char *))
 static void set_value(struct counter *counter, const char *value)
 {
 	counter->base = integer_of(value);
-	counter->cleared = 0;
+	counter->cleared = counter->wide_offset = 0;
+}
+
+static void set_wide_value(struct counter *counter, const char *value)
+{
+	counter->wide_offset =
+		integer_of(value) - (counter->base - counter->cleared);
 }
 
 static void add_value(struct counter *counter, const char *value)
@@ -379,6 +421,21 @@ static void set_rate(struct counter *counter, const char *value)
 static void do_set(void)
 {
 	change_counters(set_value);
+}
+
+static void do_set_wide(void)
+{
+	change_counters(set_wide_value);
+}
+
+static void do_clear(void)
+{
+	struct port *port = fake_model_port(fake_port(word()));
+	unsigned widths = NARROW + CHOICE(word(), "narrow", "wide", "both");
+	const char *name;
+
+	while ((name = optional(NULL)))
+		counter_clear(port, fake_counter_index(name), widths);
 }
 
 static void do_add(void)
@@ -538,6 +595,13 @@ static const struct {
 	/* Only zeroes its counters. */
 	{ "reboot NODE", do_reboot },
 	{ "capabilities NODE MASK MASK2", do_capabilities },
+	/* These error counters read 0 in PortCountersExtended. */
+	{ "dead-wide NODE [COUNTER...]", do_dead_wide },
+	{ "option-mask NODE MASK", do_option_mask },
+	/* What it states, as 4.096 us * 2^n; "service" is what it takes. */
+	{ "response-time NODE SMP [PMA]", do_response_time },
+	/* All of those, as a capture of firmware 28.40 shows them. */
+	{ "connectx7 NODE", do_connectx7 },
 	{ "unsupported PLACE [ATTRIBUTE...]", do_unsupported },
 	{ "busy NODE REPLIES", do_busy },
 	{ "redirect NODE QP", do_redirect },
@@ -547,6 +611,9 @@ static const struct {
 	  do_sm },
 
 	{ "set PORT COUNTER=VALUE...", do_set },
+	/* Only the 64-bit register, which counts on from there and wraps. */
+	{ "set-wide PORT COUNTER=VALUE...", do_set_wide },
+	{ "clear PORT narrow|wide|both COUNTER...", do_clear },
 	{ "add PORT COUNTER=AMOUNT...", do_add },
 	{ "rate PORT COUNTER=PER-SECOND...", do_rate },
 	{ "traffic PORT BITS-PER-SECOND", do_traffic },

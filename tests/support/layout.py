@@ -33,7 +33,8 @@ COUNTERS = {name: index for index, name in enumerate([
 
 class Counter(Structure):
     _fields_ = [("base", c_uint64), ("since_ns", c_uint64),
-                ("per_second", c_double), ("cleared", c_uint64)]
+                ("per_second", c_double), ("cleared", c_uint64),
+                ("wide_offset", c_uint64)]
 
 
 class Bank(Structure):
@@ -50,7 +51,9 @@ class Port(Structure):
 class Node(Structure):
     _fields_ = [("guid", c_uint64), ("service_ns", c_uint64),
                 ("free_at_ns", c_uint64), ("unsupported", c_uint64),
-                ("requests", c_uint64),
+                ("requests", c_uint64), ("option_mask", c_uint64),
+                ("dead_wide", c_uint32), ("smp_time", c_uint8),
+                ("pma_time", c_uint8), ("separate_clears", c_uint8),
                 ("first_port", c_uint32), ("port_count", c_uint32),
                 ("capabilities", c_uint32), ("capabilities2", c_uint32),
                 ("busy_replies", c_uint32), ("redirect_qp", c_uint32),

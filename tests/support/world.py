@@ -144,6 +144,28 @@ class Model:
         mask, state.capabilities2 = CAPABILITIES.get(kind, kind)
         state.capabilities = mask if state.is_switch else mask & ~0x100
 
+    def set_dead_wide(self, node, *counters):
+        """These error counters read 0 in PortCountersExtended."""
+        self._node(node).dead_wide = sum(1 << COUNTERS[name]
+                                         for name in set(counters))
+
+    def set_option_mask(self, node, mask):
+        """Which optional counters PortSamplesControl says it has."""
+        self._node(node).option_mask = mask
+
+    def set_response_time(self, node, smp=0, pma=0):
+        """The RespTimeValue that it states: 4.096 us * 2**n."""
+        state = self._node(node)
+        state.smp_time, state.pma_time = smp, pma
+
+    def make_connectx7(self, node):
+        """What a capture of firmware 28.40 shows, but for the device id."""
+        self.set_capabilities(node, (0x5a00, 0x2))
+        self.set_dead_wide(node, "symbol_errors", "link_downs")
+        self.set_option_mask(node, 0x01a6000010cc33c0)
+        self.set_response_time(node, smp=16)
+        self._node(node).separate_clears = True
+
     def set_unsupported(self, node, *attributes, port=None):
         """These PerfMgt attributes get the status "unsupported"."""
         state = self._port(node, port) if port else self._node(node)
@@ -257,7 +279,14 @@ class Model:
     def set(self, node, port, **values):
         """Sets counters. A narrow register shows at most all ones."""
         def change(counter, value):
-            counter.base, counter.cleared = value, 0
+            counter.base, counter.cleared, counter.wide_offset = value, 0, 0
+        self._change(node, port, values, change)
+
+    def set_wide(self, node, port, **values):
+        """Sets 64-bit registers alone. They count on, and wrap."""
+        def change(counter, value):
+            counter.wide_offset = (
+                value - counter.base + counter.cleared) % 2**64
         self._change(node, port, values, change)
 
     def add(self, node, port, **amounts):

@@ -1,5 +1,6 @@
 /* The performance management agent. A counter has one value, which each
- * register shows up to its own width, and a Set on any of them clears it. */
+ * register shows up to its own width, and a Set on any of them clears it.
+ * The node's flaws, and a counter's wide_offset, make the widths differ. */
 #include <arpa/inet.h>
 #include <stddef.h>
 #include <string.h>
@@ -66,8 +67,9 @@ static const struct run runs[] = {
 
 static uint32_t features(const struct node *node, const struct port *port)
 {
+	unsigned mode = port->fec_mode;
 	bool rs_fec = node->capabilities & HAS_RS_FEC &&
-		      (port->fec_mode == 2 || port->fec_mode == 4);
+		      (mode == 2 || mode == 4 || mode == 13 || mode == 14);
 
 	return node->capabilities |
 	       (node->capabilities2 & 0x2 ? HAS_WIDE_ERRORS : 0) |
@@ -108,6 +110,16 @@ static void add_to_register(uint8_t *data, const struct run *run, unsigned i,
 	put_be(at, bytes, word + ((value < room ? value : room) << shift));
 }
 
+static uint64_t shown(const struct node *node, const struct port *port,
+		      unsigned index, unsigned width)
+{
+	if (width == NARROW)
+		return counter_read(port, index);
+	return index < C_DATA && node->dead_wide >> index & 1 ?
+		       0 :
+		       counter_read_wide(port, index);
+}
+
 /* False if there is no such attribute. */
 static bool add_port(const struct node *node, unsigned number,
 		     const uint8_t *request, uint8_t *data)
@@ -116,6 +128,8 @@ static bool add_port(const struct node *node, unsigned number,
 	uint32_t has = features(node, port);
 	uint64_t select = selected(request);
 	unsigned attribute = mad_attribute(request);
+	unsigned width = attribute == PMA_COUNTERS_EXTENDED ? WIDE : NARROW;
+	unsigned cleared = node->separate_clears ? width : NARROW | WIDE;
 	bool known = false;
 
 	if (port->unsupported >> attribute & 1)
@@ -128,9 +142,10 @@ static bool add_port(const struct node *node, unsigned number,
 		known = true;
 		for (unsigned i = 0; port->bank && i < run->count; i++) {
 			if (select >> (run->select + i) & 1)
-				counter_clear(port, run->counter + i);
-			add_to_register(data, run, i,
-					counter_read(port, run->counter + i));
+				counter_clear(port, run->counter + i, cleared);
+			add_to_register(
+				data, run, i,
+				shown(node, port, run->counter + i, width));
 		}
 	}
 	return known;
@@ -157,6 +172,7 @@ static unsigned answer_counters(const struct target *target,
 	memcpy(data, request + MAD_DATA, 4);
 	if (mad_attribute(request) == PMA_SAMPLES_CONTROL) {
 		data[2] = node->tick;
+		put_be(data + 12, 8, node->option_mask);
 		return 0;
 	}
 	for (unsigned number = first; number <= last; number++)
@@ -173,7 +189,9 @@ static void put_class_port_info(const struct node *node, uint8_t *data)
 
 	data[0] = data[1] = 1;
 	put_be(data + 2, 2, node->capabilities);
-	put_be(data + 4, 4, node->capabilities2 << 5 | RESPONSE_TIME);
+	put_be(data + 4, 4,
+	       node->capabilities2 << 5 |
+		       (node->pma_time ? node->pma_time : RESPONSE_TIME));
 }
 
 static bool is_unsupported(const struct node *node, unsigned attribute)

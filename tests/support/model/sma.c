@@ -4,7 +4,8 @@
 #include "agents.h"
 
 enum {
-	PHYSICAL_LINK_UP = 5
+	PHYSICAL_LINK_UP = 5,
+	RESPONSE_TIME_BYTE = 52
 };
 
 static void correct_port_info(const struct port *port, uint8_t *data)
@@ -29,6 +30,10 @@ static unsigned answer_for_port(const struct target *target,
 	const struct port *port = world_port(target->node, number);
 
 	if (mad_attribute(request) == SMP_PORT_INFO) {
+		/* A switch states it on port 0 alone. */
+		if (target->node->smp_time &&
+		    (!number || !target->node->is_switch))
+			data[RESPONSE_TIME_BYTE] = target->node->smp_time;
 		correct_port_info(port, data);
 		return 0;
 	}

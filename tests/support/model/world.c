@@ -77,10 +77,23 @@ uint64_t counter_read(const struct port *port, unsigned index)
 	return counter.base - counter.cleared;
 }
 
-void counter_clear(const struct port *port, unsigned index)
+uint64_t counter_read_wide(const struct port *port, unsigned index)
 {
-	struct bank *bank = &banks[port->bank];
+	return counter_read(port, index) +
+	       (port->bank ? banks[port->bank].counters[index].wide_offset : 0);
+}
 
-	if (port->bank)
-		bank->counters[index].cleared = counter_now(bank, index).base;
+void counter_clear(const struct port *port, unsigned index, unsigned widths)
+{
+	if (!port->bank)
+		return;
+
+	struct counter *counter = &banks[port->bank].counters[index];
+	uint64_t total = counter_now(&banks[port->bank], index).base;
+	uint64_t wide = total - counter->cleared + counter->wide_offset;
+
+	if (widths & NARROW)
+		counter->cleared = total;
+	counter->wide_offset =
+		(widths & WIDE ? 0 : wide) - (total - counter->cleared);
 }

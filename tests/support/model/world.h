@@ -23,6 +23,11 @@ enum {
 	UMAD_COUNT = 8
 };
 
+enum {
+	NARROW = 1,
+	WIDE = 2
+};
+
 /* The first counter of each run of counters. */
 enum {
 	C_ERRORS = 0, /* in the order of PortCounters */
@@ -49,6 +54,8 @@ struct counter {
 	uint64_t base, since_ns;
 	double per_second;
 	uint64_t cleared; /* its total at the last Set */
+	uint64_t
+		wide_offset; /* its 64-bit register shows this more, mod 2^64 */
 };
 
 struct bank {
@@ -69,6 +76,11 @@ struct node {
 	_Atomic uint64_t free_at_ns;
 	uint64_t unsupported; /* a bit per PerfMgt attribute */
 	_Atomic uint64_t requests;
+	uint64_t option_mask; /* of PortSamplesControl */
+	uint32_t dead_wide;   /* a bit per counter whose 64-bit register is 0 */
+	/* RespTimeValue of PortInfo and ClassPortInfo. 0: ibsim's, and 18. */
+	uint8_t smp_time, pma_time;
+	uint8_t separate_clears; /* a Set leaves the other width as it is */
 	uint32_t first_port, port_count;
 	uint32_t capabilities, capabilities2;
 	uint32_t busy_replies, redirect_qp;
@@ -107,7 +119,8 @@ struct node *world_node(uint64_t guid);
 struct port *world_port(const struct node *node, unsigned number);
 
 uint64_t counter_read(const struct port *port, unsigned index);
-void counter_clear(const struct port *port, unsigned index);
+uint64_t counter_read_wide(const struct port *port, unsigned index);
+void counter_clear(const struct port *port, unsigned index, unsigned widths);
 
 uint64_t now_ns(void);
 _Noreturn void die(const char *why);
