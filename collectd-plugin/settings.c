@@ -89,14 +89,37 @@ static int set_line(struct ibs_instance *instance, const oconfig_item_t *item,
 	return rc;
 }
 
+/* Only within a block: an <Instance> is meant to override its <Plugin>. */
+static void warn_replaced(const struct ibs_instance *instance,
+			  const oconfig_item_t *block, int line)
+{
+	const oconfig_item_t *item = &block->children[line];
+	const struct ibs_option *option = ibs_option_find(item->key);
+
+	while (option && option->type == IBS_OPTION_TEXT && line--) {
+		const oconfig_item_t *earlier = &block->children[line];
+
+		if (ibs_option_find(earlier->key) != option)
+			continue;
+		ibs_option_warn_replaced(
+			option, true, earlier->values[0].value.string,
+			item->values[0].value.string, &instance->hooks);
+		return;
+	}
+}
+
 int ibs_settings_apply(struct ibs_instance *instance,
 		       const oconfig_item_t *block, struct ibs_error *err)
 {
 	bool nested = ibs_is_instance_block(block);
 	int rc = 0;
 
-	for (int i = 0; i < block->children_num && !rc; i++)
-		if (nested || !ibs_is_instance_block(&block->children[i]))
-			rc = set_line(instance, &block->children[i], err);
+	for (int i = 0; i < block->children_num && !rc; i++) {
+		if (!nested && ibs_is_instance_block(&block->children[i]))
+			continue;
+		rc = set_line(instance, &block->children[i], err);
+		if (!rc)
+			warn_replaced(instance, block, i);
+	}
 	return rc;
 }

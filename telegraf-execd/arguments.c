@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define OWN(name, type, member) \
 	IBS_OWN_OPTION(name, type, struct ibs_arguments, member)
@@ -19,11 +20,12 @@ static const struct ibs_option own_options[] = {
 };
 
 int ibs_arguments_parse(struct ibs_arguments *arguments, char *const *argv,
-			struct ibs_error *err)
+			const struct ibs_hooks *hooks, struct ibs_error *err)
 {
+	struct ibs_settings given = { 0 };
 	const struct ibs_option_set sets[] = {
 		{ own_options, arguments },
-		{ ibs_option_table, &arguments->options },
+		{ ibs_option_table, &arguments->options, &given },
 		{ NULL },
 	};
 
@@ -33,6 +35,9 @@ int ibs_arguments_parse(struct ibs_arguments *arguments, char *const *argv,
 
 	if (!rc)
 		rc = ibs_argv_parse(sets, argv, NULL, err);
+	if (!rc)
+		ibs_settings_warn_replaced(&given, hooks);
+	free(given.items);
 	if (rc)
 		return rc;
 	if (arguments->once && arguments->interval_s != 0)

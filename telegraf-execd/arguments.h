@@ -12,7 +12,7 @@ struct ibs_arguments {
 
 /* @argv follows the program's name. Release the options whatever it returns. */
 int ibs_arguments_parse(struct ibs_arguments *arguments, char *const *argv,
-			struct ibs_error *err);
+			const struct ibs_hooks *hooks, struct ibs_error *err);
 
 void ibs_arguments_print_help(void);
 

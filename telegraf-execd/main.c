@@ -106,7 +106,7 @@ static int run(struct execd *execd, char *const *argv)
 
 	if (ibs_triggers_open(&execd->triggers, &err))
 		return fail(execd, &err, EXIT_FAILURE);
-	if (ibs_arguments_parse(arguments, argv, &err))
+	if (ibs_arguments_parse(arguments, argv, &execd->hooks, &err))
 		return fail(execd, &err, EXIT_USAGE);
 	if (arguments->help || arguments->version) {
 		if (arguments->help)

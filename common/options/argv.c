@@ -44,6 +44,24 @@ bool ibs_settings_have(const struct ibs_settings *given, const char *name)
 	return false;
 }
 
+void ibs_settings_warn_replaced(const struct ibs_settings *given,
+				const struct ibs_hooks *hooks)
+{
+	const struct ibs_setting *items = given->items;
+
+	for (uint32_t i = 0; i < given->count; i++) {
+		uint32_t next = i + 1;
+
+		while (next < given->count &&
+		       items[next].option != items[i].option)
+			next++;
+		if (next < given->count)
+			ibs_option_warn_replaced(items[i].option, false,
+						 items[i].value,
+						 items[next].value, hooks);
+	}
+}
+
 static int note(struct ibs_settings *given, struct ibs_setting setting,
 		struct ibs_error *err)
 {

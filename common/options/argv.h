@@ -52,6 +52,10 @@ static inline bool ibs_argv_is_option(const char *word)
 	return word[0] == '-' && word[1];
 }
 
+/* Calls ibs_option_warn_replaced() for each that was @given again. */
+void ibs_settings_warn_replaced(const struct ibs_settings *given,
+				const struct ibs_hooks *hooks);
+
 /* Whether the option called @name is among @given. */
 bool ibs_settings_have(const struct ibs_settings *given, const char *name);
 

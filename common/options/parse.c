@@ -268,6 +268,23 @@ int ibs_option_set(const struct ibs_option *option, void *values,
 			why.text);
 }
 
+void ibs_option_warn_replaced(const struct ibs_option *option, bool by_key,
+			      const char *first, const char *second,
+			      const struct ibs_hooks *hooks)
+{
+	bool per_rail = !strcmp(option->name, "device") ||
+			!strcmp(option->name, "fabric");
+
+	if (option->type == IBS_OPTION_TEXT && strcmp(first, second) != 0)
+		ibs_log(hooks, IBS_LOG_WARNING,
+			"%s%s is given more than once, so \"%.200s\" replaces "
+			"\"%.200s\": %s",
+			by_key ? "" : "--", by_key ? option->key : option->name,
+			second, first,
+			per_rail ? "run one instance for each fabric" :
+				   "remove one of them");
+}
+
 int ibs_options_set(struct ibs_options *options, const char *name,
 		    const char *value, struct ibs_error *err)
 {

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/hooks.h"
 #include "model/options.h"
 
 enum ibs_option_type {
@@ -70,6 +71,14 @@ const struct ibs_option *ibs_option_find_in(const struct ibs_option *table,
  */
 int ibs_option_set(const struct ibs_option *option, void *values,
 		   const char *typed, const char *value, struct ibs_error *err);
+
+/*
+ * Warns that the @second value of @option has replaced the @first, if it names
+ * something: whoever gives two devices or files expects both to be used.
+ */
+void ibs_option_warn_replaced(const struct ibs_option *option, bool by_key,
+			      const char *first, const char *second,
+			      const struct ibs_hooks *hooks);
 
 /* Fails for the unknown option or key @typed, and suggests a shared one. */
 int ibs_option_unknown(const char *typed, struct ibs_error *err);

@@ -31,7 +31,7 @@ static void check_execd(char *const *argv)
 {
 	struct ibs_arguments arguments;
 	struct ibs_error err = { "" };
-	int rc = ibs_arguments_parse(&arguments, argv, &err);
+	int rc = ibs_arguments_parse(&arguments, argv, NULL, &err);
 
 	if (rc)
 		fuzz_check_error(rc, &err);

@@ -1,5 +1,6 @@
 """The plugin inside a real collectd."""
 import os
+import re
 import shutil
 import select
 import signal
@@ -286,6 +287,15 @@ def test_a_bad_configuration_stops_it(lines, complaint):
     with Collectd(None, plugin(*lines)) as collectd:
         assert collectd.process.wait(30) == 1
         assert complaint in collectd.log
+
+
+def test_a_second_device_warns_unless_an_instance_overrides_it():
+    config = plugin('Device "a"', '<Instance "rail">', 'Device "b"',
+                    'Device "c"', "Nonsense 1", "</Instance>")
+    with Collectd(None, config) as collectd:
+        collectd.process.wait(30)
+        assert re.findall(r'Device is .* "(.)" replaces "(.)"',
+                          collectd.log) == [("c", "b")]
 
 
 def test_only_details_that_take_turns_announce_a_longer_interval(sim):

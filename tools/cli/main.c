@@ -45,6 +45,12 @@ static const struct ibs_command *find_command(const char *name)
 	return NULL;
 }
 
+static void warn(void *context, enum ibs_log_level level, const char *line)
+{
+	(void)context, (void)level;
+	ibs_complain("%s", line);
+}
+
 static enum ibs_status run(const struct ibs_command *command, char *const *argv)
 {
 	enum ibs_status status = IBS_STATUS_OK;
@@ -57,6 +63,8 @@ static enum ibs_status run(const struct ibs_command *command, char *const *argv)
 	} else if (call.help) {
 		ibs_command_print_help(command);
 	} else {
+		ibs_settings_warn_replaced(&call.settings,
+					   &(struct ibs_hooks){ warn });
 		status = command->run(&call, call.own);
 	}
 	ibs_call_release(&call, command);
