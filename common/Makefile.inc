@@ -27,6 +27,7 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/totals.c \
 	common/analysis/ledger/totals.h \
 	common/analysis/rules/cabling.c \
+	common/analysis/rules/collector.c \
 	common/analysis/rules/congestion.c \
 	common/analysis/rules/errors.c \
 	common/analysis/rules/fabric_links.c \
@@ -186,6 +187,10 @@ libcore_la_SOURCES = \
 	common/source/mad/local_port.h \
 	common/source/mad/pma.c \
 	common/source/mad/pma.h \
+	common/source/mad/port_name.c \
+	common/source/mad/port_name.h \
+	common/source/mad/port_survey.c \
+	common/source/mad/port_survey.h \
 	common/source/mad/scheduler.c \
 	common/source/mad/scheduler.h \
 	common/source/mad/smp.c \

@@ -13,6 +13,7 @@
 #include <infiniband/ibnetdisc.h>
 
 #include "source/discovery/graph_stream.h"
+#include "source/discovery/helper.h"
 #include "source/files/mkey.h"
 #include "source/mad/smp.h"
 
@@ -143,9 +144,7 @@ static int discover(char **argv, struct ibs_graph *graph, struct ibs_error *err)
 		ibnd_discover_fabric(argv[1], number(argv[2]), NULL, &config);
 	int rc = fabric && fabric->from_node ?
 			 convert(fabric, graph, err) :
-			 ibs_fail(err, EIO,
-				  "nothing answered through %s:%s; if the "
-				  "subnet has an M_Key, set mkey-file to it",
+			 ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
 				  argv[1], argv[2]);
 
 	if (fabric)

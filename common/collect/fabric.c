@@ -20,6 +20,8 @@ struct fabric_input {
 	struct ibs_own_port port;
 	struct ibs_rediscovery rediscovery;
 	struct ibs_latch lateness;
+	struct ibs_error blindness;
+	int64_t blind_ns;
 };
 
 static int take_graph(void *context, struct ibs_graph *graph,
@@ -63,6 +65,15 @@ static void discover_if_due(struct fabric_input *self)
 			      &self->port.local.smi, self->files.mkey);
 }
 
+/* A helper whose port was renamed or lost has failed, or seen too little. */
+static void collect_discovery(struct fabric_input *self)
+{
+	if (self->rediscovery.helper.active &&
+	    !ibs_own_port_is_unchanged(&self->port))
+		ibs_rediscovery_abandon(&self->rediscovery);
+	ibs_rediscovery_collect(&self->rediscovery, take_graph, self);
+}
+
 static int prepare(void *input, int timeout_ms, struct ibs_error *err)
 {
 	struct fabric_input *self = input;
@@ -71,14 +82,17 @@ static int prepare(void *input, int timeout_ms, struct ibs_error *err)
 		ibs_time_ns(self->context) + timeout_ms * IBS_NS_PER_MS;
 	struct ibs_error why;
 
-	ibs_rediscovery_collect(rediscovery, take_graph, self);
+	collect_discovery(self);
 	if (self->fabric.graph)
 		return 0;
 
 	int rc = ibs_own_port_connect(&self->port, &why);
 
+	/* That was only a test: the helper opens the port for itself. */
+	ibs_window_release(self->port.window);
 	if (ibs_own_port_report(&self->port, rc, &why, err))
 		return rc;
+	self->port.restarted = false;
 	discover_if_due(self);
 	while (rediscovery->helper.active &&
 	       (timeout_ms < 0 || ibs_time_ns(self->context) < until_ns)) {
@@ -93,18 +107,22 @@ static int prepare(void *input, int timeout_ms, struct ibs_error *err)
 		return ibs_fail(err, EAGAIN,
 				"the first discovery is under way");
 	/* Next time the port is chosen again. */
-	ibs_window_close(self->port.window);
+	self->port.followed = false;
 	return ibs_fail(err, -rediscovery->failure, "%s",
 			rediscovery->why.text);
 }
 
+/* If the port cannot be opened, the sweep finds everything silent. */
 static int sweep(struct fabric_input *self, int64_t deadline_ns,
-		 struct ibs_effort *effort)
+		 struct ibs_effort *effort, struct ibs_error *err)
 {
+	int rc = ibs_own_port_connect(&self->port, err);
 	const char *reason;
-	int rc = ibs_fabric_sweep(&self->sweeper, deadline_ns, effort, &reason);
 
+	if (ibs_fabric_sweep(&self->sweeper, deadline_ns, effort, &reason))
+		rc = -ECANCELED;
 	ibs_rediscovery_request(&self->rediscovery, reason);
+	ibs_window_release(self->port.window);
 	return rc;
 }
 
@@ -112,19 +130,27 @@ static int sweep(struct fabric_input *self, int64_t deadline_ns,
 static int sweep_through_port(struct fabric_input *self, int64_t deadline_ns,
 			      struct ibs_effort *effort, struct ibs_error *err)
 {
+	struct ibs_fabric *fabric = &self->fabric;
 	struct ibs_effort before = *effort;
-	int rc;
+	bool was_silent = fabric->local_device_silent;
+	int rc = sweep(self, deadline_ns, effort, err);
 
-	if (self->port.window->transport) {
-		rc = sweep(self, deadline_ns, effort);
-		if (rc || !self->fabric.local_device_silent ||
-		    ibs_time_ns(self->context) >= deadline_ns)
-			return rc;
-		ibs_window_close(self->port.window);
+	if (!rc && fabric->local_device_silent && !was_silent &&
+	    ibs_time_ns(self->context) < deadline_ns) {
 		*effort = before;
+		rc = sweep(self, deadline_ns, effort, err);
 	}
-	rc = ibs_own_port_connect(&self->port, err);
-	return sweep(self, deadline_ns, effort) ? -ECANCELED : rc;
+	fabric->local_driver_restarted = self->port.restarted;
+	self->port.restarted &= rc != 0;
+	return rc;
+}
+
+static void note_blindness(struct fabric_input *self,
+			   const struct ibs_error *why, struct ibs_facts *facts)
+{
+	self->blindness = *why;
+	self->blind_ns = ibs_time_ns(self->context);
+	facts->blindness = self->blindness.text;
 }
 
 static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
@@ -140,10 +166,12 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 		ibs_watched_files_name(&self->files, &self->fabric);
 	self->port.window->mkey = self->files.mkey;
 
-	int rc = prepare(self, (int)(timeout_ns / IBS_NS_PER_MS), err);
+	int rc = prepare(self, (int)(timeout_ns / IBS_NS_PER_MS), &why);
 
+	if (rc && rc != -EAGAIN && rc != -ECANCELED)
+		note_blindness(self, &why, facts);
 	if (rc)
-		return rc;
+		return ibs_fail(err, -rc, "%s", why.text);
 	effort->cut_short = false;
 	rc = sweep_through_port(self, ibs_time_ns(self->context) + timeout_ns,
 				effort, &why);
@@ -152,10 +180,16 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 	facts->fabric = &self->fabric;
 	if (!rc && self->fabric.local_port_inactive)
 		rc = ibs_own_port_diagnose(&self->port, &why);
+	if (self->fabric.local_device_silent) {
+		note_blindness(self, &why, facts);
+		/* It would only keep the driver from being restarted. */
+		ibs_rediscovery_abandon(&self->rediscovery);
+	}
+	facts->blind_ns = self->blind_ns;
 	/* Directed routes need no subnet manager, but they do need a link. */
 	if (!rc || rc == -ENETUNREACH)
 		discover_if_due(self);
-	if (effort->cut_short)
+	if (effort->cut_short && !self->fabric.local_device_silent)
 		ibs_log_once(self->context->hooks, &self->lateness,
 			     IBS_LOG_WARNING,
 			     "a sweep ran out of time, so ports take turns: "
@@ -207,7 +241,6 @@ static void close_input(void *input)
 {
 	struct fabric_input *self = input;
 
-	ibs_window_close(self->port.window);
 	ibs_child_stop(&self->rediscovery.helper);
 	ibs_fabric_release(&self->fabric);
 	ibs_watched_files_release(&self->files);

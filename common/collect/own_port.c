@@ -1,14 +1,9 @@
 #include "collect/own_port.h"
 
-#include <stdio.h>
-#include <string.h>
-
 static void use_partition(struct ibs_own_port *self)
 {
 	const struct ibs_local_port *local = &self->local;
 
-	if (self->window->transport)
-		self->window->transport->pkey_index = local->pkey_index;
 	if (local->state == IBS_STATE_ACTIVE && !local->full_member)
 		ibs_log_once(self->context->hooks, &self->partition_trouble,
 			     IBS_LOG_WARNING,
@@ -18,25 +13,17 @@ static void use_partition(struct ibs_own_port *self)
 			     "partitions.conf");
 }
 
-/* Once a fabric is known we stay on its port: another may be another rail. */
-static int find_port(struct ibs_own_port *self, struct ibs_error *err)
+static int follow_port(struct ibs_own_port *self, struct ibs_error *err)
 {
 	const struct ibs_backend *backend = self->context->backend;
-	const char *wanted = self->context->options->device;
-	struct ibs_local_port *local = &self->local;
-	char pinned[IBS_UMAD_NAME_SIZE + 16];
+	struct ibs_local_port *local = &self->local, before = *local;
+	int rc = backend->follow_port(backend->self, local, err);
 
-	/* An option with a port is as firm, and may name a plane. */
-	if (self->fabric->graph && !(wanted && strchr(wanted, ':'))) {
-		snprintf(pinned, sizeof(pinned), "%s:%d", local->gsi.device,
-			 local->gsi.port);
-		wanted = pinned;
-	}
-
-	int rc = backend->find_port(backend->self, wanted, local, err);
-
-	if (!rc)
-		use_partition(self);
+	self->restarted |= rc || local->instance != before.instance;
+	if (!ibs_same_port_name(&local->gsi, &before.gsi))
+		ibs_log(self->context->hooks, IBS_LOG_INFO,
+			"the local port %s:%d is now %s:%d", before.gsi.device,
+			before.gsi.port, local->gsi.device, local->gsi.port);
 	return rc;
 }
 
@@ -49,24 +36,44 @@ static int fail_port_down(const struct ibs_own_port *self,
 			self->local.gsi.device, self->local.gsi.port);
 }
 
+static int find_port(struct ibs_own_port *self, struct ibs_error *err)
+{
+	const struct ibs_backend *backend = self->context->backend;
+	int rc = backend->find_port(backend->self,
+				    self->context->options->device,
+				    &self->local, err);
+
+	if (!rc)
+		use_partition(self);
+	return rc;
+}
+
 int ibs_own_port_connect(struct ibs_own_port *self, struct ibs_error *err)
 {
 	const struct ibs_backend *backend = self->context->backend;
 	struct ibs_transport *transport;
+	int rc = self->followed ? follow_port(self, err) : find_port(self, err);
 
-	if (self->window->transport)
-		return 0;
-
-	int rc = find_port(self, err);
-
+	if (!rc && self->followed && (self->restarted || !self->fabric->graph))
+		ibs_own_port_refresh(self);
 	if (!rc && !self->fabric->graph && self->local.state <= IBS_STATE_DOWN)
 		rc = fail_port_down(self, err);
 	if (!rc)
 		rc = backend->open_port(backend->self, &self->local, &transport,
 					err);
-	if (!rc)
-		ibs_window_open(self->window, transport, self->context);
-	return rc;
+	if (rc)
+		return rc;
+	self->followed = true;
+	ibs_window_open(self->window, transport, self->context);
+	return 0;
+}
+
+bool ibs_own_port_is_unchanged(struct ibs_own_port *self)
+{
+	struct ibs_port_name smi = self->local.smi;
+
+	return !follow_port(self, NULL) && !self->restarted &&
+	       ibs_same_port_name(&smi, &self->local.smi);
 }
 
 void ibs_own_port_refresh(struct ibs_own_port *self)
@@ -83,8 +90,7 @@ int ibs_own_port_diagnose(struct ibs_own_port *self, struct ibs_error *err)
 	const struct ibs_port_name *port = &self->local.gsi;
 
 	if (fabric->local_device_silent) {
-		ibs_window_close(self->window);
-		if (find_port(self, err))
+		if (follow_port(self, err))
 			return -ENODEV;
 		return ibs_fail(err, ENODEV,
 				"the local port %s:%d does not answer: look "

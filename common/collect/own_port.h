@@ -1,4 +1,7 @@
-/* The local port that the fabric is swept through, and what is wrong with it.
+/*
+ * The local port that the fabric is swept through, and what is wrong with it.
+ * It is open only during a sweep, as an open umad device keeps its kernel
+ * module from being unloaded.
  */
 #ifndef IBS_COLLECT_OWN_PORT_H
 #define IBS_COLLECT_OWN_PORT_H
@@ -12,11 +15,16 @@ struct ibs_own_port {
 	struct ibs_window *window;
 
 	struct ibs_local_port local;
+	bool followed;	/* by its GUID: another port may be another rail */
+	bool restarted; /* its driver has, since the caller cleared this */
 	struct ibs_latch trouble, partition_trouble;
 };
 
-/* Opens the window on it, unless that is open. */
+/* Finds it, and opens the closed window on it. */
 int ibs_own_port_connect(struct ibs_own_port *self, struct ibs_error *err);
+
+/* Whether it is still as it was: not renamed, restarted or gone. */
+bool ibs_own_port_is_unchanged(struct ibs_own_port *self);
 
 /* The subnet manager may have changed its P_Key table. */
 void ibs_own_port_refresh(struct ibs_own_port *self);

@@ -65,6 +65,14 @@ void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
 		conclude(self, rc, ibs_time_ns(self->context), 0);
 }
 
+void ibs_rediscovery_abandon(struct ibs_rediscovery *self)
+{
+	if (!self->helper.active)
+		return;
+	ibs_child_stop(&self->helper);
+	ibs_rediscovery_request(self, "the last discovery lost its port");
+}
+
 void ibs_rediscovery_collect(struct ibs_rediscovery *self,
 			     ibs_graph_taker *take, void *context)
 {
@@ -74,8 +82,8 @@ void ibs_rediscovery_collect(struct ibs_rediscovery *self,
 	if (!self->helper.active)
 		return;
 
-	int rc =
-		ibs_helper_collect(&self->helper, &graph, &took_ns, &self->why);
+	int rc = ibs_helper_collect(&self->helper, !self->succeeded, &graph,
+				    &took_ns, &self->why);
 
 	if (rc == -EAGAIN)
 		return;

@@ -33,6 +33,9 @@ bool ibs_rediscovery_is_due(const struct ibs_rediscovery *self, bool new_plan);
 void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
 			   const struct ibs_port_name *port, uint64_t mkey);
 
+/* Ends the one under way, whose port has failed it, and asks for another. */
+void ibs_rediscovery_abandon(struct ibs_rediscovery *self);
+
 /* Takes over @graph. Returns 0 or -ENOMEM. */
 typedef int ibs_graph_taker(void *context, struct ibs_graph *graph,
 			    int64_t started_ns, int64_t took_ns);

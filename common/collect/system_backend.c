@@ -28,6 +28,13 @@ static int find_port(void *self, const char *wanted,
 	return ibs_local_port_find(wanted, local, err);
 }
 
+static int follow_port(void *self, struct ibs_local_port *local,
+		       struct ibs_error *err)
+{
+	(void)self;
+	return ibs_local_port_follow(local, err);
+}
+
 static int refresh_port(void *self, struct ibs_local_port *local)
 {
 	(void)self;
@@ -88,6 +95,7 @@ const struct ibs_backend ibs_system_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
 	.find_port = find_port,
+	.follow_port = follow_port,
 	.refresh_port = refresh_port,
 	.open_port = open_port,
 	.children = &children,

@@ -56,6 +56,17 @@ static bool is_incomplete(const struct ibs_report *report,
 	return true;
 }
 
+static bool was_blind(const struct ibs_report *report)
+{
+	for (uint32_t i = 0; i < report->findings.count; i++) {
+		const struct ibs_finding *finding = &report->findings.items[i];
+
+		if (finding->kind == IBS_COLLECTOR_BLIND)
+			return finding->active && !finding->muted;
+	}
+	return false;
+}
+
 enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 			    struct ibs_error *reason)
 {
@@ -65,16 +76,20 @@ enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 		return status;
 
 	const uint32_t *counts = report->all_findings.by_severity;
+	/* That says nothing of the fabric: it is why the status is unknown. */
+	uint32_t blind = was_blind(report);
 
 	if (!rc && host_is_cut_off(report->host)) {
 		status = IBS_STATUS_CRITICAL;
 		ibs_error_set(reason, "every port of this host is down: check "
 				      "the cables and the switch");
 	} else if (!rc && !is_incomplete(report, reason)) {
-		reason->text[0] = '\0';
+		ibs_error_set(reason, "%s",
+			      blind ? "the local port failed, but works again" :
+				      "");
 		status = counts[IBS_WARNING] ? IBS_STATUS_WARNING :
 					       IBS_STATUS_OK;
 	}
 	/* A critical finding counts even if the sweep is incomplete. */
-	return counts[IBS_CRITICAL] ? IBS_STATUS_CRITICAL : status;
+	return counts[IBS_CRITICAL] > blind ? IBS_STATUS_CRITICAL : status;
 }

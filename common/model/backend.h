@@ -32,6 +32,8 @@ struct ibs_backend {
 	/* See source/mad/local_port.h and source/mad/transport.h. */
 	int (*find_port)(void *self, const char *wanted,
 			 struct ibs_local_port *local, struct ibs_error *err);
+	int (*follow_port)(void *self, struct ibs_local_port *local,
+			   struct ibs_error *err);
 	int (*refresh_port)(void *self, struct ibs_local_port *local);
 	int (*open_port)(void *self, const struct ibs_local_port *local,
 			 struct ibs_transport **transport,

@@ -169,6 +169,8 @@ struct ibs_manager_track {
 struct ibs_fabric_track {
 	int64_t since_ns; /* the first sweep */
 	int64_t first_discovery_ns;
+	int64_t swept_ns;	/* the latest */
+	int64_t device_lost_ns; /* ours; 0 once our switch answers again */
 	/* The values of link_changes that these were worked out for. */
 	uint32_t routes_for, parallel_modes_for;
 	bool routes_known;
@@ -204,7 +206,8 @@ struct ibs_fabric {
 
 	/* Our own port is not active, so silence means nothing. */
 	bool local_port_inactive;
-	bool local_device_silent; /* and its device does not even answer */
+	bool local_device_silent;    /* and its device does not even answer */
+	bool local_driver_restarted; /* since the last sweep */
 
 	const struct ibs_graph *expected; /* or NULL */
 	struct ibs_cabling cabling;	  /* against it */

@@ -18,6 +18,9 @@ struct ibs_facts {
 
 	const struct ibs_fabric *fabric; /* NULL until it is discovered */
 	const struct ibs_host *host;	 /* NULL unless it is a source */
+
+	const char *blindness; /* why the fabric cannot be swept, or NULL */
+	int64_t blind_ns;      /* when that was last so */
 };
 
 #endif

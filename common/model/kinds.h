@@ -22,6 +22,7 @@ enum ibs_kind_group {
  * one severity are written in this order.
  */
 #define IBS_KINDS(STATE, EVENT)                                             \
+	STATE(IBS_COLLECTOR_BLIND, "collector_blind", IBS_NO_GROUP)         \
 	STATE(IBS_LINK_DOWN, "link_down", IBS_GROUP_LINK_STATE)             \
 	STATE(IBS_LINK_FLAPPING, "link_flapping", IBS_GROUP_LINK_STATE)     \
 	STATE(IBS_LINK_DEGRADED, "link_degraded", IBS_GROUP_LINK_QUALITY)   \

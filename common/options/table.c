@@ -4,15 +4,15 @@
 #include "analysis/findings/mute.h"
 #include "base/text.h"
 #include "options/parse.h"
-#include "source/mad/local_port.h"
+#include "source/mad/port_name.h"
 
 #define DAY 86400.0
 
 static int check_device(const char *value, struct ibs_error *err)
 {
-	struct ibs_port_name name;
+	struct ibs_port_wish wish;
 
-	return ibs_port_name_parse(value, &name, err);
+	return ibs_port_wish_parse(value, &wish, err);
 }
 
 static int check_fabric(const char *value, struct ibs_error *err)
@@ -75,8 +75,8 @@ const struct ibs_option ibs_option_table[] = {
 	  "Value of the fabric tag. Run one instance per rail.",
 	  .check = check_fabric },
 	{ OPTION("device", "Device", TEXT, device), "NAME[:PORT]", NULL,
-	  "The local port that sends MADs. By default, the first usable "
-	  "InfiniBand port.",
+	  "The local port that sends MADs; its port GUID serves as well. By "
+	  "default, the first usable InfiniBand port.",
 	  .check = check_device },
 	{ OPTION("node-name-map", "NodeNameMap", TEXT, node_name_map), "FILE",
 	  NULL,

@@ -1,5 +1,6 @@
 /* The fake as the core sees it. Its only child is the discovery helper. */
 #include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,12 +32,29 @@ static int find_port(void *self, const char *wanted,
 		     struct ibs_local_port *local, struct ibs_error *err)
 {
 	(void)self;
+	fake_device_use.searches++;
 	return fake_find_port(wanted, local, err);
+}
+
+static int follow_port(void *self, struct ibs_local_port *local,
+		       struct ibs_error *err)
+{
+	struct ibs_local_port now;
+	int rc = fake_find_port(NULL, &now, err);
+
+	(void)self;
+	if (rc)
+		return rc;
+	local->smi = now.smi;
+	local->gsi = now.gsi;
+	local->instance = now.instance;
+	return 0;
 }
 
 static int refresh_port(void *self, struct ibs_local_port *local)
 {
-	return find_port(self, NULL, local, NULL);
+	(void)self;
+	return fake_find_port(NULL, local, NULL);
 }
 
 static int open_port(void *self, const struct ibs_local_port *local,
@@ -67,10 +85,11 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 	char key[IBS_GUID_TEXT_SIZE] = "";
 	uint64_t m_key = 0;
 
-	(void)self, (void)argv;
+	(void)self;
 	if (fake_taps.discovery)
 		fake_taps.discovery();
-	if (!fake->helper && read(fds[0], key, sizeof(key) - 1) > 0 &&
+	if (!fake->helper && !strcmp(argv[1], fake_device_name()) &&
+	    read(fds[0], key, sizeof(key) - 1) > 0 &&
 	    !ibs_text_parse_guid(key, &m_key))
 		graph = fake_discover(m_key);
 	helper.ends_ns = fake->now_ns + fake->discovery_ns;
@@ -108,6 +127,7 @@ const struct ibs_backend fake_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
 	.find_port = find_port,
+	.follow_port = follow_port,
 	.refresh_port = refresh_port,
 	.open_port = open_port,
 	.children = &children,

@@ -60,6 +60,8 @@ struct fake_fabric {
 
 	struct fake_port *local;
 	bool device_gone, device_denied, limited_member;
+	bool device_renamed;	 /* from mlx5_0 to ibp1s0 */
+	int64_t smps_left_ns[8]; /* when those of closed descriptors end */
 	enum fake_helper helper;
 	int64_t discovery_ns;
 };
@@ -110,6 +112,7 @@ void fake_zero_counters(struct fake_node *node);
 /* wire.c */
 int fake_find_port(const char *wanted, struct ibs_local_port *local,
 		   struct ibs_error *err);
+const char *fake_device_name(void);
 int fake_open_port(struct ibs_transport **transport, struct ibs_error *err);
 
 /* discovery.c: the helper's graph, or NULL if nothing answers. */

@@ -32,6 +32,13 @@ uint64_t fake_total(const char *place, const char *counter);
 /* Requests that have reached a node. The others are in world->stats. */
 uint64_t fake_requests(const char *node);
 
+/* Descriptors of the local device that are open, and searches for it. */
+struct fake_device_use {
+	unsigned open, searches;
+};
+
+extern struct fake_device_use fake_device_use;
+
 /* For the test to set; fake_begin() clears them. */
 struct fake_taps {
 	/* Sees each request. Anything but 0 is the error of sending it. */

@@ -482,11 +482,13 @@ static void do_m_key(void)
 
 static void do_device(void)
 {
-	unsigned state = CHOICE(word(), "back", "gone", "denied", "limited");
+	unsigned state =
+		CHOICE(word(), "back", "gone", "denied", "limited", "renamed");
 
 	fake->device_gone = state == 1;
 	fake->device_denied = state == 2;
 	fake->limited_member = state == 3;
+	fake->device_renamed |= state == 4;
 	world->device_generation += fake->device_gone;
 }
 
@@ -622,7 +624,7 @@ static const struct {
 	{ "loss SHARE", do_loss },
 	{ "seed NUMBER", do_seed },
 	{ "m-key KEY", do_m_key },
-	{ "device gone|denied|limited|back", do_device },
+	{ "device gone|denied|limited|renamed|back", do_device },
 	{ "helper works|fails|crashes|hangs [SECONDS]", do_helper },
 	{ "wait SECONDS", do_wait },
 	/* Passes at each look at the clock, so that files take time. */

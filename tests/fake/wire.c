@@ -22,6 +22,8 @@ struct wire {
 	struct packet reply;
 };
 
+struct fake_device_use fake_device_use;
+
 static bool is_lost(void)
 {
 	fake->seed = fake->seed * UINT64_C(6364136223846793005) + 1;
@@ -51,6 +53,8 @@ static void count_request(const struct wire *wire, const uint8_t *mad)
 
 	for (unsigned i = 0; i < wire->count; i++)
 		smps += is_smp_class(wire->flights[i].request.mad[MAD_CLASS]);
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(fake->smps_left_ns); i++)
+		smps += fake->smps_left_ns[i] > fake->now_ns;
 	stats->mads++;
 	stats->sets += mad[MAD_METHOD] != METHOD_GET;
 	stats->peak_mads = IBS_MAX(stats->peak_mads, wire->count);
@@ -135,15 +139,32 @@ static int receive_mad(struct ibs_transport *self,
 	return fake_taps.reply ? fake_taps.reply(datagram) : 0;
 }
 
+/* Closing a descriptor does not take its SMPs out of the fabric. */
 static void close_wire(struct ibs_transport *self)
 {
+	const struct wire *wire = (struct wire *)self;
+	int64_t *left_ns = fake->smps_left_ns;
+
+	for (unsigned i = 0; i < wire->count; i++) {
+		if (wire->generation != world->device_generation ||
+		    !is_smp_class(wire->flights[i].request.mad[MAD_CLASS]))
+			continue;
+		while (*left_ns > fake->now_ns)
+			if (++left_ns ==
+			    fake->smps_left_ns +
+				    IBS_ARRAY_SIZE(fake->smps_left_ns))
+				die("too many SMPs are left in the fabric");
+		*left_ns = wire->flights[i].due_ns;
+	}
+	fake_device_use.open--;
 	free(self);
 }
 
 int fake_open_port(struct ibs_transport **transport, struct ibs_error *err)
 {
 	if (fake->device_denied)
-		return ibs_fail(err, EACCES, "the fake device is denied");
+		return ibs_fail(err, EACCES,
+				"the fake device is denied: allow it");
 
 	struct wire *wire = calloc(1, sizeof(*wire));
 
@@ -153,26 +174,35 @@ int fake_open_port(struct ibs_transport **transport, struct ibs_error *err)
 		(struct ibs_transport){ send_mad, receive_mad, close_wire };
 	wire->generation = world->device_generation;
 	*transport = &wire->base;
+	fake_device_use.open++;
 	return 0;
+}
+
+const char *fake_device_name(void)
+{
+	return fake->device_renamed ? "ibp1s0" : "mlx5_0";
 }
 
 int fake_find_port(const char *wanted, struct ibs_local_port *local,
 		   struct ibs_error *err)
 {
 	struct fake_port *port = fake->local;
+	const char *name = fake_device_name();
 
 	if (!port || fake->device_gone ||
-	    (wanted && strncmp(wanted, "mlx5_0", strlen("mlx5_0")) != 0))
+	    (wanted && strncmp(wanted, name, strlen(name)) != 0))
 		return ibs_fail(err, ENODEV,
-				"the fake host has no such device");
+				"the fake host has no such device: add one");
 	*local = (struct ibs_local_port){
-		.smi = { "mlx5_0", (int)port->number },
-		.gsi = { "mlx5_0", (int)port->number },
+		.gsi.port = (int)port->number,
+		.instance = world->device_generation,
 		.guid = fake_port_guid(port),
 		.state = fake_state(port),
 		.lid = fake_addressed(port)->lid,
 		.sm_lid = fake->sm_lid,
 		.full_member = !fake->limited_member,
 	};
+	snprintf(local->gsi.device, sizeof(local->gsi.device), "%s", name);
+	local->smi = local->gsi;
 	return 0;
 }

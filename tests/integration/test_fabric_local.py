@@ -17,6 +17,7 @@ pytestmark = pytest.mark.wire
 # A method of LocalHost, and the remedy that the message must name.
 FAULTS = {"remove_devices": "modprobe", "unload_umad": "modprobe ib_umad",
           "deny": "root"}
+CONNECTX_8 = {"hca_type": "MT4131", "ports/1/rate": "800 Gb/sec (4X XDR)"}
 
 
 def complaints(log):
@@ -121,6 +122,51 @@ def test_a_host_with_no_usable_port_says_why(sim, only, says):
     result = once(sim)
     assert result.returncode > 0 and says in result.stderr
     assert sim.model.stats.mads == 0
+
+
+def doctor(sim, *options):
+    result = sim.run(program("ibsweep"), "doctor", *options, check=False)
+    return " ".join((result.stdout + result.stderr).split())
+
+
+def test_a_connectx_8_with_no_smi_device_is_named_and_not_passed_over(sim):
+    remedy = "rdma dev add smi0 type SMI parent mlx5_0"
+    sim.local.add_device("mlx5_0", smi=False, on_fabric=False)
+    sim.local.describe("mlx5_0", CONNECTX_8)
+    result = once(sim)
+    assert result.returncode == 1 and sim.model.stats.mads == 0
+    for said in result.stderr, doctor(sim), doctor(sim, "--device", "mlx5_0"):
+        assert remedy in said and "virtual" not in said
+    assert once(sim, "--device", "mlx5_1").returncode == 0
+
+    # Its virtual functions, as a guest and as the host see them.
+    for files in {"hca_type": "MT4126"}, CONNECTX_8 | {"device/physfn": ""}:
+        sim.local.describe("mlx5_0", files)
+        said = doctor(sim, "--device", "mlx5_0")
+        assert "virtual function" in said and "rdma dev" not in said
+        assert once(sim).returncode == 0
+
+
+def test_an_nvswitch_bridge_is_used_only_if_it_is_named(sim):
+    sim.local.add_device("mlx5_0", on_fabric=False)
+    sim.local.describe("mlx5_0", {"board_id": "MT_0000001121"})
+    assert "mlx5_1:1" in doctor(sim)
+    sim.local.describe("mlx5_1", {"device/vpd": "\0V0:SMDL=SW_MNG:"})
+    result = once(sim)
+    assert result.returncode == 1 and "NVSwitch bridge" in result.stderr
+    assert once(sim, "--device", "mlx5_1").returncode == 0
+
+
+def test_a_guid_picks_the_rail_and_a_second_device_warns(sim):
+    sim.local.add_device("mlx5_0", on_fabric=False)
+    guid = f"{sim.fabric['node0001'].guid + 1:#018x}"
+    options = "--device", "mlx5_0", "--device", guid
+    warning = f'"{guid}" replaces "mlx5_0"'
+    result = once(sim, *options)
+    assert result.returncode == 0 and warning in result.stderr
+    said = doctor(sim, *options)
+    assert "mlx5_1:1" in said and warning in said
+    assert f"mlx5_1:1 ({guid})" in once(sim, "--device", "0x1234").stderr
 
 
 def test_the_device_option_picks_the_rail(sim, watch):

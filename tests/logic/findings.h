@@ -6,6 +6,7 @@
 
 /* Longer than finds() waits, so that what must wait for it is never found. */
 #define GRACE "--init-grace 30"
+#define BLIND "collector_blind critical"
 #define HOST_DOWN "link_down warning leaf02:2"
 
 /* The master is on node0001, and a standby on leaf01. */

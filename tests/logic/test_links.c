@@ -174,11 +174,11 @@ LOGIC_TEST(missing_data_never_clears_a_finding)
 	fake_do("device gone");
 	for (int i = 0; i < 4; i++) {
 		sweep();
-		assert_findings(DEGRADED);
+		assert_findings(DEGRADED, BLIND);
 	}
 	fake_do("device back");
 	finds(DEGRADED);
-	assert_raised(DEGRADED);
+	assert_raised(DEGRADED, BLIND);
 }
 
 /* @first and @second are what is left of the two faults. */

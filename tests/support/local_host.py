@@ -77,6 +77,12 @@ class LocalHost:
         if self._port_info:
             self.update(self._port_info)
 
+    def describe(self, name, files):
+        """Writes a device's files, such as board_id or device/vpd."""
+        for file, text in files.items():
+            path = self._port(name).parents[1] / file
+            _write(path.parent, **{path.name: text})
+
     def _ports_on_fabric(self):
         return [self._port(name) for name, number in self._umads.items()
                 if self._world.umad_flags[number] & PORT_ON_FABRIC

@@ -4,6 +4,7 @@
 
 #include "model/link.h"
 #include "options/argv.h"
+#include "source/mad/port_name.h"
 #include "unit.h"
 
 static struct ibs_options options;
@@ -184,6 +185,89 @@ TEST(a_stray_word_is_pointed_out)
 	assert_string_equal(err.text, "--json takes no value");
 }
 
+TEST(a_device_may_be_a_port_guid_in_any_usual_form)
+{
+	static const char *const forms[] = {
+		"0x0002c90300a1b2c3",
+		"0X2C90300A1B2C3",
+		"0002c90300a1b2c3",
+		"2c90300a1b2c3",
+		"0002:c903:00a1:b2c3",
+		"00:02:c9:03:00:a1:b2:c3",
+		"fe80::2:c903:a1:b2c3",
+		"fe80:0000:0000:0000:0002:c903:00a1:b2c3",
+	};
+	static const char *const bad[] = {
+		"0002:c903:00a1",	"0002:c903:00a1:b2cg",
+		"0002:c903:00a1:b2c3:", "0002:c90:300a1:b2c3",
+		"0000:0000:0000:0000",	"::",
+	};
+	struct ibs_port_wish wish;
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(forms); i++) {
+		assert_int_equal(take("--device", forms[i]), 2);
+		assert_int_equal(ibs_port_wish_parse(forms[i], &wish, &err), 0);
+		assert_int_equal(wish.guid, 0x0002c90300a1b2c3);
+		assert_int_equal(wish.name.port, -1);
+	}
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(bad); i++)
+		assert_int_equal(take("--device", bad[i]), -EINVAL);
+	assert_int_equal(ibs_port_wish_parse("cafe:2", &wish, &err), 0);
+	assert_string_equal(wish.name.device, "cafe");
+	assert_int_equal(wish.name.port, 2);
+}
+
+TEST(any_guid_survives_being_written_in_groups)
+{
+	uint64_t guid = 1;
+
+	for (int i = 0; i < 1000; i++) {
+		struct ibs_port_wish wish;
+		char text[32];
+
+		guid = guid * UINT64_C(6364136223846793005) + 1;
+		snprintf(text, sizeof(text), "%04x:%04x:%04x:%04x",
+			 (uint16_t)(guid >> 48), (uint16_t)(guid >> 32),
+			 (uint16_t)(guid >> 16), (uint16_t)guid);
+		assert_int_equal(ibs_port_wish_parse(text, &wish, &err), 0);
+		assert_int_equal(wish.guid, guid);
+	}
+}
+
+static void keep_line(void *context, enum ibs_log_level level, const char *line)
+{
+	char *log = context;
+
+	assert_int_equal(level, IBS_LOG_WARNING);
+	snprintf(log + strlen(log), 200, "%s\n", line);
+}
+
+TEST(a_second_name_replaces_the_first_with_a_warning)
+{
+	char line[] = "--device=a --mkey-file=x --device=b --mkey-file=y "
+		      "--fabric=same --fabric=same --hold=1 --hold=2 "
+		      "--include=a --include=b --stock-names --stock-names";
+	char *argv[16] = { 0 }, *rest = line;
+	struct ibs_settings given = { 0 };
+	const struct ibs_option_set sets[] = {
+		{ ibs_option_table, &options, &given }, { NULL }
+	};
+	char log[2000] = "";
+
+	for (int i = 0; rest; i++)
+		argv[i] = strsep(&rest, " ");
+	assert_int_equal(ibs_argv_parse(sets, argv, NULL, &err), 0);
+	ibs_settings_warn_replaced(&given,
+				   &(struct ibs_hooks){ keep_line, NULL, log });
+	free(given.items);
+	assert_string_equal(options.device, "b");
+	assert_string_equal(
+		log, "--device is given more than once, so \"b\" replaces "
+		     "\"a\": run one instance for each fabric\n"
+		     "--mkey-file is given more than once, so \"y\" replaces "
+		     "\"x\": remove one of them\n");
+}
+
 int main(void)
 {
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -196,6 +280,9 @@ int main(void)
 		CASE(each_option_goes_to_the_set_that_knows_it),
 		CASE(help_ends_the_command_line),
 		CASE(a_stray_word_is_pointed_out),
+		CASE(a_device_may_be_a_port_guid_in_any_usual_form),
+		CASE(any_guid_survives_being_written_in_groups),
+		CASE(a_second_name_replaces_the_first_with_a_warning),
 	};
 
 	return cmocka_run_group_tests_name("options", tests, NULL, NULL);

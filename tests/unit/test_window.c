@@ -230,7 +230,7 @@ TEST(closing_drains_first_and_a_dead_transport_closes_itself)
 {
 	ask(IBS_CLASS_PERF, 0);
 	answer(0, IBS_MAD_SIZE);
-	ibs_window_close(window);
+	ibs_window_release(window);
 	assert_true(wire.closed && !wire.queued);
 
 	ibs_window_open(window, &wire.base, &context);

@@ -43,6 +43,26 @@ static bool is_lost(const struct ibs_facts *facts,
 	return false;
 }
 
+/* Whether it is seen only from switches that are bringing their ports up. */
+static bool waits_for_neighbours(const struct ibs_facts *facts,
+				 const struct ibs_target *target)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		uint32_t peer =
+			fabric->graph->ports[target->first_port + n].peer;
+		const struct ibs_target *other =
+			peer == IBS_NONE ? target :
+					   ibs_fabric_target(fabric, peer);
+
+		if (other->reach == IBS_ANSWERS &&
+		    !ibs_within_grace(facts, other->track.back_ns))
+			return false;
+	}
+	return true;
+}
+
 static void judge_switch(const struct ibs_facts *facts,
 			 struct ibs_finding_store *store,
 			 const struct ibs_target *target)
@@ -57,8 +77,9 @@ static void judge_switch(const struct ibs_facts *facts,
 		ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
 		return;
 	}
-	if (!dead && (node->track.outage != IBS_OUTAGE_HUNG ||
-		      !is_lost(facts, target))) {
+	if (dead ? waits_for_neighbours(facts, target) :
+		   node->track.outage != IBS_OUTAGE_HUNG ||
+			    !is_lost(facts, target)) {
 		ibs_store_mark_unknown(store, IBS_NODE_UNREACHABLE, id);
 		return;
 	}

@@ -2,6 +2,7 @@
 
 /* The order matters only where two rules raise one finding: the first wins. */
 const struct ibs_rule ibs_rules[] = {
+	{ 0, ibs_judge_collector },
 	{ IBS_NEEDS_FABRIC, ibs_judge_managers },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_links },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_waits },

@@ -5,7 +5,47 @@
 
 #define USUAL_OVER_SWEEPS 8
 
-/* While our own port is inactive, the switch at it may be what is dead. */
+/* Whether most of its links, and more than one, have failed since then. */
+static bool looks_restarted(const struct ibs_fabric *fabric,
+			    const struct ibs_target *target, int64_t since_ns)
+{
+	uint32_t active = 0, failed = 0;
+
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		const struct ibs_fabric_port *port =
+			fabric->ports[target->first_port + n];
+
+		if (port && port->end.link.state == IBS_STATE_ACTIVE)
+			active++;
+		else if (port && (!port->down_ns || port->down_ns >= since_ns))
+			failed++;
+	}
+	return failed > 1 && failed >= active;
+}
+
+/*
+ * While our own port is inactive, the switch at it may be what is dead. But if
+ * our own device went away, that is the cause, unless the switch shows more.
+ */
+static void note_own_switch(struct ibs_fabric *fabric,
+			    struct ibs_target *target, int64_t now_ns)
+{
+	struct ibs_fabric_track *track = &fabric->track;
+
+	if (!track->device_lost_ns &&
+	    (fabric->local_device_silent || fabric->local_driver_restarted))
+		track->device_lost_ns = track->swept_ns + 1;
+	track->swept_ns = now_ns;
+	if (!track->device_lost_ns) {
+		target->track.was_dead |= fabric->local_port_inactive;
+	} else if (!fabric->local_port_inactive &&
+		   target->reach == IBS_ANSWERS) {
+		if (looks_restarted(fabric, target, track->device_lost_ns))
+			target->track.back_ns = now_ns;
+		track->device_lost_ns = 0;
+	}
+}
+
 static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
 {
 	const struct ibs_graph *graph = fabric->graph;
@@ -21,8 +61,9 @@ static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
 			fabric->nodes[target->node].track.outage ==
 				IBS_OUTAGE_DEAD;
 	}
-	if (fabric->local_port_inactive && peer != IBS_NONE)
-		ibs_fabric_target(fabric, peer)->track.was_dead = true;
+	if (peer != IBS_NONE)
+		note_own_switch(fabric, ibs_fabric_target(fabric, peer),
+				now_ns);
 }
 
 static bool is_slow(const struct ibs_target *target,

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "source/discovery/graph_stream.h"
@@ -27,8 +28,9 @@ int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 			       options->discovery_timeout_s, err);
 }
 
-int ibs_helper_collect(struct ibs_child *helper, struct ibs_graph **graph,
-		       int64_t *took_ns, struct ibs_error *err)
+int ibs_helper_collect(struct ibs_child *helper, bool first,
+		       struct ibs_graph **graph, int64_t *took_ns,
+		       struct ibs_error *err)
 {
 	struct ibs_child_result result;
 	struct ibs_error why;
@@ -47,6 +49,11 @@ int ibs_helper_collect(struct ibs_child *helper, struct ibs_graph **graph,
 	fclose(result.output);
 	if (!rc)
 		return 0;
+	if (first && strstr(result.complaint, IBS_HELPER_NO_ANSWER))
+		return ibs_fail(err, -rc,
+				"the %s failed: %s; if the subnet has an "
+				"M_Key, set mkey-file to it",
+				helper->name, result.complaint);
 	return ibs_fail(err, -rc, "the %s failed: %s", helper->name,
 			*result.complaint && rc == -EBADMSG ? result.complaint :
 							      why.text);

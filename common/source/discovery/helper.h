@@ -9,16 +9,21 @@
 #include "source/child.h"
 #include "source/mad/local_port.h"
 
+/* How its complaint begins if it could not even read its own node. */
+#define IBS_HELPER_NO_ANSWER "nothing answered through"
+
 /* The key goes to its standard input: anybody can read a command line. */
 int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 		     uint64_t mkey, struct ibs_error *err);
 
 /*
  * As ibs_child_collect(). The caller owns *@graph; *@took_ns is how long the
- * discovery ran.
+ * discovery ran. Only the @first may have failed for want of an M_Key: later
+ * ones follow a sweep in which the key worked.
  */
-int ibs_helper_collect(struct ibs_child *helper, struct ibs_graph **graph,
-		       int64_t *took_ns, struct ibs_error *err);
+int ibs_helper_collect(struct ibs_child *helper, bool first,
+		       struct ibs_graph **graph, int64_t *took_ns,
+		       struct ibs_error *err);
 
 /* Writes the path of the helper program into @path, of PATH_MAX bytes. */
 int ibs_helper_locate(char *path, struct ibs_error *err);

@@ -1,141 +1,168 @@
 #include "source/mad/local_port.h"
 
-#include <endian.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include <infiniband/umad.h>
-
+#include "base/text.h"
 #include "model/link.h"
+#include "source/mad/port_survey.h"
 
-#define MAX_DEVICES 256
-#define NODE_TYPE_SWITCH 2
-#define CAP_SMI_DISABLED 0x400
-#define PKEY_DEFAULT_FULL 0xffff
-#define PKEY_DEFAULT_LIMITED 0x7fff
-
-struct candidate {
-	struct ibs_port_name name;
-	uint64_t guid;
-	unsigned state;
-	uint16_t lid, sm_lid, pkey_index;
-	bool infiniband, smi, full_member;
+/* What a port is good for. Of those that fail, the highest is explained. */
+enum fitness {
+	UNREADABLE,
+	ETHERNET,
+	BRIDGE,
+	NO_SMI,
+	NO_SMI_DEVICE, /* but it can be given one */
+	FIT,
 };
 
-struct survey {
-	struct candidate ports[MAX_DEVICES];
-	unsigned count;
-};
-
-int ibs_port_name_parse(const char *text, struct ibs_port_name *name,
-			struct ibs_error *err)
+/* The half of a split port that does or does not send SMPs, or @port itself. */
+static struct ibs_surveyed_port *twin(struct ibs_port_survey *survey,
+				      struct ibs_surveyed_port *port, bool smi)
 {
-	size_t length = strcspn(text, ":");
-	const char *number = text + length + (text[length] == ':');
-	size_t digits = strspn(number, "0123456789");
+	uint64_t guid = port->identity.guid;
 
-	*name = (struct ibs_port_name){ .port = -1 };
-	if (!length || length >= sizeof(name->device) ||
-	    (text[length] && (digits < 1 || digits > 3 || number[digits])))
-		return ibs_fail(err, EINVAL,
-				"give a device of up to %zu characters and "
-				"perhaps a port, such as mlx5_0 or mlx5_0:1",
-				sizeof(name->device) - 1);
-	memcpy(name->device, text, length);
-	if (digits)
-		name->port = (int)strtol(number, NULL, 10);
-	return 0;
-}
-
-static struct candidate candidate_from_umad(const umad_port_t *port)
-{
-	struct candidate found = {
-		.name.port = port->portnum,
-		.guid = be64toh(port->port_guid),
-		.state = port->state,
-		.lid = (uint16_t)port->base_lid,
-		.sm_lid = (uint16_t)port->sm_lid,
-		/* libibumad says "IB" where the kernel has no such file. */
-		.infiniband = !strcmp(port->link_layer, "InfiniBand") ||
-			      !strcmp(port->link_layer, "IB"),
-		.smi = !(be32toh(port->capmask) & CAP_SMI_DISABLED),
-	};
-
-	snprintf(found.name.device, sizeof(found.name.device), "%s",
-		 port->ca_name);
-	/* The header takes an index, and the default key need not be first. */
-	for (unsigned i = port->pkeys_size; i-- > 0;) {
-		bool full = port->pkeys[i] == PKEY_DEFAULT_FULL;
-
-		if (full || (port->pkeys[i] == PKEY_DEFAULT_LIMITED &&
-			     !found.full_member)) {
-			found.pkey_index = (uint16_t)i;
-			found.full_member = full;
-		}
-	}
-	return found;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-	return strverscmp(a, b);
-}
-
-static void take_survey(struct survey *survey)
-{
-	char names[MAX_DEVICES][UMAD_CA_NAME_LEN] = { { 0 } };
-	int count = umad_get_cas_names(names, MAX_DEVICES);
-
-	survey->count = 0;
-	if (count > 0)
-		qsort(names, count, sizeof(names[0]), compare_names);
-	for (int i = 0; i < count; i++) {
-		umad_ca_t ca;
-
-		if (umad_get_ca(names[i], &ca) < 0)
-			continue;
-		for (int n = 0; n < UMAD_CA_MAX_PORTS && n <= ca.numports; n++)
-			if (ca.ports[n] && survey->count < MAX_DEVICES &&
-			    (n || ca.node_type == NODE_TYPE_SWITCH))
-				survey->ports[survey->count++] =
-					candidate_from_umad(ca.ports[n]);
-		umad_release_ca(&ca);
-	}
-}
-
-/* The other half of a split port, or @port itself. */
-static const struct candidate *twin(const struct survey *survey,
-				    const struct candidate *port, bool smi)
-{
 	for (unsigned i = 0; i < survey->count && port->smi != smi; i++) {
-		const struct candidate *other = &survey->ports[i];
+		struct ibs_surveyed_port *other = &survey->ports[i];
 
-		if (other->infiniband && other->smi == smi && other->guid &&
-		    other->guid == port->guid)
+		if (guid && other->identity.guid == guid &&
+		    ibs_survey_read(other) && other->infiniband &&
+		    other->smi == smi)
 			return other;
 	}
 	return port;
 }
 
-static bool matches(const struct ibs_port_name *wanted,
-		    const struct ibs_port_name *name)
+static enum fitness fitness_of(struct ibs_port_survey *survey,
+			       struct ibs_surveyed_port *port, bool named)
 {
-	return !wanted->device[0] ||
-	       (!strcmp(wanted->device, name->device) &&
-		(wanted->port < 0 || wanted->port == name->port));
+	if (!named && ibs_port_is_bridge(&port->name))
+		return BRIDGE;
+	if (!ibs_survey_read(port))
+		return UNREADABLE;
+	if (!port->infiniband)
+		return ETHERNET;
+	if (twin(survey, port, true)->smi)
+		return FIT;
+	return ibs_port_has_planes(&port->name) ? NO_SMI_DEVICE : NO_SMI;
 }
 
-static int rank(const struct candidate *port)
+static bool matches(const struct ibs_port_wish *wish,
+		    const struct ibs_surveyed_port *port)
 {
-	return (port->state == IBS_STATE_ACTIVE) +
-	       (port->state > IBS_STATE_DOWN);
+	return (!strcmp(wish->name.device, port->name.device) ||
+		(wish->guid && wish->guid == port->identity.guid)) &&
+	       (wish->name.port < 0 || wish->name.port == port->name.port);
 }
 
-static int explain(const struct survey *survey, const char *wanted,
-		   const struct candidate *unusable, struct ibs_error *err)
+#define BEST_RANK (FIT + 2)
+
+/* A card that lacks only its SMI device must not lose to another subnet's. */
+static int rank(struct ibs_port_survey *survey, struct ibs_surveyed_port *port,
+		enum fitness fitness)
 {
-	char list[256] = "";
+	if (fitness < NO_SMI_DEVICE)
+		return (int)fitness;
+
+	unsigned state = twin(survey, port, false)->state;
+
+	return FIT + (state == IBS_STATE_ACTIVE) + (state > IBS_STATE_DOWN);
+}
+
+/* The first port of the best rank, or NULL. A NULL @wish is for any. */
+static struct ibs_surveyed_port *choose(struct ibs_port_survey *survey,
+					const struct ibs_port_wish *wish,
+					enum fitness *best_fitness)
+{
+	struct ibs_surveyed_port *best = NULL;
+	int best_rank = -1;
+
+	for (unsigned i = 0; i < survey->count && best_rank < BEST_RANK; i++) {
+		struct ibs_surveyed_port *port = &survey->ports[i];
+
+		if (wish && !matches(wish, port))
+			continue;
+
+		enum fitness fitness = fitness_of(survey, port, wish);
+		int port_rank = rank(survey, port, fitness);
+
+		if (port_rank > best_rank) {
+			best = port;
+			best_rank = port_rank;
+			*best_fitness = fitness;
+		}
+	}
+	return best;
+}
+
+static bool has_device(const struct ibs_port_survey *survey, const char *device)
+{
+	for (unsigned i = 0; i < survey->count; i++)
+		if (!strcmp(survey->ports[i].name.device, device))
+			return true;
+	return false;
+}
+
+static int fail_no_smi_device(const struct ibs_port_survey *survey,
+			      const struct ibs_port_name *name,
+			      struct ibs_error *err)
+{
+	char unused[IBS_UMAD_NAME_SIZE];
+	unsigned number = 0;
+
+	do
+		snprintf(unused, sizeof(unused), "smi%u", number++);
+	while (has_device(survey, unused));
+	return ibs_fail(err, ENODEV,
+			"%s:%d is a multi-plane port with no SMI device, so it "
+			"cannot send subnet management packets: run \"rdma dev "
+			"add %s type SMI parent %s\" as root, and again after "
+			"each boot or driver restart",
+			name->device, name->port, unused, name->device);
+}
+
+static int fail_unfit(const struct ibs_port_survey *survey,
+		      const struct ibs_port_name *name, enum fitness fitness,
+		      struct ibs_error *err)
+{
+	if (fitness == NO_SMI_DEVICE)
+		return fail_no_smi_device(survey, name, err);
+	if (fitness == BRIDGE)
+		return ibs_fail(err, ENODEV,
+				"no InfiniBand port but the NVSwitch bridge "
+				"(%s), which is not on the cluster's fabric: "
+				"sweep from another host, or name the bridge "
+				"with the device option",
+				name->device);
+	if (fitness == NO_SMI && ibs_port_is_bridge(name))
+		return ibs_fail(err, ENODEV,
+				"%s:%d is a port of the NVSwitch bridge that "
+				"cannot send subnet management packets: set "
+				"the device option to another port",
+				name->device, name->port);
+	if (fitness == NO_SMI)
+		return ibs_fail(err, ENODEV,
+				"%s:%d cannot send subnet management packets, "
+				"as is usual for a virtual function: sweep "
+				"from a physical function",
+				name->device, name->port);
+	if (fitness == ETHERNET)
+		return ibs_fail(err, ENODEV,
+				"no InfiniBand port: %s:%d is Ethernet (RoCE); "
+				"sweep from an InfiniBand port, or use the "
+				"host source",
+				name->device, name->port);
+	return ibs_fail(err, ENODEV,
+			"cannot read the state of %s:%d: look for driver "
+			"errors in dmesg",
+			name->device, name->port);
+}
+
+static int fail_absent(const struct ibs_port_survey *survey, const char *wanted,
+		       bool by_guid, struct ibs_error *err)
+{
+	char list[384] = "", guid[IBS_GUID_TEXT_SIZE];
 	size_t used = 0;
 
 	if (!survey->count)
@@ -143,31 +170,41 @@ static int explain(const struct survey *survey, const char *wanted,
 				"no InfiniBand device on this host: load its "
 				"driver (modprobe mlx5_ib), or sweep from a "
 				"host that is on the fabric");
-	if (unusable && unusable->infiniband)
-		return ibs_fail(err, ENODEV,
-				"%s:%d cannot send subnet management packets, "
-				"as is usual for a virtual function: sweep "
-				"from a physical function",
-				unusable->name.device, unusable->name.port);
-	if (unusable)
-		return ibs_fail(err, ENODEV,
-				"no InfiniBand port: %s:%d is Ethernet (RoCE); "
-				"sweep from an InfiniBand port, or use the "
-				"host source",
-				unusable->name.device, unusable->name.port);
-	for (unsigned i = 0; i < survey->count && used < sizeof(list); i++)
-		used += snprintf(list + used, sizeof(list) - used, "%s%s:%d",
-				 i ? ", " : "", survey->ports[i].name.device,
-				 survey->ports[i].name.port);
+	for (unsigned i = 0; i < survey->count && used < sizeof(list); i++) {
+		const struct ibs_surveyed_port *port = &survey->ports[i];
+
+		used += snprintf(list + used, sizeof(list) - used,
+				 by_guid ? "%s%s:%d (%s)" : "%s%s:%d",
+				 i ? ", " : "", port->name.device,
+				 port->name.port,
+				 ibs_text_guid(guid, port->identity.guid));
+	}
 	return ibs_fail(err, ENODEV,
-			"no device %s on this host: set the device option to "
-			"one of %s",
-			wanted, list);
+			"no %s %s on this host: set the device option to one "
+			"of %s",
+			by_guid ? "port with the GUID" : "device", wanted,
+			list);
 }
 
-static void describe(struct ibs_local_port *local, const struct candidate *port)
+static int fail_gone(const struct ibs_port_survey *survey,
+		     const struct ibs_local_port *local, struct ibs_error *err)
 {
-	local->guid = port->guid;
+	char guid[IBS_GUID_TEXT_SIZE];
+
+	return ibs_fail(err, ENODEV, "the local port %s:%d (GUID %s) is gone%s",
+			local->gsi.device, local->gsi.port,
+			ibs_text_guid(guid, local->guid),
+			has_device(survey, local->gsi.device) ?
+				", and another card has its name: bring the "
+				"first back, or restart ibsweep to choose a "
+				"port again" :
+				": load its driver (modprobe mlx5_ib), and "
+				"look for driver or PCIe errors in dmesg");
+}
+
+static void describe(struct ibs_local_port *local,
+		     const struct ibs_surveyed_port *port)
+{
 	local->state = port->state;
 	local->lid = port->lid;
 	local->sm_lid = port->sm_lid;
@@ -175,50 +212,84 @@ static void describe(struct ibs_local_port *local, const struct candidate *port)
 	local->full_member = port->full_member;
 }
 
-int ibs_local_port_refresh(struct ibs_local_port *local)
+static void take(struct ibs_local_port *local, struct ibs_port_survey *survey,
+		 struct ibs_surveyed_port *port)
 {
-	umad_port_t port = { 0 };
-
-	if (umad_get_port(local->gsi.device, local->gsi.port, &port) < 0)
-		return -ENODEV;
-
-	struct candidate found = candidate_from_umad(&port);
-
-	umad_release_port(&port);
-	describe(local, &found);
-	return 0;
+	local->smi = twin(survey, port, true)->name;
+	port = twin(survey, port, false);
+	local->gsi = port->name;
+	local->guid = port->identity.guid;
+	local->instance = port->identity.instance;
+	describe(local, port);
 }
 
 int ibs_local_port_find(const char *wanted, struct ibs_local_port *local,
 			struct ibs_error *err)
 {
-	const struct candidate *best = NULL, *unusable = NULL;
-	struct ibs_port_name name = { .port = -1 };
-	struct survey survey;
+	struct ibs_port_wish wish = { 0 };
+	struct ibs_port_survey survey;
+	enum fitness fitness;
 
-	if (wanted && ibs_port_name_parse(wanted, &name, err))
+	if (wanted && ibs_port_wish_parse(wanted, &wish, err))
 		return -EINVAL;
-	take_survey(&survey);
-	for (unsigned i = 0; i < survey.count; i++) {
-		const struct candidate *port = &survey.ports[i];
+	ibs_survey_list(&survey);
 
-		if (!matches(&name, &port->name))
-			continue;
-		if (!port->infiniband || !twin(&survey, port, true)->smi) {
-			if (!unusable || port->infiniband)
-				unusable = port;
-			continue;
-		}
-		if (!best || rank(twin(&survey, port, false)) >
-				     rank(twin(&survey, best, false)))
-			best = port;
-	}
-	if (!best)
-		return explain(&survey, wanted, unusable, err);
+	struct ibs_surveyed_port *port =
+		choose(&survey, wanted ? &wish : NULL, &fitness);
 
-	local->smi = twin(&survey, best, true)->name;
-	best = twin(&survey, best, false);
-	local->gsi = best->name;
-	describe(local, best);
+	if (!port)
+		return fail_absent(&survey, wanted, wish.guid, err);
+	if (fitness != FIT)
+		return fail_unfit(&survey, &port->name, fitness, err);
+	take(local, &survey, port);
+	return 0;
+}
+
+static bool is_in_place(struct ibs_local_port *local)
+{
+	struct ibs_port_identity gsi, smi;
+
+	if (!ibs_port_identify(&local->gsi, &gsi) || gsi.guid != local->guid ||
+	    (ibs_local_port_is_split(local) &&
+	     (!ibs_port_identify(&local->smi, &smi) || smi.guid != gsi.guid)))
+		return false;
+	local->instance = gsi.instance;
+	return true;
+}
+
+int ibs_local_port_follow(struct ibs_local_port *local, struct ibs_error *err)
+{
+	if (is_in_place(local))
+		return 0;
+
+	/* Planes share a GUID, so the number of ours counts too. */
+	const struct ibs_port_wish wish = { .name.port = local->smi.port,
+					    .guid = local->guid };
+	const struct ibs_port_wish any_plane = { .name.port = -1,
+						 .guid = local->guid };
+	struct ibs_port_survey survey;
+	enum fitness fitness;
+
+	ibs_survey_list(&survey);
+
+	struct ibs_surveyed_port *port = choose(&survey, &wish, &fitness);
+
+	if (!port)
+		port = choose(&survey, &any_plane, &fitness);
+	if (!port)
+		return fail_gone(&survey, local, err);
+	if (fitness != FIT)
+		return fail_unfit(&survey, &port->name, fitness, err);
+	take(local, &survey, port);
+	return 0;
+}
+
+int ibs_local_port_refresh(struct ibs_local_port *local)
+{
+	struct ibs_surveyed_port port = { .name = local->gsi };
+
+	if (!is_in_place(local) || !ibs_survey_read(&port))
+		return -ENODEV;
+	describe(local, &port);
 	return 0;
 }

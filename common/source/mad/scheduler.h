@@ -51,6 +51,7 @@ struct ibs_scheduler {
 	uint32_t next_silent, next_link, next_details;
 	uint32_t silent_credit, silent_left;
 	bool catching_up;
+	int64_t local_wait_ns; /* for our own port, since it last answered */
 
 	/* Why the probes think that the graph is out of date, or NULL. */
 	const char *rediscover;

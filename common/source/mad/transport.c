@@ -142,9 +142,7 @@ static int attach(struct umad *umad, const struct ibs_local_port *local,
 {
 	umad->last_fd = umad->smi_fd = umad->gsi_fd =
 		open_port(&local->gsi, err);
-	if (umad->gsi_fd >= 0 &&
-	    (local->smi.port != local->gsi.port ||
-	     strcmp(local->smi.device, local->gsi.device) != 0))
+	if (umad->gsi_fd >= 0 && ibs_local_port_is_split(local))
 		umad->smi_fd = open_port(&local->smi, err);
 	if (umad->smi_fd < 0)
 		return umad->smi_fd;

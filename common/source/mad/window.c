@@ -8,7 +8,10 @@
 
 /* The kernel times requests out; this covers those that it loses. */
 #define GRACE_NS (250 * IBS_NS_PER_MS)
-#define DRAIN_NS (500 * IBS_NS_PER_MS)
+
+/* A release takes replies for so long, while they come this close together. */
+#define DRAIN_NS (100 * IBS_NS_PER_MS)
+#define DRAIN_GAP_MS 5
 
 /* The initial path of a directed SMP is at byte 128, and counts from 1. */
 #define FIRST_HOP_BYTE 129
@@ -17,6 +20,43 @@
 #define STATUS_REDIRECT 0x02
 #define STATUS_CODE 0x1c
 #define STATUS_LAST_UNSUPPORTED 0x0c /* version, method, attribute */
+
+static int timeout_ms(const struct ibs_window *window)
+{
+	return (int)lround(window->context->options->mad_timeout_s * 1000);
+}
+
+static int64_t lifetime_ns(const struct ibs_window *window)
+{
+	return timeout_ms(window) * IBS_NS_PER_MS *
+	       (window->context->options->mad_retries + 1);
+}
+
+static void shut(struct ibs_window *window)
+{
+	window->transport->close(window->transport);
+	window->transport = NULL;
+}
+
+static void leave_smps(struct ibs_window *window)
+{
+	window->smps_left += window->smps_in_flight;
+	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
+		const struct ibs_slot *slot = &window->slots[i];
+
+		if (slot->tid && ibs_class_is_smp(slot->request.mad_class))
+			window->smps_left_ns =
+				IBS_MAX(window->smps_left_ns,
+					slot->sent_ns + lifetime_ns(window));
+	}
+}
+
+static void forget_left_smps(struct ibs_window *window)
+{
+	if (window->smps_left &&
+	    ibs_time_ns(window->context) >= window->smps_left_ns)
+		window->smps_left = 0;
+}
 
 void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
 		     const struct ibs_context *context)
@@ -28,27 +68,30 @@ void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
 		window->free_slots[i] = (uint8_t)i;
 		window->slots[i].tid = 0;
 	}
+	forget_left_smps(window);
 }
 
-static void shut(struct ibs_window *window)
+static void drain(struct ibs_window *window)
 {
-	window->transport->close(window->transport);
-	window->transport = NULL;
-}
-
-void ibs_window_close(struct ibs_window *window)
-{
-	if (!window->transport)
-		return;
-
 	int64_t until_ns = ibs_time_ns(window->context) + DRAIN_NS;
 	struct ibs_reply reply;
+	unsigned before;
 
-	while (window->transport && window->in_flight &&
-	       ibs_time_ns(window->context) < until_ns)
-		ibs_window_receive(window, &reply, 10);
-	if (window->transport)
-		shut(window);
+	do {
+		before = window->in_flight;
+		ibs_window_receive(window, &reply, DRAIN_GAP_MS);
+	} while (window->in_flight && window->in_flight < before &&
+		 ibs_time_ns(window->context) < until_ns);
+}
+
+void ibs_window_release(struct ibs_window *window)
+{
+	if (window->transport && window->in_flight)
+		drain(window);
+	if (!window->transport)
+		return;
+	leave_smps(window);
+	shut(window);
 }
 
 bool ibs_window_has_room(const struct ibs_window *window,
@@ -58,7 +101,8 @@ bool ibs_window_has_room(const struct ibs_window *window,
 
 	return window->in_flight < (unsigned)options->window &&
 	       (!ibs_class_is_smp(mad_class) ||
-		window->smps_in_flight < (unsigned)options->smp_window);
+		window->smps_in_flight + window->smps_left <
+			(unsigned)options->smp_window);
 }
 
 static void encode_path(uint8_t *mad, const struct ibs_path *path)
@@ -82,11 +126,6 @@ static void encode_header(const struct ibs_window *window, uint8_t *mad,
 		mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, request->modifier);
 	if (ibs_class_is_smp(request->mad_class))
 		mad_set_field64(mad, 0, IB_MAD_MKEY_F, window->mkey);
-}
-
-static int timeout_ms(const struct ibs_window *window)
-{
-	return (int)lround(window->context->options->mad_timeout_s * 1000);
 }
 
 int ibs_window_send(struct ibs_window *window,
@@ -148,10 +187,8 @@ static int finish(struct ibs_window *window, struct ibs_slot *slot,
 /* Only called when nothing is queued: our own lateness is no time-out. */
 static int expire(struct ibs_window *window, struct ibs_reply *reply)
 {
-	int64_t lifetime_ns = timeout_ms(window) * IBS_NS_PER_MS *
-			      (window->context->options->mad_retries + 1);
 	int64_t limit_ns =
-		ibs_time_ns(window->context) - lifetime_ns - GRACE_NS;
+		ibs_time_ns(window->context) - lifetime_ns(window) - GRACE_NS;
 
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
 		struct ibs_slot *slot = &window->slots[i];
@@ -220,6 +257,7 @@ int ibs_window_receive(struct ibs_window *window, struct ibs_reply *reply,
 	int rc = window->transport->receive(window->transport, &datagram,
 					    wait_ms);
 
+	forget_left_smps(window);
 	reply->data = NULL;
 	if (!rc)
 		return match(window, &datagram, reply);

@@ -58,6 +58,9 @@ struct ibs_window {
 
 	uint32_t sequence;
 	unsigned in_flight, smps_in_flight, orphans;
+	/* SMPs that were in flight at the last release, and until when. */
+	unsigned smps_left;
+	int64_t smps_left_ns;
 	uint8_t free_slots[IBS_MAX_WINDOW];
 	struct ibs_slot slots[IBS_MAX_WINDOW];
 };
@@ -66,8 +69,11 @@ struct ibs_window {
 void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
 		     const struct ibs_context *context);
 
-/* Waits a little for what is in flight, and closes the transport if any. */
-void ibs_window_close(struct ibs_window *window);
+/*
+ * Closes the transport, if any, without waiting for silent nodes. SMPs that may
+ * still be in the fabric keep their room after the next open.
+ */
+void ibs_window_release(struct ibs_window *window);
 
 bool ibs_window_has_room(const struct ibs_window *window,
 			 enum ibs_mad_class mad_class);

@@ -48,6 +48,18 @@ static void local_done(struct ibs_scheduler *scheduler,
 	ibs_probe_suspect(fabric, port);
 }
 
+/* A sweep may be too short for a time-out, so the waits are added up. */
+static bool has_waited_out(struct ibs_scheduler *scheduler, bool answered,
+			   int64_t wait_ns)
+{
+	const struct ibs_options *options = scheduler->context->options;
+
+	scheduler->local_wait_ns =
+		answered ? 0 : scheduler->local_wait_ns + wait_ns;
+	return scheduler->local_wait_ns >=
+	       ibs_ns(options->mad_timeout_s) * (options->mad_retries + 1);
+}
+
 static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job job = { .smps = true,
@@ -59,6 +71,9 @@ static int run(struct ibs_scheduler *scheduler)
 	struct ibs_target *target =
 		ibs_fabric_target(fabric, fabric->graph->local_port);
 	uint16_t sm_lid_before = fabric->sm_lid;
+	uint32_t sent = scheduler->window.sent;
+	int64_t budget_ns =
+		scheduler->deadline_ns - ibs_time_ns(scheduler->context);
 
 	ibs_scheduler_begin(scheduler, &job);
 	ibs_scheduler_add(scheduler, target);
@@ -66,7 +81,14 @@ static int run(struct ibs_scheduler *scheduler)
 	int rc = ibs_scheduler_run(scheduler);
 
 	fabric->sm_lid_changed = fabric->sm_lid != sm_lid_before;
-	return !rc && target->entry.dropped ? -ENODEV : rc;
+	if (rc)
+		return rc;
+
+	bool waited_out =
+		has_waited_out(scheduler, target->entry.answered,
+			       scheduler->window.sent == sent ? 0 : budget_ns);
+
+	return target->entry.dropped || waited_out ? -ENODEV : 0;
 }
 
 const struct ibs_probe ibs_local_link_probe = {

@@ -1,0 +1,177 @@
+#include "source/mad/port_survey.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <infiniband/umad.h>
+
+#include "model/bridge.h"
+
+#define CAP_SMI_DISABLED 0x400
+#define PKEY_DEFAULT_FULL 0xffff
+#define PKEY_DEFAULT_LIMITED 0x7fff
+#define TEXT_SIZE 64
+#define VPD_SIZE 4096
+
+/* The hca_type of ConnectX-8 and -9, and of any recent virtual function. */
+#define CONNECTX_8 "MT4131"
+#define CONNECTX_9 "MT4133"
+#define VIRTUAL_FUNCTION "MT4126"
+
+/* This is the tree that libibumad reads, whatever sysfs-root says. */
+static int open_file(const char *device, const char *file, int flags)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/%s", device,
+		 file);
+	return open(path, flags | O_CLOEXEC, 0);
+}
+
+/* Closes @fd, which may be -1. Returns how many bytes it gave. */
+static size_t read_and_close(int fd, void *to, size_t size)
+{
+	if (fd < 0)
+		return 0;
+
+	ssize_t length = read(fd, to, size);
+
+	close(fd);
+	return length < 0 ? 0 : (size_t)length;
+}
+
+/* The same for one line. Returns @text. */
+static char *first_line(int fd, char text[TEXT_SIZE])
+{
+	text[read_and_close(fd, text, TEXT_SIZE - 1)] = '\0';
+	text[strcspn(text, "\n")] = '\0';
+	return text;
+}
+
+static char *device_text(const char *device, const char *file,
+			 char text[TEXT_SIZE])
+{
+	return first_line(open_file(device, file, O_RDONLY), text);
+}
+
+static int open_port_file(const struct ibs_port_name *name, const char *file)
+{
+	char path[TEXT_SIZE];
+
+	snprintf(path, sizeof(path), "ports/%d/%s", name->port, file);
+	return open_file(name->device, path, O_RDONLY);
+}
+
+/* GIDs come from the kernel's cache, and a new sysfs file has a new inode. */
+bool ibs_port_identify(const struct ibs_port_name *name,
+		       struct ibs_port_identity *identity)
+{
+	int fd = open_port_file(name, "gids/0");
+	char text[TEXT_SIZE];
+	struct stat file;
+
+	if (fd < 0)
+		return false;
+	identity->instance = fstat(fd, &file) ? 0 : file.st_ino;
+	identity->guid = ibs_gid_parse(first_line(fd, text));
+	return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(a, b);
+}
+
+void ibs_survey_list(struct ibs_port_survey *survey)
+{
+	char names[IBS_MAX_LOCAL_PORTS][UMAD_CA_NAME_LEN] = { { 0 } };
+	int count = umad_get_cas_names(names, IBS_MAX_LOCAL_PORTS);
+
+	survey->count = 0;
+	if (count > 0)
+		qsort(names, count, sizeof(names[0]), compare_names);
+	for (int i = 0; i < count; i++)
+		for (int n = 0; n < UMAD_CA_MAX_PORTS; n++) {
+			struct ibs_surveyed_port port = { .name.port = n };
+
+			memcpy(port.name.device, names[i],
+			       sizeof(port.name.device) - 1);
+			if (survey->count < IBS_MAX_LOCAL_PORTS &&
+			    ibs_port_identify(&port.name, &port.identity))
+				survey->ports[survey->count++] = port;
+		}
+}
+
+static void take_umad_port(struct ibs_surveyed_port *port,
+			   const umad_port_t *from)
+{
+	port->state = from->state;
+	port->lid = (uint16_t)from->base_lid;
+	port->sm_lid = (uint16_t)from->sm_lid;
+	/* libibumad says "IB" where the kernel has no such file. */
+	port->infiniband = !strcmp(from->link_layer, "InfiniBand") ||
+			   !strcmp(from->link_layer, "IB");
+	port->smi = !(be32toh(from->capmask) & CAP_SMI_DISABLED);
+	/* The header takes an index, and the default key need not be first. */
+	for (unsigned i = from->pkeys_size; i-- > 0;) {
+		bool full = from->pkeys[i] == PKEY_DEFAULT_FULL;
+
+		if (full || (from->pkeys[i] == PKEY_DEFAULT_LIMITED &&
+			     !port->full_member)) {
+			port->pkey_index = (uint16_t)i;
+			port->full_member = full;
+		}
+	}
+}
+
+bool ibs_survey_read(struct ibs_surveyed_port *port)
+{
+	umad_port_t from = { 0 };
+
+	if (!port->asked &&
+	    umad_get_port(port->name.device, port->name.port, &from) >= 0) {
+		take_umad_port(port, &from);
+		umad_release_port(&from);
+		port->readable = true;
+	}
+	port->asked = true;
+	return port->readable;
+}
+
+bool ibs_port_is_bridge(const struct ibs_port_name *name)
+{
+	char board_id[TEXT_SIZE], vpd[VPD_SIZE];
+
+	/* The vital product data is slow to read. */
+	if (ibs_is_nvswitch_bridge(
+		    device_text(name->device, "board_id", board_id), NULL, 0))
+		return true;
+
+	size_t size =
+		read_and_close(open_file(name->device, "device/vpd", O_RDONLY),
+			       vpd, sizeof(vpd));
+
+	return ibs_is_nvswitch_bridge(NULL, vpd, size);
+}
+
+/* Inside a virtual machine, a virtual function has no physfn. */
+bool ibs_port_has_planes(const struct ibs_port_name *name)
+{
+	int fd = open_file(name->device, "device/physfn", O_PATH | O_NOFOLLOW);
+	char type[TEXT_SIZE], rate[TEXT_SIZE];
+
+	if (fd >= 0) {
+		close(fd);
+		return false;
+	}
+	if (!strcmp(device_text(name->device, "hca_type", type),
+		    VIRTUAL_FUNCTION))
+		return false;
+	return !strcmp(type, CONNECTX_8) || !strcmp(type, CONNECTX_9) ||
+	       strstr(first_line(open_port_file(name, "rate"), rate), "XDR");
+}
