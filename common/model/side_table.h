@@ -21,18 +21,20 @@ struct ibs_side_layout {
 struct ibs_turn {
 	uint16_t step;
 	uint8_t cuts; /* sweeps that ended while this step was in flight */
-	bool due, in_flight;
+	bool due : 1, in_flight : 1;
 };
 
 struct ibs_side_slot {
 	void *entry; /* NULL until the probe first comes here; then zeroed */
 	struct ibs_turn turn;
+	uint32_t shares; /* that it has been offered */
 };
 
 struct ibs_side_table {
 	const char *name;
 	struct ibs_side_layout layout;
-	uint32_t shares; /* of the ports and nodes, that have been begun */
+	uint32_t shares;    /* sweeps that began with no turn unfinished */
+	bool short_of_mads; /* in the last sweep */
 	struct ibs_side_slot *ports, *nodes; /* by the graph's index, or NULL */
 	uint32_t port_count, node_count;
 };

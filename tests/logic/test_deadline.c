@@ -73,3 +73,16 @@ LOGIC_TEST(a_quick_host_leaves_its_time_to_the_fabric)
 	sweep();
 	assert_near(one("ib_collector"), "sweep_seconds", 1, 0.1);
 }
+
+LOGIC_TEST(a_slow_switch_delays_only_its_own_details)
+{
+	fake_do("tree 72 36");
+	start("--detail full --detail-sweeps 1");
+	sweep();
+	fake_do("service leaf02 0.05");
+	for (int i = 0; i < 6; i++) {
+		sweep();
+		assert_true(last_report()->effort.cut_short);
+		assert_int_equal(count("ib_port rcv_fecn node=leaf01"), 36);
+	}
+}

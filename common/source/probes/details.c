@@ -17,8 +17,8 @@ enum {
 #define FEC IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN)
 
 struct node_entry {
-	/* After an SMP that had no reply, the next waits for this share. */
-	uint32_t smps_from_share;
+	/* After an SMP that had no reply, the next waits for another sweep. */
+	int64_t smp_lost_ns;
 };
 
 /* Every n-th port, so that all switches share the work of each sweep. */
@@ -67,7 +67,7 @@ static bool ask_fec_mode(const struct ibs_visit *visit,
 		details->fec_attribute = IBS_ATTRIBUTE_FEC_PLAIN;
 		return false;
 	}
-	if (!node || visit->share < node->smps_from_share)
+	if (!node || node->smp_lost_ns == visit->now_ns)
 		return false;
 	request->mad_class = ibs_smp_class(visit->fabric, target);
 	request->attribute = IBS_PORT_INFO_EXT;
@@ -113,7 +113,7 @@ static void take_fec_mode(const struct ibs_visit *visit,
 	else if (reply->outcome == IBS_UNSUPPORTED)
 		details->refused |= FEC;
 	else if (reply->outcome == IBS_NO_REPLY)
-		node->smps_from_share = visit->share + 1;
+		node->smp_lost_ns = visit->now_ns;
 }
 
 static bool ever_read(const struct ibs_visit *visit, unsigned attribute)

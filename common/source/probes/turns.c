@@ -11,6 +11,7 @@ struct run {
 	struct ibs_fabric *fabric;
 	struct ibs_visit visit;
 	uint32_t allowance;
+	bool may_begin; /* new shares */
 };
 
 /* A target's places: its node is 0, and its ports count from 1. */
@@ -37,6 +38,7 @@ static const struct ibs_visit *visit(struct run *run, struct ibs_target *target,
 	run->visit.port = place ? target->first_port + place - 1 : IBS_NONE;
 	run->visit.entry = slot->entry;
 	run->visit.step = &slot->turn.step;
+	run->visit.share = slot->shares - 1;
 	return &run->visit;
 }
 
@@ -102,21 +104,21 @@ static void request_done(struct ibs_scheduler *scheduler,
 		 port == IBS_NONE ? 0 : port - target->first_port + 1, reply);
 }
 
-/* Returns whether a turn of the last share still waits to be sent. */
+/* Returns whether a turn of its last share is unfinished. */
 static bool resume(struct run *run, const struct ibs_target *target)
 {
-	bool waiting = false;
+	bool unfinished = false;
 
 	for (unsigned place = 0; place <= target->port_count; place++) {
 		struct ibs_side_slot *slot = slot_at(run, target, place);
 
 		if (!slot || !slot->turn.due)
 			continue;
-		waiting |= !slot->turn.in_flight;
+		unfinished = true;
 		slot->turn.cuts += slot->turn.in_flight;
 		slot->turn.in_flight = false;
 	}
-	return waiting;
+	return unfinished;
 }
 
 static void drop_turns(struct run *run, const struct ibs_target *target)
@@ -129,7 +131,7 @@ static void drop_turns(struct run *run, const struct ibs_target *target)
 	}
 }
 
-static void give_turns(struct run *run, struct ibs_target *target)
+static void begin_share(struct run *run, struct ibs_target *target)
 {
 	const struct ibs_side_layout *layout = &run->table->layout;
 
@@ -139,9 +141,28 @@ static void give_turns(struct run *run, struct ibs_target *target)
 		if (slot && !slot->entry)
 			slot->entry = calloc(1, place ? layout->port_bytes :
 							layout->node_bytes);
-		if (slot && slot->entry && !slot->turn.due)
-			slot->turn.due =
-				run->job->due(visit(run, target, place));
+		if (!slot || !slot->entry || slot->turn.due)
+			continue;
+		slot->shares++;
+		slot->turn.due = run->job->due(visit(run, target, place));
+	}
+}
+
+/* When all that are behind have a request in flight, the others go on. */
+static void begin_shares(struct ibs_scheduler *scheduler)
+{
+	struct run *run = scheduler->job_state;
+
+	if (!run->may_begin)
+		return;
+	run->may_begin = false;
+	for (uint32_t i = 0; i < run->fabric->target_count; i++) {
+		struct ibs_target *target = &run->fabric->targets[i];
+
+		if (ibs_target_trusted(target) && !target->entry.served) {
+			begin_share(run, target);
+			ibs_scheduler_add(scheduler, target);
+		}
 	}
 }
 
@@ -153,9 +174,9 @@ int ibs_run_turns(struct ibs_scheduler *scheduler,
 					  .strikes = job->strikes,
 					  .next = next_request,
 					  .done = request_done,
+					  .refill = begin_shares,
 					  .encode = job->encode };
 	struct ibs_fabric *fabric = scheduler->fabric;
-	struct ibs_target *end = fabric->targets + fabric->target_count;
 	struct run run = { job,
 			   table,
 			   fabric,
@@ -164,34 +185,29 @@ int ibs_run_turns(struct ibs_scheduler *scheduler,
 			   allowance };
 	bool unfinished = false;
 
-	for (struct ibs_target *target = fabric->targets; target < end;
-	     target++) {
-		if (ibs_target_trusted(target))
-			unfinished |= resume(&run, target);
-		else
-			drop_turns(&run, target);
-	}
-	table->shares += !unfinished;
-	run.visit.share = table->shares - 1;
-
 	ibs_scheduler_begin(scheduler, &requests);
 	scheduler->job_state = &run;
-	for (struct ibs_target *target = fabric->targets; target < end;
-	     target++) {
-		if (!ibs_target_trusted(target))
-			continue;
-		if (!unfinished)
-			give_turns(&run, target);
-		ibs_scheduler_add(scheduler, target);
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
+
+		if (!ibs_target_trusted(target)) {
+			drop_turns(&run, target);
+		} else if (resume(&run, target)) {
+			unfinished = true;
+			ibs_scheduler_add(scheduler, target);
+		}
 	}
+	table->shares += !unfinished;
+	/* Otherwise hosts would use up the MADs that large switches need. */
+	run.may_begin = !unfinished || !table->short_of_mads;
 
 	int rc = ibs_scheduler_run(scheduler);
 
+	table->short_of_mads = !run.allowance;
 	scheduler->job = NULL;
 	scheduler->job_state = NULL;
-	for (struct ibs_target *target = fabric->targets; target < end;
-	     target++)
-		if (target->entry.dropped)
-			drop_turns(&run, target);
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (fabric->targets[i].entry.dropped)
+			drop_turns(&run, &fabric->targets[i]);
 	return rc;
 }

@@ -1,8 +1,9 @@
 /*
  * Runs a probe that need not finish within a sweep. Each port and node gets
  * turns of one or more requests, sent one after the other. Turns are given out
- * in shares, the next share only when the last is done, so nobody starves. The
- * place in a turn outlasts sweeps and discoveries.
+ * in shares. A target gets its next share when it has finished the last, and
+ * those that are behind go first. The place in a turn outlasts sweeps and
+ * discoveries.
  */
 #ifndef IBS_PROBES_TURNS_H
 #define IBS_PROBES_TURNS_H
@@ -18,7 +19,7 @@ struct ibs_visit {
 	uint32_t port;	/* IBS_NONE: the target's node */
 	void *entry;	/* in the probe's side table */
 	uint16_t *step; /* from 0, and one more after each reply */
-	uint32_t share; /* counts from 0 */
+	uint32_t share; /* counts this port's or node's, from 0 */
 	int64_t now_ns; /* when this sweep came to the probe */
 };
 
