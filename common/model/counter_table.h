@@ -5,6 +5,7 @@
  *
  * Traffic comes first; data is counted in words of 4 octets at any link width.
  * Errors follow in the order of the CounterSelect bits, and then the wait.
+ * New rows go last.
  */
 #ifndef IBS_MODEL_COUNTER_TABLE_H
 #define IBS_MODEL_COUNTER_TABLE_H

@@ -18,6 +18,9 @@ static_assert(IBS_COUNTER_COUNT < 32, "sets of counters have 32 bits");
 
 #define IBS_FIRST_ERROR IBS_SYMBOL_ERRORS
 
+static_assert(IBS_XMIT_WAIT - IBS_FIRST_ERROR == 12,
+	      "the next CounterSelect bit would clear PortXmitData");
+
 /* Sets of counters, as bit masks. */
 #define IBS_TRAFFIC_COUNTERS (IBS_BIT(IBS_FIRST_ERROR) - 1)
 #define IBS_CAST_COUNTERS (IBS_BIT(IBS_FIRST_ERROR) - IBS_BIT(IBS_XMIT_UNICAST))

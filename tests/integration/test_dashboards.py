@@ -297,7 +297,7 @@ def test_a_week_of_errors(sim):
                                                      link_downs=1)),
             "Discards": (sums, dict(xmit_discards=25)),
             "Active findings": (lambda rows: values(rows, "critical")[-1],
-                                  1),
+                                1),
             "Most symbol errors": (columns("node", "symbol_errors"),
                                    [("leaf01", 1111110), ("node0006", 21)]),
             "Most receive errors": (columns("node", "peer", "rcv_errors"),
