@@ -32,6 +32,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/errors.c \
 	common/analysis/rules/fabric_links.c \
 	common/analysis/rules/host.c \
+	common/analysis/rules/host_ports.c \
 	common/analysis/rules/judge.c \
 	common/analysis/rules/judge.h \
 	common/analysis/rules/link.c \
@@ -39,6 +40,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/link_context.h \
 	common/analysis/rules/managers.c \
 	common/analysis/rules/nodes.c \
+	common/analysis/rules/pcie.c \
 	common/analysis/rules/rule.h \
 	common/analysis/rules/table.c \
 	common/analysis/rules/wait_counters.c \
@@ -69,6 +71,8 @@ libcore_la_SOURCES = \
 	common/analysis/track/links.c \
 	common/analysis/track/managers.c \
 	common/analysis/track/nodes.c \
+	common/analysis/track/port_use.c \
+	common/analysis/track/port_use.h \
 	common/analysis/track/reachability.c \
 	common/analysis/track/reachability.h \
 	common/analysis/track/track.h \
@@ -133,6 +137,7 @@ libcore_la_SOURCES = \
 	common/model/link.c \
 	common/model/link.h \
 	common/model/options.h \
+	common/model/pcie.h \
 	common/model/port_details.c \
 	common/model/port_details.h \
 	common/model/report.h \
@@ -216,13 +221,23 @@ libcore_la_SOURCES = \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \
 	common/source/probes/turns.h \
+	common/source/sysfs/bond.c \
+	common/source/sysfs/bond.h \
 	common/source/sysfs/counters.c \
 	common/source/sysfs/counters.h \
+	common/source/sysfs/function.c \
+	common/source/sysfs/function.h \
+	common/source/sysfs/identity.c \
+	common/source/sysfs/identity.h \
 	common/source/sysfs/io.c \
 	common/source/sysfs/io.h \
+	common/source/sysfs/pcie.c \
+	common/source/sysfs/pcie.h \
 	common/source/sysfs/port.c \
 	common/source/sysfs/port.h \
 	common/source/sysfs/scan.c \
 	common/source/sysfs/scan.h \
+	common/source/sysfs/traffic.c \
+	common/source/sysfs/traffic.h \
 	common/source/sysfs/value.c \
 	common/source/sysfs/value.h

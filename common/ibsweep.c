@@ -33,6 +33,8 @@ static void tell_idle_options(const struct ibs_options *o,
 		{ "include", o->include.count > 0, false },
 		{ "exclude", o->exclude.count > 0, false },
 		{ "expect-up", o->expect_up.count > 0, false },
+		{ "expect-ports", o->expect_ports > 0, false },
+		{ "expect-rate", o->expect_rate_gbps > 0, false },
 		{ "stock-names", o->stock_names, false },
 	};
 	bool on_host = o->source == IBS_SOURCE_HOST;

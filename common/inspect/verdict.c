@@ -3,24 +3,71 @@
 
 #include "inspect/unread.h"
 
-/*
- * The rules treat a port that was never up as uncabled, but a host needs at
- * least one that is up. RoCE counts only on a host with nothing else.
- */
-static bool host_is_cut_off(const struct ibs_host *host)
+struct census {
+	uint32_t ports[2], down[2]; /* data ports: the others, and InfiniBand */
+	uint32_t active, named_inactive;
+};
+
+static struct census take_census(const struct ibs_host *host)
 {
-	uint32_t ports[2] = { 0 }, down[2] = { 0 };
+	struct census census = { 0 };
 
 	for (uint32_t i = 0; host && i < host->port_count; i++) {
 		const struct ibs_hca *hca = host->ports[i];
+		bool active = hca->end.track.state == IBS_STATE_ACTIVE;
 
-		ports[hca->infiniband]++;
-		down[hca->infiniband] += ibs_link_down(&hca->end.link);
+		census.named_inactive += hca->track.named && !active;
+		if (hca->track.use != IBS_USE_DATA)
+			continue;
+		census.ports[hca->infiniband]++;
+		census.down[hca->infiniband] +=
+			hca->left_ns || ibs_link_down(&hca->end.link);
+		census.active += active;
 	}
+	return census;
+}
 
-	int kind = ports[true] > 0;
+/* Whether the operator has said which ports matter, and those are active. */
+static bool meets_expectations(const struct ibs_report *report,
+			       const struct census *census)
+{
+	const struct ibs_options *options = report->options;
 
-	return ports[kind] && down[kind] == ports[kind];
+	return (options->expect_ports || options->expect_up.count) &&
+	       census->active >= (uint32_t)IBS_MAX(options->expect_ports, 1) &&
+	       !census->named_inactive;
+}
+
+/*
+ * The rules treat a port that was never up as a spare, but a host needs at
+ * least one data port that is up. Unless the operator says otherwise, Ethernet
+ * beside InfiniBand is taken for a management network.
+ */
+static bool host_is_cut_off(const struct ibs_report *report,
+			    struct ibs_error *why)
+{
+	struct census census = take_census(report->host);
+	int kind = census.ports[true] > 0;
+
+	if (!census.ports[kind] || census.down[kind] < census.ports[kind] ||
+	    meets_expectations(report, &census))
+		return false;
+	if (census.active)
+		ibs_error_set(why,
+			      "every InfiniBand port of this host is down: "
+			      "check the cables and the switch, or name "
+			      "the ports in use with --expect-up");
+	else
+		ibs_error_set(why, "every port of this host is down: check "
+				   "the cables and the switch");
+	return true;
+}
+
+static bool has_only_bridges(const struct ibs_host *host)
+{
+	struct census census = take_census(host);
+
+	return host && host->port_count && !census.ports[0] && !census.ports[1];
 }
 
 /* Whether the sweep may have missed a fault; if so, why. */
@@ -43,6 +90,10 @@ static bool is_incomplete(const struct ibs_report *report,
 			"load its driver, or check --include and "
 			"--exclude",
 			report->options->sysfs_root);
+	else if (has_only_bridges(report->host))
+		ibs_error_set(why, "this host has no data port, only NVSwitch "
+				   "bridges or planes: look for its cards in "
+				   "lspci, or check --include and --exclude");
 	else if (lacking)
 		ibs_error_set(why, "no port matches --expect-up %.80s",
 			      lacking);
@@ -79,10 +130,8 @@ enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 	/* That says nothing of the fabric: it is why the status is unknown. */
 	uint32_t blind = was_blind(report);
 
-	if (!rc && host_is_cut_off(report->host)) {
+	if (!rc && host_is_cut_off(report, reason)) {
 		status = IBS_STATUS_CRITICAL;
-		ibs_error_set(reason, "every port of this host is down: check "
-				      "the cables and the switch");
 	} else if (!rc && !is_incomplete(report, reason)) {
 		ibs_error_set(reason, "%s",
 			      blind ? "the local port failed, but works again" :

@@ -33,7 +33,7 @@ struct ibs_subject {
 
 /* With its kind, this identifies a finding from sweep to sweep. */
 struct ibs_finding_id {
-	uint64_t owner; /* a GUID, the hash of a local device's name, or 0 */
+	uint64_t owner; /* a GUID, a local port's id, or 0 */
 	unsigned port;	/* 0: the whole node, or the whole fabric */
 };
 

@@ -22,7 +22,7 @@ void ibs_hca_destroy(struct ibs_hca *hca)
 
 void ibs_host_release(struct ibs_host *host)
 {
-	for (uint32_t i = 0; i < host->port_count; i++)
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count; i++)
 		ibs_hca_destroy(host->ports[i]);
 	free(host->ports);
 	*host = (struct ibs_host){ 0 };

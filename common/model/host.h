@@ -4,21 +4,16 @@
 
 #include "model/end.h"
 #include "model/options.h"
+#include "model/pcie.h"
 
 /* The kernel's limit on a device name. */
 #define IBS_DEVICE_NAME_SIZE 64
 #define IBS_FILE_NAME_SIZE 64
+#define IBS_NET_NAME_SIZE 16
 #define IBS_GID_TEXT_SIZE 40
 
 #define IBS_MAX_HOST_PORTS 16384
 #define IBS_MAX_FOLDER_FILES 1024
-
-/* Zero is unknown. */
-struct ibs_pcie_link {
-	double gts; /* gigatransfers per second and lane */
-	unsigned width;
-	int64_t bps; /* all lanes, after line coding */
-};
 
 /* What a file of hw_counters holds. */
 enum ibs_file_role {
@@ -64,20 +59,62 @@ enum ibs_port_file {
 
 /* What the ports of a device share. Zero and "" are unknown. */
 struct ibs_card {
-	uint64_t node_guid;
+	uint64_t node_guid, system_guid;
 	char firmware[64], board[128];
-	bool is_virtual; /* SR-IOV: its error counters are the whole port's */
+	/* A virtual function or subfunction: its errors are the whole port's.
+	 */
+	bool is_virtual;
+	bool is_smi;	  /* its ports are the planes of another device */
+	bool bridge_mark; /* its VPD says that it is an NVSwitch bridge */
+};
+
+/* What tells a device from others, whatever its name. Zero is unknown. */
+struct ibs_identity {
+	uint64_t stamp; /* of its folder of ports */
+	uint64_t guid;
+	uint64_t place;	     /* a hash of its path */
+	uint32_t port_count; /* selected or not */
+	bool fresh;	     /* its port has not been read since */
+};
+
+/* The bond under an Ethernet port. */
+struct ibs_bond {
+	char name[IBS_NET_NAME_SIZE]; /* "": there is none */
+	bool adds;		      /* its members send at the same time */
+	bool shared; /* with other RDMA ports, so this is just one member */
+	unsigned members, members_down;
+	int64_t member_bps; /* the rate that the driver gives for the port */
+};
+
+/* Only the first is counted, and judged without being named. */
+enum ibs_port_use {
+	IBS_USE_DATA,
+	IBS_USE_BRIDGE,	 /* to the NVSwitches */
+	IBS_USE_PLANE,	 /* of another port */
+	IBS_USE_VIRTUAL, /* beside physical ports */
+	IBS_USE_HALF,	 /* the same port again, on another PCIe link */
+	IBS_USE_MEMBER,	 /* it left sysfs to join a bond */
+};
+
+/* Written by analysis/track alone. */
+struct ibs_hca_track {
+	enum ibs_port_use use;
+	const struct ibs_hca *lead; /* of a half; otherwise the port itself */
+	bool named;		    /* by the expect-up option */
+	bool judged;
+	bool may_be_half;
+	bool best_is_sum; /* the best rate is that of a bond's members */
+	int64_t best_rate_bps;
 };
 
 struct ibs_hca {
 	struct ibs_end end;
 	struct ibs_pcie_link pcie, pcie_max;
-	/* Written by analysis/track alone. */
-	struct {
-		int64_t best_rate_bps;
-		bool duplicate; /* a virtual function of a port that we see */
-	} track;
+	struct ibs_pcie_path path;
+	struct ibs_bond bond;
+	struct ibs_hca_track track;
 
+	uint64_t id; /* stays with the card when its name changes */
 	char device[IBS_DEVICE_NAME_SIZE];
 	unsigned port;
 	bool swept;	/* this sweep came to it before its deadline */
@@ -85,7 +122,10 @@ struct ibs_hca {
 	bool gone;	/* from sysfs, and it is expected up */
 	/* When it left sysfs, or 0. Unless it is gone, it is just unknown. */
 	int64_t left_ns;
-	bool infiniband; /* not Ethernet, Omni-Path or EFA */
+	bool renamed;	     /* in this sweep */
+	bool displaced;	     /* it has left, and its name no longer means it */
+	uint8_t data_octets; /* as in the meter */
+	bool infiniband;     /* not Ethernet, Omni-Path or EFA */
 	struct ibs_card card;
 	char link_layer[16], gid[IBS_GID_TEXT_SIZE];
 	uint64_t port_guid;
@@ -97,17 +137,21 @@ struct ibs_hca {
 
 	/* The bookkeeping of source/sysfs/. */
 	char entry[IBS_DEVICE_NAME_SIZE]; /* the device's name, not cleaned */
-	uint64_t inode, gid_stamp;
+	struct ibs_identity identity;
+	const struct ibs_traffic_files *traffic_files;
+	uint64_t folder_stamp, gid_stamp;
 	uint64_t counted_guid; /* the card that the accounts are of */
-	int64_t changed_ns;
 	uint32_t told_files, told_counters;
 	uint32_t known_wide;
 	bool listed, omni_path;
 };
 
 struct ibs_host {
-	struct ibs_hca **ports; /* by device and port */
-	uint32_t port_count, port_capacity;
+	/* By device and port. The displaced follow, in case they return. */
+	struct ibs_hca **ports;
+	uint32_t port_count, displaced_count, port_capacity;
+	uint64_t arrivals; /* the last id that a port was given */
+	bool all_listed;   /* the latest scan missed no port */
 
 	/* Written by analysis/track alone. */
 	struct {
@@ -118,6 +162,12 @@ struct ibs_host {
 
 /* The name of each counter in a port's counters folder. */
 extern const char *const ibs_counter_files[IBS_COUNTER_COUNT];
+
+/* A port that is not is a spare, and may be down. */
+static inline bool ibs_hca_is_cabled(const struct ibs_hca *hca)
+{
+	return hca->end.track.was_up || hca->track.named;
+}
 
 void ibs_hca_destroy(struct ibs_hca *hca);
 void ibs_host_release(struct ibs_host *host);

@@ -41,6 +41,7 @@ enum ibs_kind_group {
 	STATE(IBS_SM_NO_STANDBY, "sm_no_standby", IBS_GROUP_MANAGER)        \
 	STATE(IBS_DUPLICATE_LID, "duplicate_lid", IBS_NO_GROUP)             \
 	STATE(IBS_PCIE_DEGRADED, "pcie_degraded", IBS_NO_GROUP)             \
+	STATE(IBS_PORTS_MISSING, "ports_missing", IBS_NO_GROUP)             \
 	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                  \
 	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)      \
 	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)             \

@@ -43,6 +43,8 @@ struct ibs_options {
 
 	char *sysfs_root;
 	struct ibs_strings include, exclude, expect_up;
+	int expect_ports;	 /* 0 is any */
+	double expect_rate_gbps; /* 0 is any */
 	bool stock_names;
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */

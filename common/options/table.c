@@ -158,6 +158,16 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("expect-up", "ExpectUp", LIST, expect_up), "PATTERN", NULL,
 	  "Ports that match are cabled: being down is a fault even if they "
 	  "were never seen up." },
+	{ OPTION("expect-ports", "ExpectPorts", INTEGER, expect_ports), "N",
+	  "0",
+	  "This host has this many active data ports, InfiniBand or not; 0 "
+	  "accepts any number.",
+	  0, 16384 },
+	{ OPTION("expect-rate", "ExpectRate", REAL, expect_rate_gbps), "GBPS",
+	  "0",
+	  "A slower data port of this host, InfiniBand or not, is degraded; 0 "
+	  "accepts any rate.",
+	  0, 100000 },
 	{ OPTION("stock-names", "StockNames", FLAG, stock_names), NULL, "false",
 	  "Report this host's ports under the names and units of the agent's "
 	  "own infiniband plugin." },

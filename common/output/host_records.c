@@ -1,6 +1,7 @@
 /* The records of this host's ports. */
 #include "output/table.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/host.h"
@@ -103,6 +104,27 @@ static void add_pcie(struct ibs_record *record, int first_field,
 	ibs_record_nonzero(record, &fields[first_field + 2], link->bps);
 }
 
+/*
+ * Leaves out what another port's record has: planes repeat their parent's
+ * traffic, and the halves of a split card their physical port's errors.
+ */
+static void add_end(struct ibs_record *record, const struct ibs_hca *hca,
+		    enum ibs_detail detail)
+{
+	struct ibs_end end = hca->end;
+	double *derived = end.meter.derived;
+
+	if (hca->track.use == IBS_USE_PLANE) {
+		end.meter.present &= ~IBS_TRAFFIC_COUNTERS;
+		for (int i = IBS_XMIT_BPS; i <= IBS_RCV_UTILIZATION; i++)
+			derived[i] = NAN;
+	} else if (hca->track.use == IBS_USE_HALF) {
+		end.meter.present &= IBS_TRAFFIC_COUNTERS;
+		derived[IBS_LOSS_RATIO] = derived[IBS_STALL_RATIO] = NAN;
+	}
+	ibs_record_end(record, &end, detail);
+}
+
 static int emit_hca(struct ibs_walk *walk, const struct ibs_hca *hca)
 {
 	char node_guid[IBS_GUID_TEXT_SIZE], port_guid[IBS_GUID_TEXT_SIZE];
@@ -116,7 +138,7 @@ static int emit_hca(struct ibs_walk *walk, const struct ibs_hca *hca)
 			   hca->reachable);
 	add_lid(record, &ibs_link_fields[IBS_FIELD_LID],
 		hca->numbers[IBS_FILE_LID]);
-	ibs_record_end(record, &hca->end, walk->report->options->detail);
+	add_end(record, hca, walk->report->options->detail);
 	add_lid(record, &fields[SM_LID], hca->numbers[IBS_FILE_SM_LID]);
 	if (hca->card.node_guid)
 		ibs_record_text(record, &fields[NODE_GUID],

@@ -10,7 +10,7 @@ static void start_again(struct ibs_hca *hca)
 						 &hca->device_counters };
 
 	ibs_end_release(&hca->end);
-	hca->track.best_rate_bps = 0;
+	hca->track = (struct ibs_hca_track){ 0 };
 	hca->end = (struct ibs_end){ .link = hca->end.link,
 				     .rate_bps = hca->end.rate_bps,
 				     .reading = hca->end.reading };
@@ -19,6 +19,20 @@ static void start_again(struct ibs_hca *hca)
 			folders[f]->files[i].primed = false;
 			folders[f]->files[i].fell_from = 0;
 		}
+}
+
+/* Ports that name the same bond are its members, and have their own rates. */
+static void share_bond(const struct ibs_host *host, struct ibs_hca *hca)
+{
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		const struct ibs_hca *other = host->ports[i];
+
+		if (other != hca && !other->left_ns &&
+		    !strcmp(other->bond.name, hca->bond.name)) {
+			hca->bond.shared = true;
+			hca->end.rate_bps = hca->bond.member_bps;
+		}
+	}
 }
 
 static void account(struct ibs_hca *hca, const struct ibs_options *options,
@@ -33,6 +47,7 @@ static void account(struct ibs_hca *hca, const struct ibs_options *options,
 		hca->counted_guid = guid;
 	/* A counter that proves to be wide is still the same counter. */
 	end->meter.wide |= hca->known_wide;
+	end->meter.data_octets = hca->data_octets;
 	ibs_ledger_update(end, hca->infiniband ? options->wait_tick_bytes *
 							 end->link.mode.width :
 						 0);
@@ -48,6 +63,11 @@ void ibs_host_ledger_update(struct ibs_host *host,
 			    const struct ibs_options *options,
 			    struct ibs_effort *effort)
 {
-	for (uint32_t i = 0; i < host->port_count; i++)
-		account(host->ports[i], options, effort);
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca *hca = host->ports[i];
+
+		if (*hca->bond.name && ibs_link_up(&hca->end.link))
+			share_bond(host, hca);
+		account(hca, options, effort);
+	}
 }

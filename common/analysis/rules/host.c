@@ -1,123 +1,109 @@
-/* Puts this host's ports before the link rules, and judges their cards. */
+/* Puts this host's ports before the link rules, and judges their rates. */
 #include "analysis/rules/link_context.h"
 
-#include <string.h>
+#include <math.h>
 
-#include "base/text.h"
+#include "analysis/track/link.h"
 
-/* Ethernet has no InfiniBand widths and speeds, only a rate. */
+/* A bridge's port and a plane are slow by design. */
+static bool has_site_rate(const struct ibs_hca *hca)
+{
+	return hca->track.use != IBS_USE_BRIDGE &&
+	       hca->track.use != IBS_USE_PLANE;
+}
+
+/* Up to FDR, InfiniBand is known by its rate before line coding. */
+static double nominal_gbps(const struct ibs_hca *hca)
+{
+	double gbps = (double)hca->end.rate_bps / 1e9;
+
+	return hca->infiniband ? fmax(gbps, hca->numbers[IBS_FILE_RATE]) : gbps;
+}
+
 static void judge_rate(const struct ibs_link_context *link)
 {
 	const struct ibs_hca *hca = link->hca;
-	int64_t rate_bps = hca->end.rate_bps;
+	const struct ibs_bond *bond = &hca->bond;
+	double gbps = nominal_gbps(hca);
+	double wanted = link->facts->options->expect_rate_gbps;
+	const char *reason = "the configuration expects";
+	bool lost_member = bond->members_down && !bond->shared;
 
-	if (!rate_bps)
+	if (!has_site_rate(hca) || gbps >= wanted) {
+		wanted = link->any_mode ?
+				 (double)hca->track.best_rate_bps / 1e9 :
+				 0;
+		reason = "it has run at";
+	}
+	if (!lost_member && !hca->end.rate_bps)
 		ibs_store_mark_unknown(link->store, IBS_LINK_DEGRADED,
 				       link->id);
-	if (!rate_bps || rate_bps == hca->track.best_rate_bps)
+	if (!lost_member && (!hca->end.rate_bps || gbps >= wanted))
 		return;
 
-	struct ibs_claim claim = ibs_link_claim(
-		link, IBS_LINK_DEGRADED, IBS_WARNING, 0, (double)rate_bps);
+	struct ibs_claim claim =
+		ibs_link_claim(link, IBS_LINK_DEGRADED, IBS_WARNING, 0,
+			       (double)hca->end.rate_bps);
+	struct ibs_phrase what = ibs_phrase("runs at %g Gb/s, but %s %g Gb/s",
+					    gbps, reason, wanted);
 
-	ibs_store_raise(
-		link->store, &claim,
-		"The %s runs at %.0f Gb/s, but it has run at %.0f Gb/s: "
-		"check its cables and the switch port.",
-		ibs_phrase_link(&claim.subject).text, claim.value / 1e9,
-		(double)hca->track.best_rate_bps / 1e9);
-}
-
-static struct ibs_phrase phrase_pcie(const struct ibs_pcie_link *pcie)
-{
-	return ibs_phrase("x%u at %g GT/s", pcie->width, pcie->gts);
-}
-
-static void judge_pcie(const struct ibs_link_context *link, int64_t rate_bps)
-{
-	const struct ibs_hca *hca = link->hca;
-	struct ibs_finding_id id = { link->id.owner, 0 };
-	bool below = hca->pcie.bps < hca->pcie_max.bps;
-	bool limits = hca->pcie.bps < rate_bps;
-
-	if (!hca->swept || !hca->pcie.bps) {
-		ibs_store_mark_unknown(link->store, IBS_PCIE_DEGRADED, id);
-		return;
-	}
-	if (!below && !limits)
-		return;
-
-	/* An older slot that still carries the port is no harm. */
-	bool harms = limits || hca->pcie.width < hca->pcie_max.width;
-	struct ibs_claim claim = ibs_link_claim(link, IBS_PCIE_DEGRADED,
-						harms ? IBS_WARNING : IBS_INFO,
-						0, (double)hca->pcie.bps);
-
-	claim.id = id;
-	claim.subject.place.port = 0;
-	ibs_store_raise(
-		link->store, &claim, "The PCIe link of %s runs %s%s%s: %s.",
-		hca->device, phrase_pcie(&hca->pcie).text,
-		below ? ibs_phrase(" instead of %s",
-				   phrase_pcie(&hca->pcie_max).text)
-				.text :
-			"",
-		limits ?
-			ibs_phrase(", and carries %.0f of its port's %.0f Gb/s",
-				   claim.value / 1e9, (double)rate_bps / 1e9)
-				.text :
-			"",
-		below ? "reseat the card, and check the slot and its BIOS "
-			"settings" :
-			"the port needs a faster card, or both halves of a "
-			"split one");
-}
-
-/* The fastest port of the card whose first port is at @index. */
-static int64_t card_rate_bps(const struct ibs_host *host, uint32_t index)
-{
-	int64_t rate_bps = 0;
-
-	for (uint32_t i = index;
-	     i < host->port_count &&
-	     !strcmp(host->ports[i]->device, host->ports[index]->device);
-	     i++)
-		if (ibs_link_up(&host->ports[i]->end.link))
-			rate_bps =
-				IBS_MAX(rate_bps, host->ports[i]->end.rate_bps);
-	return rate_bps;
+	if (lost_member)
+		what = ibs_phrase("has lost %u of the %u members of %s",
+				  bond->members_down, bond->members,
+				  bond->name);
+	ibs_store_raise(link->store, &claim,
+			"The %s %s: check its cables and the switch port.",
+			ibs_phrase_link(&claim.subject).text, what.text);
 }
 
 static void judge_port(const struct ibs_facts *facts,
-		       struct ibs_finding_store *store, uint32_t index)
+		       struct ibs_finding_store *store,
+		       const struct ibs_hca *hca)
 {
-	const struct ibs_host *host = facts->host;
-	const struct ibs_hca *hca = host->ports[index];
 	struct ibs_link_context link = {
 		.facts = facts,
 		.store = store,
-		.id = { ibs_text_hash(hca->device), hca->port },
+		.id = { hca->id, hca->port },
 		.ends = { &hca->end },
 		.end_count = 1,
 		.state = hca->end.track.state,
 		.hca = hca,
-		.known = hca->end.track.was_up ||
-			 ibs_port_matches(&facts->options->expect_up,
-					  hca->device, hca->port),
-		.any_mode = !hca->infiniband,
+		.known = ibs_hca_is_cabled(hca),
+		.any_mode = !hca->infiniband || !has_site_rate(hca),
 	};
 
 	ibs_link_judge(&link);
-	if (!hca->infiniband && link.state == IBS_STATE_ACTIVE)
+	if (ibs_link_works(&hca->end))
 		judge_rate(&link);
-	if (!index || strcmp(host->ports[index - 1]->device, hca->device) != 0)
-		judge_pcie(&link, card_rate_bps(host, index));
 }
 
+static void withdraw_link(struct ibs_finding_store *store,
+			  const struct ibs_hca *hca)
+{
+	struct ibs_finding_id id = { hca->id, hca->port };
+
+	ibs_store_supersede_group(store, IBS_GROUP_LINK_STATE, id);
+	ibs_store_supersede_group(store, IBS_GROUP_LINK_QUALITY, id);
+}
+
+/* No finding stays under a name that its card no longer has. */
 void ibs_judge_host(const struct ibs_facts *facts,
 		    struct ibs_finding_store *store)
 {
-	for (uint32_t i = 0; i < facts->host->port_count; i++)
-		if (!facts->host->ports[i]->track.duplicate)
-			judge_port(facts, store, i);
+	const struct ibs_host *host = facts->host;
+
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count;
+	     i++) {
+		const struct ibs_hca *hca = host->ports[i];
+		bool nameless = hca->renamed || hca->displaced;
+
+		if (nameless)
+			ibs_store_supersede(
+				store, IBS_PCIE_DEGRADED,
+				(struct ibs_finding_id){ hca->id, 0 });
+		if (nameless || !hca->track.judged)
+			withdraw_link(store, hca);
+		if (!hca->displaced && hca->track.judged)
+			judge_port(facts, store, hca);
+	}
 }

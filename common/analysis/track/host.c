@@ -2,6 +2,7 @@
 #include "analysis/track/track.h"
 
 #include "analysis/track/link.h"
+#include "analysis/track/port_use.h"
 
 static unsigned link_state(const struct ibs_hca *hca)
 {
@@ -15,6 +16,30 @@ static unsigned link_state(const struct ibs_hca *hca)
 	return state;
 }
 
+/* Ethernet has no InfiniBand widths and speeds, only a rate. */
+static void track_rate(struct ibs_hca *hca)
+{
+	struct ibs_hca_track *track = &hca->track;
+	bool is_sum = hca->bond.adds && !hca->bond.shared;
+
+	if (is_sum != track->best_is_sum)
+		track->best_rate_bps = 0;
+	track->best_is_sum = is_sum;
+	track->best_rate_bps = IBS_MAX(track->best_rate_bps, hca->end.rate_bps);
+}
+
+/* A half has something of its own to say only if its port does better. */
+static bool is_judged(const struct ibs_hca *hca)
+{
+	if (hca->track.use != IBS_USE_HALF)
+		return hca->track.use == IBS_USE_DATA || hca->track.named;
+
+	const struct ibs_end_track *lead = &hca->track.lead->end.track;
+
+	return hca->end.track.last_state &&
+	       hca->end.track.last_state < lead->last_state && !lead->flaps;
+}
+
 static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 {
 	struct ibs_end *end = &hca->end;
@@ -24,12 +49,10 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 
 	int rc = ibs_track_link(link);
 
-	/* Ethernet has no InfiniBand widths and speeds, only a rate. */
 	if (hca->infiniband && ibs_link_has_new_best(end))
 		end->track.best_mode = end->link.mode;
-	if (!hca->infiniband && link->state == IBS_STATE_ACTIVE)
-		hca->track.best_rate_bps =
-			IBS_MAX(hca->track.best_rate_bps, end->rate_bps);
+	if (link->state == IBS_STATE_ACTIVE)
+		track_rate(hca);
 	return rc;
 }
 
@@ -39,20 +62,18 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 	struct ibs_tracked_link link = { options, now_ns, !host->track.since_ns,
 					 .end_count = 1 };
 	struct ibs_stuck_waits waits = { 0 };
-	bool physical = false;
 	int rc = 0;
 
+	ibs_track_port_uses(host, options);
 	for (uint32_t i = 0; i < host->port_count; i++)
-		physical |= !host->ports[i]->card.is_virtual &&
-			    (!host->ports[i]->left_ns || host->ports[i]->gone);
+		if (track_port(&link, host->ports[i]))
+			rc = -ENOMEM;
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 
-		hca->track.duplicate = physical && hca->card.is_virtual;
-		if (hca->track.duplicate)
+		hca->track.judged = is_judged(hca);
+		if (!hca->track.judged || !ibs_hca_is_cabled(hca))
 			continue;
-		if (track_port(&link, hca))
-			rc = -ENOMEM;
 		waits.count +=
 			!!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
 		waits.unread |=

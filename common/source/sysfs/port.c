@@ -5,11 +5,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "model/bridge.h"
+#include "source/sysfs/bond.h"
 #include "source/sysfs/counters.h"
+#include "source/sysfs/function.h"
+#include "source/sysfs/pcie.h"
+#include "source/sysfs/traffic.h"
 #include "source/sysfs/value.h"
 
 /* The kernel calls Omni-Path's 12.5 Gb/s lanes FDR. */
@@ -53,7 +57,7 @@ static const char *const file_names[FILE_COUNT] = {
 struct visit {
 	struct ibs_hca *hca;
 	const struct ibs_context *context;
-	int device_fd, port_fd;
+	int class_fd, device_fd, port_fd;
 	struct ibs_sysfs_notes notes;
 	char text[IBS_SYSFS_TEXT_SIZE];
 };
@@ -71,7 +75,8 @@ static bool fetch(struct visit *v, int file)
 	int rc = ibs_sysfs_read(file < NODE_GUID ? v->port_fd : v->device_fd,
 				file_names[file], v->text);
 
-	if (rc)
+	/* A driver that has no firmware or board leaves their files empty. */
+	if (rc && !(rc == -ENODATA && file >= NODE_GUID && file <= BOARD))
 		complain(v, file, rc, NULL);
 	return !rc;
 }
@@ -111,13 +116,8 @@ static void read_card(struct visit *v, bool renewed)
 	struct ibs_hca *hca = v->hca;
 	struct ibs_card *card = &hca->card;
 
-	if (renewed) {
-		hca->pcie_max = (struct ibs_pcie_link){ 0 };
-		*card = (struct ibs_card){
-			.is_virtual = !faccessat(v->device_fd, "device/physfn",
-						 F_OK, 0),
-		};
-	}
+	if (renewed)
+		ibs_sysfs_examine_function(hca, v->class_fd, v->device_fd);
 	if (!card->node_guid && fetch(v, NODE_GUID))
 		parsed(v, NODE_GUID,
 		       ibs_sysfs_parse_groups(v->text, &card->node_guid, 1));
@@ -128,6 +128,7 @@ static void read_card(struct visit *v, bool renewed)
 		return;
 	read_pcie(v, PCIE_SPEED, PCIE_WIDTH, &hca->pcie);
 	read_pcie(v, PCIE_MAX_SPEED, PCIE_MAX_WIDTH, &hca->pcie_max);
+	ibs_sysfs_read_pcie_hops(&hca->path, v->device_fd);
 }
 
 static void read_link_layer(struct visit *v, bool renewed)
@@ -136,8 +137,9 @@ static void read_link_layer(struct visit *v, bool renewed)
 
 	if (renewed) {
 		*hca->link_layer = '\0';
+		hca->bond = (struct ibs_bond){ 0 };
 		/* Omni-Path poses as InfiniBand, but has service channels. */
-		hca->omni_path = !faccessat(v->port_fd, "sc2vl", F_OK, 0);
+		hca->omni_path = ibs_sysfs_stamp(v->port_fd, "sc2vl");
 	}
 	fetch_text(v, LINK_LAYER, hca->link_layer, sizeof(hca->link_layer));
 	/* Kernels that lack the file knew no other link layer. */
@@ -202,6 +204,9 @@ static void read_link(struct visit *v)
 	/* The rate of a port that is down is stale, or an error. */
 	if (all || !ibs_link_down(link))
 		read_rate(v);
+	if (ibs_link_up(link) && !hca->card.is_virtual &&
+	    !strcasecmp(hca->link_layer, "Ethernet"))
+		ibs_sysfs_read_bond(hca, v->class_fd, v->port_fd);
 	if (all || hca->infiniband || hca->omni_path)
 		for (int file = IBS_FILE_LID; file <= last; file++)
 			read_number(v, file);
@@ -233,17 +238,10 @@ static void read_gid(struct visit *v, bool renewed)
 /* A driver that reloads between two sweeps creates a new port folder. */
 static bool was_renewed(struct visit *v)
 {
-	struct ibs_hca *hca = v->hca;
-	struct stat st;
+	uint64_t stamp = ibs_sysfs_stamp(v->port_fd, "");
+	bool renewed = !stamp || stamp != v->hca->folder_stamp;
 
-	if (fstat(v->port_fd, &st))
-		return true;
-
-	int64_t ns = st.st_ctim.tv_sec * IBS_NS_PER_S + st.st_ctim.tv_nsec;
-	bool renewed = st.st_ino != hca->inode || ns != hca->changed_ns;
-
-	hca->inode = st.st_ino;
-	hca->changed_ns = ns;
+	v->hca->folder_stamp = stamp;
 	return renewed;
 }
 
@@ -258,16 +256,24 @@ static int read_port(struct visit *v, const struct ibs_hca *first)
 		hca->card = first->card;
 		hca->pcie = first->pcie;
 		hca->pcie_max = first->pcie_max;
+		hca->path = first->path;
 	} else {
 		read_card(v, renewed);
 		rc = ibs_sysfs_read_device_counters(hca, v->device_fd,
 						    v->context, &v->notes);
 	}
+	hca->identity.fresh = false;
+	if (hca->card.node_guid)
+		hca->identity.guid = hca->card.node_guid;
 	read_link_layer(v, renewed);
+	if (renewed && !first && hca->infiniband && !hca->card.is_virtual &&
+	    !ibs_is_nvswitch_bridge(hca->card.board, NULL, 0))
+		hca->card.bridge_mark = ibs_sysfs_has_bridge_mark(v->device_fd);
 	read_link(v);
 	read_gid(v, renewed);
 	if (ibs_sysfs_read_counters(hca, v->port_fd, v->context, &v->notes))
 		rc = -ENOMEM;
+	ibs_sysfs_complete_traffic(hca, v->port_fd, v->context->options);
 	hca->reachable = hca->end.link.state || hca->end.reading.present;
 	for (uint32_t i = 0; i < hca->hw_counters.count; i++)
 		hca->reachable |= hca->hw_counters.files[i].present;
@@ -282,7 +288,8 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 	int rc = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct visit v = { ports[i], context, device_fd, device_fd };
+		struct visit v = { ports[i], context, class_fd, device_fd,
+				   device_fd };
 		char name[32];
 
 		if (v.hca->left_ns)

@@ -31,6 +31,22 @@ struct verdict {
 	struct ibs_error reason; /* what the findings do not say, or "" */
 };
 
+#define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
+
+/* Whether its link downs are today's fault, and not its past. */
+static bool is_falling(const struct ibs_view *view,
+		       const struct ibs_ranked *port)
+{
+	if (ibs_error_rise(&port->end->meter, IBS_LINK_DOWNS))
+		return true;
+	if (port->hca)
+		return port->end->track.flaps ||
+		       (ibs_link_down(&port->end->link) &&
+			ibs_hca_is_cabled(port->hca));
+	return ibs_marks_have(&view->port_marks[port->port], IBS_LINK_DOWN) ||
+	       ibs_marks_have(&view->port_marks[port->port], IBS_LINK_FLAPPING);
+}
+
 static double earlier_errors(const struct ibs_view *view,
 			     const struct ibs_ranked *port)
 {
@@ -38,7 +54,12 @@ static double earlier_errors(const struct ibs_view *view,
 				  ibs_marks_have(&view->port_marks[port->port],
 						 IBS_LINK_ERRORS);
 
-	return rising ? 0 : ibs_end_total(port->end, IBS_CABLE_COUNTERS);
+	/* Functions that are not judged repeat their physical port's errors. */
+	if (rising || (port->hca && !port->hca->track.judged))
+		return 0;
+	return ibs_end_total(port->end, is_falling(view, port) ?
+						IBS_CABLE_COUNTERS :
+						PAST_COUNTERS);
 }
 
 static void print_counts(const struct ibs_view *view)
@@ -107,7 +128,7 @@ static void print_earlier(const struct ibs_view *view,
 	for (uint32_t i = 0; i < ranking->count && i < limit; i++) {
 		ibs_ranked_cells(&table, view, &ranking->items[i]);
 		ibs_errors_cell(&table, ranking->items[i].end, NULL,
-				IBS_CABLE_COUNTERS);
+				PAST_COUNTERS);
 	}
 	ibs_table_end(&table);
 	if (ranking->count > limit)

@@ -1,0 +1,57 @@
+/* Whether this host has as many active data ports as it should. */
+#include "analysis/rules/rule.h"
+
+#include "model/host.h"
+
+/* Whether a finding on its link says, or soon will, why it is not active. */
+static bool is_explained(const struct ibs_hca *hca)
+{
+	const struct ibs_end_track *track = &hca->end.track;
+	unsigned state = track->state ? track->state : track->last_state;
+
+	if (state == IBS_STATE_DOWN)
+		return ibs_hca_is_cabled(hca) || track->flaps;
+	return state && state != IBS_STATE_ACTIVE;
+}
+
+void ibs_judge_host_ports(const struct ibs_facts *facts,
+			  struct ibs_finding_store *store)
+{
+	const struct ibs_host *host = facts->host;
+	uint32_t expected = (uint32_t)facts->options->expect_ports;
+	uint32_t active = 0, explained = 0, unread = 0;
+
+	for (uint32_t i = 0; expected && i < host->port_count; i++) {
+		const struct ibs_hca *hca = host->ports[i];
+
+		if (hca->track.use != IBS_USE_DATA)
+			continue;
+		if (hca->end.track.state == IBS_STATE_ACTIVE)
+			active++;
+		else if (!hca->end.track.state && !hca->left_ns)
+			unread++;
+		else
+			explained += is_explained(hca);
+	}
+	if (active >= expected)
+		return;
+
+	struct ibs_claim claim = { IBS_PORTS_MISSING,
+				   active + unread ? IBS_WARNING : IBS_CRITICAL,
+				   .subject.local = true,
+				   .value = expected - active - unread };
+
+	if (active + explained >= expected)
+		ibs_store_supersede(store, claim.kind, claim.id);
+	else if (active + explained + unread >= expected || !host->all_listed)
+		ibs_store_mark_unknown(store, claim.kind, claim.id);
+	else
+		ibs_store_raise(
+			store, &claim,
+			"This host has %s%u active data port%s, but the "
+			"configuration expects %u: look for a port that is "
+			"down in ibstat, and for a missing card in lspci and "
+			"dmesg.",
+			unread ? "at most " : "", active + unread,
+			ibs_plural(active + unread), expected);
+}

@@ -1,0 +1,142 @@
+#include "analysis/track/port_use.h"
+
+#include "model/bridge.h"
+
+/* The widest link of a card that divides an x16 connector. */
+#define HALF_WIDTH 8
+
+typedef bool relation(const struct ibs_hca *hca, const struct ibs_hca *other);
+
+static bool has(const struct ibs_host *host, const struct ibs_hca *hca,
+		relation *related)
+{
+	for (uint32_t i = 0; i < host->port_count; i++)
+		if (host->ports[i] != hca && related(hca, host->ports[i]))
+			return true;
+	return false;
+}
+
+static bool same_guid(uint64_t a, uint64_t b)
+{
+	return a && a == b;
+}
+
+/* Not every function of a bridge carries the mark. */
+static bool marked_function(const struct ibs_hca *hca,
+			    const struct ibs_hca *other)
+{
+	return other->card.bridge_mark &&
+	       !strcmp(hca->card.board, other->card.board) &&
+	       (ibs_pci_same_slot(hca->path.address, other->path.address) ||
+		same_guid(hca->card.system_guid, other->card.system_guid));
+}
+
+static bool smi_parent(const struct ibs_hca *hca, const struct ibs_hca *other)
+{
+	return other->identity.port_count == 1 &&
+	       same_guid(hca->card.node_guid, other->card.node_guid);
+}
+
+/* When a card bonds its ports, one device replaces theirs. */
+static bool replacing_bond(const struct ibs_hca *hca,
+			   const struct ibs_hca *other)
+{
+	return *other->bond.name && !other->left_ns &&
+	       ibs_pci_same_slot(hca->path.address, other->path.address);
+}
+
+static enum ibs_port_use use_of(const struct ibs_host *host,
+				const struct ibs_hca *hca, bool any_mark)
+{
+	const struct ibs_card *card = &hca->card;
+
+	if (ibs_is_nvswitch_bridge(card->board, NULL, 0) || card->bridge_mark ||
+	    (any_mark && has(host, hca, marked_function)))
+		return IBS_USE_BRIDGE;
+	if (card->is_virtual)
+		return IBS_USE_VIRTUAL;
+	if (hca->infiniband && hca->identity.port_count > 1 &&
+	    (card->is_smi || has(host, hca, smi_parent)))
+		return IBS_USE_PLANE;
+	if (hca->left_ns && has(host, hca, replacing_bond))
+		return IBS_USE_MEMBER;
+	return IBS_USE_DATA;
+}
+
+/*
+ * The ports of an ordinary card share a system image GUID too, and a guest may
+ * see them in different slots. But their one link is wide, and carries a port.
+ */
+static bool may_be_half(const struct ibs_hca *hca)
+{
+	return (hca->pcie.width && hca->pcie.width <= HALF_WIDTH) ||
+	       (hca->pcie_max.bps && hca->pcie_max.bps < hca->end.rate_bps);
+}
+
+/* On each link of a split card, function n is physical port n. */
+static bool same_port(const struct ibs_hca *a, const struct ibs_hca *b)
+{
+	if (a->port != b->port || a->infiniband != b->infiniband ||
+	    ibs_pci_same_slot(a->path.address, b->path.address))
+		return false;
+	return same_guid(a->port_guid, b->port_guid) ||
+	       same_guid(a->card.node_guid, b->card.node_guid) ||
+	       (same_guid(a->card.system_guid, b->card.system_guid) &&
+		ibs_pci_same_function(a->path.address, b->path.address));
+}
+
+/* By what outlasts a rename, unless the operator has named one of them. */
+static bool leads(const struct ibs_hca *a, const struct ibs_hca *b)
+{
+	int order = strcmp(a->path.address, b->path.address);
+
+	if (a->track.named != b->track.named)
+		return a->track.named;
+	if (!a->left_ns != !b->left_ns)
+		return !a->left_ns;
+	return order ? order < 0 : a->id < b->id;
+}
+
+static void find_lead(const struct ibs_host *host, struct ibs_hca *hca)
+{
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		const struct ibs_hca *other = host->ports[i];
+
+		if (other->track.may_be_half && same_port(hca, other) &&
+		    leads(other, hca->track.lead)) {
+			hca->track.lead = other;
+			hca->track.use = IBS_USE_HALF;
+		}
+	}
+}
+
+void ibs_track_port_uses(struct ibs_host *host,
+			 const struct ibs_options *options)
+{
+	bool any_mark = false, physical[2] = { false };
+
+	for (uint32_t i = 0; i < host->port_count; i++)
+		any_mark |= host->ports[i]->card.bridge_mark;
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca *hca = host->ports[i];
+		struct ibs_hca_track *track = &hca->track;
+
+		track->use = use_of(host, hca, any_mark);
+		track->lead = hca;
+		track->named = ibs_port_matches(&options->expect_up,
+						hca->device, hca->port);
+		track->may_be_half = track->use == IBS_USE_DATA &&
+				     (track->may_be_half || may_be_half(hca));
+		physical[hca->infiniband] |= track->use == IBS_USE_DATA;
+	}
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca *hca = host->ports[i];
+
+		if (hca->track.may_be_half)
+			find_lead(host, hca);
+		/* A guest or a container has nothing else of that kind. */
+		if (hca->track.use == IBS_USE_VIRTUAL &&
+		    !physical[hca->infiniband])
+			hca->track.use = IBS_USE_DATA;
+	}
+}

@@ -1,0 +1,60 @@
+#include "source/sysfs/identity.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "source/sysfs/io.h"
+#include "source/sysfs/value.h"
+
+/* A copied tree may have kept only the link named "device". */
+void ibs_sysfs_locate(int class_fd, const char *entry,
+		      char path[IBS_SYSFS_PATH_SIZE])
+{
+	char link[IBS_DEVICE_NAME_SIZE + sizeof("/device")];
+	char *end = NULL;
+
+	if (!ibs_sysfs_read_link(class_fd, entry, path, IBS_SYSFS_PATH_SIZE))
+		end = strstr(path, "/infiniband/");
+	if (end) {
+		*end = '\0';
+		return;
+	}
+	snprintf(link, sizeof(link), "%s/device", entry);
+	if (ibs_sysfs_read_link(class_fd, link, path, IBS_SYSFS_PATH_SIZE))
+		*path = '\0';
+}
+
+void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
+			const char *entry)
+{
+	char text[IBS_SYSFS_TEXT_SIZE], path[IBS_SYSFS_PATH_SIZE];
+
+	identity->guid = 0;
+	snprintf(path, sizeof(path), "%s/node_guid", entry);
+	if (!ibs_sysfs_read(class_fd, path, text))
+		ibs_sysfs_parse_groups(text, &identity->guid, 1);
+	ibs_sysfs_locate(class_fd, entry, path);
+	identity->place = *path ? ibs_text_hash(path) : 0;
+	identity->fresh = true;
+}
+
+unsigned ibs_sysfs_likeness(const struct ibs_hca *known,
+			    const struct ibs_hca *arrival)
+{
+	const struct ibs_identity *old = &known->identity;
+	const struct ibs_identity *new = &arrival->identity;
+	bool folder = old->stamp && old->stamp == new->stamp;
+	bool guid = old->guid && old->guid == new->guid;
+	bool place = old->place && old->place == new->place;
+	bool name = !strcmp(known->entry, arrival->entry);
+
+	if (known->port != arrival->port || (old->guid && new->guid && !guid))
+		return 0;
+	/* An SMI device has its parent's GUID and place, but more ports. */
+	if (!name && old->port_count != new->port_count)
+		return 0;
+	if (!folder && !guid && !place && old->place && new->place)
+		return 0;
+	return 8U * folder + 4U * guid + 2U * place + name;
+}

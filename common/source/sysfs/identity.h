@@ -1,0 +1,24 @@
+/* Which card a device is, whatever its name. */
+#ifndef IBS_SYSFS_IDENTITY_H
+#define IBS_SYSFS_IDENTITY_H
+
+#include "model/host.h"
+
+#define IBS_SYSFS_PATH_SIZE 512
+
+/*
+ * Finds the path of what the device @entry belongs to, such as
+ * "../../devices/pci0000:00/0000:00:01.0/0000:01:00.0"; "" if it has none.
+ */
+void ibs_sysfs_locate(int class_fd, const char *entry,
+		      char path[IBS_SYSFS_PATH_SIZE]);
+
+/* Reads the GUID and place of @entry. Neither asks the card. */
+void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
+			const char *entry);
+
+/* How surely @arrival, which has not been read, is @known; 0 if it is not. */
+unsigned ibs_sysfs_likeness(const struct ibs_hca *known,
+			    const struct ibs_hca *arrival);
+
+#endif
