@@ -124,6 +124,8 @@ void fake_files_destroy(void);
 void fake_write(const char *path, const char *text);
 void fake_remove(const char *path);
 void fake_add_card(const char *name, unsigned ports);
+void fake_plug_card(const char *name, const char *addresses);
+void fake_rename_card(const char *name, const char *new_name);
 
 #define FAKE_DEVICES "sys/class/infiniband"
 

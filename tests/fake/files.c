@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -100,5 +101,63 @@ void fake_add_card(const char *name, unsigned ports)
 		for (int i = 0; i < IBS_COUNTER_COUNT; i++)
 			fake_do("sysfs %s/ports/%u/counters/%s 0", name, n,
 				ibs_counter_files[i]);
+	}
+}
+
+#define PATH(...) path_of((char[PATH_MAX]){ "" }, __VA_ARGS__)
+
+static IBS_PRINTF(2, 3) const char *path_of(char *to, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(to, PATH_MAX, format, args);
+	va_end(args);
+	return to;
+}
+
+/* As the kernel has it: the class folder holds only links. */
+void fake_plug_card(const char *name, const char *addresses)
+{
+	const char *entry = PATH(FAKE_DEVICES "/%s", name);
+	const char *function = PATH("devices/pci0000:00/%s", addresses);
+	const char *home = PATH("sys/%s/infiniband/%s", function, name);
+
+	for (const char *end = addresses; *end;) {
+		end = strchrnul(end + 1, '/');
+
+		const char *at = PATH("sys/devices/pci0000:00/%.*s",
+				      (int)(end - addresses), addresses);
+
+		fake_write(PATH("%s/current_link_speed", at), "16.0 GT/s PCIe");
+		fake_write(PATH("%s/max_link_speed", at), "16.0 GT/s PCIe");
+		fake_write(PATH("%s/current_link_width", at), "16");
+		fake_write(PATH("%s/max_link_width", at), "16");
+	}
+	fake_remove(PATH("%s/device", entry));
+	mkdir(PATH("sys/%s/infiniband", function), 0700);
+	if (rename(entry, home) || symlink("../..", PATH("%s/device", home)) ||
+	    symlink(PATH("../../%s/infiniband/%s", function, name), entry))
+		fake_die("cannot plug in %s", name);
+}
+
+void fake_rename_card(const char *name, const char *new_name)
+{
+	const char *from = PATH(FAKE_DEVICES "/%s", name);
+	const char *to = PATH(FAKE_DEVICES "/%s", new_name);
+	char target[PATH_MAX] = "";
+
+	if (readlink(from, target, sizeof(target) - 1) > 0) {
+		const char *moved =
+			PATH("%.*s%s", (int)(strlen(target) - strlen(name)),
+			     target, new_name);
+
+		if (unlink(from) || symlink(moved, to))
+			fake_die("cannot link %s", new_name);
+		if (rename(PATH(FAKE_DEVICES "/%s", target),
+			   PATH(FAKE_DEVICES "/%s", moved)))
+			fake_die("cannot move %s", name);
+	} else if (rename(from, to)) {
+		fake_die("cannot rename %s", name);
 	}
 }

@@ -546,6 +546,20 @@ static void do_card(void)
 	fake_add_card(name, integer_of(optional("1")));
 }
 
+static void do_plug(void)
+{
+	const char *name = word();
+
+	fake_plug_card(name, word());
+}
+
+static void do_rename_card(void)
+{
+	const char *name = word();
+
+	fake_rename_card(name, word());
+}
+
 static void do_sysfs(void)
 {
 	char path[PATH_MAX];
@@ -636,6 +650,9 @@ static const struct {
 	{ "remove PATH", do_remove },
 	/* For --sysfs-root sys. Without TEXT, "sysfs" removes. */
 	{ "card DEVICE [PORTS]", do_card },
+	/* Gives it a PCI path, from the root port down, with sound links. */
+	{ "plug DEVICE ADDRESS/...", do_plug },
+	{ "rename-card DEVICE NAME", do_rename_card },
 	{ "sysfs DEVICE/PATH [TEXT...]", do_sysfs },
 };
 

@@ -124,6 +124,19 @@ def test_check_serves_as_a_health_check_of_one_host(tmp_path):
     assert "every port" in check(2)["message"]
 
 
+def test_check_lists_old_link_downs_once(sim, tmp_path):
+    tree = Sysfs(tmp_path)
+    tree.add("mlx5_0").count(link_downed=40)
+    tree.add("mlx5_1", virtual=True).count(link_downed=40)
+    sim.model.set("leaf02", 3, link_downs=9)
+    report = as_json("check", *QUICK, "--source", "all", "--sysfs-root",
+                     tmp_path, sim=sim)
+    assert [(port.get("device") or port["node"], port["link_downs"])
+            for port in report["earlier_errors"]] == [
+        ("mlx5_0", 40), ("leaf02", 9)]
+    assert report["findings"] == []
+
+
 def test_the_slurm_check_does_not_pass_a_port_that_it_cannot_read(tmp_path):
     tree = Sysfs(tmp_path)
     options = ("check", "--source", "host", "--sysfs-root", tmp_path, *QUICK,

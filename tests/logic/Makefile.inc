@@ -1,6 +1,7 @@
 # All logic tests are one program, which is quicker to build than many.
 logic_tests =
 logic_tests += tests/logic/findings.c tests/logic/findings.h
+logic_tests += tests/logic/hosts.h
 logic_tests += tests/logic/test_congestion.c
 logic_tests += tests/logic/test_counters.c
 logic_tests += tests/logic/test_deadline.c
@@ -10,6 +11,10 @@ logic_tests += tests/logic/test_faults.c
 logic_tests += tests/logic/test_graph.c
 logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_host_findings.c
+logic_tests += tests/logic/test_host_names.c
+logic_tests += tests/logic/test_host_pcie.c
+logic_tests += tests/logic/test_host_ports.c
+logic_tests += tests/logic/test_host_rates.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_managers.c
