@@ -109,6 +109,7 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/saved.c \
+	common/inspect/survey.c \
 	common/inspect/unread.c \
 	common/inspect/unread.h \
 	common/inspect/verdict.c \
@@ -145,6 +146,8 @@ libcore_la_SOURCES = \
 	common/model/shape.h \
 	common/model/side_table.c \
 	common/model/side_table.h \
+	common/model/survey.c \
+	common/model/survey.h \
 	common/options/argv.c \
 	common/options/argv.h \
 	common/options/help.c \
@@ -217,6 +220,9 @@ libcore_la_SOURCES = \
 	common/source/probes/probe.h \
 	common/source/probes/runner.c \
 	common/source/probes/runner.h \
+	common/source/probes/survey.c \
+	common/source/probes/survey.h \
+	common/source/probes/survey_questions.c \
 	common/source/probes/suspects.c \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \

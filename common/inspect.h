@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "ibsweep.h"
 #include "model/fabric.h"
+#include "model/survey.h"
 
 /* Exit codes, as in Nagios. */
 enum ibs_status {
@@ -128,5 +129,16 @@ bool ibs_doctor_try_host(const struct ibs_doctor *doctor,
 bool ibs_doctor_examine(const struct ibs_doctor *doctor,
 			const struct ibs_report *report,
 			const struct ibs_error *failure);
+
+/* The survey */
+
+/*
+ * Makes the first sweep with @options fill @survey, which is all zero. They
+ * must be a shallow copy, as pointers in them are replaced.
+ */
+void ibs_survey_begin(struct ibs_survey *survey, struct ibs_options *options);
+
+/* Completes it from the @fabric of that sweep. */
+void ibs_survey_end(struct ibs_survey *survey, const struct ibs_fabric *fabric);
 
 #endif

@@ -16,6 +16,8 @@ ibsweep_SOURCES = \
 	tools/cli/commands/save.h \
 	tools/cli/commands/snippets.c \
 	tools/cli/commands/snippets.h \
+	tools/cli/commands/survey.c \
+	tools/cli/commands/survey.h \
 	tools/cli/commands/top.c \
 	tools/cli/commands/topology.c \
 	tools/cli/console.c \

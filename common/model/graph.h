@@ -44,7 +44,7 @@ struct ibs_address {
 
 struct ibs_node {
 	uint64_t guid, system_guid;
-	uint32_t vendor_id;
+	uint32_t vendor_id, revision;
 	uint32_t first_port; /* its ports 1 to port_count are in a row */
 	uint16_t device_id;
 	uint8_t port_count;

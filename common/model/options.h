@@ -30,6 +30,8 @@ struct ibs_strings {
 struct ibs_options {
 	int source; /* enum ibs_source */
 	int detail; /* enum ibs_detail */
+	/* For the survey probe to fill. No option sets it, so no agent can. */
+	struct ibs_survey *survey;
 
 	char *fabric, *device;
 	char *node_name_map, *expected_topology, *mkey_file;

@@ -45,8 +45,9 @@ static void put_node_info(const struct fake_port *at, uint8_t *data)
 	put_be(data + 12, 8, node->guid);
 	put_be(data + 20, 8, fake_port_guid(at));
 	put_be(data + 30, 2, node->device_id);
+	put_be(data + 32, 4, node->revision);
 	data[36] = (uint8_t)at->number;
-	put_be(data + 37, 3, 0x2c9);
+	put_be(data + 37, 3, node->vendor_id);
 }
 
 static void put_mode(const struct fake_port *port, uint8_t *data)

@@ -81,6 +81,7 @@ struct fake_node *fake_add_node(enum ibs_node_type type, const char *name,
 	uint64_t guid = FIRST_GUID + 0x10 * fake->node_count;
 
 	*node = (struct fake_node){ .type = type,
+				    .vendor_id = 0x2c9,
 				    .device_id = is_switch ? 0xd2f0 : 0x101b,
 				    .guid = guid,
 				    .system_guid = guid,

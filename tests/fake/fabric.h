@@ -31,6 +31,7 @@ struct fake_node {
 	char name[32];
 	enum ibs_node_type type;
 	uint16_t device_id;
+	uint32_t vendor_id, revision;
 	uint64_t guid, system_guid;
 	unsigned port_count;
 	struct fake_port *ports; /* from 0 */

@@ -22,6 +22,7 @@ logic_tests += tests/logic/test_nodes.c
 logic_tests += tests/logic/test_plan.c
 logic_tests += tests/logic/test_planes.c
 logic_tests += tests/logic/test_routine.c
+logic_tests += tests/logic/test_survey.c
 logic_tests += tests/logic/test_verdict.c
 
 tests_logic_test_logic_SOURCES = $(logic_tests)

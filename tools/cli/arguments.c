@@ -1,6 +1,7 @@
 /* A command's command line and its help, both from the tables of options. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 
@@ -31,6 +32,18 @@ static void explain_stray(const struct ibs_command *command,
 			ibs_error_set(err, "%s does not take --%s",
 				      command->name, other->name);
 	}
+}
+
+/* The parser may have stopped before it came to the option. */
+static void withhold_error(const char *option, char *const *argv,
+			   struct ibs_error *err)
+{
+	for (; option && *argv; argv++)
+		if (!strncmp(*argv, option, strlen(option)))
+			ibs_error_set(err,
+				      "an option is wrong: run this without %s "
+				      "to see which",
+				      option);
 }
 
 static int check_call(const struct ibs_call *call,
@@ -78,6 +91,8 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 		rc = ibs_argv_parse(sets, argv, &call->operands, err);
 	if (call->operands.stray)
 		explain_stray(command, all, *call->operands.stray, err);
+	if (rc)
+		withhold_error(command->anonymous, argv, err);
 	return rc || call->help ? rc : check_call(call, command, err);
 }
 

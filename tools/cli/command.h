@@ -21,6 +21,8 @@ struct ibs_command {
 	bool on_host;	      /* it also works with --source host */
 	const struct ibs_option *own; /* its options */
 	size_t own_size; /* of the struct that holds their values */
+	/* With this option, errors quote nothing that was given; or NULL. */
+	const char *anonymous;
 	/* Refuses options that contradict each other; may be NULL. */
 	int (*check)(const void *own, struct ibs_error *err);
 	/* Any failure of any command is IBS_STATUS_UNKNOWN. */

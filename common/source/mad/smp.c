@@ -51,6 +51,7 @@ unsigned ibs_smp_node(uint8_t *data, struct ibs_node *node)
 	node->guid = mad_get_field64(data, 0, IB_NODE_GUID_F);
 	node->system_guid = mad_get_field64(data, 0, IB_NODE_SYSTEM_GUID_F);
 	node->vendor_id = get(data, IB_NODE_VENDORID_F);
+	node->revision = get(data, IB_NODE_REVISION_F);
 	node->device_id = (uint16_t)get(data, IB_NODE_DEVID_F);
 	node->port_count = (uint8_t)get(data, IB_NODE_NPORTS_F);
 	node->type = type == IB_NODE_SWITCH ? IBS_SWITCH :

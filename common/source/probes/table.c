@@ -10,6 +10,7 @@
 	ROW(ibs_managers_probe)           \
 	ROW(ibs_congestion_control_probe) \
 	ROW(ibs_details_probe)            \
+	ROW(ibs_survey_probe)             \
 	ROW(ibs_clear_probe)
 
 #define DECLARE(probe) extern const struct ibs_probe probe;

@@ -5,13 +5,17 @@
 #include "../console.h"
 #include "../format/json.h"
 #include "snippets.h"
+#include "survey.h"
 
 struct doctor_options {
-	bool json;
+	bool json, survey;
 };
 
 static const struct ibs_option own_options[] = {
 	{ IBS_JSON_OPTION(struct doctor_options) },
+	{ IBS_OWN_OPTION("survey", FLAG, struct doctor_options, survey),
+	  .help = "Instead, list what each kind of device answers, for a bug "
+		  "report. It has no names, GUIDs or keys." },
 	{ NULL },
 };
 
@@ -84,6 +88,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	struct ibs_snippets snippets = { 0 };
 	struct ibs_json *json = &doctor.json;
 
+	if (own->survey)
+		return ibs_survey_run(call, own->json);
 	if (own->json) {
 		ibs_json_open(json, NULL, '{');
 		ibs_json_open(json, "checks", '[');
@@ -111,5 +117,6 @@ const struct ibs_command ibs_doctor_command = {
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct doctor_options),
+	.anonymous = "--survey",
 	.run = run,
 };
