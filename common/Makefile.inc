@@ -26,6 +26,7 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/ledger.h \
 	common/analysis/ledger/totals.c \
 	common/analysis/ledger/totals.h \
+	common/analysis/rules/cable.c \
 	common/analysis/rules/cabling.c \
 	common/analysis/rules/collector.c \
 	common/analysis/rules/congestion.c \
@@ -43,13 +44,18 @@ libcore_la_SOURCES = \
 	common/analysis/rules/pcie.c \
 	common/analysis/rules/rule.h \
 	common/analysis/rules/table.c \
+	common/analysis/rules/unseen.c \
 	common/analysis/rules/wait_counters.c \
 	common/analysis/topology/cabling.c \
 	common/analysis/topology/cabling.h \
+	common/analysis/topology/chassis.c \
+	common/analysis/topology/chassis.h \
 	common/analysis/topology/missing_links.c \
 	common/analysis/topology/missing_links.h \
 	common/analysis/topology/node_match.c \
 	common/analysis/topology/node_match.h \
+	common/analysis/topology/planes.c \
+	common/analysis/topology/planes.h \
 	common/analysis/topology/replace_graph.c \
 	common/analysis/topology/replace_graph.h \
 	common/analysis/topology/shape.c \
@@ -139,6 +145,8 @@ libcore_la_SOURCES = \
 	common/model/link.h \
 	common/model/options.h \
 	common/model/pcie.h \
+	common/model/planes.c \
+	common/model/planes.h \
 	common/model/port_details.c \
 	common/model/port_details.h \
 	common/model/report.h \

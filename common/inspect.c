@@ -44,7 +44,37 @@ struct ibs_link_summary ibs_link_summarize(const struct ibs_fabric *fabric,
 	link.xmit_utilization = end->meter.derived[IBS_XMIT_UTILIZATION];
 	if (isnan(link.xmit_utilization) && far)
 		link.xmit_utilization = far->meter.derived[IBS_RCV_UTILIZATION];
+	/* A host's own counters may be those of all its planes. */
+	if (ibs_is_plane(fabric->planes, port) && end->rate_bps)
+		link.xmit_utilization = link.xmit_bps / (double)end->rate_bps;
 	return link;
+}
+
+struct ibs_link_summary ibs_cable_summarize(const struct ibs_fabric *fabric,
+					    uint32_t port)
+{
+	if (!ibs_is_plane(fabric->planes, port))
+		return ibs_link_summarize(fabric, port);
+
+	struct ibs_link_summary sum = { .xmit_utilization = NAN };
+
+	IBS_FOR_PLANES (plane, fabric->planes, port) {
+		struct ibs_link_summary link =
+			ibs_link_summarize(fabric, plane);
+
+		sum.state = IBS_MAX(sum.state, link.state);
+		if (link.state <= IBS_STATE_DOWN)
+			continue;
+		if (!sum.mode.width || link.mode.speed < sum.mode.speed)
+			sum.mode.speed = link.mode.speed;
+		sum.mode.width += link.mode.width;
+		sum.xmit_bps += link.xmit_bps;
+		sum.xmit_utilization =
+			fmax(sum.xmit_utilization, link.xmit_utilization);
+	}
+	if (sum.state <= IBS_STATE_DOWN)
+		sum.xmit_bps = NAN;
+	return sum;
 }
 
 const char *ibs_counter_field_name(enum ibs_counter counter)
@@ -101,7 +131,7 @@ struct ibs_switches *ibs_switches_create(const struct ibs_fabric *fabric)
 
 	struct ibs_switch_graph *graph = &self->graph;
 
-	if (!ibs_switch_graph_init(graph, fabric->graph))
+	if (!ibs_switch_graph_init(graph, fabric->graph, fabric->planes))
 		self->hops =
 			ibs_array_create(graph->count, sizeof(*self->hops));
 	if (!self->hops) {

@@ -49,6 +49,13 @@ struct ibs_link_summary {
 struct ibs_link_summary ibs_link_summarize(const struct ibs_fabric *fabric,
 					   uint32_t port);
 
+/*
+ * The same for all planes of its cable: their lanes and traffic, the best
+ * state, the lowest speed and the highest utilization.
+ */
+struct ibs_link_summary ibs_cable_summarize(const struct ibs_fabric *fabric,
+					    uint32_t port);
+
 /* The counter's field name, such as "symbol_errors". */
 const char *ibs_counter_field_name(enum ibs_counter counter);
 
@@ -66,7 +73,7 @@ void ibs_port_describe(struct ibs_record *record,
 struct ibs_switches {
 	uint32_t count;
 	const uint32_t *node;	   /* each switch's index in the graph */
-	const uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
+	const uint32_t *switch_of; /* by node; IBS_NONE unless it is a switch */
 	/* The neighbours of switch s are from first[s] up to first[s + 1]. */
 	const uint32_t *first, *neighbours;
 	const uint32_t

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/topology/planes.h"
 #include "analysis/topology/shape.h"
 #include "collect/watched_files.h"
 #include "source/files/name_map.h"
@@ -44,19 +45,23 @@ static int complete(struct ibs_fabric *fabric, const struct ibs_strings *roots)
 		ibs_array_create(graph->node_count, sizeof(*fabric->nodes));
 	fabric->ports = ibs_array_create(graph->port_count, sizeof(void *));
 	if (!fabric->nodes || !fabric->ports ||
+	    ibs_planes_find(graph, &fabric->planes) ||
 	    ibs_shape_find(graph, roots, &fabric->shape))
 		return -ENOMEM;
 	for (uint32_t n = 0; n < graph->node_count; n++) {
 		fabric->nodes[n].tier = fabric->shape.nodes[n].tier;
 		fabric->nodes[n].oversubscription =
 			fabric->shape.nodes[n].oversubscription;
-		fabric->totals.nodes[graph->nodes[n].type]++;
+		fabric->totals.nodes[graph->nodes[n].type] +=
+			ibs_chassis_of(fabric->planes, n) == n;
 		if (ibs_index_put(&fabric->shape_nodes, graph->nodes[n].guid,
 				  n))
 			return -ENOMEM;
 	}
 	for (uint32_t port = 0; port < graph->port_count; port++)
-		fabric->totals.links += graph->ports[port].peer < port;
+		fabric->totals.links +=
+			graph->ports[port].peer < port &&
+			ibs_counts_as_link(fabric->planes, graph, port);
 	return 0;
 }
 

@@ -75,23 +75,54 @@ static void mark_silent_host(const struct ibs_fabric *fabric, uint8_t *marks,
 	}
 }
 
+/* The finding of a chassis that lacks an ASIC covers none of the others. */
+static void mark_silent_switch(const struct ibs_fabric *fabric, uint8_t *marks,
+			       const struct ibs_place *place)
+{
+	uint32_t n = ibs_graph_find(fabric->graph, place->guid);
+
+	if (n != IBS_NONE &&
+	    (!ibs_is_asic(fabric->planes, n) || fabric->nodes[n].track.outage))
+		mark_place(fabric->graph, marks, place, SILENT | CUT);
+}
+
+static void mark_lost_plane(const struct ibs_fabric *fabric, uint8_t *marks,
+			    const struct ibs_place *place)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t port = ibs_graph_port(
+		graph, ibs_graph_find(graph, place->guid), place->port);
+
+	if (port != IBS_NONE && fabric->ports[port] &&
+	    ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE)
+		marks[port] |= CUT;
+}
+
 static void mark_finding(const struct ibs_fabric *fabric, uint8_t *marks,
 			 const struct ibs_finding *finding)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	const struct ibs_subject *subject = &finding->subject;
+	struct ibs_place places[2 * IBS_MAX_PLANES];
+	unsigned count = ibs_fabric_places(fabric, subject, places);
 
 	if (cuts_link(finding)) {
-		mark_place(graph, marks, &subject->place, CUT);
-		mark_place(graph, marks, &subject->peer, CUT);
+		while (count--)
+			mark_place(graph, marks, &places[count], CUT);
+	} else if (finding->kind == IBS_LINK_DEGRADED && subject->all_planes) {
+		while (count--)
+			mark_lost_plane(fabric, marks, &places[count]);
 	} else if (finding->kind == IBS_NODE_UNREACHABLE) {
 		if (subject->place.port)
 			mark_silent_host(fabric, marks, &subject->place);
-		else
-			mark_place(graph, marks, &subject->place, SILENT | CUT);
+		while (!subject->place.port && count--)
+			mark_silent_switch(fabric, marks, &places[count]);
 	} else if (finding->kind == IBS_DUPLICATE_LID) {
-		mark_place(graph, marks, &subject->place, SILENT);
-		mark_place(graph, marks, &subject->peer, SILENT);
+		struct ibs_subject both = *subject;
+
+		both.all_planes = subject->place.port && subject->peer.port;
+		for (count = ibs_fabric_places(fabric, &both, places); count--;)
+			mark_place(graph, marks, &places[count], SILENT);
 	} else if (finding->kind == IBS_SM_MISSING) {
 		/* It replaces the findings of links that wait for a master. */
 		for (uint32_t port = 0; port < graph->port_count; port++)

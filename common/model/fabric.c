@@ -1,5 +1,6 @@
 #include "model/fabric.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	ibs_cabling_release(&fabric->cabling);
 	ibs_shape_release(&fabric->shape);
 	ibs_index_release(&fabric->shape_nodes);
+	ibs_planes_destroy(fabric->planes);
 	ibs_graph_destroy(fabric->graph);
 	*fabric = (struct ibs_fabric){ 0 };
 }
@@ -100,4 +102,64 @@ unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port)
 	if (there && there->link.state && (!state || there->link.state < state))
 		return there->link.state;
 	return state;
+}
+
+unsigned ibs_fabric_cable_state(const struct ibs_fabric *fabric, uint32_t port)
+{
+	unsigned best = 0;
+
+	IBS_FOR_PLANES (plane, fabric->planes, port) {
+		unsigned state = ibs_fabric_link_state(fabric, plane);
+
+		best = IBS_MAX(best, state);
+	}
+	return best;
+}
+
+struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
+				  uint32_t node, unsigned number)
+{
+	struct ibs_place place = { .guid = fabric->graph->nodes[node].guid,
+				   .port = number,
+				   .type = fabric->graph->nodes[node].type };
+
+	snprintf(place.name, sizeof(place.name), "%s",
+		 fabric->nodes[node].name);
+	return place;
+}
+
+static unsigned list_planes(const struct ibs_fabric *fabric,
+			    const struct ibs_place *place,
+			    struct ibs_place *places)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t node = ibs_graph_find(graph, place->guid);
+	uint32_t port = ibs_graph_port(graph, node, place->port);
+	unsigned count = 0;
+
+	if (port != IBS_NONE) {
+		IBS_FOR_PLANES (plane, fabric->planes, port)
+			places[count++] = ibs_fabric_place(
+				fabric, graph->ports[plane].node,
+				graph->ports[plane].number);
+	} else if (node != IBS_NONE && place->name[0] && !place->port) {
+		IBS_FOR_ASICS (asic, fabric->planes, node)
+			places[count++] = ibs_fabric_place(fabric, asic, 0);
+	}
+	return count;
+}
+
+unsigned ibs_fabric_places(const struct ibs_fabric *fabric,
+			   const struct ibs_subject *subject,
+			   struct ibs_place places[2 * IBS_MAX_PLANES])
+{
+	if (!subject->all_planes) {
+		places[0] = subject->place;
+		places[1] = subject->peer;
+		return 2;
+	}
+
+	unsigned count = list_planes(fabric, &subject->place, places);
+
+	return count + list_planes(fabric, &subject->peer, places + count);
 }

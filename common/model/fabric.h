@@ -10,6 +10,7 @@
 #include "model/end.h"
 #include "model/finding.h"
 #include "model/graph.h"
+#include "model/planes.h"
 #include "model/shape.h"
 #include "model/side_table.h"
 
@@ -108,6 +109,7 @@ struct ibs_node_track {
 	uint32_t cut_off;	  /* silent nodes that its outage explains */
 	uint8_t outage;		  /* enum ibs_outage */
 	uint8_t congested_sweeps; /* in a row, with no port to blame */
+	bool whole;		  /* all ASICs of its chassis are silent */
 	bool visited;		  /* scratch */
 };
 
@@ -184,7 +186,8 @@ struct ibs_fabric_track {
 struct ibs_fabric {
 	/* What was found, with the cables that are remembered or expected. */
 	struct ibs_graph *graph;
-	int64_t discovered_ns; /* when that discovery began */
+	struct ibs_planes *planes; /* of that; NULL if it has none */
+	int64_t discovered_ns;	   /* when that discovery began */
 	bool directed; /* it has XDR ports: see source/mad/directed_route.h */
 	uint32_t gaps; /* ports that it saw only in part */
 	struct ibs_fabric_node *nodes;	/* by the graph's index */
@@ -239,6 +242,21 @@ void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns);
 
 /* The lower of the states of the two ends of the cabled @port; 0: unknown. */
 unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port);
+
+/* The highest of those of the planes of the cable at @port. */
+unsigned ibs_fabric_cable_state(const struct ibs_fabric *fabric, uint32_t port);
+
+/*
+ * Lists the place and the peer of @subject, and the same for each further plane
+ * that it stands for. Returns how many places that makes.
+ */
+unsigned ibs_fabric_places(const struct ibs_fabric *fabric,
+			   const struct ibs_subject *subject,
+			   struct ibs_place places[2 * IBS_MAX_PLANES]);
+
+/* The port with @number of @node, or the whole node for 0. */
+struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
+				  uint32_t node, unsigned number);
 
 /* Gives @pointer, to const if @fabric is: a stage must not write its input. */
 /* clang-format off */

@@ -29,6 +29,7 @@ struct ibs_subject {
 	bool local;		/* from the host source */
 	struct ibs_place place; /* none: the whole fabric or host */
 	struct ibs_place peer;
+	bool all_planes; /* they stand for a cable or chassis of planes */
 };
 
 /* With its kind, this identifies a finding from sweep to sweep. */

@@ -124,19 +124,21 @@ enum {
 	TIERS,
 	DIAMETER,
 	OVERSUBSCRIPTION,
+	PLANES,
 	FIELD_COUNT,
 };
 
 static const struct ibs_field fields[FIELD_COUNT] = {
-	[IBS_SWITCH] = IBS_FIELD("switches", IBS_INTEGER, "nodes",
-				 "Switches, answering or not."),
+	[IBS_SWITCH] = IBS_FIELD(
+		"switches", IBS_INTEGER, "nodes",
+		"Switches, answering or not. A chassis of planes is one."),
 	[IBS_HCA] = IBS_FIELD("hcas", IBS_INTEGER, "nodes",
 			      "Host adapters, answering or not."),
 	[IBS_ROUTER] = IBS_FIELD("routers", IBS_INTEGER, "nodes", "Routers."),
 	[IBS_SHARP] = IBS_FIELD("sharp_nodes", IBS_INTEGER, "nodes",
 				"SHARP aggregation nodes inside switches."),
-	[LINKS] =
-		IBS_FIELD("links", IBS_INTEGER, "links", "Links, up or down."),
+	[LINKS] = IBS_FIELD("links", IBS_INTEGER, "links",
+			    "Links, up or down. A cable of planes is one."),
 	[LINKS_DOWN] = IBS_FIELD("links_down", IBS_INTEGER, "links",
 				 "Those that are down."),
 	[BACKPRESSURED] =
@@ -157,6 +159,9 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 			       "to switch."),
 	[OVERSUBSCRIPTION] = IBS_FIELD("oversubscription", IBS_REAL, "ratio",
 				       "That of the worst switch."),
+	[PLANES] = IBS_FIELD(
+		"planes", IBS_INTEGER, "planes",
+		"The most in one cable; absent if no cable has several."),
 };
 
 const struct ibs_record_def ibs_fabric_record = {
@@ -292,6 +297,9 @@ static int emit_totals(struct ibs_walk *walk)
 		ibs_record_integer(record, &fields[DIAMETER], shape->diameter);
 	ibs_record_real(record, &fields[OVERSUBSCRIPTION],
 			shape->oversubscription);
+	if (fabric->planes)
+		ibs_record_integer(record, &fields[PLANES],
+				   fabric->planes->most);
 	ibs_record_finding_counts(record, &walk->report->fabric_findings);
 	return ibs_walk_emit(walk);
 }

@@ -14,6 +14,7 @@ import pytest
 from support import (Fabric, fat_tree, hypercube, need, program, shared,
                      single_switch, torus)
 from support.cli import as_json, dump, ibsweep
+from support.topologies import planar_tree
 
 TOP = Path(__file__).parents[2]
 COMMANDS = ["check", "links", "top", "topology", "diff", "map", "doctor"]
@@ -294,3 +295,30 @@ def test_diff_names_each_change_once(tree, tmp_path):
                      r"+leaf02 port 1 \(4X HDR\)\n",
                      ibsweep("diff", tree, changed, status=1).stdout)
     assert ibsweep("diff", tree, tree).stdout == "No differences.\n"
+
+
+def test_planes_are_shown_as_chassis_and_cables(tmp_path):
+    fabric = planar_tree(3)
+    whole = dump(tmp_path, fabric)
+    found = as_json("topology", "--from", whole)
+    assert [found[key] for key in
+            ("shape", "tiers", "diameter", "planes", "switches", "hcas",
+             "oversubscription")] == ["fat_tree", 2, 2, 4, 5, 12, 1]
+    assert found["links"] - found["sharp_nodes"] - found["routers"] == 24
+
+    for unit, port in (1, 1), (2, 1), (3, 1), (4, 1), (3, 5):
+        end = fabric[f"leaf02-{unit}"].ends.pop(port)
+        del end.peer.ends[end.peer_port]
+    del fabric.nodes["node0005"]
+    changes = as_json("diff", whole, dump(tmp_path, fabric, "new"), status=1)
+    assert sorted((change["change"], change["old"].get("width"),
+                   change.get("new", {}).get("width"))
+                  for change in changes) == [
+        ("link_changed", 4, 3), ("link_removed", 4, None),
+        ("node_removed", None, None)]
+
+    boxes, lines = drawn(tmp_path, whole)
+    assert lines == 6
+    assert sorted(box for box in boxes if box[0][:4] in ("leaf", "spin")) == [
+        ["leaf01", "4 hosts"], ["leaf02", "4 hosts"], ["leaf03", "4 hosts"],
+        ["spine01"], ["spine02"]]

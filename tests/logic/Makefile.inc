@@ -1,7 +1,9 @@
 # All logic tests are one program, which is quicker to build than many.
 logic_tests =
+logic_tests += tests/logic/chassis.c tests/logic/chassis.h
 logic_tests += tests/logic/findings.c tests/logic/findings.h
 logic_tests += tests/logic/hosts.h
+logic_tests += tests/logic/test_chassis.c
 logic_tests += tests/logic/test_congestion.c
 logic_tests += tests/logic/test_counters.c
 logic_tests += tests/logic/test_deadline.c

@@ -69,6 +69,38 @@ def fat_tree(hosts, radix=36, tiers=None, uplinks=None, speed="HDR",
     return fabric
 
 
+def _add_chassis(fabric, name, planes):
+    asics = [fabric.switch(f"{name}-{unit}", 20,
+                           description=f"MF0;{name}:Q3400_RA/U{unit}")
+             for unit in range(1, planes + 1)]
+    for asic, following in zip(asics, asics[1:] + asics[:1]):
+        asic.system_guid = asics[0].guid
+        fabric.link(asic, following, 18, 19, width=1, speed="NDR")
+    router = fabric.router(f"{name}-router", device_id=0xc839)
+    router.system_guid = asics[0].guid
+    fabric.link(asics[1], router, 20, width=1)
+    for asic in asics:
+        fabric.sharp(asic)
+    return asics
+
+
+def planar_tree(leaves, planes=4):
+    """Switches like the Q3400: leaf01-1 to leaf01-4 are the ASICs of one.
+
+    A leaf has four hosts, and two cables to each of two spines.
+    """
+    fabric = Fabric("XDR")
+    spines = [_add_chassis(fabric, f"spine0{n}", planes) for n in (1, 2)]
+    for index in range(leaves):
+        leaf = _add_chassis(fabric, f"leaf{index + 1:02}", planes)
+        hosts = [[fabric.hca(f"node{4 * index + n:04}", planes)] * planes
+                 for n in range(1, 5)]
+        for far in hosts + sorted(spines * 2, key=spines.index):
+            for asic, node in zip(leaf, far):
+                fabric.link(asic, node, width=4 // planes)
+    return fabric
+
+
 def single_switch(hosts, ports=36, speed="HDR"):
     """switch01, of up to 254 ports, with its hosts on the first of them."""
     fabric = Fabric(speed)

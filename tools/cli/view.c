@@ -49,8 +49,13 @@ static void mark_findings(struct ibs_view *view)
 		if (!finding->active || finding->subject.local ||
 		    !ibs_kind_has_state(finding->kind))
 			continue;
-		mark(view, finding, &finding->subject.place);
-		mark(view, finding, &finding->subject.peer);
+
+		struct ibs_place places[2 * IBS_MAX_PLANES];
+		unsigned count = ibs_fabric_places(view->fabric,
+						   &finding->subject, places);
+
+		while (count--)
+			mark(view, finding, &places[count]);
 	}
 }
 

@@ -57,8 +57,13 @@ int ibs_flags_update(struct ibs_flags *flags, struct ibs_report *report)
 			flag_device(&flags->host, report->host,
 				    &subject->place);
 		} else if (!subject->local && graph) {
-			flag_port(&flags->fabric, graph, &subject->place);
-			flag_port(&flags->fabric, graph, &subject->peer);
+			struct ibs_place places[2 * IBS_MAX_PLANES];
+			unsigned count = ibs_fabric_places(report->fabric,
+							   subject, places);
+
+			while (count--)
+				flag_port(&flags->fabric, graph,
+					  &places[count]);
 		}
 	}
 	report->fabric_flags = flags->fabric;

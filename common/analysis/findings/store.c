@@ -163,10 +163,16 @@ void ibs_store_raise(struct ibs_finding_store *store,
 	struct ibs_finding *finding =
 		find(store, key_of(claim->kind, claim->id));
 	char message[2 * IBS_MESSAGE_SIZE];
+	struct ibs_claim filed;
 	va_list args;
 
 	if (finding && finding->verdict == IS_TRUE)
 		return;
+	if (claim->whole.all_planes) {
+		filed = *claim;
+		filed.subject = claim->whole;
+		claim = &filed;
+	}
 	if (!finding)
 		finding = append(store, claim);
 	else if (is_superseded(store, finding, claim))
@@ -180,6 +186,7 @@ void ibs_store_raise(struct ibs_finding_store *store,
 	ibs_text_clean(finding->message, sizeof(finding->message), message,
 		       sizeof(message));
 	finding->value = claim->value;
+	finding->subject.all_planes = claim->subject.all_planes;
 	finding->verdict = IS_TRUE;
 	finding->true_ns = store->now_ns;
 	if (claim->severity == finding->severity)

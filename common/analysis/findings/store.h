@@ -17,6 +17,8 @@ struct ibs_claim {
 	struct ibs_finding_id id;
 	struct ibs_subject subject;
 	double value;
+	/* If that is a plane: its cable or chassis, which gets the finding. */
+	struct ibs_subject whole;
 };
 
 /* Zero it, and set the options. */

@@ -1,23 +1,10 @@
 #include "analysis/findings/subject.h"
 
-#include <stdio.h>
-
-static struct ibs_place place_of(const struct ibs_fabric *fabric, uint32_t node,
-				 unsigned port)
-{
-	struct ibs_place place = { .guid = fabric->graph->nodes[node].guid,
-				   .port = port,
-				   .type = fabric->graph->nodes[node].type };
-
-	snprintf(place.name, sizeof(place.name), "%s",
-		 fabric->nodes[node].name);
-	return place;
-}
-
 struct ibs_subject ibs_subject_node(const struct ibs_fabric *fabric,
 				    uint32_t node)
 {
-	return (struct ibs_subject){ .place = place_of(fabric, node, 0) };
+	return (struct ibs_subject){ .place = ibs_fabric_place(fabric, node,
+							       0) };
 }
 
 struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
@@ -25,12 +12,13 @@ struct ibs_subject ibs_subject_port(const struct ibs_fabric *fabric,
 {
 	const struct ibs_port *ports = fabric->graph->ports,
 			      *own = &ports[port];
-	struct ibs_subject subject = { .place = place_of(fabric, own->node,
-							 own->number) };
+	struct ibs_subject subject = {
+		.place = ibs_fabric_place(fabric, own->node, own->number)
+	};
 
 	if (own->peer != IBS_NONE)
-		subject.peer = place_of(fabric, ports[own->peer].node,
-					ports[own->peer].number);
+		subject.peer = ibs_fabric_place(fabric, ports[own->peer].node,
+						ports[own->peer].number);
 	return subject;
 }
 
@@ -65,4 +53,30 @@ struct ibs_finding_id ibs_id_of_link(const struct ibs_graph *graph,
 	return ibs_id_of_port(graph, ibs_graph_leads(graph, port) ?
 					     port :
 					     graph->ports[port].peer);
+}
+
+struct ibs_subject ibs_subject_cable(const struct ibs_fabric *fabric,
+				     uint32_t port)
+{
+	struct ibs_subject subject = { 0 };
+
+	if (ibs_is_plane(fabric->planes, port)) {
+		subject = ibs_subject_port(fabric,
+					   ibs_cable_of(fabric->planes, port));
+		subject.all_planes = true;
+	}
+	return subject;
+}
+
+struct ibs_subject ibs_subject_chassis(const struct ibs_fabric *fabric,
+				       uint32_t node)
+{
+	struct ibs_subject subject = { 0 };
+
+	if (ibs_is_asic(fabric->planes, node)) {
+		subject = ibs_subject_node(
+			fabric, ibs_chassis_of(fabric->planes, node));
+		subject.all_planes = true;
+	}
+	return subject;
 }

@@ -15,6 +15,12 @@ struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
 struct ibs_subject ibs_subject_node(const struct ibs_fabric *fabric,
 				    uint32_t node);
 
+/* For a claim's @whole. Both are empty where there are no planes. */
+struct ibs_subject ibs_subject_cable(const struct ibs_fabric *fabric,
+				     uint32_t port);
+struct ibs_subject ibs_subject_chassis(const struct ibs_fabric *fabric,
+				       uint32_t node);
+
 struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
 				     uint32_t port);
 struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,

@@ -8,18 +8,37 @@ struct uplinks {
 	unsigned count;
 };
 
+/*
+ * Planes of a host that answer at one LID may each give the counters of the
+ * whole port. The switch's ports count each plane by itself.
+ */
+static bool may_count_all_planes(const struct ibs_fabric *fabric, uint32_t port)
+{
+	if (!ibs_is_plane(fabric->planes, port) ||
+	    ibs_graph_on_switch(fabric->graph, port))
+		return false;
+	IBS_FOR_PLANES (plane, fabric->planes, port)
+		if (plane != port &&
+		    ibs_fabric_target(fabric, plane)->address.lid ==
+			    ibs_fabric_target(fabric, port)->address.lid)
+			return true;
+	return fabric->planes->ports[port].count == 1;
+}
+
 static double flow_bps(const struct ibs_fabric *fabric, uint32_t port,
 		       enum ibs_derived own, enum ibs_derived peers)
 {
 	double bps = fabric->ports[port]->end.meter.derived[own];
 
-	if (!isnan(bps))
+	if (!isnan(bps) && !may_count_all_planes(fabric, port))
 		return bps;
 
-	const struct ibs_end *peer =
-		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
+	uint32_t peer = fabric->graph->ports[port].peer;
+	const struct ibs_end *far = ibs_fabric_end(fabric, peer);
 
-	return peer ? peer->meter.derived[peers] : NAN;
+	return far && !may_count_all_planes(fabric, peer) ?
+		       far->meter.derived[peers] :
+		       NAN;
 }
 
 double ibs_port_xmit_bps(const struct ibs_fabric *fabric, uint32_t port)
@@ -85,10 +104,13 @@ static void count_links(struct ibs_fabric *fabric,
 		uint32_t port = target->first_port + n;
 		uint32_t peer = fabric->graph->ports[port].peer;
 
-		if (peer == IBS_NONE || peer < port)
+		if (peer == IBS_NONE || peer < port ||
+		    !ibs_counts_as_link(fabric->planes, fabric->graph, port))
 			continue;
 
-		unsigned state = ibs_fabric_link_state(fabric, port);
+		unsigned state = fabric->planes ?
+					 ibs_fabric_cable_state(fabric, port) :
+					 ibs_fabric_link_state(fabric, port);
 
 		fabric->totals.links++;
 		fabric->totals.links_down += state == IBS_STATE_DOWN;
@@ -116,7 +138,8 @@ void ibs_totals_update(struct ibs_fabric *fabric)
 
 	*totals = (struct ibs_fabric_totals){ .xmit_bps = NAN };
 	for (uint32_t i = 0; i < graph->node_count; i++)
-		totals->nodes[graph->nodes[i].type]++;
+		totals->nodes[graph->nodes[i].type] +=
+			ibs_chassis_of(fabric->planes, i) == i;
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		const struct ibs_target *target = &fabric->targets[i];
 		enum ibs_node_type type = graph->nodes[target->node].type;

@@ -1,6 +1,7 @@
 /* Words the differences from the expected topology as findings. */
 #include "analysis/rules/rule.h"
 
+#include "analysis/topology/cabling.h"
 #include "base/text.h"
 
 /* A port of the expected graph, by the name that its node has now if any. */
@@ -20,6 +21,13 @@ static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
 			  planned->number);
 }
 
+static struct ibs_finding_id id_of_cable(const struct ibs_fabric *fabric,
+					 uint32_t port)
+{
+	return ibs_id_of_link(fabric->graph,
+			      ibs_cable_of(fabric->planes, port));
+}
+
 static void raise_moved(struct ibs_finding_store *store,
 			const struct ibs_fabric *fabric,
 			const struct ibs_difference *difference)
@@ -29,11 +37,13 @@ static void raise_moved(struct ibs_finding_store *store,
 	uint32_t left = ibs_graph_port(
 		fabric->graph, fabric->cabling.found_node[planned->node],
 		planned->number);
-	struct ibs_claim claim = {
-		IBS_MISCABLED, IBS_WARNING,
-		ibs_id_of_link(fabric->graph, difference->found),
-		ibs_subject_port(fabric, difference->found), planned->number
-	};
+	struct ibs_claim claim = { IBS_MISCABLED,
+				   IBS_WARNING,
+				   id_of_cable(fabric, difference->found),
+				   ibs_subject_port(fabric, difference->found),
+				   planned->number,
+				   ibs_subject_cable(fabric,
+						     difference->found) };
 
 	ibs_store_raise(
 		store, &claim,
@@ -55,9 +65,12 @@ static void raise_extra(struct ibs_finding_store *store,
 	if (!ibs_graph_leads(fabric->graph, port))
 		port = fabric->graph->ports[port].peer;
 
-	struct ibs_claim claim = { IBS_LINK_UNEXPECTED, IBS_INFO,
-				   ibs_id_of_port(fabric->graph, port),
-				   ibs_subject_port(fabric, port), 1 };
+	struct ibs_claim claim = { IBS_LINK_UNEXPECTED,
+				   IBS_INFO,
+				   id_of_cable(fabric, port),
+				   ibs_subject_port(fabric, port),
+				   1,
+				   ibs_subject_cable(fabric, port) };
 
 	ibs_store_raise(store, &claim,
 			"The %s is not in the expected topology: remove it if "
@@ -75,7 +88,9 @@ static void raise_replaced(struct ibs_finding_store *store,
 				   IBS_INFO,
 				   { old->guid, 0 },
 				   ibs_subject_node(fabric, difference->found),
-				   1 };
+				   1,
+				   ibs_subject_chassis(fabric,
+						       difference->found) };
 	char was[IBS_GUID_TEXT_SIZE], is[IBS_GUID_TEXT_SIZE];
 
 	ibs_store_raise(
@@ -99,14 +114,16 @@ void ibs_judge_cabling(const struct ibs_facts *facts,
 			&fabric->cabling.differences[i];
 		uint32_t port = difference->found;
 
-		if (difference->type == IBS_CABLE_MISSING)
+		if (difference->type == IBS_CABLE_MISSING ||
+		    ibs_difference_is_inner(fabric->planes, fabric->graph,
+					    fabric->expected, &fabric->cabling,
+					    difference))
 			continue;
 		if (difference->type == IBS_NODE_SWAPPED)
 			raise_replaced(store, fabric, difference);
 		else if (ibs_fabric_link_state(fabric, port) == IBS_STATE_DOWN)
-			ibs_store_supersede_group(
-				store, IBS_GROUP_CABLE,
-				ibs_id_of_link(fabric->graph, port));
+			ibs_store_supersede_group(store, IBS_GROUP_CABLE,
+						  id_of_cable(fabric, port));
 		else if (difference->type == IBS_CABLE_MOVED)
 			raise_moved(store, fabric, difference);
 		else

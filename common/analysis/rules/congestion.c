@@ -3,6 +3,13 @@
 
 #include "analysis/track/congestion.h"
 
+static struct ibs_finding_id id_of_egress(const struct ibs_fabric *fabric,
+					  uint32_t port)
+{
+	return ibs_id_of_port(fabric->graph,
+			      ibs_cable_of(fabric->planes, port));
+}
+
 /* Whether to raise it. Until it has lasted, one that is active stays so. */
 static bool has_lasted(const struct ibs_crossing *crossing,
 		       struct ibs_finding_store *store, enum ibs_kind kind,
@@ -19,7 +26,7 @@ static void judge_egress(const struct ibs_crossing *crossing,
 {
 	const struct ibs_fabric *fabric = crossing->fabric;
 	uint32_t port = crossing->node->first_port + n;
-	struct ibs_finding_id id = ibs_id_of_port(fabric->graph, port);
+	struct ibs_finding_id id = id_of_egress(fabric, port);
 	struct ibs_held_back held = ibs_held_by_egress(crossing, n);
 
 	if (!has_lasted(crossing, store, IBS_CONGESTION_ROOT, id,
@@ -27,8 +34,12 @@ static void judge_egress(const struct ibs_crossing *crossing,
 			ibs_fabric_end(fabric, port)->track.congested_sweeps))
 		return;
 
-	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, id,
-				   ibs_subject_port(fabric, port), held.count };
+	struct ibs_claim claim = { IBS_CONGESTION_ROOT,
+				   IBS_WARNING,
+				   id,
+				   ibs_subject_port(fabric, port),
+				   held.count,
+				   ibs_subject_cable(fabric, port) };
 	const struct ibs_place *peer = &claim.subject.peer;
 
 	ibs_store_raise(
@@ -49,7 +60,7 @@ static void judge_receiver(const struct ibs_crossing *crossing,
 	const struct ibs_fabric *fabric = crossing->fabric;
 	uint32_t port = crossing->node->first_port + n;
 	const struct ibs_end *end = ibs_fabric_end(fabric, port);
-	struct ibs_finding_id id = ibs_id_of_port(fabric->graph, port);
+	struct ibs_finding_id id = id_of_egress(fabric, port);
 	enum ibs_load load = crossing->out[n];
 
 	if (ibs_wait_is_stuck(end))
@@ -60,9 +71,12 @@ static void judge_receiver(const struct ibs_crossing *crossing,
 		return;
 
 	struct ibs_claim claim = {
-		IBS_SLOW_RECEIVER, IBS_WARNING, id,
+		IBS_SLOW_RECEIVER,
+		IBS_WARNING,
+		id,
 		ibs_subject_port(fabric, fabric->graph->ports[port].peer),
-		end->meter.derived[IBS_STALL_RATIO]
+		end->meter.derived[IBS_STALL_RATIO],
+		ibs_subject_cable(fabric, fabric->graph->ports[port].peer)
 	};
 
 	ibs_store_raise(
@@ -77,7 +91,10 @@ static void judge_dead_end(const struct ibs_crossing *crossing,
 			   struct ibs_finding_store *store, uint32_t node)
 {
 	const struct ibs_fabric *fabric = crossing->fabric;
-	struct ibs_finding_id id = { crossing->node->guid, 0 };
+	struct ibs_finding_id id = {
+		fabric->graph->nodes[ibs_chassis_of(fabric->planes, node)].guid,
+		0
+	};
 	struct ibs_held_back held = ibs_held_by_switch(crossing);
 
 	if (!held.count && crossing->feeders_stuck)
@@ -87,8 +104,12 @@ static void judge_dead_end(const struct ibs_crossing *crossing,
 			fabric->nodes[node].track.congested_sweeps))
 		return;
 
-	struct ibs_claim claim = { IBS_CONGESTION_ROOT, IBS_WARNING, id,
-				   ibs_subject_node(fabric, node), held.count };
+	struct ibs_claim claim = { IBS_CONGESTION_ROOT,
+				   IBS_WARNING,
+				   id,
+				   ibs_subject_node(fabric, node),
+				   held.count,
+				   ibs_subject_chassis(fabric, node) };
 
 	ibs_store_raise(
 		store, &claim,
@@ -110,11 +131,13 @@ static void judge_switch(const struct ibs_facts *facts,
 		uint32_t port = crossing.node->first_port + n;
 		uint32_t peer = graph->ports[port].peer;
 
-		if (!fabric->ports[port])
+		if (!fabric->ports[port] ||
+		    ibs_is_ring(fabric->planes, graph, port))
 			continue;
-		if (ibs_link_down(&fabric->ports[port]->end.link))
+		if (ibs_link_down(&fabric->ports[port]->end.link) &&
+		    ibs_fabric_cable_state(fabric, port) == IBS_STATE_DOWN)
 			ibs_store_supersede_group(store, IBS_GROUP_CONGESTION,
-						  ibs_id_of_port(graph, port));
+						  id_of_egress(fabric, port));
 		judge_egress(&crossing, store, n);
 		if (peer != IBS_NONE && !ibs_graph_on_switch(graph, peer))
 			judge_receiver(&crossing, store, n);

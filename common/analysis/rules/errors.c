@@ -149,9 +149,11 @@ static void judge_errors(const struct ibs_link_context *link)
 static void judge_loss(const struct ibs_link_context *link)
 {
 	const struct ibs_options *options = link->facts->options;
+	bool bounced = false;
 
-	for (unsigned i = 0;
-	     i < link->end_count && !link->ends[0]->track.bounced; i++) {
+	for (unsigned i = 0; i < link->end_count; i += 2)
+		bounced |= link->ends[i]->track.bounced;
+	for (unsigned i = 0; i < link->end_count && !bounced; i++) {
 		const struct ibs_meter *meter = &link->ends[i]->meter;
 		double ratio = meter->derived[IBS_LOSS_RATIO];
 
@@ -174,8 +176,7 @@ static void judge_loss(const struct ibs_link_context *link)
 			ibs_phrase_place(peer).text);
 		return;
 	}
-	if (link->ends[0]->track.bounced ||
-	    !all_read(link, IBS_XMIT_DISCARDS) ||
+	if (bounced || !all_read(link, IBS_XMIT_DISCARDS) ||
 	    !all_read(link, IBS_XMIT_PACKETS))
 		ibs_store_mark_unknown(link->store, IBS_PACKET_LOSS, link->id);
 }

@@ -16,6 +16,23 @@ static uint32_t as_expected(const struct ibs_fabric *fabric, uint32_t port)
 			      own->number);
 }
 
+/* Of the switch that we are cabled to, only one ASIC is seen to restart. */
+static bool is_starting(const struct ibs_facts *facts, uint32_t port)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+	uint32_t node = fabric->graph->ports[port].node;
+
+	if (!ibs_is_asic(fabric->planes, node))
+		return ibs_within_grace(
+			facts, ibs_fabric_target(fabric, port)->track.back_ns);
+	IBS_FOR_ASICS (asic, fabric->planes, node)
+		if (ibs_within_grace(facts,
+				     fabric->targets[fabric->nodes[asic].target]
+					     .track.back_ns))
+			return true;
+	return false;
+}
+
 static void add_context(struct ibs_link_context *link)
 {
 	const struct ibs_fabric *fabric = link->fabric;
@@ -42,9 +59,7 @@ static void add_context(struct ibs_link_context *link)
 
 		link->explained |=
 			node->track.outage == IBS_OUTAGE_DEAD && link->state;
-		link->starting |= ibs_within_grace(
-			link->facts, ibs_fabric_target(fabric, link->ports[i])
-					     ->track.back_ns);
+		link->starting |= is_starting(link->facts, link->ports[i]);
 		if (node->track.outage == IBS_OUTAGE_CUT && link->trunk)
 			link->cut_off = node->track.cut_off + 1;
 	}
@@ -60,13 +75,15 @@ static void add_context(struct ibs_link_context *link)
 		link->state > IBS_STATE_DOWN && (behind || unmanaged);
 }
 
-static void judge_link(const struct ibs_facts *facts,
-		       struct ibs_finding_store *store, uint32_t port)
+static void describe_link(struct ibs_link_context *link,
+			  const struct ibs_facts *facts,
+			  struct ibs_finding_store *store, uint32_t port)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[port].peer;
-	struct ibs_link_context link = {
+
+	*link = (struct ibs_link_context){
 		.facts = facts,
 		.store = store,
 		.id = ibs_id_of_port(graph, port),
@@ -81,7 +98,45 @@ static void judge_link(const struct ibs_facts *facts,
 	};
 
 	if (peer != IBS_NONE)
-		add_context(&link);
+		add_context(link);
+}
+
+static void judge_cable(const struct ibs_facts *facts,
+			struct ibs_finding_store *store, uint32_t first)
+{
+	const struct ibs_graph *graph = facts->fabric->graph;
+	const struct ibs_planes *planes = facts->fabric->planes;
+	unsigned built =
+		planes->ports[first].count + planes->ports[first].lacking;
+	struct ibs_link_context links[IBS_MAX_PLANES];
+	unsigned count = 0;
+
+	IBS_FOR_PLANES (port, planes, first) {
+		struct ibs_link_context *link = &links[count++];
+
+		describe_link(link, facts, store,
+			      ibs_graph_leads(graph, port) ?
+				      port :
+				      graph->ports[port].peer);
+		link->id = ibs_id_of_port(graph, first);
+		link->planes = built > 2 ? IBS_MAX_PLANES : built;
+	}
+	ibs_cable_judge(links, count);
+}
+
+static void judge_link(const struct ibs_facts *facts,
+		       struct ibs_finding_store *store, uint32_t port)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+	struct ibs_link_context link;
+
+	if (!ibs_counts_as_link(fabric->planes, fabric->graph, port))
+		return;
+	if (ibs_is_plane(fabric->planes, port)) {
+		judge_cable(facts, store, port);
+		return;
+	}
+	describe_link(&link, facts, store, port);
 	ibs_link_judge(&link);
 }
 

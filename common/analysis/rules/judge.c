@@ -26,6 +26,28 @@ static unsigned needs_met(const struct ibs_facts *facts)
 	return met;
 }
 
+/* A mute may name any plane of a cable or chassis. */
+static void mute_planes(struct ibs_finding_store *store,
+			const struct ibs_fabric *fabric)
+{
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
+
+		if (!finding->subject.all_planes)
+			continue;
+
+		struct ibs_finding plane = { .kind = finding->kind };
+		struct ibs_place places[2 * IBS_MAX_PLANES];
+		unsigned count =
+			ibs_fabric_places(fabric, &finding->subject, places);
+
+		while (count-- && !finding->muted) {
+			plane.subject.place = places[count];
+			finding->muted = ibs_muted(&store->mutes, &plane);
+		}
+	}
+}
+
 int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 		    struct ibs_report *report)
 {
@@ -41,6 +63,8 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 			rule->judge(facts, store);
 	}
 	ibs_store_end(store);
+	if (facts->fabric && store->mutes.count)
+		mute_planes(store, facts->fabric);
 	ibs_notifier_choose(&judge->notifier, store);
 
 	report->effort = facts->effort;

@@ -84,6 +84,9 @@ static const char *shortfall(const struct ibs_link_context *link,
 
 	*wanted = (struct ibs_mode){ (uint8_t)options->expect_width,
 				     (uint8_t)options->expect_speed };
+	/* The planes of a cable share its lanes. */
+	if (link->planes)
+		wanted->width /= link->planes;
 	if (ibs_mode_misses(mode, *wanted))
 		return "the configuration expects";
 	*wanted = link->ends[0]->track.best_mode;
@@ -91,13 +94,16 @@ static const char *shortfall(const struct ibs_link_context *link,
 		return "it has run at";
 	*wanted = ibs_link_best_mode(&link->ends[0]->link,
 				     &link->ends[link->end_count - 1]->link);
+	if (link->planes)
+		wanted->width =
+			IBS_MIN(wanted->width, IBS_CABLE_LANES / link->planes);
 	if (link->end_count == 2 && ibs_mode_below(mode, *wanted))
 		return "both ends enable";
 	*wanted = link->parallel_mode;
 	return ibs_mode_below(mode, *wanted) ? "a parallel link runs at" : NULL;
 }
 
-static void judge_mode(const struct ibs_link_context *link)
+void ibs_link_judge_mode(const struct ibs_link_context *link)
 {
 	const struct ibs_end *end = link->ends[0];
 	struct ibs_mode mode = end->link.mode, wanted;
@@ -114,12 +120,19 @@ static void judge_mode(const struct ibs_link_context *link)
 		return;
 
 	struct ibs_claim claim = ibs_link_claim(
-		link, IBS_LINK_DEGRADED, IBS_WARNING, 0, (double)end->rate_bps);
+		link, IBS_LINK_DEGRADED, IBS_WARNING, 0,
+		link->planes ? link->cable_bps : (double)end->rate_bps);
+	struct ibs_phrase left = { "" };
 
+	if (link->planes)
+		left = ibs_phrase(
+			", plane %u of a cable with %.0f Gb/s left,",
+			link->fabric->planes->ports[link->ports[0]].number,
+			claim.value / 1e9);
 	ibs_store_raise(link->store, &claim,
-			"The %s runs at %s, but %s %s: reseat the cable, and "
+			"The %s%s runs at %s, but %s %s: reseat the cable, and "
 			"replace it if that does not help.",
-			ibs_phrase_link(&claim.subject).text,
+			ibs_phrase_link(&claim.subject).text, left.text,
 			ibs_phrase_mode(mode).text, reason,
 			ibs_phrase_mode(wanted).text);
 }
@@ -151,7 +164,7 @@ void ibs_link_judge(const struct ibs_link_context *link)
 					     link->id);
 	} else {
 		if (!link->any_mode)
-			judge_mode(link);
+			ibs_link_judge_mode(link);
 		ibs_link_judge_counters(link);
 	}
 }

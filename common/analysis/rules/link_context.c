@@ -13,6 +13,7 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 	if (link->fabric) {
 		claim.subject =
 			ibs_subject_port(link->fabric, link->ports[end]);
+		claim.whole = ibs_subject_cable(link->fabric, link->ports[end]);
 		return claim;
 	}
 	claim.subject.local = true;

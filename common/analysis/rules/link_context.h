@@ -9,13 +9,14 @@ struct ibs_link_context {
 	const struct ibs_facts *facts;
 	struct ibs_finding_store *store;
 	struct ibs_finding_id id;
-	const struct ibs_end *ends[2]; /* the first has the link's track */
+	/* A pair for each link, whose first has the link's track. */
+	const struct ibs_end *ends[2 * IBS_MAX_PLANES];
 	unsigned end_count;
 	unsigned state; /* the lower of the ends'; 0: unknown */
 
 	/* Where it is: either of these. */
 	const struct ibs_fabric *fabric;
-	uint32_t ports[2];
+	uint32_t ports[2 * IBS_MAX_PLANES];
 	const struct ibs_hca *hca;
 
 	bool known;	  /* it should be up */
@@ -27,6 +28,10 @@ struct ibs_link_context {
 	bool starting; /* a switch at one end is still bringing its ports up */
 	uint32_t cut_off;
 	struct ibs_mode expected_mode, parallel_mode; /* unknown: none */
+
+	/* Of a plane; otherwise 0. */
+	unsigned planes;  /* that its cable is built of */
+	double cable_bps; /* what the active ones carry */
 };
 
 /* A claim on the link, as seen from one of its ends. */
@@ -39,6 +44,12 @@ double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
 
 /* All rules on the link; in link.c. */
 void ibs_link_judge(const struct ibs_link_context *link);
+
+/* Those on the width and speed of a link that works; likewise. */
+void ibs_link_judge_mode(const struct ibs_link_context *link);
+
+/* All rules on a cable, given a link for each of its planes; in cable.c. */
+void ibs_cable_judge(struct ibs_link_context *links, unsigned count);
 
 /* Those on the counters of a link that works; in errors.c. */
 void ibs_link_judge_counters(const struct ibs_link_context *link);

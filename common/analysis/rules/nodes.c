@@ -4,6 +4,31 @@
 #define SILENT_SWEEPS 2
 #define SLOW_SWEEPS 3
 
+/* The planes of a chassis or of a host's port have one id between them. */
+static struct ibs_finding_id id_of_whole(const struct ibs_fabric *fabric,
+					 const struct ibs_target *target)
+{
+	const struct ibs_graph *graph = fabric->graph;
+
+	if (ibs_graph_on_switch(graph, target->first_port))
+		return (struct ibs_finding_id){
+			graph->nodes[ibs_chassis_of(fabric->planes,
+						    target->node)]
+				.guid,
+			0
+		};
+	return ibs_id_of_port(graph,
+			      ibs_cable_of(fabric->planes, target->first_port));
+}
+
+static struct ibs_subject whole_of(const struct ibs_fabric *fabric,
+				   const struct ibs_target *target)
+{
+	return ibs_graph_on_switch(fabric->graph, target->first_port) ?
+		       ibs_subject_chassis(fabric, target->node) :
+		       ibs_subject_cable(fabric, target->first_port);
+}
+
 /* A node that starts, a new LID and routes being repaired look like silence. */
 static bool silence_is_certain(const struct ibs_facts *facts,
 			       const struct ibs_target *target)
@@ -63,6 +88,22 @@ static bool waits_for_neighbours(const struct ibs_facts *facts,
 	return true;
 }
 
+/* The ASICs of a chassis that starts need not be ready together. */
+static bool chassis_is_starting(const struct ibs_facts *facts, uint32_t node)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+
+	IBS_FOR_ASICS (asic, fabric->planes, node) {
+		const struct ibs_target *target =
+			&fabric->targets[fabric->nodes[asic].target];
+
+		if (!fabric->nodes[asic].track.outage &&
+		    ibs_within_grace(facts, target->track.back_ns))
+			return true;
+	}
+	return false;
+}
+
 static void judge_switch(const struct ibs_facts *facts,
 			 struct ibs_finding_store *store,
 			 const struct ibs_target *target)
@@ -71,15 +112,24 @@ static void judge_switch(const struct ibs_facts *facts,
 	const struct ibs_fabric_node *node = &fabric->nodes[target->node];
 	struct ibs_finding_id id = ibs_id_of_target(fabric->graph, target);
 	bool dead = node->track.outage == IBS_OUTAGE_DEAD;
+	bool part =
+		ibs_is_asic(fabric->planes, target->node) && !node->track.whole;
 
+	if (node->track.whole) {
+		if (ibs_chassis_of(fabric->planes, target->node) !=
+		    target->node)
+			ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
+		id = id_of_whole(fabric, target);
+	}
 	if (node->track.outage == IBS_OUTAGE_CUT &&
 	    !ibs_within_grace(facts, target->track.back_ns)) {
 		ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
 		return;
 	}
-	if (dead ? waits_for_neighbours(facts, target) :
-		   node->track.outage != IBS_OUTAGE_HUNG ||
-			    !is_lost(facts, target)) {
+	if ((dead ? waits_for_neighbours(facts, target) :
+		    node->track.outage != IBS_OUTAGE_HUNG ||
+			     !is_lost(facts, target)) ||
+	    (part && chassis_is_starting(facts, target->node))) {
 		ibs_store_mark_unknown(store, IBS_NODE_UNREACHABLE, id);
 		return;
 	}
@@ -87,16 +137,39 @@ static void judge_switch(const struct ibs_facts *facts,
 	struct ibs_claim claim = { IBS_NODE_UNREACHABLE, IBS_CRITICAL, id,
 				   ibs_subject_target(fabric, target),
 				   node->track.cut_off };
+	const char *step = dead ? "check its power" :
+				  "check the subnet manager's routes, then "
+				  "restart the switch";
 
+	if (node->track.whole)
+		claim.whole = whole_of(fabric, target);
+	if (part && dead)
+		step = "read the switch's log, then restart it";
 	ibs_store_supersede(store, IBS_SLOW_RESPONSE, id);
 	ibs_store_raise(
-		store, &claim, "The switch %s %s%s: %s.", node->name,
+		store, &claim, "The switch %s%s %s%s: %s.",
+		node->track.whole ? claim.whole.place.name : node->name,
+		part ? ibs_phrase(", which is plane %u of its chassis,",
+				  fabric->planes->nodes[target->node].number)
+				.text :
+		node->track.whole ? ", with all its planes," :
+				    "",
 		dead ? "has lost all its links" :
 		       "does not answer although its links are up",
-		ibs_phrase_cut_off(node->track.cut_off).text,
-		dead ? "check its power" :
-		       "check the subnet manager's routes, then restart "
-		       "the switch");
+		ibs_phrase_cut_off(node->track.cut_off).text, step);
+}
+
+/* Whether an earlier port of the host, with another cable, is silent too. */
+static bool follows_silent_port(const struct ibs_fabric *fabric,
+				const struct ibs_target *target)
+{
+	uint32_t cable = ibs_cable_of(fabric->planes, target->first_port);
+	const struct ibs_target *before = target;
+
+	while (before > fabric->targets && (--before)->node == target->node)
+		if (ibs_cable_of(fabric->planes, before->first_port) != cable)
+			return before->silent_sweeps;
+	return false;
 }
 
 static void judge_host(const struct ibs_facts *facts,
@@ -105,17 +178,20 @@ static void judge_host(const struct ibs_facts *facts,
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 	const struct ibs_graph *graph = fabric->graph;
-	struct ibs_finding_id id = ibs_id_of_target(graph, target);
+	struct ibs_finding_id id = id_of_whole(fabric, target);
 	uint32_t port = target->first_port, peer = graph->ports[port].peer;
 	bool sharp = graph->nodes[target->node].type == IBS_SHARP;
+	bool inner = ibs_is_inner(fabric->planes, port);
 
 	/* Its link, or its other port, has the finding. */
-	if (ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE ||
-	    (target > fabric->targets && target[-1].node == target->node &&
-	     target[-1].silent_sweeps)) {
+	if (ibs_fabric_cable_state(fabric, port) != IBS_STATE_ACTIVE ||
+	    follows_silent_port(fabric, target)) {
 		ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
 		return;
 	}
+	/* Its planes that work tell whether it answers. */
+	if (ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE)
+		return;
 	if ((peer != IBS_NONE &&
 	     fabric->nodes[graph->ports[peer].node].track.outage) ||
 	    !is_lost(facts, target)) {
@@ -124,8 +200,11 @@ static void judge_host(const struct ibs_facts *facts,
 	}
 
 	struct ibs_claim claim = { IBS_NODE_UNREACHABLE,
-				   sharp ? IBS_INFO : IBS_WARNING, id,
-				   ibs_subject_target(fabric, target), 0 };
+				   sharp || inner ? IBS_INFO : IBS_WARNING,
+				   id,
+				   ibs_subject_target(fabric, target),
+				   0,
+				   whole_of(fabric, target) };
 
 	ibs_store_supersede(store, IBS_SLOW_RESPONSE, id);
 	ibs_store_raise(store, &claim,
@@ -133,35 +212,8 @@ static void judge_host(const struct ibs_facts *facts,
 			ibs_phrase_place(&claim.subject.place).text,
 			ibs_phrase_place(&claim.subject.peer).text,
 			sharp ? "if SHARP is in use, check its manager" :
+			inner ? "if the switch is to route, read its log" :
 				"check whether the host or its driver hangs");
-}
-
-/* The discovery saw an active link here, and nobody at its other end. */
-static void judge_strangers(struct ibs_finding_store *store,
-			    const struct ibs_fabric *fabric)
-{
-	const struct ibs_graph *graph = fabric->graph;
-
-	for (uint32_t port = 0; port < graph->port_count; port++) {
-		const struct ibs_end *end = ibs_fabric_end(fabric, port);
-
-		if (!end || graph->ports[port].peer != IBS_NONE ||
-		    graph->ports[port].link.state != IBS_STATE_ACTIVE ||
-		    end->link.state != IBS_STATE_ACTIVE ||
-		    end->track.state_sweeps < SILENT_SWEEPS)
-			continue;
-
-		struct ibs_claim claim = { IBS_NODE_UNREACHABLE, IBS_WARNING,
-					   ibs_id_of_port(graph, port),
-					   ibs_subject_port(fabric, port), 0 };
-
-		ibs_store_raise(
-			store, &claim,
-			"The node at %s has never answered although its "
-			"link is up: follow the cable, and check whether "
-			"that node hangs.",
-			ibs_phrase_place(&claim.subject.place).text);
-	}
 }
 
 static void judge_lid(const struct ibs_facts *facts,
@@ -174,6 +226,13 @@ static void judge_lid(const struct ibs_facts *facts,
 	/* Report a duplicate LID once, on the port with the higher index. */
 	if (!target->track.clash_confirmed || other > target)
 		return;
+	/* And not again for each plane of that port. */
+	for (const struct ibs_target *plane =
+		     &fabric->targets[fabric->nodes[target->node].target];
+	     plane < target; plane++)
+		if (plane->same_lid == target->same_lid &&
+		    ibs_targets_are_planes(plane, target))
+			return;
 
 	struct ibs_claim claim = { IBS_DUPLICATE_LID, IBS_CRITICAL,
 				   ibs_id_of_target(fabric->graph, target),
@@ -194,17 +253,26 @@ static void judge_response(const struct ibs_fabric *fabric,
 			   struct ibs_finding_store *store,
 			   const struct ibs_target *target)
 {
-	struct ibs_finding_id id = ibs_id_of_target(fabric->graph, target);
+	struct ibs_finding_id id = id_of_whole(fabric, target);
 	bool timed = target->response_ns && fabric->track.responses_count;
 
+	/* A plane that is down says nothing of the others. */
+	if (!timed && target->reach == IBS_SILENT &&
+	    ibs_is_plane(fabric->planes, target->first_port) &&
+	    !ibs_graph_on_switch(fabric->graph, target->first_port) &&
+	    ibs_link_down(&fabric->ports[target->first_port]->end.link))
+		return;
 	if (!timed || target->track.slow_sweeps)
 		ibs_store_mark_unknown(store, IBS_SLOW_RESPONSE, id);
 	if (!timed || target->track.slow_sweeps < SLOW_SWEEPS)
 		return;
 
-	struct ibs_claim claim = { IBS_SLOW_RESPONSE, IBS_WARNING, id,
+	struct ibs_claim claim = { IBS_SLOW_RESPONSE,
+				   IBS_WARNING,
+				   id,
 				   ibs_subject_target(fabric, target),
-				   (double)target->response_ns / 1000 };
+				   (double)target->response_ns / 1000,
+				   whole_of(fabric, target) };
 
 	ibs_store_raise(
 		store, &claim,
@@ -238,6 +306,4 @@ void ibs_judge_nodes(const struct ibs_facts *facts,
 			judge_host(facts, store, target);
 		}
 	}
-	if (fabric->gaps)
-		judge_strangers(store, fabric);
 }

@@ -29,7 +29,7 @@ struct ibs_rule {
 /* Ends with a row that has no function. */
 extern const struct ibs_rule ibs_rules[];
 
-ibs_rule_function ibs_judge_collector;
+ibs_rule_function ibs_judge_collector, ibs_judge_unseen;
 ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
 	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,
 	ibs_judge_cabling, ibs_judge_host, ibs_judge_host_ports, ibs_judge_pcie,

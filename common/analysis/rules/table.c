@@ -8,6 +8,7 @@ const struct ibs_rule ibs_rules[] = {
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_waits },
 	{ IBS_NEEDS_FABRIC, ibs_judge_congestion },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_nodes },
+	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_unseen },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_cabling },
 	{ IBS_NEEDS_HOST, ibs_judge_host },
 	{ IBS_NEEDS_HOST, ibs_judge_host_ports },

@@ -236,3 +236,26 @@ int ibs_cabling_compare(const struct ibs_graph *expected,
 	free(c.found_done);
 	return c.rc;
 }
+
+bool ibs_difference_is_inner(const struct ibs_planes *planes,
+			     const struct ibs_graph *found,
+			     const struct ibs_graph *expected,
+			     const struct ibs_cabling *cabling,
+			     const struct ibs_difference *difference)
+{
+	uint32_t at = difference->found;
+
+	if (!planes || at == IBS_NONE)
+		return false;
+	if (difference->type != IBS_NODE_SWAPPED)
+		return ibs_is_inner(planes, at);
+	IBS_FOR_ASICS (asic, planes, at) {
+		uint32_t old = cabling->expected_node[asic];
+
+		if (old != IBS_NONE &&
+		    expected->nodes[old].guid != found->nodes[asic].guid &&
+		    !planes->nodes[asic].inner)
+			return asic != at;
+	}
+	return true;
+}

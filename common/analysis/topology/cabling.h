@@ -3,7 +3,7 @@
 #define IBS_TOPOLOGY_CABLING_H
 
 #include "model/cabling.h"
-#include "model/graph.h"
+#include "model/planes.h"
 
 /*
  * Overwrites @cabling, which the caller releases. Any cable of @found counts
@@ -12,5 +12,16 @@
 int ibs_cabling_compare(const struct ibs_graph *expected,
 			const struct ibs_graph *found,
 			struct ibs_cabling *cabling);
+
+/*
+ * Whether @difference needs no report, given the @planes of @found: it is a
+ * link within a chassis, or a part that was replaced along with an earlier
+ * ASIC.
+ */
+bool ibs_difference_is_inner(const struct ibs_planes *planes,
+			     const struct ibs_graph *found,
+			     const struct ibs_graph *expected,
+			     const struct ibs_cabling *cabling,
+			     const struct ibs_difference *difference);
 
 #endif

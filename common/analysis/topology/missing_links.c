@@ -4,14 +4,24 @@
 
 #include "analysis/topology/cabling.h"
 
-bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
-			int64_t limit_ns)
+static bool is_long_down(const struct ibs_fabric *fabric, uint32_t port,
+			 int64_t limit_ns)
 {
 	const struct ibs_port *own = &fabric->graph->ports[port];
 	int64_t down_ns = fabric->ports[port]->down_ns;
 
 	return own->peer != IBS_NONE && own->origin != IBS_EXPECTED &&
 	       down_ns && down_ns < limit_ns;
+}
+
+bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
+			int64_t limit_ns)
+{
+	/* A cable is still there while any of its planes is. */
+	IBS_FOR_PLANES (plane, fabric->planes, port)
+		if (!is_long_down(fabric, plane, limit_ns))
+			return false;
+	return true;
 }
 
 /* One end of a cable of another graph, and its node in ours if it is there. */
@@ -65,6 +75,12 @@ static int borrow_cable(struct ibs_graph *graph, const struct ibs_graph *from,
 		struct ibs_port *port = &graph->ports[ports[i]];
 
 		port->origin = origin;
+		/* It shows which ports of a host are planes of one. */
+		if (!port->address.port_guid &&
+		    ibs_graph_node_of(from, ends[i].port)->guid ==
+			    ibs_graph_node_of(graph, ports[i])->guid)
+			port->address.port_guid =
+				from->ports[ends[i].port].address.port_guid;
 		/* The shape counts a cable at the rate that it should have. */
 		if (!ibs_mode_rate_bps(port->link.mode))
 			port->link.mode = from->ports[ends[i].port].link.mode;

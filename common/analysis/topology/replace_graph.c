@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/topology/missing_links.h"
+#include "analysis/topology/planes.h"
 #include "analysis/topology/shape.h"
 #include "base/array.h"
 
@@ -341,10 +342,14 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 		rc = ibs_add_expected_links(graph, next->expected,
 					    &next->cabling);
 	if (!rc)
+		rc = ibs_planes_find(graph, &next->planes);
+	if (!rc)
 		rc = allocate(next, before);
 	if (rc)
 		return rc;
 
+	ibs_planes_keep_firsts(next->planes, graph, before->planes,
+			       before->graph);
 	for (uint32_t node = 0; node < graph->node_count; node++)
 		next->nodes[node].target = IBS_NONE;
 	for (uint32_t port = 0; port < graph->port_count; port++)

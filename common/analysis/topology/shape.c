@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/topology/planes.h"
 #include "analysis/topology/torus.h"
 #include "analysis/topology/tree.h"
 #include "base/array.h"
@@ -23,29 +24,28 @@ static double cable_bps(const struct ibs_graph *graph, uint32_t port)
 	return bps ? (double)bps : NAN;
 }
 
-static struct capacity switch_capacity(const struct ibs_graph *graph,
-				       const struct ibs_shape *shape,
-				       uint32_t n)
+static void add_capacity(struct capacity *capacity,
+			 const struct ibs_graph *graph,
+			 const struct ibs_planes *planes,
+			 const struct ibs_shape *shape, uint32_t n)
 {
 	const struct ibs_node *node = &graph->nodes[n];
-	struct capacity capacity = { 0, 0 };
 
 	for (uint32_t port = node->first_port;
 	     port < node->first_port + node->port_count; port++) {
 		uint32_t peer = graph->ports[port].peer;
 
-		if (peer == IBS_NONE ||
+		if (peer == IBS_NONE || ibs_is_inner(planes, port) ||
 		    ibs_graph_node_of(graph, peer)->type == IBS_SHARP)
 			continue;
 
 		uint8_t tier = shape->nodes[graph->ports[peer].node].tier;
 
 		if (tier < shape->nodes[n].tier)
-			capacity.down += cable_bps(graph, port);
+			capacity->down += cable_bps(graph, port);
 		else if (tier > shape->nodes[n].tier)
-			capacity.up += cable_bps(graph, port);
+			capacity->up += cable_bps(graph, port);
 	}
-	return capacity;
 }
 
 static double ratio(struct capacity capacity)
@@ -53,7 +53,9 @@ static double ratio(struct capacity capacity)
 	return capacity.up > 0 ? capacity.down / capacity.up : NAN;
 }
 
-static void weigh_tiers(const struct ibs_graph *graph, struct ibs_shape *shape)
+static void weigh_tiers(const struct ibs_graph *graph,
+			const struct ibs_planes *planes,
+			struct ibs_shape *shape)
 {
 	struct capacity sums[IBS_MAX_TIERS] = { 0 };
 	bool all_known = true;
@@ -61,11 +63,13 @@ static void weigh_tiers(const struct ibs_graph *graph, struct ibs_shape *shape)
 	for (uint32_t n = 0; n < graph->node_count; n++) {
 		struct ibs_node_shape *node = &shape->nodes[n];
 
-		if (!node->tier)
+		if (!node->tier || ibs_chassis_of(planes, n) != n)
 			continue;
 
-		struct capacity own = switch_capacity(graph, shape, n);
+		struct capacity own = { 0, 0 };
 
+		IBS_FOR_ASICS (asic, planes, n)
+			add_capacity(&own, graph, planes, shape, asic);
 		shape->tiers[node->tier - 1].switches++;
 		sums[node->tier - 1].down += own.down;
 		sums[node->tier - 1].up += own.up;
@@ -102,6 +106,7 @@ static uint32_t find_roots(const struct ibs_graph *graph,
 }
 
 static int classify(const struct ibs_graph *graph,
+		    const struct ibs_planes *planes,
 		    struct ibs_switch_graph *switches, const uint32_t *roots,
 		    uint32_t root_count, uint8_t *tiers,
 		    struct ibs_shape *shape)
@@ -120,16 +125,18 @@ static int classify(const struct ibs_graph *graph,
 	shape->form = IBS_FAT_TREE;
 	shape->tier_count = (unsigned)tier_count;
 	for (uint32_t s = 0; s < switches->count; s++)
-		shape->nodes[switches->node[s]].tier = tiers[s];
-	weigh_tiers(graph, shape);
+		IBS_FOR_ASICS (asic, planes, switches->node[s])
+			shape->nodes[asic].tier = tiers[s];
+	weigh_tiers(graph, planes, shape);
 	return 0;
 }
 
-int ibs_shape_find(const struct ibs_graph *graph,
-		   const struct ibs_strings *roots, struct ibs_shape *shape)
+static int find_shape(const struct ibs_graph *graph,
+		      const struct ibs_planes *planes,
+		      const struct ibs_strings *roots, struct ibs_shape *shape)
 {
 	struct ibs_switch_graph switches;
-	int rc = ibs_switch_graph_init(&switches, graph);
+	int rc = ibs_switch_graph_init(&switches, graph, planes);
 	uint8_t *tiers = ibs_array_create(switches.count, sizeof(*tiers));
 	uint32_t *tops =
 		ibs_array_create(roots ? roots->count : 0, sizeof(*tops));
@@ -149,7 +156,7 @@ int ibs_shape_find(const struct ibs_graph *graph,
 		for (unsigned i = 0; i < IBS_MAX_TIERS; i++)
 			shape->tiers[i].oversubscription = NAN;
 		shape->diameter = ibs_switch_graph_diameter(&switches);
-		rc = classify(graph, &switches, tops,
+		rc = classify(graph, planes, &switches, tops,
 			      find_roots(graph, &switches, roots, tops), tiers,
 			      shape);
 	}
@@ -158,5 +165,20 @@ int ibs_shape_find(const struct ibs_graph *graph,
 	free(tops);
 	free(tiers);
 	ibs_switch_graph_release(&switches);
+	return rc;
+}
+
+int ibs_shape_find(const struct ibs_graph *graph,
+		   const struct ibs_strings *roots, struct ibs_shape *shape)
+{
+	struct ibs_planes *planes;
+	int rc = ibs_planes_find(graph, &planes);
+
+	*shape = (struct ibs_shape){ 0 };
+	if (!rc)
+		rc = find_shape(graph, planes, roots, shape);
+	for (uint32_t n = 0; !rc && planes && n < graph->node_count; n++)
+		shape->nodes[n] = shape->nodes[ibs_chassis_of(planes, n)];
+	ibs_planes_destroy(planes);
 	return rc;
 }

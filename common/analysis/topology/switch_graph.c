@@ -10,16 +10,19 @@
 #define BATCH 64
 
 static void add_neighbours(struct ibs_switch_graph *self,
-			   const struct ibs_graph *graph, uint32_t s)
+			   const struct ibs_graph *graph,
+			   const struct ibs_planes *planes, uint32_t asic)
 {
-	const struct ibs_node *node = &graph->nodes[self->node[s]];
+	const struct ibs_node *node = &graph->nodes[asic];
+	uint32_t s = self->switch_of[asic];
 	uint32_t *seen_by = self->queue;
-	uint32_t used = self->first[s];
+	uint32_t used = self->first[s + 1];
 
 	for (unsigned i = 0; i < node->port_count; i++) {
 		uint32_t peer = graph->ports[node->first_port + i].peer;
 
-		if (peer == IBS_NONE)
+		if (peer == IBS_NONE || ibs_is_inner(planes, peer) ||
+		    ibs_cable_of(planes, peer) != peer)
 			continue;
 
 		uint32_t other = self->switch_of[graph->ports[peer].node];
@@ -37,7 +40,8 @@ static void add_neighbours(struct ibs_switch_graph *self,
 }
 
 int ibs_switch_graph_init(struct ibs_switch_graph *self,
-			  const struct ibs_graph *graph)
+			  const struct ibs_graph *graph,
+			  const struct ibs_planes *planes)
 {
 	size_t count = 0;
 
@@ -62,13 +66,19 @@ int ibs_switch_graph_init(struct ibs_switch_graph *self,
 
 	for (uint32_t n = 0; n < graph->node_count; n++) {
 		self->switch_of[n] = IBS_NONE;
-		if (graph->nodes[n].type != IBS_SWITCH)
+		if (graph->nodes[n].type != IBS_SWITCH ||
+		    ibs_chassis_of(planes, n) != n)
 			continue;
 		self->switch_of[n] = self->count;
 		self->node[self->count++] = n;
 	}
-	for (uint32_t s = 0; s < self->count; s++)
-		add_neighbours(self, graph, s);
+	for (uint32_t n = 0; planes && n < graph->node_count; n++)
+		self->switch_of[n] = self->switch_of[ibs_chassis_of(planes, n)];
+	for (uint32_t s = 0; s < self->count; s++) {
+		self->first[s + 1] = self->first[s];
+		IBS_FOR_ASICS (asic, planes, self->node[s])
+			add_neighbours(self, graph, planes, asic);
+	}
 	return 0;
 }
 

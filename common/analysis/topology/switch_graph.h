@@ -1,16 +1,17 @@
 /*
  * A graph's switches alone, numbered from 0, with parallel links merged and
- * loopback cables left out. Shapes are recognised on this.
+ * loopback cables left out. A chassis of planes is one switch. Shapes are
+ * recognised on this.
  */
 #ifndef IBS_TOPOLOGY_SWITCH_GRAPH_H
 #define IBS_TOPOLOGY_SWITCH_GRAPH_H
 
-#include "model/graph.h"
+#include "model/planes.h"
 
 struct ibs_switch_graph {
 	uint32_t count;
 	uint32_t *node;	     /* each switch's index in the graph */
-	uint32_t *switch_of; /* the inverse; IBS_NONE for other nodes */
+	uint32_t *switch_of; /* by node; IBS_NONE unless it is a switch */
 	uint32_t *hosts;     /* cables to HCAs and routers */
 	/* Those of switch s are from first[s] up to first[s + 1]. */
 	uint32_t *first, *neighbours;
@@ -22,7 +23,8 @@ struct ibs_switch_graph {
 
 /* Returns 0 or -ENOMEM; release @self either way. */
 int ibs_switch_graph_init(struct ibs_switch_graph *self,
-			  const struct ibs_graph *graph);
+			  const struct ibs_graph *graph,
+			  const struct ibs_planes *planes);
 void ibs_switch_graph_release(struct ibs_switch_graph *self);
 
 static inline uint32_t ibs_switch_graph_degree(

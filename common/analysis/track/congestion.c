@@ -32,9 +32,13 @@ void ibs_crossing_survey(struct ibs_crossing *crossing,
 	for (unsigned n = 0; n < crossing->node->port_count; n++) {
 		uint32_t port = crossing->node->first_port + n;
 		uint32_t peer = graph->ports[port].peer;
-		bool inner = peer != IBS_NONE &&
-			     ibs_graph_node_of(graph, peer)->type == IBS_SHARP;
+		bool inner =
+			ibs_is_inner(fabric->planes, port) ||
+			(peer != IBS_NONE &&
+			 ibs_graph_node_of(graph, peer)->type == IBS_SHARP);
 
+		if (ibs_is_ring(fabric->planes, graph, port))
+			continue;
 		crossing->out[n] =
 			load_of(options, ibs_fabric_end(fabric, port));
 		crossing->in[n] =

@@ -79,8 +79,9 @@ bool ibs_link_has_any_mode(const struct ibs_fabric *fabric, uint32_t port)
 {
 	uint32_t peer = fabric->graph->ports[port].peer;
 
-	return peer != IBS_NONE &&
-	       ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP;
+	return ibs_is_inner(fabric->planes, port) ||
+	       (peer != IBS_NONE &&
+		ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP);
 }
 
 static int track_link(struct ibs_fabric *fabric,

@@ -84,6 +84,48 @@ static enum ibs_outage classify(const struct ibs_fabric *fabric,
 	return cables > 1 && down == cables ? IBS_OUTAGE_DEAD : IBS_OUTAGE_CUT;
 }
 
+/* A chassis whose ASICs are all silent has one outage: the plainest. */
+static void classify_chassis(struct ibs_fabric *fabric, uint32_t first)
+{
+	static const uint8_t weights[] = { [IBS_OUTAGE_BEHIND] = 1,
+					   [IBS_OUTAGE_CUT] = 2,
+					   [IBS_OUTAGE_DEAD] = 3,
+					   [IBS_OUTAGE_HUNG] = 4 };
+	uint8_t outage = IBS_OUTAGE_NONE;
+
+	IBS_FOR_ASICS (asic, fabric->planes, first) {
+		uint8_t own = fabric->nodes[asic].track.outage;
+
+		if (!own)
+			return;
+		if (weights[own] > weights[outage])
+			outage = own;
+	}
+	IBS_FOR_ASICS (asic, fabric->planes, first) {
+		struct ibs_node_track *track = &fabric->nodes[asic].track;
+
+		track->outage = outage;
+		track->whole = true;
+		track->visited = outage > IBS_OUTAGE_BEHIND;
+	}
+}
+
+/* Whether the silent @port means one more node lost: a chassis counts once. */
+static bool is_a_loss(const struct ibs_fabric *fabric, uint32_t port)
+{
+	const struct ibs_planes *planes = fabric->planes;
+	uint32_t node = fabric->graph->ports[port].node;
+
+	if (ibs_is_asic(planes, node))
+		return fabric->nodes[node].track.whole &&
+		       ibs_chassis_of(planes, node) == node;
+	IBS_FOR_PLANES (plane, planes, port)
+		if (ibs_fabric_target(fabric, plane)->reach != IBS_SILENT)
+			return false;
+	return fabric->graph->nodes[node].type != IBS_SHARP &&
+	       !ibs_is_inner(planes, port);
+}
+
 /* Each silent node counts for one switch only: the first that it is behind. */
 static uint32_t count_cut_off(struct ibs_fabric *fabric, uint32_t first)
 {
@@ -107,12 +149,22 @@ static uint32_t count_cut_off(struct ibs_fabric *fabric, uint32_t first)
 			if (fabric->nodes[next].track.visited)
 				continue;
 			fabric->nodes[next].track.visited = true;
-			count += graph->nodes[next].type != IBS_SHARP;
+			count += is_a_loss(fabric, peer);
 			if (graph->nodes[next].type == IBS_SWITCH)
 				fabric->queue[queued++] = next;
 		}
 	}
 	return count;
+}
+
+static void share_cut_off(struct ibs_fabric *fabric, uint32_t first)
+{
+	uint32_t sum = 0;
+
+	IBS_FOR_ASICS (asic, fabric->planes, first)
+		sum += fabric->nodes[asic].track.cut_off;
+	IBS_FOR_ASICS (asic, fabric->planes, first)
+		fabric->nodes[asic].track.cut_off = sum;
 }
 
 void ibs_outage_explain(struct ibs_fabric *fabric)
@@ -123,14 +175,24 @@ void ibs_outage_explain(struct ibs_fabric *fabric)
 		struct ibs_fabric_node *node = &fabric->nodes[i];
 
 		node->track.outage = IBS_OUTAGE_NONE;
+		node->track.whole = false;
 		if (graph->nodes[i].type == IBS_SWITCH &&
 		    fabric->targets[node->target].reach == IBS_SILENT)
 			node->track.outage = classify(
 				fabric, &fabric->targets[node->target]);
 		node->track.visited = node->track.outage > IBS_OUTAGE_BEHIND;
 	}
+	for (uint32_t i = 0; fabric->planes && i < graph->node_count; i++)
+		if (ibs_is_asic(fabric->planes, i) &&
+		    ibs_chassis_of(fabric->planes, i) == i)
+			classify_chassis(fabric, i);
 	for (uint32_t i = 0; i < graph->node_count; i++)
 		if (fabric->nodes[i].track.outage > IBS_OUTAGE_BEHIND)
 			fabric->nodes[i].track.cut_off =
 				count_cut_off(fabric, i);
+	for (uint32_t i = 0; fabric->planes && i < graph->node_count; i++)
+		if (fabric->nodes[i].track.whole &&
+		    fabric->nodes[i].track.outage > IBS_OUTAGE_BEHIND &&
+		    ibs_chassis_of(fabric->planes, i) == i)
+			share_cut_off(fabric, i);
 }

@@ -40,6 +40,8 @@ static void put_side(struct diff *diff, const struct ibs_change *change,
 		      ibs_node_type_name(graph->nodes[node].type));
 	if (change->of_link) {
 		const struct ibs_port *port = &graph->ports[at];
+		struct ibs_mode mode =
+			ibs_cable_mode(view->fabric->planes, graph, at);
 
 		ibs_json_integer(json, "port", port->number);
 		ibs_json_text(json, "peer", ibs_view_name_at(view, port->peer));
@@ -47,10 +49,9 @@ static void put_side(struct diff *diff, const struct ibs_change *change,
 			      ibs_graph_node_of(graph, port->peer)->guid);
 		ibs_json_integer(json, "peer_port",
 				 graph->ports[port->peer].number);
-		if (port->link.mode.width)
-			ibs_json_integer(json, "width", port->link.mode.width);
-		ibs_json_text(json, "speed",
-			      ibs_speed_name(port->link.mode.speed));
+		if (mode.width)
+			ibs_json_integer(json, "width", mode.width);
+		ibs_json_text(json, "speed", ibs_speed_name(mode.speed));
 	}
 	ibs_json_close(json, '}');
 }
@@ -68,10 +69,11 @@ static void add_side(struct diff *diff, const struct ibs_change *change,
 	} else if (change->of_link) {
 		uint32_t peer = graph->ports[at].peer;
 
-		ibs_table_add(&diff->table, "%s port %u (%s)",
-			      ibs_view_name_at(view, peer),
-			      graph->ports[peer].number,
-			      ibs_mode_text(text, graph->ports[at].link.mode));
+		ibs_table_add(
+			&diff->table, "%s port %u (%s)",
+			ibs_view_name_at(view, peer), graph->ports[peer].number,
+			ibs_mode_text(text, ibs_cable_mode(view->fabric->planes,
+							   graph, at)));
 	} else {
 		ibs_table_add(&diff->table, "%s (%s)",
 			      view->fabric->nodes[at].name,

@@ -32,12 +32,16 @@ static void take_census(const struct ibs_view *view, struct census *census)
 	for (uint32_t port = 0; port < view->fabric->graph->port_count;
 	     port++) {
 		if (!ibs_view_leads(view, port) ||
-		    ibs_view_link(view, port).state == IBS_STATE_DOWN)
+		    !ibs_counts_as_link(view->fabric->planes,
+					view->fabric->graph, port))
 			continue;
 
-		struct ibs_mode mode = ibs_view_link(view, port).mode;
+		struct ibs_link_summary cable =
+			ibs_cable_summarize(view->fabric, port);
+		struct ibs_mode mode = cable.mode;
 
-		if (mode.speed < IBS_SPEED_COUNT && mode.width <= MAX_LANES)
+		if (cable.state != IBS_STATE_DOWN &&
+		    mode.speed < IBS_SPEED_COUNT && mode.width <= MAX_LANES)
 			census->links[mode.speed][mode.width]++;
 	}
 }
@@ -64,6 +68,7 @@ static const struct ibs_fabric_node *worst_of(const struct ibs_fabric *fabric,
 		const struct ibs_fabric_node *node = &fabric->nodes[n];
 
 		if (node->tier == tier &&
+		    ibs_chassis_of(fabric->planes, n) == n &&
 		    node->oversubscription >
 			    (worst ? worst->oversubscription : 0))
 			worst = node;
@@ -137,6 +142,8 @@ static void print_text(const struct ibs_fabric *fabric,
 	if (!isnan(shape->oversubscription))
 		printf("%-18s%s at worst\n", "Oversubscription",
 		       ibs_units_ratio(text, shape->oversubscription));
+	if (fabric->planes)
+		printf("%-18s%u\n", "Planes", fabric->planes->most);
 	for (int type = 0; type < IBS_NODE_TYPE_COUNT; type++)
 		if (fabric->totals.nodes[type] || type <= IBS_HCA)
 			printf("%-18s%u\n", titles[type],
@@ -188,7 +195,8 @@ static void put_tiers(struct ibs_json *json, const struct ibs_fabric *fabric)
 	for (uint32_t n = 0; n < fabric->graph->node_count; n++) {
 		const struct ibs_fabric_node *node = &fabric->nodes[n];
 
-		if (fabric->graph->nodes[n].type != IBS_SWITCH)
+		if (fabric->graph->nodes[n].type != IBS_SWITCH ||
+		    ibs_chassis_of(fabric->planes, n) != n)
 			continue;
 		ibs_json_open(json, NULL, '{');
 		ibs_json_text(json, "node", node->name);
@@ -222,6 +230,8 @@ static void print_json(const struct ibs_fabric *fabric,
 	if (shape->diameter >= 0)
 		ibs_json_integer(&json, "diameter", shape->diameter);
 	ibs_json_real(&json, "oversubscription", shape->oversubscription);
+	if (fabric->planes)
+		ibs_json_integer(&json, "planes", fabric->planes->most);
 	put_modes(&json, census);
 	put_tiers(&json, fabric);
 	ibs_json_close(&json, '}');

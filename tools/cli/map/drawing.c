@@ -47,10 +47,12 @@ static void add_link(struct ibs_strand *strand, const struct ibs_view *view,
 	const struct ibs_port *ports = view->fabric->graph->ports;
 
 	strand->links++;
-	strand->down += ibs_view_link(view, port).state == IBS_STATE_DOWN;
+	strand->down +=
+		ibs_cable_summarize(view->fabric, port).state == IBS_STATE_DOWN;
 	for (int end = 0; end < 2; end++, port = ports[port].peer) {
 		strand->load = fmax(strand->load,
-				    ibs_view_link(view, port).xmit_utilization);
+				    ibs_cable_summarize(view->fabric, port)
+					    .xmit_utilization);
 		strand->worst =
 			IBS_MAX(strand->worst, view->port_marks[port].worst);
 	}
@@ -87,7 +89,9 @@ static void take_port(struct ibs_drawing *drawing, struct ibs_index *known,
 	struct ibs_box *box = &drawing->boxes[own];
 	uint32_t peer = graph->ports[port].peer;
 
-	if (peer == IBS_NONE ||
+	if (ibs_cable_of(view->fabric->planes, port) != port)
+		return;
+	if (peer == IBS_NONE || ibs_is_inner(view->fabric->planes, port) ||
 	    ibs_graph_node_of(graph, peer)->type == IBS_SHARP) {
 		box->worst = IBS_MAX(box->worst, view->port_marks[port].worst);
 		return;
@@ -132,8 +136,10 @@ void ibs_drawing_gather(struct ibs_drawing *drawing, const uint64_t *keys)
 		drawing->box_of[s] = index;
 		box->last = node;
 		box->switches++;
-		box->worst = IBS_MAX(box->worst,
-				     drawing->view->node_marks[node].worst);
+		IBS_FOR_ASICS (asic, drawing->view->fabric->planes, node)
+			box->worst =
+				IBS_MAX(box->worst,
+					drawing->view->node_marks[asic].worst);
 	}
 	ibs_index_clear(&known);
 	for (uint32_t port = 0; port < graph->port_count; port++)

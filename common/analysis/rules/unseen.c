@@ -1,0 +1,106 @@
+/* The rules on nodes that must be there, though no discovery has seen them. */
+#include "analysis/rules/rule.h"
+
+#define SILENT_SWEEPS 2
+
+/* In an id: neither a port nor a whole node. */
+#define NO_PORT 255
+
+/* An ASIC that was dead or hung before the first discovery has no node. */
+static void judge_lacking_asics(struct ibs_finding_store *store,
+				const struct ibs_fabric *fabric)
+{
+	for (uint32_t n = 0; n < fabric->graph->node_count; n++) {
+		const struct ibs_plane_member *asic = &fabric->planes->nodes[n];
+
+		if (!asic->lacking || asic->first != n ||
+		    fabric->nodes[n].track.whole)
+			continue;
+
+		struct ibs_claim claim = {
+			IBS_NODE_UNREACHABLE,
+			IBS_CRITICAL,
+			{ fabric->graph->nodes[n].system_guid, NO_PORT },
+			ibs_subject_chassis(fabric, n),
+			0
+		};
+
+		ibs_store_raise(store, &claim,
+				"The chassis of %s shows only %u of its %u "
+				"ASICs, so its cables lack a plane: read the "
+				"switch's log, then restart it.",
+				claim.subject.place.name, asic->count,
+				asic->count + asic->lacking);
+	}
+}
+
+static bool is_stranger(const struct ibs_fabric *fabric, uint32_t port)
+{
+	const struct ibs_port *own = &fabric->graph->ports[port];
+	const struct ibs_end *end = ibs_fabric_end(fabric, port);
+
+	return end && own->peer == IBS_NONE &&
+	       own->link.state == IBS_STATE_ACTIVE &&
+	       end->link.state == IBS_STATE_ACTIVE &&
+	       end->track.state_sweeps >= SILENT_SWEEPS;
+}
+
+/*
+ * With no far end, only the port's number can show a cable. Another plane of it
+ * has the finding, or the cable has, or a chassis that lacks an ASIC.
+ */
+static bool is_reported_elsewhere(const struct ibs_fabric *fabric,
+				  uint32_t port)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	const struct ibs_port *own = &graph->ports[port];
+	bool earlier = true;
+
+	IBS_FOR_ASICS (asic, fabric->planes, own->node) {
+		uint32_t twin = ibs_graph_port(graph, asic, own->number);
+
+		earlier &= twin != port;
+		if (twin == port || twin == IBS_NONE)
+			continue;
+		if ((earlier && is_stranger(fabric, twin)) ||
+		    ibs_is_plane(fabric->planes, twin) ||
+		    ibs_is_ring(fabric->planes, graph, twin))
+			return true;
+	}
+	return false;
+}
+
+/* The discovery saw an active link here, and nobody at its other end. */
+static void judge_strangers(struct ibs_finding_store *store,
+			    const struct ibs_fabric *fabric)
+{
+	const struct ibs_graph *graph = fabric->graph;
+
+	for (uint32_t port = 0; port < graph->port_count; port++) {
+		if (!is_stranger(fabric, port) ||
+		    is_reported_elsewhere(fabric, port))
+			continue;
+
+		struct ibs_claim claim = { IBS_NODE_UNREACHABLE, IBS_WARNING,
+					   ibs_id_of_port(graph, port),
+					   ibs_subject_port(fabric, port), 0 };
+
+		ibs_store_raise(
+			store, &claim,
+			"The node at %s has never answered although its "
+			"link is up: follow the cable, and check whether "
+			"that node hangs.",
+			ibs_phrase_place(&claim.subject.place).text);
+	}
+}
+
+void ibs_judge_unseen(const struct ibs_facts *facts,
+		      struct ibs_finding_store *store)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+
+	if (fabric->planes)
+		judge_lacking_asics(store, fabric);
+	if (fabric->gaps)
+		judge_strangers(store, fabric);
+}
