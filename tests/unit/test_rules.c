@@ -29,6 +29,7 @@ static int set_up(void **state)
 	(void)state;
 	for (int i = 0; i < PORTS; i++) {
 		hcas[i] = (struct ibs_hca){
+			.id = (uint64_t)i + 1,
 			.port = 1,
 			.swept = true,
 			.infiniband = true,
