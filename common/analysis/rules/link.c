@@ -41,7 +41,8 @@ static void raise_down(const struct ibs_link_context *link)
 		       "errors in dmesg";
 	ibs_store_raise(link->store, &claim, "The %s is down%s: %s.",
 			ibs_phrase_link(&claim.subject).text,
-			link->ours && link->fabric->local_port_inactive ?
+			link->fabric && link->ours &&
+					link->fabric->local_port_inactive ?
 				", so this collector cannot see the fabric" :
 				ibs_phrase_cut_off(link->cut_off).text,
 			step);
