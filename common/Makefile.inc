@@ -14,8 +14,12 @@ libcore_la_SOURCES = \
 	common/analysis/findings/store.h \
 	common/analysis/findings/subject.c \
 	common/analysis/findings/subject.h \
+	common/analysis/ledger/both_widths.c \
+	common/analysis/ledger/both_widths.h \
 	common/analysis/ledger/details_ledger.c \
 	common/analysis/ledger/details_ledger.h \
+	common/analysis/ledger/doubt.c \
+	common/analysis/ledger/doubt.h \
 	common/analysis/ledger/driver_counters.c \
 	common/analysis/ledger/driver_counters.h \
 	common/analysis/ledger/fabric_ledger.c \
@@ -201,6 +205,8 @@ libcore_la_SOURCES = \
 	common/source/mad/directed_route.h \
 	common/source/mad/local_port.c \
 	common/source/mad/local_port.h \
+	common/source/mad/patience.c \
+	common/source/mad/patience.h \
 	common/source/mad/pma.c \
 	common/source/mad/pma.h \
 	common/source/mad/port_name.c \
@@ -218,6 +224,8 @@ libcore_la_SOURCES = \
 	common/source/probes/clear.c \
 	common/source/probes/congestion_control.c \
 	common/source/probes/counters.c \
+	common/source/probes/cross_check.c \
+	common/source/probes/cross_check.h \
 	common/source/probes/details.c \
 	common/source/probes/identity.c \
 	common/source/probes/links.c \

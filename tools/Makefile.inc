@@ -1,5 +1,6 @@
 pkglibexec_PROGRAMS += ibsweep-discover
-ibsweep_discover_SOURCES = tools/discover.c
+ibsweep_discover_SOURCES = tools/discover.c tools/discover_gaps.c \
+	tools/discover_gaps.h
 ibsweep_discover_LDADD = libcore.la -libnetdisc
 
 bin_PROGRAMS += ibsweep

@@ -8,16 +8,18 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <infiniband/ibnetdisc.h>
 
+#include "discover_gaps.h"
 #include "source/discovery/graph_stream.h"
 #include "source/discovery/helper.h"
 #include "source/files/mkey.h"
 #include "source/mad/smp.h"
 
-#define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW <M_KEY"
+#define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW [--patience=S] <M_KEY"
 
 /* Switches first, so that records come in one order after every discovery. */
 static int compare_nodes(const void *a, const void *b)
@@ -130,7 +132,77 @@ static int read_mkey(const char *path, uint64_t *mkey, struct ibs_error *err)
 		       0;
 }
 
-static int discover(char **argv, struct ibs_graph *graph, struct ibs_error *err)
+/* The quick discovery's graph, in case the patient one takes too long. */
+static struct {
+	char *bytes;
+	size_t size;
+	int fd;
+} fallback;
+
+static void settle_for_fallback(int signal_number)
+{
+	ssize_t written = write(fallback.fd, fallback.bytes, fallback.size);
+
+	(void)signal_number;
+	_exit(written != (ssize_t)fallback.size);
+}
+
+static bool keep_as_fallback(ibnd_fabric_t *fabric, FILE *output)
+{
+	struct ibs_error err;
+	struct ibs_graph *graph = ibs_graph_create();
+	FILE *stream = open_memstream(&fallback.bytes, &fallback.size);
+	bool kept = graph && stream && !convert(fabric, graph, &err) &&
+		    !ibs_graph_write(graph, stream);
+
+	if (stream)
+		fclose(stream);
+	ibs_graph_destroy(graph);
+	fallback.fd = fileno(output);
+	return kept;
+}
+
+static int patience_s(const char *argument)
+{
+	size_t length = strlen(IBS_HELPER_PATIENCE);
+
+	return argument && !strncmp(argument, IBS_HELPER_PATIENCE, length) ?
+		       number(argument + length) :
+		       0;
+}
+
+/* Returns @quick, or destroys it and returns a fabric with the slow nodes. */
+static ibnd_fabric_t *await_slow_nodes(ibnd_fabric_t *quick, char **argv,
+				       ibnd_config_t config, time_t began,
+				       FILE *output)
+{
+	time_t took_s = time(NULL) - began;
+	time_t left_s = patience_s(argv[6]) - took_s;
+	ibnd_fabric_t *patient = NULL;
+
+	if (left_s > 0 && has_gaps(quick, &config) &&
+	    keep_as_fallback(quick, output)) {
+		signal(SIGALRM, settle_for_fallback);
+		alarm((unsigned)left_s);
+		if (has_slow_nodes(quick, argv[1], number(argv[2]), &config,
+				   (double)took_s)) {
+			config.timeout_ms = patient_timeout_ms(&config);
+			patient = ibnd_discover_fabric(argv[1], number(argv[2]),
+						       NULL, &config);
+		}
+		alarm(0);
+	}
+	free(fallback.bytes);
+
+	bool better = patient && patient->from_node;
+
+	if (patient)
+		ibnd_destroy_fabric(better ? quick : patient);
+	return better ? patient : quick;
+}
+
+static int discover(char **argv, struct ibs_graph *graph, FILE *output,
+		    struct ibs_error *err)
 {
 	ibnd_config_t config = { .timeout_ms = number(argv[3]),
 				 .retries = number(argv[4]),
@@ -140,8 +212,13 @@ static int discover(char **argv, struct ibs_graph *graph, struct ibs_error *err)
 	if (read_mkey(argv[6], &config.mkey, err))
 		return -EINVAL;
 
+	time_t began = time(NULL);
 	ibnd_fabric_t *fabric =
 		ibnd_discover_fabric(argv[1], number(argv[2]), NULL, &config);
+
+	if (fabric && fabric->from_node)
+		fabric = await_slow_nodes(fabric, argv, config, began, output);
+
 	int rc = fabric && fabric->from_node ?
 			 convert(fabric, graph, err) :
 			 ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
@@ -176,7 +253,7 @@ int main(int argc, char **argv)
 	struct ibs_error err;
 	FILE *output = take_output();
 	struct ibs_graph *graph = ibs_graph_create();
-	int rc = output && graph ? discover(argv, graph, &err) :
+	int rc = output && graph ? discover(argv, graph, output, &err) :
 				   ibs_fail_memory(&err);
 
 	if (!rc && ibs_graph_write(graph, output))

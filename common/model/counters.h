@@ -31,6 +31,15 @@ static_assert(IBS_XMIT_WAIT - IBS_FIRST_ERROR == 12,
 /* A counter's width in PortCounters; 0 if that attribute lacks it. */
 extern const uint8_t ibs_narrow_bits[IBS_COUNTER_COUNT];
 
+/* No link is faster, nor will be soon. */
+#define IBS_FASTEST_LINK_BPS 1e13
+
+/* Whether an XDR link could count so far in ten years. */
+static inline bool ibs_counter_possible(enum ibs_counter counter, uint64_t raw)
+{
+	return !(raw >> (IBS_BIT(counter) & IBS_ERROR_COUNTERS ? 60 : 63));
+}
+
 /* What a source read in one sweep. Traffic and errors may take a MAD each. */
 struct ibs_reading {
 	uint64_t raw[IBS_COUNTER_COUNT];
@@ -52,6 +61,28 @@ static inline void ibs_reading_set(struct ibs_reading *reading,
 /* One counter's account. The total never falls. */
 struct ibs_tally {
 	uint64_t total, last_raw;
+};
+
+/* Of analysis/ledger/doubt.h. Zero-initialise. */
+struct ibs_doubt {
+	uint64_t raw;	  /* a value that is not believed; 0: none */
+	int64_t sound_ns; /* the last reading that was */
+};
+
+struct ibs_narrow_counter {
+	uint32_t raw, last;
+	/* Counts that the wide one has yet to show; below 0, the reverse. */
+	int64_t lead;
+};
+
+/* The errors and the wait in PortCounters, of a port that has wide ones too. */
+struct ibs_narrow_copy {
+	struct ibs_narrow_counter counters[IBS_COUNTER_COUNT - IBS_FIRST_ERROR];
+	/* From the source, with each raw. */
+	uint32_t present;
+	bool is_newer; /* than the wide reply */
+	/* From analysis/ledger/both_widths.h. */
+	uint32_t primed, wide_fails;
 };
 
 enum ibs_derived {
@@ -97,9 +128,6 @@ static inline double ibs_data_bits(const struct ibs_meter *meter,
 {
 	return (double)count * (double)ibs_data_octets(meter, 1) * 8;
 }
-
-/* The narrow error and wait counters that are near their limit. */
-uint32_t ibs_counters_to_clear(const struct ibs_meter *meter);
 
 /* How much one of IBS_ERROR_COUNTERS rose in the latest sweep. */
 static inline uint32_t ibs_error_rise(const struct ibs_meter *meter,

@@ -36,8 +36,10 @@ struct ibs_end {
 	struct ibs_link link;
 	int64_t rate_bps; /* 0: unknown */
 	struct ibs_reading reading;
+	struct ibs_narrow_copy *narrow; /* NULL until the widths may differ */
 
 	struct ibs_meter meter;
+	struct ibs_doubt *doubts; /* by counter; NULL until there is one */
 	struct ibs_end_track track;
 };
 
@@ -50,6 +52,12 @@ static inline uint32_t ibs_end_comparable(const struct ibs_end *end)
 	return end->reading.present & end->meter.primed &
 	       ~(end->reading.wide ^ end->meter.wide);
 }
+
+/* Whether its reading shows @counter changed, at either width. */
+bool ibs_end_has_moved(const struct ibs_end *end, enum ibs_counter counter);
+
+/* The narrow error and wait counters that we rely on, if near their limit. */
+uint32_t ibs_counters_to_clear(const struct ibs_end *end);
 
 bool ibs_end_can_carry(const struct ibs_end *end, uint64_t words,
 		       double seconds);

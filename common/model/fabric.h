@@ -38,6 +38,13 @@ struct ibs_pma_caps {
 	struct ibs_route redirect;
 };
 
+/* How an agent has answered lately. */
+enum ibs_agent_pace {
+	IBS_PACE_USUAL,
+	IBS_PACE_SLOW, /* only because it was given its stated time */
+	IBS_PACE_MUTE, /* not even then */
+};
+
 /* A target's place in the job that source/mad/scheduler.h is running. */
 struct ibs_queue_entry {
 	uint32_t next; /* in the queue */
@@ -76,6 +83,10 @@ struct ibs_target {
 	uint16_t ports_owed;  /* from there, by a sweep that ran out of time */
 	bool guid_unverified; /* its readings wait for a look at its GUID */
 	bool ask_address;     /* its capabilities may have changed */
+	uint8_t pma_response_time; /* as in its address; outlasts a silence */
+	uint8_t paces[2]; /* enum ibs_agent_pace: of its PMA, and of its SMA */
+
+	bool wide_fails; /* from the ledger: a wide error counter has, ever */
 
 	struct ibs_target_track track;
 };
@@ -87,6 +98,8 @@ struct ibs_fabric_port {
 	int64_t down_ns;    /* since when its link is down, or 0 */
 	int64_t broken_ns;  /* when it was last down, or had been */
 	uint32_t target;
+	bool narrow_read : 1;	/* in this sweep, beside the wide errors */
+	bool cross_checked : 1; /* from the ledger: the two widths agree */
 	/* Written by analysis/track alone. */
 	struct {
 		struct ibs_mode parallel_mode; /* the best to the same switch */
@@ -284,6 +297,23 @@ static inline bool ibs_targets_are_planes(const struct ibs_target *a,
 {
 	return a->node == b->node &&
 	       a->address.port_guid == b->address.port_guid;
+}
+
+/* Whether all its ports have their errors read at both widths, if it can. */
+static inline bool ibs_target_read_twice(const struct ibs_fabric *fabric,
+					 const struct ibs_target *target)
+{
+	return target->wide_fails ||
+	       fabric->graph->nodes[target->node].type != IBS_SWITCH;
+}
+
+/* Whether the wide errors of @port count only together with the narrow ones. */
+static inline bool ibs_port_needs_narrow(const struct ibs_fabric *fabric,
+					 const struct ibs_target *target,
+					 uint32_t port)
+{
+	return !fabric->ports[port]->cross_checked ||
+	       ibs_target_read_twice(fabric, target);
 }
 
 /*

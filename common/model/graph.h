@@ -40,6 +40,7 @@ struct ibs_address {
 	uint16_t capabilities2;
 	uint16_t lid; /* 0: none */
 	uint8_t lmc;
+	uint8_t response_time; /* PortInfo's RespTimeValue */
 };
 
 struct ibs_node {

@@ -41,6 +41,7 @@ struct ibs_options {
 
 	double rediscover_s, rediscover_min_s, discovery_timeout_s, forget_s;
 	double sweep_timeout_s, mad_timeout_s;
+	bool mad_timeout_given;
 	int mad_retries, window, device_window, smp_window, detail_sweeps;
 
 	char *sysfs_root;

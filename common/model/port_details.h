@@ -40,6 +40,14 @@ enum ibs_cell {
 	IBS_CELL_COUNT,
 };
 
+/* What a port's FEC mode says of the layout of its FEC counters. */
+enum ibs_fec_layout {
+	IBS_FEC_UNKNOWN,
+	IBS_FEC_PLAIN,
+	IBS_FEC_RS,
+	IBS_FEC_LIKELY_RS, /* the reply has to bear it out */
+};
+
 struct ibs_attribute_def {
 	uint8_t first_cell, cell_count;
 	uint8_t bits; /* of each counter */
@@ -47,13 +55,17 @@ struct ibs_attribute_def {
 
 extern const struct ibs_attribute_def ibs_attribute_defs[IBS_ATTRIBUTE_COUNT];
 
+#define IBS_OPTIONS_SETTLED 3
+
 /* Attributes are given as bit masks. Zero-initialise. */
 struct ibs_details {
 	/* From the source. */
 	uint32_t raw[IBS_CELL_COUNT];
 	uint32_t read; /* in this sweep */
 	int64_t fec_ns;
-	uint8_t fec_attribute; /* the layout in use; 0: not known */
+	uint64_t option_mask;  /* of PortSamplesControl; 0: it states none */
+	uint8_t options_asked; /* in vain so often, or IBS_OPTIONS_SETTLED */
+	uint8_t fec_layout;    /* enum ibs_fec_layout */
 	uint8_t refused; /* by this port; both layouts count as the plain */
 	int64_t refused_after_ns; /* the silent_ns of its target then */
 
@@ -67,5 +79,8 @@ struct ibs_details {
 	double corrections, fec_seconds; /* NAN where unknown */
 	double pre_fec_ber;
 };
+
+/* Whether the port says that it does not have the counter in @cell. */
+bool ibs_details_lack(const struct ibs_details *details, unsigned cell);
 
 #endif

@@ -261,6 +261,8 @@ int ibs_option_set(const struct ibs_option *option, void *values,
 
 	int rc = store(values, option, value, &why);
 
+	if (!rc && option->given)
+		*(bool *)((char *)values + option->given) = true;
 	if (!rc)
 		return 0;
 	ibs_text_clean(shown, sizeof(shown), value, sizeof(shown));

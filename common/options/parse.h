@@ -34,6 +34,7 @@ struct ibs_option {
 	double min, max;
 	/* A further test of the value, or NULL. */
 	int (*check)(const char *value, struct ibs_error *err);
+	size_t given; /* the offset of a bool that tells it was set; 0: none */
 };
 
 /*

@@ -128,8 +128,10 @@ const struct ibs_option ibs_option_table[] = {
 	  "missed.",
 	  0.01, 3600 },
 	{ OPTION("mad-timeout", "MadTimeout", SECONDS, mad_timeout_s),
-	  "SECONDS", "0.15", "How long to wait for each attempt at a request.",
-	  0.001, 10 },
+	  "SECONDS", "0.15",
+	  "How long to wait for each attempt at a request. Unless this is "
+	  "set, a device also gets the response time that it states.",
+	  0.001, 10, .given = offsetof(struct ibs_options, mad_timeout_given) },
 	{ OPTION("mad-retries", "MadRetries", INTEGER, mad_retries), "N", "2",
 	  "Retries after the first attempt at a request.", 0, 10 },
 	{ OPTION("window", "Window", INTEGER, window), "N", "64",

@@ -203,7 +203,7 @@ static int emit_driver_counters(struct ibs_walk *walk,
 	if (folder == &hca->device_counters)
 		record->tags[IBS_TAG_PORT] = NULL;
 	for (uint32_t i = 0; i < folder->count && !rc; i++)
-		if (folder->files[i].present)
+		if (folder->files[i].sound)
 			rc = add_file(walk, defs, &folder->files[i], false);
 	return rc ? rc : ibs_walk_emit(walk);
 }

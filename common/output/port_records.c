@@ -102,7 +102,8 @@ static void add_attribute(struct ibs_record *record,
 		unsigned cell = def->first_cell + i;
 		uint64_t total = details->tallies[cell].total;
 
-		if (total || !i || !sparse)
+		if ((total || !i || !sparse) &&
+		    !ibs_details_lack(details, cell))
 			ibs_record_total(record, &detail_fields[cell],
 					 data ? total * IBS_OCTETS_PER_WORD :
 						total);

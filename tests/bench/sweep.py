@@ -30,10 +30,25 @@ def compare(sim, bare, errors):
     return times | dict(zip(sides, medians(sides.values(), SLOW_ROUNDS)))
 
 
+def with_connectx7(sim):
+    """Hosts offer 64-bit errors too, and are still read both ways."""
+    for host in sim.fabric.of_kind("hca"):
+        sim.model.make_connectx7(host)
+        for port in host.ends:
+            sim.model.set(host, port, link_downs=1)
+    with Ours(sim, False) as ours, \
+            Floor(sim, False, ours.addresses()) as floor:
+        times = dict(zip(["ours", "floor"], medians([ours, floor], ROUNDS)))
+        ours.sweep(text := bytearray())
+        assert text.count(b"link_downs=1i") == sum(
+            len(host.ends) for host in sim.fabric.of_kind("hca"))
+        return times | {"mads": ours.field("mads")}
+
+
 def report(title, runs, cpu_us):
-    bare, narrow, wide = runs
+    bare, narrow, wide, connectx7 = runs
     table(title, ["Seconds", "Bare ibsim", "Model, narrow errors",
-                  "Model, 64-bit errors"],
+                  "Model, 64-bit errors", "64-bit, ConnectX-7 hosts"],
           *([name, *(f"{run[key]:.3f}" if key in run else "" for run in runs)]
             for key, name in [
                 ("ours", "ibsweep, steady sweep"), ("floor", "the floor"),
@@ -59,6 +74,7 @@ def report(title, runs, cpu_us):
           share("Time / floor's, bare", bare, "floor", 1.25),
           share("Time / floor's, narrow", narrow, "floor", 1.25),
           share("Time / floor's, 64-bit", wide, "floor", 0.85),
+          share("Time / floor's, ConnectX-7", connectx7, "floor", 0.85),
           faster("Times faster than `ibqueryerrors`, bare", bare, "cached", 4),
           faster("The same, narrow", narrow, "cached", 12),
           faster("The same, 64-bit", wide, "cached", 18),
@@ -84,6 +100,7 @@ def main():
         runs.append(compare(sim, False, "wide_errors"))
         with perfmgr(sim) as burst:
             runs[-1]["perfmgr"], = medians([burst], 5)
+        runs.append(with_connectx7(sim))
         report(f"{'A generated tree' if generated else dump.stem}, "
                f"{port_count(sim.fabric)} ports", runs, cpu_us)
 

@@ -21,7 +21,7 @@ static void decode_smp(uint8_t *data, struct ibs_link *link)
 	REQUIRE(link->state <= IBS_STATE_ACTIVE && link->mode.width <= 12);
 	REQUIRE(link->mode.speed < IBS_SPEED_COUNT);
 	REQUIRE(ibs_link_up(link) || !ibs_mode_rate_bps(link->mode));
-	REQUIRE(ibs_smp_fec_attribute(data) < IBS_ATTRIBUTE_COUNT);
+	REQUIRE(ibs_smp_fec_layout(data) <= IBS_FEC_LIKELY_RS);
 	ibs_smp_manager(data, &manager);
 }
 
@@ -57,6 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	ibs_pma_capabilities(pma, &pma_caps);
 	if (ibs_pma_redirect(pma, 1, &route))
 		REQUIRE(route.lid && route.lid <= IBS_MAX_LID && route.sl < 16);
+	REQUIRE(ibs_pma_fec_attribute(pma, IBS_FEC_LIKELY_RS) !=
+		IBS_ATTRIBUTE_FEC_PLAIN);
 	for (int which = 0; which < IBS_ATTRIBUTE_COUNT; which++)
 		ibs_pma_details(pma, which, &details);
 
@@ -71,5 +73,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		ibs_ledger_update(&end, 8);
 		check_account(&end);
 	}
+	ibs_end_release(&end);
 	return 0;
 }

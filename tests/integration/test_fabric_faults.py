@@ -209,3 +209,13 @@ def test_another_adapter_that_hangs_does_not_stop_sweeps(sim, watch, tmp_path):
     state.unlink()
     os.mkfifo(state)
     assert_whole_fabric(execd.until(lambda _: helper.runs >= 4), sim.fabric)
+
+
+def test_discovery_waits_for_a_card_that_keeps_to_its_stated_time():
+    with Sim(single_switch(3)) as sim:
+        card = sim.fabric.of_kind("hca")[-1]
+        sim.model.set_response_time(card, smp=18)
+        sim.model.set_service_time(card, 650_000)
+        listing = sim.run(program("ibsweep"), "topology", "--save", "-")
+        assert f"{card.guid:016x}" in listing.stdout
+        assert sim.model.stats.peak_smps <= 4

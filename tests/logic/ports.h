@@ -33,6 +33,14 @@
 	for (const char *const *name = LIST(__VA_ARGS__); *name; \
 	     name++, new_world())
 
+/* SMALL_TREE with a master and a standby, so that it has no finding. */
+static inline void build_managed_tree(void)
+{
+	fake_do(SMALL_TREE);
+	fake_do("sm node0001 master");
+	fake_do("sm node0002 standby");
+}
+
 /* SMALL_TREE at XDR, whose nodes drop SMPs that are routed by LID. */
 void build_planar_tree(void);
 

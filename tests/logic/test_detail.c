@@ -121,6 +121,70 @@ LOGIC_TEST(an_unknown_fec_layout_is_not_guessed)
 	assert_has(port_at("leaf02"), "!fec_corrected_blocks");
 }
 
+LOGIC_TEST(the_vendors_fec_modes_are_read_where_the_reply_bears_them_out)
+{
+	/* The second has no PortInfoExtended to tell its mode. */
+	FOR_CASES (line, "route", "patch leaf02:0 61 2 0") {
+		fake_do(SMALL_TREE);
+		fake_do("fec leaf02:1 14");
+		fake_do("%s", *line);
+		fake_do("set leaf02:1 lane0_corrected=70 "
+			"fec_corrected_blocks=9 fec_uncorrectable_blocks=2 "
+			"fec_corrected_symbols=70");
+		watch(EVERY_SWEEP);
+		sweep();
+		assert_has(port_at("leaf02"), "fec_corrected_blocks=9 "
+					      "fec_uncorrected_blocks=2 "
+					      "fec_corrected_symbols=70");
+	}
+}
+
+static int lose_option_masks(const struct ibs_route *route, const uint8_t *mad)
+{
+	(void)route;
+	return mad[MAD_CLASS] == CLASS_PMA && mad_attribute(mad) == 0x10 ?
+		       -EIO :
+		       0;
+}
+
+LOGIC_TEST(what_a_device_says_it_lacks_is_not_written)
+{
+	fake_do(SMALL_TREE);
+	fake_do("connectx7 node0006");
+	fake_do("option-mask leaf02 0x01800000008cf7fc");
+	fake_do("set node0006 looping_errors=65535 hoq_discards=3");
+	fake_do("set leaf02:2 rcv_fecn=4");
+	watch(EVERY_SWEEP);
+	fake_taps.request = lose_option_masks;
+	sweep();
+	assert_has(port_at("node0006"), "!rcv_looping_errors");
+	fake_taps.request = NULL;
+	sweeps(3, 1);
+	assert_has(port_at("node0006"),
+		   "!rcv_vl_mapping_errors !rcv_looping_errors "
+		   "!xmit_lifetime_discards !xmit_hoq_discards "
+		   "rcv_dlid_mapping_errors=0 xmit_mtu_discards=0 rcv_fecn=0 "
+		   "vl0_xmit_wait=0 sl0_rcv_bytes=0 details_saturated=0");
+	assert_has(port_at("leaf02:1"),
+		   "!rcv_looping_errors !rcv_fecn rcv_vl_mapping_errors=0 "
+		   "xmit_hoq_discards=0 fec_corrected_blocks=0");
+	assert_has(port_at("leaf02:2"), "rcv_fecn=4");
+	assert_int_equal(world->stats.pma[0x10], SMALL_TREE_PORTS);
+}
+
+LOGIC_TEST(a_device_that_states_no_options_is_taken_at_its_answers)
+{
+	for (int ignored = 0; ignored < 2; ignored++, new_world()) {
+		fake_do(SMALL_TREE);
+		fake_do("unsupported leaf02 0x10");
+		watch(EVERY_SWEEP);
+		fake_taps.request = ignored ? lose_option_masks : NULL;
+		sweeps(ignored ? 3 : 1, 1);
+		assert_int_equal(count("ib_port rcv_looping_errors=0"),
+				 SMALL_TREE_PORTS);
+	}
+}
+
 LOGIC_TEST(the_bit_error_rate_before_fec_is_estimated)
 {
 	for (int mode = 1; mode <= 2; mode++, new_world()) {

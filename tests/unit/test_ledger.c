@@ -91,7 +91,7 @@ TEST(our_own_clear_counts_nothing_twice)
 		read_at(&end, 1, IBS_RCV_ERRORS, 60000, false);
 		ibs_reading_set(&after, IBS_RCV_ERRORS, obeyed ? 0 : 60000,
 				false);
-		ibs_ledger_cleared(&end.meter, &after, IBS_BIT(IBS_RCV_ERRORS));
+		ibs_ledger_cleared(&end, &after, IBS_BIT(IBS_RCV_ERRORS));
 		read_at(&end, 2, IBS_RCV_ERRORS, 60001, false);
 		assert_int_equal(end.meter.tallies[IBS_RCV_ERRORS].total,
 				 obeyed ? 120001 : 60001);
@@ -107,7 +107,7 @@ TEST(waiting_is_timed_from_our_own_clear)
 
 	read_at(&end, 1, IBS_XMIT_WAIT, UINT32_MAX - 1, false);
 	ibs_reading_set(&after, IBS_XMIT_WAIT, 0, false);
-	ibs_ledger_cleared(&end.meter, &after, IBS_BIT(IBS_XMIT_WAIT));
+	ibs_ledger_cleared(&end, &after, IBS_BIT(IBS_XMIT_WAIT));
 	for (int seconds = 1; seconds <= 2; seconds++) {
 		read_at(&end, 2 + seconds, IBS_XMIT_WAIT,
 			seconds * half_stalled, false);

@@ -21,7 +21,8 @@ static double add_attribute(struct ibs_details *details,
 					 details->raw[cell], def->bits, &rise);
 
 		details->saturated +=
-			details->raw[cell] == ibs_counter_limit(def->bits);
+			details->raw[cell] == ibs_counter_limit(def->bits) &&
+			!ibs_details_lack(details, cell);
 		if (cell == IBS_CELL_RS_SYMBOLS ||
 		    (cell >= IBS_CELL_LANE_CORRECTED &&
 		     cell < IBS_CELL_LANE_UNCORRECTED))

@@ -21,6 +21,22 @@ static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,
 	}
 }
 
+/* Wide errors that are not trusted alone are unknown without the narrow. */
+static void await_narrow(struct ibs_fabric *fabric,
+			 const struct ibs_target *target, uint32_t index)
+{
+	struct ibs_fabric_port *port = fabric->ports[index];
+	struct ibs_reading *reading = &port->end.reading;
+	bool wide = reading->present & reading->wide & IBS_ERROR_COUNTERS;
+
+	if (wide && port->narrow_read)
+		port->cross_checked = true;
+	else if (wide && ibs_port_needs_narrow(fabric, target, index))
+		reading->present &= IBS_TRAFFIC_COUNTERS;
+	port->narrow_read = false;
+	port->cross_checked &= !port->end.narrow;
+}
+
 const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 				     const struct ibs_options *options,
 				     int64_t now_ns, struct ibs_effort *effort)
@@ -36,16 +52,17 @@ const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 		if (!port)
 			continue;
 
-		const struct ibs_target *target =
-			&fabric->targets[port->target];
+		struct ibs_target *target = &fabric->targets[port->target];
 		struct ibs_end *end = &port->end;
 
 		if (target->guid_unverified)
 			end->reading.present = 0;
+		await_narrow(fabric, target, i);
 		ibs_ledger_update(end,
 				  tick_bytes(&graph->nodes[target->node],
 					     end->link.mode.width, options));
 		end->reading.present = 0;
+		target->wide_fails |= end->narrow && end->narrow->wide_fails;
 
 		if (end->meter.present)
 			effort->ports_read++;
@@ -64,8 +81,8 @@ void ibs_fabric_ledger_cleared(struct ibs_fabric *fabric)
 
 		if (!end || !end->reading.present)
 			continue;
-		ibs_ledger_cleared(&end->meter, &end->reading,
-				   ibs_counters_to_clear(&end->meter));
+		ibs_ledger_cleared(end, &end->reading,
+				   ibs_counters_to_clear(end));
 		end->reading.present = 0;
 	}
 }

@@ -3,6 +3,9 @@
 #include <assert.h>
 #include <math.h>
 
+#include "analysis/ledger/both_widths.h"
+#include "analysis/ledger/doubt.h"
+
 bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
 		      uint64_t *rise)
 {
@@ -16,51 +19,78 @@ bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
 	return !cleared && raw != ibs_counter_limit(bits);
 }
 
+static struct ibs_rise add_one_width(struct ibs_end *end,
+				     enum ibs_counter counter, bool continued)
+{
+	struct ibs_tally *tally = &end->meter.tallies[counter];
+	uint64_t raw = end->reading.raw[counter];
+	bool narrow = !(end->reading.wide & IBS_BIT(counter)) &&
+		      ibs_narrow_bits[counter];
+	unsigned bits = narrow ? ibs_narrow_bits[counter] : 64;
+	struct ibs_rise rise = { .saturated = raw == ibs_counter_limit(bits) };
+
+	if (continued) {
+		rise.exact = ibs_tally_update(tally, raw, bits, &rise.count);
+		return rise;
+	}
+	/* A counter of another width has another origin. */
+	if (!(end->meter.primed & IBS_BIT(counter)))
+		tally->total = raw;
+	tally->last_raw = raw;
+	return rise;
+}
+
+/* The counters that were read at both widths. Empties the narrow copy. */
+static uint32_t take_pairs(struct ibs_end *end)
+{
+	struct ibs_narrow_copy *copy = end->narrow;
+
+	if (!copy)
+		return 0;
+
+	uint32_t read = end->reading.present & ~IBS_TRAFFIC_COUNTERS;
+	uint32_t paired = read & end->reading.wide & copy->present;
+
+	/* It is out of date once the total has gone on without it. */
+	if (read && !paired)
+		*copy = (struct ibs_narrow_copy){ 0 };
+	copy->present = 0;
+	return paired;
+}
+
 static void add_reading(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
 {
 	const struct ibs_reading *reading = &end->reading;
 	struct ibs_meter *meter = &end->meter;
 	uint32_t continued = ibs_end_comparable(end);
+	uint32_t unsound = ibs_doubt_reading(end), paired = take_pairs(end);
+	uint32_t present = (reading->present & ~unsound) | paired;
 	uint32_t exact = 0, risen = 0, saturated = 0;
 
 	for (int i = 0; i < IBS_COUNTER_COUNT; i++) {
-		struct ibs_tally *tally = &meter->tallies[i];
 		uint32_t bit = IBS_BIT(i);
+		struct ibs_rise rise = { 0 };
 
-		rises[i] = 0;
-		if (!(reading->present & bit))
-			continue;
-
-		uint64_t raw = reading->raw[i];
-		bool narrow = !(reading->wide & bit) && ibs_narrow_bits[i];
-		unsigned bits = narrow ? ibs_narrow_bits[i] : 64;
-
-		if (raw == ibs_counter_limit(bits))
-			saturated |= bit;
-		if (!(continued & bit)) {
-			/* A counter of another width has another origin. */
-			if (!(meter->primed & bit))
-				tally->total = raw;
-			tally->last_raw = raw;
-			continue;
-		}
-		if (ibs_tally_update(tally, raw, bits, &rises[i]))
-			exact |= bit;
-		if (rises[i])
-			risen |= bit;
+		if (paired & bit)
+			rise = ibs_both_widths_update(end, i, !(unsound & bit));
+		else if (present & bit)
+			rise = add_one_width(end, i, continued & bit);
+		rises[i] = rise.count;
+		exact |= rise.exact ? bit : 0;
+		risen |= rise.count ? bit : 0;
+		saturated |= rise.saturated ? bit : 0;
 	}
 	meter->packets_sent =
 		(uint32_t)IBS_MIN(rises[IBS_XMIT_PACKETS], UINT32_MAX);
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(meter->error_rises); i++)
 		meter->error_rises[i] = (uint32_t)IBS_MIN(
 			rises[IBS_FIRST_ERROR + i], UINT32_MAX);
-	meter->present = reading->present;
+	meter->present = present;
 	meter->exact = exact;
 	meter->risen = risen;
 	meter->saturated = saturated;
-	meter->primed |= reading->present;
-	meter->wide = (meter->wide & ~reading->present) |
-		      (reading->wide & reading->present);
+	meter->primed |= present;
+	meter->wide = (meter->wide & ~present) | (reading->wide & present);
 }
 
 /* Moves the clock of one @group of counters; returns the seconds it moved. */
@@ -137,17 +167,27 @@ void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes)
  * A device may answer a clear with the old values, or ignore it. Only a value
  * that really fell is taken, so that neither can count anything twice.
  */
-void ibs_ledger_cleared(struct ibs_meter *meter,
-			const struct ibs_reading *after, uint32_t counters)
+void ibs_ledger_cleared(struct ibs_end *end, const struct ibs_reading *after,
+			uint32_t counters)
 {
+	struct ibs_meter *meter = &end->meter;
+
 	for (uint32_t left = counters & after->present; left;
 	     left &= left - 1) {
-		int counter = __builtin_ctz(left);
+		int i = __builtin_ctz(left);
+		struct ibs_narrow_counter *copy =
+			end->narrow && meter->wide & IBS_BIT(i) ?
+				&end->narrow->counters[i - IBS_FIRST_ERROR] :
+				NULL;
 
-		if (after->raw[counter] >= meter->tallies[counter].last_raw)
+		if (after->raw[i] >=
+		    (copy ? copy->last : meter->tallies[i].last_raw))
 			continue;
-		meter->tallies[counter].last_raw = 0;
-		if (counter == IBS_XMIT_WAIT)
+		if (copy)
+			copy->last = 0;
+		else
+			meter->tallies[i].last_raw = 0;
+		if (i == IBS_XMIT_WAIT)
 			meter->wait_cleared_ns = after->errors_ns;
 	}
 }

@@ -26,7 +26,7 @@ static inline uint64_t ibs_counter_limit(unsigned bits)
 void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes);
 
 /* Takes note of the @counters in @after, read just after we cleared them. */
-void ibs_ledger_cleared(struct ibs_meter *meter,
-			const struct ibs_reading *after, uint32_t counters);
+void ibs_ledger_cleared(struct ibs_end *end, const struct ibs_reading *after,
+			uint32_t counters);
 
 #endif

@@ -7,13 +7,23 @@
 #include "base/text.h"
 #include "source/discovery/graph_stream.h"
 
+/* Of discovery-timeout. After that it settles for the nodes that are quick. */
+#define PATIENT_SHARE 0.4
+
 int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 		     uint64_t mkey, struct ibs_error *err)
 {
 	const struct ibs_options *options = helper->context->options;
 	char path[PATH_MAX], numbers[4][16], key[IBS_GUID_TEXT_SIZE];
-	const char *const argv[] = { path,	 port->device, numbers[0],
-				     numbers[1], numbers[2],   numbers[3],
+	char patience[32];
+	const char *const argv[] = { path,
+				     port->device,
+				     numbers[0],
+				     numbers[1],
+				     numbers[2],
+				     numbers[3],
+				     options->mad_timeout_given ? NULL :
+								  patience,
 				     NULL };
 
 	if (ibs_helper_locate(path, err))
@@ -24,6 +34,8 @@ int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 	snprintf(numbers[2], sizeof(numbers[2]), "%d",
 		 options->mad_retries + 1);
 	snprintf(numbers[3], sizeof(numbers[3]), "%d", options->smp_window);
+	snprintf(patience, sizeof(patience), IBS_HELPER_PATIENCE "%ld",
+		 lround(options->discovery_timeout_s * PATIENT_SHARE));
 	return ibs_child_start(helper, argv, ibs_text_guid(key, mkey),
 			       options->discovery_timeout_s, err);
 }

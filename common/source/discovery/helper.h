@@ -12,6 +12,9 @@
 /* How its complaint begins if it could not even read its own node. */
 #define IBS_HELPER_NO_ANSWER "nothing answered through"
 
+/* Begins its last argument: for how many seconds it may wait for slow nodes. */
+#define IBS_HELPER_PATIENCE "--patience="
+
 /* The key goes to its standard input: anybody can read a command line. */
 int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 		     uint64_t mkey, struct ibs_error *err);

@@ -89,6 +89,11 @@ void ibs_pma_capabilities(uint8_t *data, struct ibs_pma_caps *pma_caps)
 	pma_caps->rs_fec = mask & CAP_RS_FEC;
 }
 
+uint8_t ibs_pma_response_time(uint8_t *data)
+{
+	return (uint8_t)mad_get_field(data, 0, IB_CPI_RESP_TIME_VALUE_F);
+}
+
 bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route)
 {
 	struct ibs_route to = {
@@ -152,6 +157,35 @@ void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 	}
 	reading->wide |= counters;
 	note(reading, counters, when_ns);
+}
+
+uint64_t ibs_pma_option_mask(uint8_t *data)
+{
+	return mad_get_field64(data, 0, IB_PSC_OPTION_MASK_F);
+}
+
+static bool any_set(const uint8_t *data, unsigned from, unsigned to)
+{
+	while (from < to && !data[from])
+		from++;
+	return from < to;
+}
+
+/*
+ * Each layout has counters where the other is reserved, so a reply that has
+ * counted anything shows its own. One that has not is all 0 in either.
+ */
+enum ibs_detail_attribute ibs_pma_fec_attribute(const uint8_t *data,
+						enum ibs_fec_layout expected)
+{
+	bool plain_only = any_set(data, 20, 44) || any_set(data, 92, 140);
+	bool lanes = any_set(data, 44, 92), rs_only = any_set(data, 140, 152);
+
+	if (expected == IBS_FEC_RS || (rs_only && !plain_only))
+		return IBS_ATTRIBUTE_FEC_RS;
+	if (expected == IBS_FEC_PLAIN)
+		return IBS_ATTRIBUTE_FEC_PLAIN;
+	return plain_only || lanes ? 0 : IBS_ATTRIBUTE_FEC_RS;
 }
 
 uint16_t ibs_pma_attribute_id(enum ibs_detail_attribute which)

@@ -2,6 +2,7 @@
 
 #include <infiniband/mad.h>
 
+#include "source/mad/patience.h"
 #include "source/mad/pma.h"
 
 /* Busy and redirect replies that one request may meet. */
@@ -25,11 +26,16 @@ void ibs_scheduler_begin(struct ibs_scheduler *scheduler,
 		fabric->targets[i].entry = (struct ibs_queue_entry){ 0 };
 }
 
-/* Until a target answers it gets one request, so silence costs little. */
+/*
+ * Until a target answers it gets one request, so silence costs little. So does
+ * a slow one, as a second request would outwait its stated time.
+ */
 static bool may_send(const struct ibs_scheduler *scheduler,
-		     const struct ibs_queue_entry *entry)
+		     const struct ibs_target *target)
 {
-	int limit = entry->answered ?
+	const struct ibs_queue_entry *entry = &target->entry;
+	int limit = entry->answered && target->paces[scheduler->job->smps] !=
+					       IBS_PACE_SLOW ?
 			    scheduler->context->options->device_window :
 			    1;
 
@@ -41,7 +47,7 @@ static void enqueue(struct ibs_scheduler *scheduler, struct ibs_target *target,
 {
 	uint32_t index = index_of(scheduler, target);
 
-	if (target->entry.queued || !may_send(scheduler, &target->entry))
+	if (target->entry.queued || !may_send(scheduler, target))
 		return;
 	target->entry.queued = true;
 	target->entry.next = in_front ? scheduler->head : IBS_NONE;
@@ -95,7 +101,8 @@ static bool try_again(struct ibs_scheduler *scheduler,
 
 	switch (reply->outcome) {
 	case IBS_NO_REPLY:
-		if (++request->timeouts >= scheduler->job->attempts ||
+		if ((++request->timeouts >= scheduler->job->attempts &&
+		     !request->hurried) ||
 		    (target->silent_sweeps && !target->entry.answered))
 			return false;
 		break;
@@ -126,6 +133,7 @@ static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 	struct ibs_queue_entry *entry = &target->entry;
 	bool first_answer = !entry->answered;
 
+	ibs_patience_note(scheduler->context->options, target, reply);
 	if (reply->outcome == IBS_NO_REPLY) {
 		scheduler->timeouts++;
 	} else {
@@ -156,6 +164,7 @@ static void transmit(struct ibs_scheduler *scheduler,
 		return;
 	}
 	request->route = route_to(scheduler, target, request->mad_class);
+	ibs_patience_plan(scheduler, target, request);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);
 	if (ibs_window_send(&scheduler->window, request, &path,
@@ -208,7 +217,7 @@ static void send_new(struct ibs_scheduler *scheduler)
 		scheduler->head = target->entry.next;
 		target->entry.queued = false;
 		target->entry.served = true;
-		if (!may_send(scheduler, &target->entry) ||
+		if (!may_send(scheduler, target) ||
 		    !scheduler->job->next(scheduler, target, &request))
 			continue;
 		target->entry.in_flight++;

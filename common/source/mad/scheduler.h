@@ -45,7 +45,7 @@ struct ibs_scheduler {
 	int64_t deadline_ns;
 
 	struct ibs_window window;
-	uint32_t timeouts, jobs_cut_short; /* ever */
+	uint32_t sweeps, timeouts, jobs_cut_short; /* ever */
 
 	/* Where the probes take up their rounds in the next sweep. */
 	uint32_t next_silent, next_link, next_details;

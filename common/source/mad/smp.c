@@ -2,8 +2,6 @@
 
 #include <infiniband/mad.h>
 
-#include "model/port_details.h"
-
 #define CAP_EXT_SPEEDS 0x4000
 #define CAP_MASK2 0x8000
 #define CAP2_EXT_SPEEDS2 0x800
@@ -66,6 +64,7 @@ void ibs_smp_address(uint8_t *data, struct ibs_address *address)
 
 	address->lid = lid <= IBS_MAX_LID ? (uint16_t)lid : 0;
 	address->lmc = (uint8_t)get(data, IB_PORT_LMC_F);
+	address->response_time = (uint8_t)get(data, IB_PORT_RESP_TIME_VAL_F);
 	address->capabilities = get(data, IB_PORT_CAPMASK_F);
 	address->capabilities2 =
 		address->capabilities & CAP_MASK2 ?
@@ -147,20 +146,32 @@ void ibs_smp_fdr10(uint8_t *data, struct ibs_link *link)
 		link->speeds_enabled |= IBS_BIT(IBS_FDR10);
 }
 
-unsigned ibs_smp_fec_attribute(uint8_t *data)
+/*
+ * perfquery reads modes 2 and 4 as Reed-Solomon. The headers of NVIDIA's
+ * ibdiagnet count more modes as such, but do not show how it reads them.
+ */
+enum ibs_fec_layout ibs_smp_fec_layout(uint8_t *data)
 {
 	if (!(get(data, IB_PORT_EXT_CAPMASK_F) & 1))
-		return IBS_ATTRIBUTE_FEC_PLAIN;
+		return IBS_FEC_PLAIN;
 
 	switch (get(data, IB_PORT_EXT_FEC_MODE_ACTIVE_F)) {
 	case 0: /* none */
 	case 1: /* Firecode */
-		return IBS_ATTRIBUTE_FEC_PLAIN;
+		return IBS_FEC_PLAIN;
 	case 2:
 	case 4:
-		return IBS_ATTRIBUTE_FEC_RS;
-	default: /* no public source gives the layout of the other modes */
-		return 0;
+		return IBS_FEC_RS;
+	case 3: /* low latency */
+	case 8: /* the vendor's: strong, low latency, adaptive and "COD" */
+	case 9:
+	case 10:
+	case 11:
+	case 13: /* with retransmission: RS(544,514) and RS(271,257) */
+	case 14:
+		return IBS_FEC_LIKELY_RS;
+	default:
+		return IBS_FEC_UNKNOWN;
 	}
 }
 

@@ -3,6 +3,7 @@
 #define IBS_MAD_SMP_H
 
 #include "model/fabric.h"
+#include "model/port_details.h"
 
 #define IBS_NODE_INFO 0x11
 #define IBS_PORT_INFO 0x15
@@ -12,6 +13,15 @@
 
 #define IBS_CAP_IS_SM 0x2
 #define IBS_CAP2_PORT_INFO_EXT 0x2
+
+/* The longest RespTimeValue seen on hardware, for devices yet to state one. */
+#define IBS_PRESUMED_RESPONSE_TIME 19
+
+/* What a RespTimeValue, from 0 to 31, stands for. */
+static inline double ibs_response_time_s(unsigned code)
+{
+	return 4.096e-6 * (double)(UINT64_C(1) << code);
+}
 
 /* From NodeInfo: all but the description. Returns the port that was entered. */
 unsigned ibs_smp_node(uint8_t *data, struct ibs_node *node);
@@ -31,8 +41,8 @@ bool ibs_smp_may_be_fdr10(const struct ibs_node *node,
 /* From that attribute, into a link that seemed to be QDR. */
 void ibs_smp_fdr10(uint8_t *data, struct ibs_link *link);
 
-/* From PortInfoExtended: the enum ibs_attribute of the FEC counters, or 0. */
-unsigned ibs_smp_fec_attribute(uint8_t *data);
+/* From PortInfoExtended. */
+enum ibs_fec_layout ibs_smp_fec_layout(uint8_t *data);
 
 /* From SMInfo: state, priority and activity. */
 void ibs_smp_manager(uint8_t *data, struct ibs_manager *manager);

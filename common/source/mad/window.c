@@ -21,17 +21,6 @@
 #define STATUS_CODE 0x1c
 #define STATUS_LAST_UNSUPPORTED 0x0c /* version, method, attribute */
 
-static int timeout_ms(const struct ibs_window *window)
-{
-	return (int)lround(window->context->options->mad_timeout_s * 1000);
-}
-
-static int64_t lifetime_ns(const struct ibs_window *window)
-{
-	return timeout_ms(window) * IBS_NS_PER_MS *
-	       (window->context->options->mad_retries + 1);
-}
-
 static void shut(struct ibs_window *window)
 {
 	window->transport->close(window->transport);
@@ -46,8 +35,7 @@ static void leave_smps(struct ibs_window *window)
 
 		if (slot->tid && ibs_class_is_smp(slot->request.mad_class))
 			window->smps_left_ns =
-				IBS_MAX(window->smps_left_ns,
-					slot->sent_ns + lifetime_ns(window));
+				IBS_MAX(window->smps_left_ns, slot->expires_ns);
 	}
 }
 
@@ -152,13 +140,22 @@ int ibs_window_send(struct ibs_window *window,
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		encode_path(mad, path);
 
-	int rc = window->transport->send(
-		window->transport, request->mad_class, &request->route, mad,
-		timeout_ms(window), window->context->options->mad_retries);
+	const struct ibs_options *options = window->context->options;
+	int timeout_ms = request->timeout_ms ?
+				 request->timeout_ms :
+				 (int)lround(options->mad_timeout_s * 1000);
+	int retries =
+		request->timeout_ms ? request->retries : options->mad_retries;
+	int64_t expires_ns =
+		now_ns + timeout_ms * IBS_NS_PER_MS * (retries + 1);
+	int rc = window->transport->send(window->transport, request->mad_class,
+					 &request->route, mad, timeout_ms,
+					 retries);
 
 	if (rc)
 		return rc;
-	window->slots[index] = (struct ibs_slot){ *request, now_ns, tid };
+	window->slots[index] =
+		(struct ibs_slot){ *request, now_ns, expires_ns, tid };
 	window->sent++;
 	window->in_flight++;
 	window->smps_in_flight += ibs_class_is_smp(request->mad_class);
@@ -187,13 +184,12 @@ static int finish(struct ibs_window *window, struct ibs_slot *slot,
 /* Only called when nothing is queued: our own lateness is no time-out. */
 static int expire(struct ibs_window *window, struct ibs_reply *reply)
 {
-	int64_t limit_ns =
-		ibs_time_ns(window->context) - lifetime_ns(window) - GRACE_NS;
+	int64_t limit_ns = ibs_time_ns(window->context) - GRACE_NS;
 
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
 		struct ibs_slot *slot = &window->slots[i];
 
-		if (slot->tid && slot->sent_ns < limit_ns &&
+		if (slot->tid && slot->expires_ns < limit_ns &&
 		    !finish(window, slot, IBS_NO_REPLY, reply))
 			return 0;
 	}

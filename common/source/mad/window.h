@@ -16,11 +16,14 @@ struct ibs_request {
 	uint16_t attribute;
 	uint32_t modifier;
 	struct ibs_route route;
+	uint16_t timeout_ms; /* of each attempt; 0: the options give both */
+	uint8_t retries;
 
 	/* The scheduler's and the job's own. */
 	uint32_t target, port;
 	uint32_t argument; /* for the job's encoder, or to know the reply by */
 	uint8_t port_number, timeouts, detours;
+	bool hurried; /* it has yet to get the time that its device states */
 };
 
 /* Writes the attribute of @request into @payload, which is all zero. */
@@ -44,7 +47,7 @@ struct ibs_reply {
 
 struct ibs_slot {
 	struct ibs_request request;
-	int64_t sent_ns;
+	int64_t sent_ns, expires_ns;
 	uint32_t tid; /* 0: free */
 	bool orphan;  /* nobody waits for it, but it is still in the fabric */
 };

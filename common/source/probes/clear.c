@@ -14,7 +14,7 @@ static bool next_clear(struct ibs_scheduler *scheduler,
 
 		if (!end)
 			continue;
-		request->argument = ibs_counters_to_clear(&end->meter);
+		request->argument = ibs_counters_to_clear(end);
 		if (!request->argument)
 			continue;
 		request->is_set = true;

@@ -2,13 +2,18 @@
 #include "source/probes/probe.h"
 
 #include "source/mad/pma.h"
+#include "source/probes/cross_check.h"
 
 /* A target's steps: the two attributes of each port in turn. */
 #define STEPS_PER_PORT 2
 
-static bool needs(const struct ibs_pma_caps *pma_caps, bool wide)
+static bool needs(const struct ibs_scheduler *scheduler,
+		  const struct ibs_target *target, uint32_t port, bool wide)
 {
-	return wide ? pma_caps->wide_data : !pma_caps->wide_errors;
+	if (wide)
+		return target->pma_caps.wide_data;
+	return !target->pma_caps.wide_errors ||
+	       ibs_cross_check_is_due(scheduler, target, port);
 }
 
 /*
@@ -22,6 +27,7 @@ static inline __attribute__((always_inline)) void prefetch(
 
 	for (size_t at = 0; at < sizeof(struct ibs_reading) + 63; at += 64)
 		__builtin_prefetch(reading + at, 1);
+	__builtin_prefetch(&fabric->ports[port]->target);
 	__builtin_prefetch(&fabric->ports[port + 1]);
 	__builtin_prefetch(&fabric->graph->ports[port + 1].number);
 }
@@ -52,7 +58,7 @@ static bool next_counters(struct ibs_scheduler *scheduler,
 			offset -= target->port_count;
 		request->port = target->first_port + offset;
 		if (!fabric->ports[request->port] ||
-		    !needs(&target->pma_caps, wide))
+		    !needs(scheduler, target, request->port, wide))
 			continue;
 		request->attribute =
 			wide ? IBS_PORT_COUNTERS_EXT : IBS_PORT_COUNTERS;
@@ -89,8 +95,10 @@ static void try_silent(struct ibs_scheduler *scheduler)
 static void learn_pma_caps(struct ibs_target *target,
 			   const struct ibs_reply *reply)
 {
-	if (reply->outcome == IBS_REPLIED)
+	if (reply->outcome == IBS_REPLIED) {
 		ibs_pma_capabilities(reply->data, &target->pma_caps);
+		target->pma_response_time = ibs_pma_response_time(reply->data);
+	}
 	/* PortCounters is mandatory, so it is tried even then. */
 	if (reply->outcome == IBS_REPLIED || reply->outcome == IBS_UNSUPPORTED)
 		target->pma_caps.known = true;
@@ -111,6 +119,8 @@ static void take_counters(struct ibs_scheduler *scheduler,
 		pma_caps->wide_proven = true;
 		ibs_pma_wide(reply->data, pma_caps, reading,
 			     reply->received_ns);
+	} else if (!wide && pma_caps->wide_errors) {
+		ibs_cross_check_take(scheduler->fabric, target, reply);
 	} else if (reply->outcome == IBS_REPLIED) {
 		ibs_pma_narrow(reply->data, pma_caps, reading,
 			       reply->received_ns);
@@ -157,6 +167,16 @@ static void open_to_all(struct ibs_scheduler *scheduler)
 			ibs_scheduler_add(scheduler, &fabric->targets[i]);
 }
 
+static bool errors_are_read(const struct ibs_fabric *fabric,
+			    const struct ibs_target *target, uint32_t index)
+{
+	const struct ibs_fabric_port *port = fabric->ports[index];
+
+	return port->end.reading.present & IBS_ERROR_COUNTERS &&
+	       (!target->pma_caps.wide_errors || port->narrow_read ||
+		!ibs_port_needs_narrow(fabric, target, index));
+}
+
 /* How many ports in a row were read, or given up, from where it began. */
 static unsigned ports_done(const struct ibs_fabric *fabric,
 			   const struct ibs_target *target)
@@ -167,12 +187,11 @@ static unsigned ports_done(const struct ibs_fabric *fabric,
 		passed > entry->in_flight ? passed - entry->in_flight : 0;
 
 	for (; done < target->port_count; done++) {
-		const struct ibs_end *end = ibs_fabric_end(
-			fabric,
-			target->first_port + (target->next_port + done) %
-						     target->port_count);
+		uint32_t port = target->first_port +
+				(target->next_port + done) % target->port_count;
 
-		if (end && !(end->reading.present & IBS_ERROR_COUNTERS))
+		if (fabric->ports[port] &&
+		    !errors_are_read(fabric, target, port))
 			break;
 	}
 	return done;
@@ -201,6 +220,8 @@ static void note_reach(struct ibs_target *target, int64_t now_ns)
 	} else if (!target->track.routable) {
 		ibs_target_fall_silent(target, now_ns);
 		target->silent_sweeps = 0;
+		/* When its link is back, it may still be busy starting. */
+		target->paces[0] = target->paces[1] = IBS_PACE_USUAL;
 	} else if (target->entry.dropped || target->silent_sweeps) {
 		ibs_target_fall_silent(target, now_ns);
 		target->silent_sweeps =
@@ -218,6 +239,7 @@ static int run(struct ibs_scheduler *scheduler)
 					    .encode = ibs_pma_select_port };
 	struct ibs_fabric *fabric = scheduler->fabric;
 
+	scheduler->sweeps++;
 	/* The silent go first, so that their time-outs run beside the rest. */
 	ibs_scheduler_begin(scheduler, &job);
 	scheduler->silent_credit = scheduler->context->options->window / 2;

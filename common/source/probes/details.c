@@ -7,9 +7,10 @@
 /* So many ports cost little, so a small fabric is read whole every time. */
 #define LEAST_SHARE 256
 
-/* The steps before these are the attributes of the same number. */
 enum {
-	STEP_FEC_MODE = IBS_ATTRIBUTE_FEC_PLAIN,
+	STEP_OPTIONS,
+	STEP_ATTRIBUTES, /* one for each, up to FEC */
+	STEP_FEC_MODE = STEP_ATTRIBUTES + IBS_ATTRIBUTE_FEC_PLAIN,
 	STEP_FEC,
 	STEP_COUNT,
 };
@@ -35,7 +36,7 @@ static bool due(const struct ibs_visit *visit)
 
 	/* It may come back with other firmware. */
 	if (!read || details->refused_after_ns != visit->target->silent_ns)
-		details->refused = 0;
+		details->refused = details->options_asked = 0;
 	details->refused_after_ns = visit->target->silent_ns;
 	stride = IBS_MAX(stride, 1);
 	return read && visit->port % stride == visit->share % stride;
@@ -49,6 +50,16 @@ static bool is_supported(const struct ibs_visit *visit, uint32_t attribute_bit)
 		 attribute_bit);
 }
 
+static bool ask_options(const struct ibs_visit *visit,
+			struct ibs_request *request)
+{
+	const struct ibs_details *details = visit->entry;
+
+	request->mad_class = IBS_CLASS_PERF;
+	request->attribute = IBS_PORT_SAMPLES_CONTROL;
+	return details->options_asked < IBS_OPTIONS_SETTLED;
+}
+
 /* The FEC reply does not say which layout it has; the active FEC mode does. */
 static bool ask_fec_mode(const struct ibs_visit *visit,
 			 struct ibs_request *request)
@@ -59,12 +70,12 @@ static bool ask_fec_mode(const struct ibs_visit *visit,
 		ibs_side_node(visit->table, target->node);
 	struct ibs_details *details = visit->entry;
 
-	details->fec_attribute = 0;
+	details->fec_layout = IBS_FEC_UNKNOWN;
 	if (end->link.mode.speed < IBS_FDR10 || !is_supported(visit, FEC))
 		return false;
 	if (!target->pma_caps.rs_fec ||
 	    !(target->address.capabilities2 & IBS_CAP2_PORT_INFO_EXT)) {
-		details->fec_attribute = IBS_ATTRIBUTE_FEC_PLAIN;
+		details->fec_layout = IBS_FEC_PLAIN;
 		return false;
 	}
 	if (!node || node->smp_lost_ns == visit->now_ns)
@@ -80,24 +91,57 @@ static bool ask_counters(const struct ibs_visit *visit,
 {
 	const struct ibs_details *details = visit->entry;
 	bool fec = *visit->step == STEP_FEC;
+	unsigned attribute =
+		fec ? IBS_ATTRIBUTE_FEC_PLAIN : *visit->step - STEP_ATTRIBUTES;
 
-	if (!is_supported(visit, fec ? FEC : IBS_BIT(*visit->step)) ||
-	    (fec && !details->fec_attribute))
+	/* A device answers for counters that it lacks, too. */
+	if (!is_supported(visit, IBS_BIT(attribute)) ||
+	    (fec ? details->fec_layout == IBS_FEC_UNKNOWN :
+		   details->options_asked < IBS_OPTIONS_SETTLED))
 		return false;
 	request->mad_class = IBS_CLASS_PERF;
-	request->argument = fec ? details->fec_attribute : *visit->step;
+	request->argument = attribute;
 	request->attribute = ibs_pma_attribute_id(request->argument);
 	return true;
+}
+
+static bool ask(const struct ibs_visit *visit, struct ibs_request *request)
+{
+	switch (*visit->step) {
+	case STEP_OPTIONS:
+		return ask_options(visit, request);
+	case STEP_FEC_MODE:
+		return ask_fec_mode(visit, request);
+	default:
+		return ask_counters(visit, request);
+	}
 }
 
 static bool next(const struct ibs_visit *visit, struct ibs_request *request)
 {
 	for (; *visit->step < STEP_COUNT; ++*visit->step)
-		if (*visit->step == STEP_FEC_MODE ?
-			    ask_fec_mode(visit, request) :
-			    ask_counters(visit, request))
+		if (ask(visit, request))
 			return true;
 	return false;
+}
+
+/*
+ * A port that refuses the attribute, keeps ignoring it, or gives a mask of 0
+ * has not said that it lacks anything: what it answers is taken as it is.
+ */
+static void take_options(const struct ibs_visit *visit,
+			 const struct ibs_reply *reply)
+{
+	struct ibs_details *details = visit->entry;
+
+	if (reply->outcome == IBS_NO_REPLY || reply->outcome == IBS_BUSY) {
+		details->options_asked++;
+		return;
+	}
+	details->options_asked = IBS_OPTIONS_SETTLED;
+	details->option_mask = reply->outcome == IBS_REPLIED ?
+				       ibs_pma_option_mask(reply->data) :
+				       0;
 }
 
 static void take_fec_mode(const struct ibs_visit *visit,
@@ -108,25 +152,36 @@ static void take_fec_mode(const struct ibs_visit *visit,
 	struct ibs_details *details = visit->entry;
 
 	if (reply->outcome == IBS_REPLIED)
-		details->fec_attribute =
-			(uint8_t)ibs_smp_fec_attribute(reply->data);
+		details->fec_layout = (uint8_t)ibs_smp_fec_layout(reply->data);
 	else if (reply->outcome == IBS_UNSUPPORTED)
 		details->refused |= FEC;
 	else if (reply->outcome == IBS_NO_REPLY)
 		node->smp_lost_ns = visit->now_ns;
 }
 
-static bool ever_read(const struct ibs_visit *visit, unsigned attribute)
+static bool ever_read(const struct ibs_visit *visit, uint32_t attributes)
 {
+	if (attributes & FEC)
+		attributes |= IBS_BIT(IBS_ATTRIBUTE_FEC_RS);
 	for (uint32_t i = 0; i < visit->target->port_count; i++) {
 		const struct ibs_details *details = ibs_side_port(
 			visit->table, visit->target->first_port + i);
 
-		if (details &&
-		    ((details->primed | details->read) & IBS_BIT(attribute)))
+		if (details && ((details->primed | details->read) & attributes))
 			return true;
 	}
 	return false;
+}
+
+static void take_fec(struct ibs_details *details, const struct ibs_reply *reply)
+{
+	enum ibs_detail_attribute layout =
+		ibs_pma_fec_attribute(reply->data, details->fec_layout);
+
+	if (!layout)
+		return;
+	ibs_pma_details(reply->data, layout, details);
+	details->fec_ns = reply->received_ns;
 }
 
 static void take_counters(const struct ibs_visit *visit,
@@ -134,17 +189,16 @@ static void take_counters(const struct ibs_visit *visit,
 {
 	struct ibs_details *details = visit->entry;
 	unsigned attribute = reply->request.argument;
-	uint8_t bit = IBS_BIT(IBS_MIN(attribute, IBS_ATTRIBUTE_FEC_PLAIN));
+	uint8_t bit = IBS_BIT(attribute);
 
-	if (reply->outcome == IBS_REPLIED) {
+	if (reply->outcome == IBS_REPLIED && bit == FEC) {
+		take_fec(details, reply);
+	} else if (reply->outcome == IBS_REPLIED) {
 		ibs_pma_details(reply->data, attribute, details);
-		if (bit == FEC)
-			details->fec_ns = reply->received_ns;
 	} else if (reply->outcome == IBS_UNSUPPORTED) {
 		/* A switch's internal ports may lack what the others have. */
 		details->refused |= bit;
-	} else if (reply->outcome == IBS_NO_REPLY &&
-		   !ever_read(visit, attribute)) {
+	} else if (reply->outcome == IBS_NO_REPLY && !ever_read(visit, bit)) {
 		/* Some devices ignore what they do not know. */
 		visit->target->pma_caps.no_attributes |= bit;
 	}
@@ -152,7 +206,9 @@ static void take_counters(const struct ibs_visit *visit,
 
 static void done(const struct ibs_visit *visit, const struct ibs_reply *reply)
 {
-	if (*visit->step == STEP_FEC_MODE)
+	if (*visit->step == STEP_OPTIONS)
+		take_options(visit, reply);
+	else if (*visit->step == STEP_FEC_MODE)
 		take_fec_mode(visit, reply);
 	else
 		take_counters(visit, reply);

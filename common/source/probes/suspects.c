@@ -4,16 +4,9 @@
  */
 #include "source/probes/links.h"
 
-static bool has_moved(const struct ibs_end *end, enum ibs_counter counter)
-{
-	return (end->reading.present & end->meter.primed & IBS_BIT(counter)) &&
-	       end->reading.raw[counter] !=
-		       end->meter.tallies[counter].last_raw;
-}
-
 static bool may_have_moved(const struct ibs_end *end, enum ibs_counter counter)
 {
-	return has_moved(end, counter) ||
+	return ibs_end_has_moved(end, counter) ||
 	       (end->reading.present & end->meter.saturated & IBS_BIT(counter));
 }
 
@@ -43,9 +36,9 @@ static void examine_port(struct ibs_scheduler *scheduler, uint32_t port,
 	     ibs_link_up(&end->link) && time_to_retry(end->track.state_sweeps)))
 		scheduler->rediscover = "a node has no known LID";
 	/* Down and up between two sweeps, perhaps to another peer. */
-	if (has_moved(end, IBS_LINK_DOWNS))
+	if (ibs_end_has_moved(end, IBS_LINK_DOWNS))
 		scheduler->rediscover = "a link has been down";
-	if (has_moved(end, IBS_LINK_DOWNS) || ibs_link_down(&end->link))
+	if (ibs_end_has_moved(end, IBS_LINK_DOWNS) || ibs_link_down(&end->link))
 		fabric->ports[port]->broken_ns = now_ns;
 }
 

@@ -204,7 +204,8 @@ static void learn_widths(struct ibs_hca *hca, uint32_t from_ext)
 		uint32_t bit = IBS_BIT(i);
 
 		if ((reading->present & ~from_ext & bit) &&
-		    reading->raw[i] >> ibs_narrow_bits[i])
+		    reading->raw[i] >> ibs_narrow_bits[i] &&
+		    ibs_counter_possible(i, reading->raw[i]))
 			wide |= bit & DATA_COUNTERS ? DATA_COUNTERS : bit;
 	}
 	hca->known_wide = (hca->known_wide | wide) & ~from_ext;

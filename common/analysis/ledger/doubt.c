@@ -1,0 +1,107 @@
+#include "analysis/ledger/doubt.h"
+
+#include <stdlib.h>
+
+#define SETTLE_S 600
+#define LEAST_PACKET_BITS 128
+
+static bool is_within_reach(const struct ibs_step *step, int64_t since_ns)
+{
+	uint64_t rise =
+		step->raw < step->last ? step->raw : step->raw - step->last;
+
+	return (double)rise <=
+	       step->most_per_s *
+		       (ibs_seconds(step->now_ns - since_ns) + step->slack_s);
+}
+
+enum ibs_credence ibs_doubt_update(struct ibs_doubt *doubt,
+				   const struct ibs_step *step)
+{
+	/* The passing of time must not make an old jump look possible. */
+	bool creeps = doubt->raw && step->raw >= doubt->raw &&
+		      (doubt->raw > step->last || step->raw < step->last);
+
+	if (!doubt->raw)
+		doubt->sound_ns = step->last_ns;
+	if (step->possible && creeps) {
+		if (ibs_seconds(step->now_ns - doubt->sound_ns) < SETTLE_S)
+			return IBS_UNSOUND;
+		doubt->raw = 0;
+		return IBS_NEW_ORIGIN;
+	}
+	if (step->possible && is_within_reach(step, doubt->sound_ns)) {
+		doubt->raw = 0;
+		return IBS_SOUND;
+	}
+	doubt->raw = step->raw;
+	return IBS_UNSOUND;
+}
+
+/*
+ * Traffic is held against the fastest link, as this one may have been faster a
+ * moment ago. An error or a tick takes at least the time of a bit.
+ */
+static double most_per_s(const struct ibs_end *end, enum ibs_counter counter)
+{
+	if (counter <= IBS_RCV_DATA)
+		return IBS_FASTEST_LINK_BPS / ibs_data_bits(&end->meter, 1);
+	if (counter < IBS_FIRST_ERROR)
+		return IBS_FASTEST_LINK_BPS / LEAST_PACKET_BITS;
+	return end->rate_bps ? (double)end->rate_bps : IBS_FASTEST_LINK_BPS;
+}
+
+static struct ibs_step step_of(const struct ibs_end *end,
+			       enum ibs_counter counter)
+{
+	const struct ibs_reading *reading = &end->reading;
+	const struct ibs_meter *meter = &end->meter;
+	bool traffic = counter < IBS_FIRST_ERROR;
+	int64_t last_ns = traffic ? meter->traffic_ns : meter->errors_ns;
+
+	return (struct ibs_step){
+		.last = meter->tallies[counter].last_raw,
+		.raw = reading->raw[counter],
+		.last_ns = meter->timed & IBS_BIT(counter) ? last_ns : 0,
+		.now_ns = traffic ? reading->traffic_ns : reading->errors_ns,
+		.possible =
+			ibs_counter_possible(counter, reading->raw[counter]),
+		.most_per_s = most_per_s(end, counter),
+		.slack_s = traffic ? IBS_TRAFFIC_SLACK_S : IBS_ERROR_SLACK_S,
+	};
+}
+
+static bool is_sound(struct ibs_end *end, enum ibs_counter counter)
+{
+	struct ibs_step step = step_of(end, counter);
+	struct ibs_doubt doubt =
+		end->doubts ? end->doubts[counter] : (struct ibs_doubt){ 0 };
+	enum ibs_credence credence = ibs_doubt_update(&doubt, &step);
+
+	if (credence == IBS_NEW_ORIGIN)
+		end->meter.tallies[counter].last_raw = step.raw;
+	if (credence == IBS_UNSOUND && !end->doubts)
+		end->doubts = calloc(IBS_COUNTER_COUNT, sizeof(*end->doubts));
+	if (end->doubts)
+		end->doubts[counter] = doubt;
+	return credence == IBS_SOUND;
+}
+
+uint32_t ibs_doubt_reading(struct ibs_end *end)
+{
+	uint32_t comparable = ibs_end_comparable(end), unsound = 0;
+
+	for (uint32_t left = end->reading.present; left; left &= left - 1) {
+		int counter = __builtin_ctz(left);
+		uint64_t raw = end->reading.raw[counter];
+		bool sound = ibs_counter_possible(counter, raw);
+
+		/* Most counters stand still, and need no second look. */
+		if (comparable & IBS_BIT(counter) &&
+		    (end->doubts ||
+		     raw != end->meter.tallies[counter].last_raw))
+			sound = is_sound(end, counter);
+		unsound |= (uint32_t)!sound << counter;
+	}
+	return unsound;
+}
