@@ -45,7 +45,6 @@ static int complete(struct ibs_fabric *fabric, const struct ibs_strings *roots)
 		ibs_array_create(graph->node_count, sizeof(*fabric->nodes));
 	fabric->ports = ibs_array_create(graph->port_count, sizeof(void *));
 	if (!fabric->nodes || !fabric->ports ||
-	    ibs_planes_find(graph, &fabric->planes) ||
 	    ibs_shape_find(graph, roots, &fabric->shape))
 		return -ENOMEM;
 	for (uint32_t n = 0; n < graph->node_count; n++) {
@@ -79,7 +78,8 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 	if (!rc && options->node_name_map)
 		rc = ibs_name_map_load(options->node_name_map,
 				       &self->files.names, err);
-	if (!rc && complete(&self->fabric, &options->roots))
+	if (!rc && (ibs_planes_find(self->fabric.graph, &self->fabric.planes) ||
+		    complete(&self->fabric, &options->roots)))
 		rc = ibs_fail_memory(err);
 	if (rc) {
 		ibs_saved_close(self);
