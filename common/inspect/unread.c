@@ -75,26 +75,27 @@ static void mark_silent_host(const struct ibs_fabric *fabric, uint8_t *marks,
 	}
 }
 
-/* The finding of a chassis that lacks an ASIC covers none of the others. */
+/* Only while it is silent: a chassis may lack just one of its ASICs. */
 static void mark_silent_switch(const struct ibs_fabric *fabric, uint8_t *marks,
 			       const struct ibs_place *place)
 {
 	uint32_t n = ibs_graph_find(fabric->graph, place->guid);
 
-	if (n != IBS_NONE &&
-	    (!ibs_is_asic(fabric->planes, n) || fabric->nodes[n].track.outage))
+	if (n != IBS_NONE && fabric->nodes[n].track.outage)
 		mark_place(fabric->graph, marks, place, SILENT | CUT);
 }
 
-static void mark_lost_plane(const struct ibs_fabric *fabric, uint8_t *marks,
-			    const struct ibs_place *place)
+/* A finding is held for a while after its link is back, and cuts nothing. */
+static void mark_cut(const struct ibs_fabric *fabric, uint8_t *marks,
+		     const struct ibs_place *place)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t port = ibs_graph_port(
 		graph, ibs_graph_find(graph, place->guid), place->port);
+	const struct ibs_end *end = ibs_fabric_end(fabric, port);
 
-	if (port != IBS_NONE && fabric->ports[port] &&
-	    ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE)
+	if (end && (end->track.bounced ||
+		    ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE))
 		marks[port] |= CUT;
 }
 
@@ -106,12 +107,10 @@ static void mark_finding(const struct ibs_fabric *fabric, uint8_t *marks,
 	struct ibs_place places[2 * IBS_MAX_PLANES];
 	unsigned count = ibs_fabric_places(fabric, subject, places);
 
-	if (cuts_link(finding)) {
+	if (cuts_link(finding) ||
+	    (finding->kind == IBS_LINK_DEGRADED && subject->all_planes)) {
 		while (count--)
-			mark_place(graph, marks, &places[count], CUT);
-	} else if (finding->kind == IBS_LINK_DEGRADED && subject->all_planes) {
-		while (count--)
-			mark_lost_plane(fabric, marks, &places[count]);
+			mark_cut(fabric, marks, &places[count]);
 	} else if (finding->kind == IBS_NODE_UNREACHABLE) {
 		if (subject->place.port)
 			mark_silent_host(fabric, marks, &subject->place);
@@ -210,6 +209,7 @@ uint32_t ibs_unread_unexplained(const struct ibs_report *report)
 		return 0;
 	for (uint32_t i = 0; host && i < host->port_count; i++)
 		count += !host->ports[i]->reachable &&
+			 !ibs_hca_only_remembered(host->ports[i]) &&
 			 !covers_hca(&report->findings, host->ports[i]);
 	if (report->fabric)
 		count += count_in_fabric(report->fabric, &report->findings);

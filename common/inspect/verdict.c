@@ -17,7 +17,8 @@ static struct census take_census(const struct ibs_host *host)
 		bool active = hca->end.track.state == IBS_STATE_ACTIVE;
 
 		census.named_inactive += hca->track.named && !active;
-		if (hca->track.use != IBS_USE_DATA)
+		if (hca->track.use != IBS_USE_DATA ||
+		    ibs_hca_only_remembered(hca))
 			continue;
 		census.ports[hca->infiniband]++;
 		census.down[hca->infiniband] +=
@@ -67,7 +68,21 @@ static bool has_only_bridges(const struct ibs_host *host)
 {
 	struct census census = take_census(host);
 
-	return host && host->port_count && !census.ports[0] && !census.ports[1];
+	return ibs_host_ports_present(host) && !census.ports[0] &&
+	       !census.ports[1];
+}
+
+/* A port that matters and gave counters, but may be down; or NULL. */
+static const struct ibs_hca *find_stateless(const struct ibs_host *host)
+{
+	for (uint32_t i = 0; host && i < host->port_count; i++) {
+		const struct ibs_hca *hca = host->ports[i];
+
+		if (hca->reachable && !hca->end.link.state &&
+		    (hca->track.named || hca->track.use == IBS_USE_DATA))
+			return hca;
+	}
+	return NULL;
 }
 
 /* Whether the sweep may have missed a fault; if so, why. */
@@ -75,6 +90,7 @@ static bool is_incomplete(const struct ibs_report *report,
 			  struct ibs_error *why)
 {
 	uint32_t missed = ibs_unread_unexplained(report);
+	const struct ibs_hca *stateless = find_stateless(report->host);
 	const char *lacking =
 		report->host ? ibs_host_lacks(report->host, report->options) :
 			       NULL;
@@ -83,7 +99,7 @@ static bool is_incomplete(const struct ibs_report *report,
 		ibs_error_set(why, "the sweep ran out of time: raise "
 				   "--sweep-timeout");
 	else if (report->options->source == IBS_SOURCE_HOST &&
-		 !(report->host && report->host->port_count))
+		 !ibs_host_ports_present(report->host))
 		ibs_error_set(
 			why,
 			"no RDMA port to check in %.200s/class/infiniband: "
@@ -102,6 +118,11 @@ static bool is_incomplete(const struct ibs_report *report,
 			      "the counters of %u port%s could not be read: "
 			      "run ibsweep doctor",
 			      missed, ibs_plural(missed));
+	else if (stateless)
+		ibs_error_set(why,
+			      "the state of %s port %u could not be read: look "
+			      "for driver errors in dmesg",
+			      stateless->device, stateless->port);
 	else
 		return false;
 	return true;

@@ -172,6 +172,22 @@ static inline bool ibs_hca_is_cabled(const struct ibs_hca *hca)
 	return hca->end.track.was_up || hca->track.named;
 }
 
+/* It has left sysfs, and is kept only for its findings. */
+static inline bool ibs_hca_only_remembered(const struct ibs_hca *hca)
+{
+	return hca->left_ns && !hca->gone;
+}
+
+/* Counts the ports that are more than that. */
+static inline uint32_t ibs_host_ports_present(const struct ibs_host *host)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; host && i < host->port_count; i++)
+		count += !ibs_hca_only_remembered(host->ports[i]);
+	return count;
+}
+
 void ibs_hca_destroy(struct ibs_hca *hca);
 void ibs_host_release(struct ibs_host *host);
 

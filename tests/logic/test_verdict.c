@@ -99,3 +99,60 @@ LOGIC_TEST(a_vanished_card_explains_its_own_port_and_no_other)
 	sweep();
 	assert_verdict(IBS_STATUS_UNKNOWN, 1);
 }
+
+LOGIC_TEST(a_finding_that_is_only_held_explains_nothing)
+{
+	static const char *const faults[][2] = {
+		{ "unlink node0006", "relink node0006" },
+		{ "unlink node0001", "relink node0001" },
+		{ "silence leaf02", "revive leaf02" },
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(faults); i++) {
+		build_tree();
+		start("--init-grace 0 --rediscover-min 1 --mute @*");
+		sweep();
+		fake_do("%s", faults[i][0]);
+		SWEEP_UNTIL(last_report()->findings.count);
+		fake_do("%s", faults[i][1]);
+		sweeps(6, 1);
+		fake_do("silence node0006 pma");
+		sweep();
+		assert_int_equal(last_report()->all_findings.muted, 1);
+		assert_verdict(IBS_STATUS_UNKNOWN, 1);
+	}
+}
+
+static void assert_host_verdict(enum ibs_status status, const char *words)
+{
+	struct ibs_error reason = { "" };
+
+	sweep();
+	assert_int_equal(ibs_verdict(last_report(), 0, &reason), status);
+	assert_contains(reason.text, words);
+}
+
+LOGIC_TEST(a_card_that_is_only_remembered_is_not_part_of_the_verdict)
+{
+	fake_do("card mlx5_0");
+	fake_do("card mlx5_1");
+	fake_do("card mlx5_2");
+	start("--source host --expect-up mlx5_0");
+	sweep();
+	fake_do("sysfs mlx5_0");
+	fake_do("sysfs mlx5_1");
+	assert_host_verdict(IBS_STATUS_WARNING, "");
+
+	start("--source host");
+	sweep();
+	fake_do("sysfs mlx5_2");
+	assert_host_verdict(IBS_STATUS_UNKNOWN, "no RDMA port to check");
+}
+
+LOGIC_TEST(a_port_with_counters_but_no_state_is_not_ok)
+{
+	fake_do("card mlx5_0");
+	fake_do("sysfs mlx5_0/ports/1/state");
+	start("--source host");
+	assert_host_verdict(IBS_STATUS_UNKNOWN, "the state of mlx5_0 port 1");
+}

@@ -55,7 +55,7 @@ static void account(struct ibs_hca *hca, const struct ibs_options *options,
 	ibs_driver_counters_update(&hca->device_counters);
 	if (hca->reachable)
 		effort->ports_read++;
-	else if (!hca->left_ns || hca->gone)
+	else if (!ibs_hca_only_remembered(hca))
 		effort->ports_missed++;
 }
 

@@ -92,7 +92,8 @@ static void print_counts(const struct ibs_view *view)
 	}
 	if (host)
 		printf("%s on %u local port%s", view->fabric ? ", and" : "",
-		       host->port_count, ibs_plural(host->port_count));
+		       ibs_host_ports_present(host),
+		       ibs_plural(ibs_host_ports_present(host)));
 	putchar('\n');
 }
 
