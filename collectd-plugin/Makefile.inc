@@ -3,7 +3,8 @@ collectdplugin_LTLIBRARIES = ibsweep.la
 endif
 ibsweep_la_CPPFLAGS = $(AM_CPPFLAGS) $(COLLECTD_CPPFLAGS)
 ibsweep_la_CFLAGS = $(AM_CFLAGS) -pthread
-ibsweep_la_LDFLAGS = -module -avoid-version -shared -pthread \
+# nodelete: a thread that waits for a hung card outlives dlclose().
+ibsweep_la_LDFLAGS = -module -avoid-version -shared -pthread -Wl,-z,nodelete \
 	-export-symbols-regex '^module_register$$'
 ibsweep_la_LIBADD = libcore.la
 ibsweep_la_SOURCES = \

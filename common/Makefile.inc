@@ -1,6 +1,6 @@
 # The core. libibnetdisc is not here: it runs only in the discovery helper.
 noinst_LTLIBRARIES += libcore.la
-libcore_la_LIBADD = -libmad -libumad -lm
+libcore_la_LIBADD = -libmad -libumad -lm -lpthread
 libcore_la_SOURCES = \
 	common/analysis/findings/flags.c \
 	common/analysis/findings/flags.h \
@@ -257,6 +257,8 @@ libcore_la_SOURCES = \
 	common/source/sysfs/pcie.h \
 	common/source/sysfs/port.c \
 	common/source/sysfs/port.h \
+	common/source/sysfs/reader.c \
+	common/source/sysfs/reader.h \
 	common/source/sysfs/scan.c \
 	common/source/sysfs/scan.h \
 	common/source/sysfs/traffic.c \

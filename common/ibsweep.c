@@ -10,6 +10,7 @@
 struct ibs {
 	struct ibs_hooks hooks;
 	struct ibs_context context;
+	struct ibs_readers readers;
 	void *inputs[IBS_MAX_INPUTS]; /* as in ibs_inputs; NULL: not enabled */
 	struct ibs_judge judge;
 	struct ibs_latch memory_trouble;
@@ -66,7 +67,8 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 		self->hooks = *hooks;
 	self->context =
 		(struct ibs_context){ options, &self->hooks,
-				      backend ? backend : &ibs_system_backend };
+				      backend ? backend : &ibs_system_backend,
+				      &self->readers };
 	self->report.options = options;
 	tell_idle_options(options, &self->hooks);
 
@@ -176,6 +178,8 @@ void ibs_close(struct ibs *ibs)
 	for (int i = 0; ibs_inputs[i]; i++)
 		if (ibs->inputs[i])
 			ibs_inputs[i]->close(ibs->inputs[i]);
+	ibs->context.backend->end_jobs(ibs->context.backend->self,
+				       &ibs->readers);
 	ibs_judge_release(&ibs->judge);
 	free(ibs);
 }

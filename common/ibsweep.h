@@ -2,9 +2,14 @@
  * The collection core, as a frontend sees it: set options, open, then sweep
  * and walk at each interval, and close.
  *
- * The core is a guest in its process. It starts no thread, installs no signal
- * handler, never prints or exits, and has no state outside its handle. A
- * handle may be used by one thread at a time.
+ * The core is a guest in its process. It installs no signal handler, never
+ * prints or exits, and has no state outside its handle. A handle may be used by
+ * one thread at a time.
+ *
+ * Cards are read on a thread that has all signals blocked and calls no hook. It
+ * starts with the first use of the handle, so do any fork() that keeps the
+ * handle before then. One that waits for a hung card outlives ibs_close(), so
+ * a shared object that holds the core must be linked with -z nodelete.
  */
 #ifndef IBSWEEP_H
 #define IBSWEEP_H

@@ -14,13 +14,31 @@
 #include "source/sysfs/port.h"
 #include "source/sysfs/scan.h"
 
+#define MIN_PATIENCE_NS (50 * IBS_NS_PER_MS)
+
 struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
 	uint32_t next_port; /* where a sweep ran out of time */
 	bool cut_short;	    /* the latest did */
-	struct ibs_latch failure, vacancy, lack, lateness;
+	struct ibs_latch failure, vacancy, lack, lateness, no_counters;
 	char class_path[PATH_MAX];
+};
+
+/* The ports of one device, and what came of reading them. */
+struct device {
+	struct ibs_hca *const *ports;
+	uint32_t count;
+	int class_fd, rc;
+	bool present; /* in sysfs */
+	bool hung;    /* at its latest reading */
+	bool swept;
+};
+
+/* The time that this sweep has. */
+struct allowance {
+	int64_t whole_ns, deadline_ns;
+	int64_t left_ns; /* at the latest look */
 };
 
 static bool same_device(const struct ibs_host *host, uint32_t a, uint32_t b)
@@ -28,35 +46,174 @@ static bool same_device(const struct ibs_host *host, uint32_t a, uint32_t b)
 	return !strcmp(host->ports[a]->entry, host->ports[b]->entry);
 }
 
+static struct device device_at(const struct ibs_host *host, uint32_t at,
+			       int class_fd)
+{
+	struct device device = { &host->ports[at], 1, class_fd };
+
+	while (at + device.count < host->port_count &&
+	       same_device(host, at, at + device.count))
+		device.count++;
+	for (uint32_t i = 0; i < device.count; i++) {
+		const struct ibs_hca *hca = device.ports[i];
+
+		device.present |= !hca->left_ns;
+		device.hung |= hca->hung_sweeps > 0;
+		device.swept |= hca->swept && !hca->left_ns;
+	}
+	return device;
+}
+
+static void read_files(void *data, const struct ibs_context *context)
+{
+	struct device *device = data;
+
+	device->rc = ibs_sysfs_read_device(device->ports, device->count,
+					   device->class_fd, context);
+}
+
+/* Half a reading is worth nothing: the card may be in the middle of a reset. */
+static void note_outcome(const struct host_input *c,
+			 const struct device *device, int rc)
+{
+	const struct ibs_hca *first = device->ports[0];
+
+	if (!rc && device->hung)
+		ibs_log(c->context->hooks, IBS_LOG_INFO, "%s answers again",
+			first->device);
+	if (rc && rc != -ECANCELED && !device->hung)
+		ibs_log(c->context->hooks, IBS_LOG_WARNING,
+			"%s does not answer: a read of its files in sysfs "
+			"hangs; look for firmware errors in dmesg",
+			first->device);
+	for (uint32_t i = 0; i < device->count; i++) {
+		struct ibs_hca *hca = device->ports[i];
+
+		if (!rc || hca->left_ns) {
+			hca->hung_sweeps = 0;
+			continue;
+		}
+		ibs_sysfs_abandon_port(hca);
+		hca->swept = true;
+		hca->hung_sweeps += rc != -ECANCELED;
+	}
+}
+
+/* A read may take a fifth of the time left, so several cards can hang. */
+static int read_device(const struct host_input *c, struct device *device,
+		       const struct allowance *time)
+{
+	int64_t least_ns = IBS_MAX(time->whole_ns / 16, MIN_PATIENCE_NS);
+	struct ibs_card_job job = { device->ports[0]->entry, read_files, device,
+				    IBS_MAX(time->left_ns / 5, least_ns) };
+	int rc = ibs_should_stop(c->context->hooks) ?
+			 -ECANCELED :
+			 ibs_run_job(c->context, &job);
+
+	note_outcome(c, device, rc);
+	return rc;
+}
+
+static bool is_late(const struct host_input *c, struct allowance *time)
+{
+	time->left_ns = time->deadline_ns - ibs_time_ns(c->context);
+	return time->left_ns < 0;
+}
+
 /* Goes round the devices once, from the one that the last sweep missed. */
-static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
-			struct ibs_error *err)
+static int read_sound_devices(struct host_input *c, int class_fd,
+			      struct allowance *time)
 {
 	const struct ibs_host *host = &c->host;
-	int64_t deadline_ns = ibs_time_ns(c->context) + timeout_ns;
 	uint32_t at = c->next_port < host->port_count ? c->next_port : 0;
+	bool begun = false;
 	int rc = 0;
 
 	while (at && same_device(host, at - 1, at))
 		at--;
 	c->next_port = 0;
-	for (uint32_t done = 0, count; done < host->port_count; done += count) {
-		if (ibs_should_stop(c->context->hooks))
-			return ibs_fail(err, ECANCELED, "asked to stop");
-		if (done && ibs_time_ns(c->context) > deadline_ns) {
-			c->next_port = at;
-			c->cut_short = true;
-			break;
-		}
-		for (count = 1; at + count < host->port_count; count++)
-			if (!same_device(host, at, at + count))
+	for (uint32_t done = 0; done < host->port_count;) {
+		struct device device = device_at(host, at, class_fd);
+
+		if (device.present && !device.hung) {
+			if (begun && is_late(c, time)) {
+				c->next_port = at;
+				c->cut_short = true;
 				break;
-		if (ibs_sysfs_read_device(&host->ports[at], count, class_fd,
-					  c->context))
-			rc = ibs_fail_memory(err);
-		at = (at + count) % host->port_count;
+			}
+			if (read_device(c, &device, time) == -ECANCELED)
+				return -ECANCELED;
+			begun = true;
+		}
+		rc = device.rc ? device.rc : rc;
+		done += device.count;
+		at = (at + device.count) % host->port_count;
 	}
 	return rc;
+}
+
+/* Those that hung in an earlier sweep come last; at least one is tried. */
+static int read_hung_devices(struct host_input *c, int class_fd,
+			     struct allowance *time)
+{
+	const struct ibs_host *host = &c->host;
+	struct device device;
+	bool begun = false;
+	int rc = 0;
+
+	for (uint32_t at = 0; at < host->port_count; at += device.count) {
+		device = device_at(host, at, class_fd);
+		if (!device.hung || device.swept)
+			continue;
+		if (is_late(c, time) && begun) {
+			note_outcome(c, &device, -EBUSY);
+			continue;
+		}
+
+		int outcome = read_device(c, &device, time);
+
+		if (outcome == -ECANCELED)
+			return outcome;
+		begun |= outcome != -EBUSY;
+		rc = device.rc ? device.rc : rc;
+	}
+	return rc;
+}
+
+static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
+			struct ibs_error *err)
+{
+	struct allowance time = { timeout_ns,
+				  ibs_time_ns(c->context) + timeout_ns,
+				  timeout_ns };
+	int rc = read_sound_devices(c, class_fd, &time);
+	int later_rc =
+		rc == -ECANCELED ? rc : read_hung_devices(c, class_fd, &time);
+
+	if (later_rc == -ECANCELED)
+		return ibs_fail(err, ECANCELED, "asked to stop");
+	return rc || later_rc ? ibs_fail_memory(err) : 0;
+}
+
+/* A sysfs of another network namespace has the ports without their counters. */
+static void tell_no_counters(struct host_input *c)
+{
+	bool lacking = false;
+
+	for (uint32_t i = 0; i < c->host.port_count; i++) {
+		const struct ibs_hca *hca = c->host.ports[i];
+
+		if (hca->counters.exists || hca->counters_ext.exists ||
+		    hca->hw_counters.exists)
+			return;
+		lacking |= hca->reachable && hca->infiniband;
+	}
+	if (lacking)
+		ibs_log_once(c->context->hooks, &c->no_counters,
+			     IBS_LOG_WARNING,
+			     "no port has counters in this sysfs, as in a "
+			     "container with its own network namespace: mount "
+			     "the host's /sys, and set the sysfs root to it");
 }
 
 static void tell_vacancy(struct host_input *c)
@@ -112,11 +269,13 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		ibs_sysfs_forget_port(host->ports[i]);
 		host->ports[i]->swept = host->ports[i]->gone;
+		if (host->ports[i]->left_ns)
+			host->ports[i]->hung_sweeps = 0;
 	}
 	if (fd >= 0) {
 		int read_rc = read_devices(c, fd, timeout_ns, err);
 
-		close(fd);
+		ibs_sysfs_close(fd);
 		rc = read_rc ? read_rc : rc;
 	}
 	if (host->port_count)
@@ -125,6 +284,8 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 		tell_vacancy(c);
 	if (!rc)
 		tell_lack(c);
+	if (!rc && !c->cut_short)
+		tell_no_counters(c);
 	return rc;
 }
 

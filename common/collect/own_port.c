@@ -39,6 +39,9 @@ static int fail_port_down(const struct ibs_own_port *self,
 static int find_port(struct ibs_own_port *self, struct ibs_error *err)
 {
 	const struct ibs_backend *backend = self->context->backend;
+
+	self->local.context = self->context;
+
 	int rc = backend->find_port(backend->self,
 				    self->context->options->device,
 				    &self->local, err);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "source/mad/transport.h"
+#include "source/sysfs/reader.h"
 
 static int64_t clock_ns(void *self, clockid_t clock)
 {
@@ -98,5 +99,7 @@ const struct ibs_backend ibs_system_backend = {
 	.follow_port = follow_port,
 	.refresh_port = refresh_port,
 	.open_port = open_port,
+	.run_job = ibs_reader_run,
+	.end_jobs = ibs_reader_end_all,
 	.children = &children,
 };

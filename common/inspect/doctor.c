@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "collect/system_backend.h"
 #include "source/discovery/helper.h"
 #include "source/mad/transport.h"
 
@@ -74,11 +75,15 @@ static bool try_port(const struct ibs_doctor *doctor,
 bool ibs_doctor_try_host(const struct ibs_doctor *doctor,
 			 const struct ibs_options *options)
 {
-	struct ibs_local_port local;
+	struct ibs_readers readers = { 0 };
+	struct ibs_context context = { options, &(struct ibs_hooks){ 0 },
+				       &ibs_system_backend, &readers };
+	struct ibs_local_port local = { .context = &context };
 	struct ibs_error err;
 	char path[PATH_MAX];
 	bool sound = !ibs_local_port_find(options->device, &local, &err);
 
+	ibs_system_backend.end_jobs(NULL, &readers);
 	if (sound) {
 		say(doctor, "device", OK, "%s:%d", local.gsi.device,
 		    local.gsi.port);

@@ -85,6 +85,14 @@ static const struct ibs_hca *find_stateless(const struct ibs_host *host)
 	return NULL;
 }
 
+static const struct ibs_hca *first_hung(const struct ibs_host *host)
+{
+	for (uint32_t i = 0; host && i < host->port_count; i++)
+		if (host->ports[i]->hung_sweeps)
+			return host->ports[i];
+	return NULL;
+}
+
 /* Whether the sweep may have missed a fault; if so, why. */
 static bool is_incomplete(const struct ibs_report *report,
 			  struct ibs_error *why)
@@ -94,8 +102,14 @@ static bool is_incomplete(const struct ibs_report *report,
 	const char *lacking =
 		report->host ? ibs_host_lacks(report->host, report->options) :
 			       NULL;
+	const struct ibs_hca *hung = first_hung(report->host);
 
-	if (report->effort.cut_short)
+	if (hung)
+		ibs_error_set(
+			why,
+			"%s does not answer: look for firmware errors in dmesg",
+			hung->device);
+	else if (report->effort.cut_short)
 		ibs_error_set(why, "the sweep ran out of time: raise "
 				   "--sweep-timeout");
 	else if (report->options->source == IBS_SOURCE_HOST &&
@@ -151,7 +165,8 @@ enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 	/* That says nothing of the fabric: it is why the status is unknown. */
 	uint32_t blind = was_blind(report);
 
-	if (!rc && host_is_cut_off(report, reason)) {
+	if (!rc && !first_hung(report->host) &&
+	    host_is_cut_off(report, reason)) {
 		status = IBS_STATUS_CRITICAL;
 	} else if (!rc && !is_incomplete(report, reason)) {
 		ibs_error_set(reason, "%s",

@@ -12,7 +12,9 @@
 #include "base/hooks.h"
 #include "model/options.h"
 
+struct ibs_context;
 struct ibs_local_port;
+struct ibs_reader;
 struct ibs_transport;
 
 /* What source/child.h needs of processes. None of these waits. */
@@ -23,6 +25,20 @@ struct ibs_child_ops {
 	/* Whether it has ended. If another reaped it, *@status is unchanged. */
 	bool (*reap)(void *self, pid_t pid, int *status);
 	void (*kill)(void *self, pid_t pid);
+};
+
+/* Reading one card, which may hang. See source/sysfs/reader.h. */
+struct ibs_card_job {
+	const char *device;
+	/* It must log through the @context that it is given. */
+	void (*run)(void *data, const struct ibs_context *context);
+	void *data;
+	int64_t patience_ns; /* with any one read */
+};
+
+/* The backend's, in each handle. Zero-initialise. */
+struct ibs_readers {
+	struct ibs_reader *idle, *left;
 };
 
 struct ibs_backend {
@@ -39,6 +55,16 @@ struct ibs_backend {
 			 struct ibs_transport **transport,
 			 struct ibs_error *err);
 
+	/*
+	 * Returns 0 when the job is done. It is cut off in the middle with
+	 * -ETIME, or with -ECANCELED if asked to stop. While that read lasts,
+	 * no other job for the device starts: -EBUSY.
+	 */
+	int (*run_job)(void *self, const struct ibs_context *context,
+		       const struct ibs_card_job *job);
+	/* Waits for no read that hangs. */
+	void (*end_jobs)(void *self, struct ibs_readers *readers);
+
 	const struct ibs_child_ops *children;
 	void *self;
 };
@@ -48,6 +74,7 @@ struct ibs_context {
 	const struct ibs_options *options;
 	const struct ibs_hooks *hooks;
 	const struct ibs_backend *backend;
+	struct ibs_readers *readers;
 };
 
 /* Monotonic. */
@@ -63,6 +90,12 @@ static inline int64_t ibs_epoch_ns(const struct ibs_context *context)
 	return context->backend->clock_ns(context->backend->self,
 					  CLOCK_REALTIME) -
 	       ibs_time_ns(context);
+}
+
+static inline int ibs_run_job(const struct ibs_context *context,
+			      const struct ibs_card_job *job)
+{
+	return context->backend->run_job(context->backend->self, context, job);
 }
 
 static inline void ibs_sleep_ms(const struct ibs_context *context, int ms)

@@ -28,6 +28,8 @@ struct ibs_counter_file {
 	uint8_t role;
 	bool listed, present; /* in this sweep: it exists; it gave a number */
 	bool told;	      /* its trouble is in the log */
+	/* Reads in a row that the driver refused, and sweeps left to wait. */
+	uint8_t refusals, rest;
 	uint64_t raw;
 
 	/* The account of analysis/ledger/driver_counters.h. */
@@ -44,6 +46,7 @@ struct ibs_counter_folder {
 	struct ibs_counter_file *files; /* by file name */
 	uint32_t count, capacity;
 	bool exists, told;
+	uint8_t link_state; /* at the latest reading */
 	int64_t read_ns;
 };
 
@@ -122,7 +125,9 @@ struct ibs_hca {
 	unsigned port;
 	bool swept;	/* this sweep came to it before its deadline */
 	bool reachable; /* and found its state or a counter */
-	bool gone;	/* from sysfs, and it is expected up */
+	/* For how many sweeps in a row a read of its device has hung. */
+	uint32_t hung_sweeps;
+	bool gone; /* from sysfs, and it is expected up */
 	/* When it left sysfs, or 0. Unless it is gone, it is just unknown. */
 	int64_t left_ns;
 	bool renamed;	     /* in this sweep */

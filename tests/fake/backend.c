@@ -1,4 +1,5 @@
 /* The fake as the core sees it. Its only child is the discovery helper. */
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -123,6 +124,33 @@ static void kill_helper(void *self, pid_t pid)
 
 static const struct ibs_child_ops children = { spawn, reap, kill_helper };
 
+/* A hung card costs the job's patience once, and nothing while that lasts. */
+static int run_job(void *self, const struct ibs_context *context,
+		   const struct ibs_card_job *job)
+{
+	(void)self;
+	for (unsigned i = 0; i < fake->hung_count; i++) {
+		struct fake_hung_card *card = &fake->hung[i];
+
+		if (strcmp(card->name, job->device) != 0)
+			continue;
+		if (card->being_read)
+			return -EBUSY;
+		card->being_read = true;
+		fake_wait_ns(job->patience_ns);
+		return -ETIME;
+	}
+	job->run(job->data, context);
+	return 0;
+}
+
+static void end_jobs(void *self, struct ibs_readers *readers)
+{
+	(void)self, (void)readers;
+	for (unsigned i = 0; i < fake->hung_count; i++)
+		fake->hung[i].being_read = false;
+}
+
 const struct ibs_backend fake_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
@@ -130,5 +158,7 @@ const struct ibs_backend fake_backend = {
 	.follow_port = follow_port,
 	.refresh_port = refresh_port,
 	.open_port = open_port,
+	.run_job = run_job,
+	.end_jobs = end_jobs,
 	.children = &children,
 };

@@ -65,6 +65,12 @@ struct fake_fabric {
 	int64_t smps_left_ns[8]; /* when those of closed descriptors end */
 	enum fake_helper helper;
 	int64_t discovery_ns;
+
+	struct fake_hung_card {
+		char name[32];
+		bool being_read;
+	} hung[64];
+	unsigned hung_count;
 };
 
 extern struct fake_fabric *fake;

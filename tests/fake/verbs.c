@@ -560,6 +560,26 @@ static void do_rename_card(void)
 	fake_rename_card(name, word());
 }
 
+static void do_hang(void)
+{
+	if (fake->hung_count == IBS_ARRAY_SIZE(fake->hung))
+		fake_die("too many hung cards");
+
+	struct fake_hung_card *card = &fake->hung[fake->hung_count++];
+
+	snprintf(card->name, sizeof(card->name), "%s", word());
+	card->being_read = false;
+}
+
+static void do_resume(void)
+{
+	const char *name = word();
+
+	for (unsigned i = 0; i < fake->hung_count; i++)
+		if (!strcmp(fake->hung[i].name, name))
+			fake->hung[i] = fake->hung[--fake->hung_count];
+}
+
 static void do_sysfs(void)
 {
 	char path[PATH_MAX];
@@ -654,6 +674,9 @@ static const struct {
 	{ "plug DEVICE ADDRESS/...", do_plug },
 	{ "rename-card DEVICE NAME", do_rename_card },
 	{ "sysfs DEVICE/PATH [TEXT...]", do_sysfs },
+	/* Its firmware: no read of its files returns. */
+	{ "hang DEVICE", do_hang },
+	{ "resume DEVICE", do_resume },
 };
 
 void fake_do(const char *format, ...)

@@ -36,7 +36,7 @@ def opened(tree, tmp_path, *options):
     """The paths that a run opens within the tree, in order."""
     log = tmp_path / "strace"
     subprocess.run(
-        ["strace", "-y", "-e", "trace=openat", "-o", log,
+        ["strace", "-fy", "-e", "trace=openat", "-o", log,
          program("ibsweep-execd"), "--sysfs-root", tree.root, "--once",
          *options], check=True, stdout=subprocess.DEVNULL, timeout=60,
         env=environment(ASAN_OPTIONS="detect_leaks=0"))

@@ -18,6 +18,7 @@ logic_tests += tests/logic/test_host_pcie.c
 logic_tests += tests/logic/test_host_ports.c
 logic_tests += tests/logic/test_host_rates.c
 logic_tests += tests/logic/test_impossible.c
+logic_tests += tests/logic/test_host_hangs.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_managers.c

@@ -17,6 +17,7 @@
 
 #include "allocator.h"
 #include "base/clock.h"
+#include "collect/system_backend.h"
 #include "ibsweep.h"
 #include "model/fabric.h"
 
@@ -49,8 +50,18 @@ static bool succeeded(struct run *run, int rc)
 	return rc >= 0;
 }
 
+/* The allocator watches only this thread. */
+static int run_here(void *self, const struct ibs_context *context,
+		    const struct ibs_card_job *job)
+{
+	(void)self;
+	job->run(job->data, context);
+	return 0;
+}
+
 static bool start(struct run *run, char **argv)
 {
+	static struct ibs_backend backend;
 	const struct ibs_option_set sets[] = {
 		{ ibs_option_table, &run->options },
 		{ NULL },
@@ -60,7 +71,9 @@ static bool start(struct run *run, char **argv)
 		return false;
 	if (!succeeded(run, ibs_argv_parse(sets, argv, NULL, &run->err)))
 		return false;
-	if (!succeeded(run, ibs_open(&run->ibs, &run->options, NULL, NULL,
+	backend = ibs_system_backend;
+	backend.run_job = run_here;
+	if (!succeeded(run, ibs_open(&run->ibs, &run->options, NULL, &backend,
 				     &run->err)))
 		return false;
 	succeeded(run, ibs_prepare(run->ibs, -1, &run->err));

@@ -21,6 +21,8 @@ tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_cabling
 unit_tests += tests/unit/test_shape
 unit_tests += tests/unit/test_sysfs
+unit_tests += tests/unit/test_reader
+tests_unit_test_reader_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=read,--wrap=__read_chk
 
 if WITH_CMOCKA
 check_PROGRAMS += $(unit_tests)

@@ -56,6 +56,21 @@ static void judge_rate(const struct ibs_link_context *link)
 			ibs_phrase_link(&claim.subject).text, what.text);
 }
 
+/* One read that was slow is not yet a hung card. */
+static void judge_answers(const struct ibs_link_context *link)
+{
+	struct ibs_claim claim =
+		ibs_link_claim(link, IBS_NODE_UNREACHABLE, IBS_WARNING, 0, 0);
+
+	claim.id.port = claim.subject.place.port = 0;
+	if (link->hca->hung_sweeps >= 2)
+		ibs_store_raise(link->store, &claim,
+				"The card %s does not answer, and reading it "
+				"hangs: look for firmware errors in dmesg, and "
+				"reset the card.",
+				link->hca->device);
+}
+
 static void judge_port(const struct ibs_facts *facts,
 		       struct ibs_finding_store *store,
 		       const struct ibs_hca *hca)
@@ -73,6 +88,7 @@ static void judge_port(const struct ibs_facts *facts,
 	};
 
 	ibs_link_judge(&link);
+	judge_answers(&link);
 	if (ibs_link_works(&hca->end))
 		judge_rate(&link);
 }

@@ -232,7 +232,7 @@ int ibs_local_port_find(const char *wanted, struct ibs_local_port *local,
 
 	if (wanted && ibs_port_wish_parse(wanted, &wish, err))
 		return -EINVAL;
-	ibs_survey_list(&survey);
+	ibs_survey_list(&survey, local->context);
 
 	struct ibs_surveyed_port *port =
 		choose(&survey, wanted ? &wish : NULL, &fitness);
@@ -270,7 +270,7 @@ int ibs_local_port_follow(struct ibs_local_port *local, struct ibs_error *err)
 	struct ibs_port_survey survey;
 	enum fitness fitness;
 
-	ibs_survey_list(&survey);
+	ibs_survey_list(&survey, local->context);
 
 	struct ibs_surveyed_port *port = choose(&survey, &wish, &fitness);
 
@@ -286,7 +286,8 @@ int ibs_local_port_follow(struct ibs_local_port *local, struct ibs_error *err)
 
 int ibs_local_port_refresh(struct ibs_local_port *local)
 {
-	struct ibs_surveyed_port port = { .name = local->gsi };
+	struct ibs_surveyed_port port = { .name = local->gsi,
+					  .context = local->context };
 
 	if (!is_in_place(local) || !ibs_survey_read(&port))
 		return -ENODEV;

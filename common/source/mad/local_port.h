@@ -6,7 +6,10 @@
 
 #include "source/mad/port_name.h"
 
+struct ibs_context;
+
 struct ibs_local_port {
+	const struct ibs_context *context; /* set it first: a card may hang */
 	/* From ConnectX-8 on, SMPs and other MADs use separate devices. */
 	struct ibs_port_name smi, gsi;
 	uint64_t guid;

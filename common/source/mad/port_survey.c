@@ -11,6 +11,7 @@
 #include <infiniband/umad.h>
 
 #include "model/bridge.h"
+#include "source/sysfs/reader.h"
 
 #define CAP_SMI_DISABLED 0x400
 #define PKEY_DEFAULT_FULL 0xffff
@@ -87,7 +88,8 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(a, b);
 }
 
-void ibs_survey_list(struct ibs_port_survey *survey)
+void ibs_survey_list(struct ibs_port_survey *survey,
+		     const struct ibs_context *context)
 {
 	char names[IBS_MAX_LOCAL_PORTS][UMAD_CA_NAME_LEN] = { { 0 } };
 	int count = umad_get_cas_names(names, IBS_MAX_LOCAL_PORTS);
@@ -97,7 +99,8 @@ void ibs_survey_list(struct ibs_port_survey *survey)
 		qsort(names, count, sizeof(names[0]), compare_names);
 	for (int i = 0; i < count; i++)
 		for (int n = 0; n < UMAD_CA_MAX_PORTS; n++) {
-			struct ibs_surveyed_port port = { .name.port = n };
+			struct ibs_surveyed_port port = { .name.port = n,
+							  .context = context };
 
 			memcpy(port.name.device, names[i],
 			       sizeof(port.name.device) - 1);
@@ -129,16 +132,44 @@ static void take_umad_port(struct ibs_surveyed_port *port,
 	}
 }
 
-bool ibs_survey_read(struct ibs_surveyed_port *port)
+static void release(void *from)
 {
+	umad_release_port(from);
+}
+
+static void ask_card(void *data, const struct ibs_context *context)
+{
+	struct ibs_surveyed_port *port = data;
+	struct ibs_port_name name = port->name;
 	umad_port_t from = { 0 };
 
-	if (!port->asked &&
-	    umad_get_port(port->name.device, port->name.port, &from) >= 0) {
-		take_umad_port(port, &from);
-		umad_release_port(&from);
-		port->readable = true;
-	}
+	(void)context;
+	ibs_reader_enter();
+
+	bool answered = umad_get_port(name.device, name.port, &from) >= 0;
+
+	ibs_reader_leave(answered ? release : NULL, &from);
+	if (!answered)
+		return;
+	take_umad_port(port, &from);
+	release(&from);
+	port->readable = true;
+}
+
+/* libibumad reads over a hundred files in one call, so it gets a second. */
+bool ibs_survey_read(struct ibs_surveyed_port *port)
+{
+	const struct ibs_context *context = port->context;
+	struct ibs_card_job job = {
+		port->name.device, ask_card, port,
+		ibs_ns(IBS_MAX(context->options->sweep_timeout_s / 5, 1))
+	};
+
+	if (!port->asked && ibs_run_job(context, &job) == -ETIME)
+		ibs_log(context->hooks, IBS_LOG_WARNING,
+			"%s does not answer, so it cannot sweep the fabric: "
+			"look for firmware errors in dmesg",
+			port->name.device);
 	port->asked = true;
 	return port->readable;
 }

@@ -6,6 +6,7 @@
 #ifndef IBS_MAD_PORT_SURVEY_H
 #define IBS_MAD_PORT_SURVEY_H
 
+#include "model/backend.h"
 #include "source/mad/port_name.h"
 
 #define IBS_MAX_LOCAL_PORTS 256
@@ -19,6 +20,7 @@ struct ibs_port_identity {
 struct ibs_surveyed_port {
 	struct ibs_port_name name;
 	struct ibs_port_identity identity;
+	const struct ibs_context *context;
 
 	/* From ibs_survey_read(). */
 	bool asked, readable;
@@ -37,7 +39,8 @@ bool ibs_port_identify(const struct ibs_port_name *name,
 		       struct ibs_port_identity *identity);
 
 /* Lists all ports in the order of their names. Asks no card. */
-void ibs_survey_list(struct ibs_port_survey *survey);
+void ibs_survey_list(struct ibs_port_survey *survey,
+		     const struct ibs_context *context);
 
 /* Asks the card, unless that has been done. Returns whether it answered. */
 bool ibs_survey_read(struct ibs_surveyed_port *port);

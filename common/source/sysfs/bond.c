@@ -35,7 +35,7 @@ static void list_net(int class_fd, const char *net, const char *folder,
 
 	if (fd >= 0) {
 		ibs_sysfs_list(fd, visit, context);
-		close(fd);
+		ibs_sysfs_close(fd);
 	}
 }
 

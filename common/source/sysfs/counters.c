@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "source/sysfs/value.h"
 
+#define MAX_REFUSALS 7 /* and so a try in every 32nd sweep */
 #define DATA_COUNTERS (IBS_TRAFFIC_COUNTERS & ~IBS_CAST_COUNTERS)
 
 /* Older vendor stacks keep the 64-bit counters in a folder of their own. */
@@ -112,12 +112,44 @@ static int enter(struct pass *pass, int parent_fd, const char *name)
 	return fd;
 }
 
+/* Drivers refuse with any error. These are our own, or about the text. */
+static bool is_refusal(int rc)
+{
+	return rc && rc != -EMFILE && rc != -ENFILE && rc != -ENODATA &&
+	       rc != -EFBIG;
+}
+
+/*
+ * A driver may write a line to the kernel's log for each read that it refuses.
+ * So the tries come 1, 1, 2, 4 and more sweeps apart.
+ */
+static void back_off(struct ibs_counter_file *entry, int rc)
+{
+	entry->refusals =
+		is_refusal(rc) ? IBS_MIN(entry->refusals + 1, MAX_REFUSALS) : 0;
+	entry->rest = (1U << entry->refusals) / 4;
+}
+
+/* Some drivers refuse only while the link is down. */
+static void follow_link(struct ibs_counter_folder *folder, uint8_t state)
+{
+	if (state == IBS_STATE_ACTIVE && folder->link_state != state)
+		for (uint32_t i = 0; i < folder->count; i++)
+			folder->files[i].rest = 0;
+	folder->link_state = state;
+}
+
 static void read_file(struct pass *pass, int fd, struct ibs_counter_file *entry)
 {
 	char text[IBS_SYSFS_TEXT_SIZE];
+
+	if (entry->rest && --entry->rest)
+		return;
+
 	int rc = *entry->name ? ibs_sysfs_read(fd, entry->file, text) :
 				-ENOTUNIQ;
 
+	back_off(entry, rc);
 	entry->present = !rc && !ibs_sysfs_parse_number(text, &entry->raw);
 	if (!entry->present && !entry->told) {
 		ibs_sysfs_note(pass->notes, pass->label, entry->file, rc,
@@ -170,7 +202,7 @@ static int read_driver_folder(struct pass *pass, int parent_fd)
 	if (fd >= 0) {
 		pass->folder->read_ns = ibs_time_ns(pass->context);
 		read_rest(pass, fd, telegraf_names(pass->context->options));
-		close(fd);
+		ibs_sysfs_close(fd);
 	}
 	return pass->rc;
 }
@@ -259,11 +291,14 @@ int ibs_sysfs_read_counters(struct ibs_hca *hca, int port_fd,
 	uint32_t wanted = IBS_BIT(IBS_COUNTER_COUNT) - 1;
 	int fd = enter(&ext, port_fd, ext.label);
 
+	follow_link(ext.folder, hca->end.link.state);
+	follow_link(plain.folder, hca->end.link.state);
+	follow_link(hw.folder, hca->end.link.state);
 	if (options->detail < IBS_DETAIL_FULL)
 		wanted &= ~IBS_CAST_COUNTERS;
 	if (fd >= 0) {
 		read_named(&ext, fd, ext_files, wanted);
-		close(fd);
+		ibs_sysfs_close(fd);
 	}
 
 	uint32_t from_ext = extended(hca);
@@ -275,7 +310,7 @@ int ibs_sysfs_read_counters(struct ibs_hca *hca, int port_fd,
 	else if (fd >= 0)
 		read_named(&plain, fd, ibs_counter_files, wanted & ~from_ext);
 	if (fd >= 0)
-		close(fd);
+		ibs_sysfs_close(fd);
 	hca->end.reading.errors_ns = ibs_time_ns(context);
 	/* With half a listing, a counter might come from the wrong folder. */
 	if (!ext.rc && !plain.rc)

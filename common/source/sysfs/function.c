@@ -29,7 +29,7 @@ static bool has_parent(int device_fd)
 
 	if (fd >= 0) {
 		ibs_sysfs_list(fd, note_single_port, &found);
-		close(fd);
+		ibs_sysfs_close(fd);
 	}
 	return found;
 }

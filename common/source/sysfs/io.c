@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,18 +12,33 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "source/sysfs/reader.h"
 
+#undef close
+
+#define PAGE_BYTES 4096 /* the most that sysfs gives to one read */
 #define BLANKS " \t\r\n"
 
 int ibs_sysfs_open(int dir_fd, const char *name)
 {
 	int fd = openat(dir_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	return fd < 0 ? -errno : fd;
+	if (fd < 0)
+		return -errno;
+	if (ibs_reader_hold(fd))
+		return fd;
+	close(fd);
+	return -EMFILE;
+}
+
+void ibs_sysfs_close(int fd)
+{
+	ibs_reader_drop(fd);
+	close(fd);
 }
 
 /* sysfs gives a whole value to the first read, so there is no second. */
-int ibs_sysfs_read_bytes(int dir_fd, const char *name, void *bytes, size_t size)
+static int read_once(int dir_fd, const char *name, void *bytes, size_t size)
 {
 	int fd = openat(dir_fd, name,
 			O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -40,6 +56,23 @@ int ibs_sysfs_read_bytes(int dir_fd, const char *name, void *bytes, size_t size)
 	if (length < 0)
 		return code ? -code : -EIO;
 	return (int)length;
+}
+
+/* The read may outlast its arguments, so it works on copies. */
+int ibs_sysfs_read_bytes(int dir_fd, const char *name, void *bytes, size_t size)
+{
+	char path[PATH_MAX], page[PAGE_BYTES];
+
+	if (!memccpy(path, name, '\0', sizeof(path)))
+		return -ENAMETOOLONG;
+	ibs_reader_enter();
+
+	int length = read_once(dir_fd, path, page, IBS_MIN(size, sizeof(page)));
+
+	ibs_reader_leave(NULL, NULL);
+	if (length > 0)
+		memcpy(bytes, page, (size_t)length);
+	return length;
 }
 
 int ibs_sysfs_read(int dir_fd, const char *name, char text[IBS_SYSFS_TEXT_SIZE])

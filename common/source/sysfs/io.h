@@ -2,12 +2,16 @@
  * Reading sysfs with no allocation, and keeping note of what was wrong. No
  * descriptor outlives a sweep: a host with hundreds of virtual functions has
  * tens of thousands of files, and the descriptors are the target's.
+ *
+ * Reading a file may hang: do it within a job (reader.h). In a job, no read is
+ * sure to return, so hold no memory across one.
  */
 #ifndef IBS_SYSFS_IO_H
 #define IBS_SYSFS_IO_H
 
 #include <stddef.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "base/hooks.h"
 
@@ -15,6 +19,10 @@
 
 /* Returns a descriptor for the folder @name within @dir_fd, or an error. */
 int ibs_sysfs_open(int dir_fd, const char *name);
+void ibs_sysfs_close(int fd);
+
+/* After a plain close(), a reader that was left would close another's file. */
+#define close(fd) use_ibs_sysfs_close_instead
 
 /* Reads a file and trims it. Empty is -ENODATA, too long -EFBIG. */
 int ibs_sysfs_read(int dir_fd, const char *name,

@@ -302,7 +302,7 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 		if (v.port_fd >= 0) {
 			if (read_port(&v, first))
 				rc = -ENOMEM;
-			close(v.port_fd);
+			ibs_sysfs_close(v.port_fd);
 			first = v.hca;
 		} else if (!v.hca->swept) {
 			complain(&v, PORT_FOLDER, v.port_fd, NULL);
@@ -311,7 +311,7 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 			       v.hca->port);
 	}
 	if (device_fd >= 0)
-		close(device_fd);
+		ibs_sysfs_close(device_fd);
 	return rc;
 }
 
@@ -324,4 +324,10 @@ void ibs_sysfs_forget_port(struct ibs_hca *hca)
 	for (int i = 0; i < IBS_PORT_FILE_COUNT; i++)
 		hca->numbers[i] = NAN;
 	ibs_sysfs_forget_counters(hca);
+}
+
+void ibs_sysfs_abandon_port(struct ibs_hca *hca)
+{
+	ibs_sysfs_forget_port(hca);
+	hca->folder_stamp = 0;
 }

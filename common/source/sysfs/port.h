@@ -8,6 +8,9 @@
 /* Makes all that a sweep finds out about @hca unknown. */
 void ibs_sysfs_forget_port(struct ibs_hca *hca);
 
+/* The same after a reading that was cut off; the next one reads all files. */
+void ibs_sysfs_abandon_port(struct ibs_hca *hca);
+
 /*
  * Reads the @count ports of one device, which have been forgotten, from the
  * class folder @class_fd. A bad file costs its own value and is logged once.

@@ -162,7 +162,7 @@ static void list_device(void *context, int class_fd, const char *name,
 			(struct ibs_identity){ .stamp = ibs_sysfs_stamp(fd,
 									"") };
 		rc = ibs_sysfs_list(fd, list_port, scan);
-		close(fd);
+		ibs_sysfs_close(fd);
 	}
 	if (first < scan->count)
 		ibs_sysfs_identify(&scan->identity, class_fd, name);
