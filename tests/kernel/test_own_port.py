@@ -75,6 +75,16 @@ def test_a_lost_card_is_followed_by_its_guid_and_not_its_name(guest):
     guest.run("bed remove host2")
 
 
+def test_a_sweep_does_not_wait_for_its_hung_card(guest):
+    execd = watch(guest)
+    guest.run("bed hang host1")
+    for _ in range(2):
+        sweep = execd.sweep(timeout=20)  # an SMP would take 60 s
+        assert_blind(sweep, "sim0:1 does not answer")
+    guest.run("bed resume host1")
+    execd.until(lambda sweep: whole(sweep) and not active(sweep))
+
+
 def test_link_down_is_not_late_after_a_driver_restart(guest):
     execd = watch(guest)
     guest.run("bed remove host1")

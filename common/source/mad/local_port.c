@@ -245,6 +245,19 @@ int ibs_local_port_find(const char *wanted, struct ibs_local_port *local,
 	return 0;
 }
 
+static int check_firmware(const struct ibs_local_port *local,
+			  struct ibs_error *err)
+{
+	if (!ibs_port_hangs(local->context, &local->gsi))
+		return 0;
+	if (ibs_should_stop(local->context->hooks))
+		return ibs_fail(err, ECANCELED, "stopped");
+	return ibs_fail(err, ENODEV,
+			"the local port %s:%d does not answer, as its firmware "
+			"hangs: look for errors in dmesg, and reset the card",
+			local->gsi.device, local->gsi.port);
+}
+
 static bool is_in_place(struct ibs_local_port *local)
 {
 	struct ibs_port_identity gsi, smi;
@@ -260,7 +273,7 @@ static bool is_in_place(struct ibs_local_port *local)
 int ibs_local_port_follow(struct ibs_local_port *local, struct ibs_error *err)
 {
 	if (is_in_place(local))
-		return 0;
+		return check_firmware(local, err);
 
 	/* Planes share a GUID, so the number of ours counts too. */
 	const struct ibs_port_wish wish = { .name.port = local->smi.port,

@@ -41,7 +41,8 @@ int ibs_local_port_find(const char *wanted, struct ibs_local_port *local,
 
 /*
  * Finds the port with the GUID of @local, whatever it is called now. Unless it
- * has moved, this asks no card. On failure @local stays as it is.
+ * has moved, this costs one firmware command, to see that the card does not
+ * hang: an SMP to it would then block too. On failure @local keeps its names.
  */
 int ibs_local_port_follow(struct ibs_local_port *local, struct ibs_error *err);
 

@@ -18,6 +18,7 @@
 #define PKEY_DEFAULT_LIMITED 0x7fff
 #define TEXT_SIZE 64
 #define VPD_SIZE 4096
+#define LEAST_PATIENCE_S 0.25
 
 /* The hca_type of ConnectX-8 and -9, and of any recent virtual function. */
 #define CONNECTX_8 "MT4131"
@@ -172,6 +173,29 @@ bool ibs_survey_read(struct ibs_surveyed_port *port)
 			port->name.device);
 	port->asked = true;
 	return port->readable;
+}
+
+static void read_state(void *data, const struct ibs_context *context)
+{
+	struct ibs_port_name name = *(struct ibs_port_name *)data;
+	char state[TEXT_SIZE];
+
+	(void)context;
+	ibs_reader_enter();
+	first_line(open_port_file(&name, "state"), state);
+	ibs_reader_leave(NULL, NULL);
+}
+
+bool ibs_port_hangs(const struct ibs_context *context,
+		    const struct ibs_port_name *name)
+{
+	double patience_s = context->options->sweep_timeout_s / 5;
+	struct ibs_port_name copy = *name;
+	struct ibs_card_job job = { name->device, read_state, &copy,
+				    ibs_ns(IBS_MAX(patience_s,
+						   LEAST_PATIENCE_S)) };
+
+	return ibs_run_job(context, &job) != 0;
 }
 
 bool ibs_port_is_bridge(const struct ibs_port_name *name)

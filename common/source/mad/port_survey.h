@@ -45,6 +45,10 @@ void ibs_survey_list(struct ibs_port_survey *survey,
 /* Asks the card, unless that has been done. Returns whether it answered. */
 bool ibs_survey_read(struct ibs_surveyed_port *port);
 
+/* Asks the card for one file, and waits for a fifth of the sweep time-out. */
+bool ibs_port_hangs(const struct ibs_context *context,
+		    const struct ibs_port_name *name);
+
 bool ibs_port_is_bridge(const struct ibs_port_name *name);
 
 /* Whether it is the physical function of a card whose links have planes. */
