@@ -278,7 +278,7 @@ def test_a_sweep_that_cannot_fit_is_paced_and_does_not_delay_the_exit():
     (['NodeNameMap "names"'], "absolute path"),
     ([FABRIC, 'NodeNameMap "/no/map"'], "/no/map"),
     (["<Instance>", "Window 1", "</Instance>"], "takes one name"),
-    (['<Rail "a">', "Window 1", "</Rail>"], "only <Instance>"),
+    (['<Rail "a">', "Window 1", "</Rail>"], "the only block is <Instance>"),
     ([FABRIC] + ['<Instance "a">', "</Instance>"] * 2, 'go by "a"'),
     (['<Instance "a">', "</Instance>", '<Instance "b">', "</Instance>"],
      "reads this host's ports too"),
