@@ -34,9 +34,17 @@ extern const uint8_t ibs_narrow_bits[IBS_COUNTER_COUNT];
 /* No link is faster, nor will be soon. */
 #define IBS_FASTEST_LINK_BPS 1e13
 
-/* Whether an XDR link could count so far in ten years. */
+/* Whether @raw is a count that went below zero, as 2^64-40 is. */
+static inline bool ibs_count_is_negative(uint64_t raw)
+{
+	return raw >> 60 == 0xf;
+}
+
+/* Traffic may fill its 64 bits in time. No link counts 2^60 errors. */
 static inline bool ibs_counter_possible(enum ibs_counter counter, uint64_t raw)
 {
+	if (counter < IBS_FIRST_ERROR)
+		return !ibs_count_is_negative(raw);
 	return !(raw >> (IBS_BIT(counter) & IBS_ERROR_COUNTERS ? 60 : 63));
 }
 

@@ -35,8 +35,6 @@ struct ibs_counter_file {
 	/* The account of analysis/ledger/driver_counters.h. */
 	bool primed;
 	bool sound; /* in this sweep: it is present, and can be true */
-	int64_t read_ns;
-	struct ibs_doubt doubt;
 	struct ibs_tally tally;
 	uint64_t fell_from, credited;
 };

@@ -72,16 +72,16 @@ def test_busy_and_redirect_replies_are_followed(sim, watch):
     assert totals(sweep.port("leaf02", 1)) == REPORTED
 
 
-def test_a_total_past_2_63_is_not_negative_in_collectd(sim):
-    sim.model.set("leaf02", 1, xmit_data=2**61 + 5)
+def test_a_counter_past_2_63_is_not_negative_in_collectd(sim):
+    sim.model.set("leaf02", 1, xmit_packets=2**63 + 5)
     with Collectd(sim, """LoadPlugin ibsweep
             <Plugin ibsweep>
                 Source "fabric"
             </Plugin>""") as collectd:
         sweep = collectd.ready()
     host = f'leaf02_{sim.fabric["leaf02"].guid:#018x}'
-    assert sweep[f"{host}/ib_port_total-1/derive-xmit_bytes"]["values"] \
-        == [20]
+    assert sweep[f"{host}/ib_port_total-1/derive-xmit_packets"]["values"] \
+        == [5]
 
 
 def test_clear_counters_clears_only_narrow_errors_near_their_limit(sim):

@@ -220,15 +220,14 @@ LOGIC_TEST(a_device_that_is_always_busy_gives_no_numbers)
 	assert_has(one("ib_collector"), "ports_read=24 ports_missed=8");
 }
 
-/* Bytes get there in years of traffic; no counter itself does. */
 LOGIC_TEST(a_total_past_2_63_fits_a_signed_integer)
 {
 	fake_do(SMALL_TREE);
 	fake_do("set leaf02 xmit_packets=0x8000000000000005 "
-		"xmit_data=0x2000000000000005");
+		"xmit_data=0x8000000000000005");
 	watch();
 	sweep();
-	assert_has(port_at("leaf02"), "!xmit_packets xmit_bytes=20");
+	assert_has(port_at("leaf02"), "xmit_packets=5 xmit_bytes=20");
 }
 
 LOGIC_TEST(a_4x_xdr_link_is_half_used_at_400_gbit)

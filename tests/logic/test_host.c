@@ -385,11 +385,9 @@ LOGIC_TEST(a_counter_past_63_bits_is_never_negative)
 	fake_do("card mlx5_0");
 	fake_do("sysfs " COUNTERS "port_xmit_packets 9223372036854775813");
 	fake_do("sysfs " PORT "hw_counters/out_of_buffer 9223372036854775814");
-	fake_do("sysfs " PORT "hw_counters/duplicate_request 1");
-	fake_do("sysfs " COUNTERS "port_xmit_data 2305843009213693957");
 	start(HOST);
-	assert_has(next_hca(), "!xmit_packets xmit_bytes=20");
-	assert_int_equal(fields_in(one("ib_hca_hw")), 1);
+	assert_has(next_hca(), "xmit_packets=5");
+	assert_int_equal(integer(one("ib_hca_hw"), "out_of_buffer"), 6);
 }
 
 LOGIC_TEST(a_failed_64_bit_counter_has_no_narrow_stand_in)

@@ -61,39 +61,38 @@ LOGIC_TEST(a_passing_error_value_raises_nothing)
 
 LOGIC_TEST(traffic_goes_on_from_its_last_sound_reading)
 {
-	/* The last would be possible after a minute, were it not a jump. */
-	FOR_CASES (value, MINUS_40, LEAP, "0x200000000000") {
-		build_managed_tree();
-		fake_do("set leaf02 xmit_data=1000");
-		start(DEFAULTS);
-		sweep();
-		fake_do("set leaf02 xmit_data=%s", *value);
-		for (int round = 0; round < 10; round++) {
-			sweeps(1, 20);
-			assert_has(port_at("leaf02"),
-				   "!xmit_bytes !xmit_bps rcv_bps=0");
-			fake_do("add leaf02 xmit_data=1");
-		}
-		fake_do("set leaf02 xmit_data=1500");
-		sweep();
-		assert_has(port_at("leaf02"), "xmit_bytes=6000 !xmit_bps");
-		fake_do("add leaf02 xmit_data=5");
-		sweep();
-		assert_near(port_at("leaf02"), "xmit_bps", 160, 2);
-	}
-}
-
-LOGIC_TEST(a_jump_that_lasts_becomes_the_new_origin)
-{
 	build_managed_tree();
-	fake_do("set leaf02 xmit_packets=1000");
+	fake_do("set leaf02 xmit_data=1000");
 	start(DEFAULTS);
 	sweep();
-	fake_do("set leaf02 xmit_packets=" LEAP);
-	sweeps(12, 60);
-	fake_do("add leaf02 xmit_packets=5");
+	fake_do("set leaf02 xmit_data=" MINUS_40);
+	for (int round = 0; round < 10; round++) {
+		sweeps(1, 20);
+		assert_has(port_at("leaf02"),
+			   "!xmit_bytes !xmit_bps rcv_bps=0");
+		fake_do("add leaf02 xmit_data=1");
+	}
+	fake_do("set leaf02 xmit_data=1500");
 	sweep();
-	assert_has(port_at("leaf02"), "xmit_packets=1005");
+	assert_has(port_at("leaf02"), "xmit_bytes=6000 !xmit_bps");
+	fake_do("add leaf02 xmit_data=5");
+	sweep();
+	assert_near(port_at("leaf02"), "xmit_bps", 160, 2);
+}
+
+LOGIC_TEST(a_jump_of_errors_that_lasts_becomes_the_new_origin)
+{
+	fake_do("card mlx5_0");
+	fake_do("sysfs " FILES "counters/port_rcv_errors 100000");
+	start("--source host");
+	sweep();
+	fake_do("sysfs " FILES "counters/port_rcv_errors %lld", 1LL << 56);
+	sweeps(12, 60);
+	assert_raised(NONE);
+	fake_do("sysfs " FILES "counters/port_rcv_errors %lld",
+		(1LL << 56) + 5);
+	sweep();
+	assert_has(one("ib_hca"), "rcv_errors=100005");
 }
 
 static void write_files(const char *value)
@@ -103,23 +102,21 @@ static void write_files(const char *value)
 	fake_do("sysfs " FILES "hw_counters/out_of_buffer %s", value);
 }
 
-LOGIC_TEST(this_hosts_files_are_doubted_too)
+LOGIC_TEST(this_hosts_files_can_be_impossible_too)
 {
-	FOR_CASES (value, "18446744073709551576", "4503599627370496") {
-		fake_do("card mlx5_0");
-		write_files("7");
-		start("--source host");
-		sweep();
-		write_files(*value);
-		sweeps(2, 1);
-		assert_has(one("ib_hca"), "!rcv_errors !xmit_packets");
-		assert_int_equal(count("ib_hca_hw"), 0);
-		write_files("7");
-		sweep();
-		assert_has(one("ib_hca"), "rcv_errors=7 xmit_packets=7");
-		assert_int_equal(integer(one("ib_hca_hw"), "out_of_buffer"), 7);
-		assert_raised(NONE);
-	}
+	fake_do("card mlx5_0");
+	write_files("7");
+	start("--source host");
+	sweep();
+	write_files("18446744073709551576");
+	sweeps(2, 1);
+	assert_has(one("ib_hca"), "!rcv_errors !xmit_packets");
+	assert_int_equal(count("ib_hca_hw"), 0);
+	write_files("7");
+	sweep();
+	assert_has(one("ib_hca"), "rcv_errors=7 xmit_packets=7");
+	assert_int_equal(integer(one("ib_hca_hw"), "out_of_buffer"), 7);
+	assert_raised(NONE);
 }
 
 LOGIC_TEST(an_impossible_file_does_not_make_a_counter_wide)

@@ -1,9 +1,11 @@
 #include "analysis/ledger/doubt.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define SETTLE_S 600
-#define LEAST_PACKET_BITS 128
+/* Added to the time between readings: some drivers give old values. */
+#define SLACK_S 1
 
 static bool is_within_reach(const struct ibs_step *step, int64_t since_ns)
 {
@@ -12,7 +14,7 @@ static bool is_within_reach(const struct ibs_step *step, int64_t since_ns)
 
 	return (double)rise <=
 	       step->most_per_s *
-		       (ibs_seconds(step->now_ns - since_ns) + step->slack_s);
+		       (ibs_seconds(step->now_ns - since_ns) + SLACK_S);
 }
 
 enum ibs_credence ibs_doubt_update(struct ibs_doubt *doubt,
@@ -38,19 +40,6 @@ enum ibs_credence ibs_doubt_update(struct ibs_doubt *doubt,
 	return IBS_UNSOUND;
 }
 
-/*
- * Traffic is held against the fastest link, as this one may have been faster a
- * moment ago. An error or a tick takes at least the time of a bit.
- */
-static double most_per_s(const struct ibs_end *end, enum ibs_counter counter)
-{
-	if (counter <= IBS_RCV_DATA)
-		return IBS_FASTEST_LINK_BPS / ibs_data_bits(&end->meter, 1);
-	if (counter < IBS_FIRST_ERROR)
-		return IBS_FASTEST_LINK_BPS / LEAST_PACKET_BITS;
-	return end->rate_bps ? (double)end->rate_bps : IBS_FASTEST_LINK_BPS;
-}
-
 static struct ibs_step step_of(const struct ibs_end *end,
 			       enum ibs_counter counter)
 {
@@ -66,8 +55,11 @@ static struct ibs_step step_of(const struct ibs_end *end,
 		.now_ns = traffic ? reading->traffic_ns : reading->errors_ns,
 		.possible =
 			ibs_counter_possible(counter, reading->raw[counter]),
-		.most_per_s = most_per_s(end, counter),
-		.slack_s = traffic ? IBS_TRAFFIC_SLACK_S : IBS_ERROR_SLACK_S,
+		/*
+		 * An error or a tick takes at least the time of a bit. Traffic
+		 * that is too fast raises nothing, and only loses its rate.
+		 */
+		.most_per_s = traffic ? INFINITY : IBS_FASTEST_LINK_BPS,
 	};
 }
 
@@ -96,7 +88,7 @@ uint32_t ibs_doubt_reading(struct ibs_end *end)
 		uint64_t raw = end->reading.raw[counter];
 		bool sound = ibs_counter_possible(counter, raw);
 
-		/* Most counters stand still, and need no second look. */
+		/* Most counters do not move, and need no second look. */
 		if (comparable & IBS_BIT(counter) &&
 		    (end->doubts ||
 		     raw != end->meter.tallies[counter].last_raw))

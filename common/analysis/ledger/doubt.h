@@ -8,14 +8,6 @@
 
 #include "model/end.h"
 
-/*
- * Added to the time between two readings: some drivers give values that are a
- * second old. Traffic too fast for its link gets no rate and raises nothing, so
- * it is given a minute before its total is withheld as well.
- */
-#define IBS_ERROR_SLACK_S 1
-#define IBS_TRAFFIC_SLACK_S 60
-
 enum ibs_credence {
 	IBS_SOUND,
 	IBS_UNSOUND,
@@ -28,7 +20,7 @@ struct ibs_step {
 	uint64_t last, raw;
 	int64_t last_ns, now_ns;
 	bool possible; /* as a value, whatever came before */
-	double most_per_s, slack_s;
+	double most_per_s;
 };
 
 /* Judges the later reading. @doubt carries on from call to call. */
