@@ -107,7 +107,10 @@ struct ibs_hca_track {
 	bool named;		    /* by the expect-up option */
 	bool judged;
 	bool may_be_half;
-	bool best_is_sum; /* the best rate is that of a bond's members */
+	bool outruns_link; /* its best PCIe link has been too slow for it */
+	bool surely_half;  /* it shares more with its lead than a card */
+	uint16_t lid;	   /* the last that it had */
+	bool best_is_sum;  /* the best rate is that of a bond's members */
 	int64_t best_rate_bps;
 };
 

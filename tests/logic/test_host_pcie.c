@@ -112,10 +112,71 @@ LOGIC_TEST(two_ports_that_a_guest_sees_in_two_slots_are_two)
 	finds(NONE);
 }
 
+static void set_both(const char *file_and_value)
+{
+	fake_do("sysfs mlx5_0/%s", file_and_value);
+	fake_do("sysfs mlx5_1/%s", file_and_value);
+}
+
+#define ONE_GID "ports/1/gids/0 fe80:0000:0000:0000:0002:c903:0001:0001"
+
+LOGIC_TEST(two_ports_of_an_x8_card_in_a_guest_are_two)
+{
+	two_functions(2, 0, 8, 8);
+	set_both("ports/1/rate 100 Gb/sec (4X EDR)");
+	judge(HOST "--expect-ports 2");
+	finds(NONE);
+	assert_int_equal(count("ib_hca symbol_errors"), 2);
+}
+
+LOGIC_TEST(devices_that_differ_in_state_or_rate_are_two_ports)
+{
+	two_functions(2, 0, 8, 8);
+	set_both(ONE_GID);
+	fake_do("sysfs mlx5_1/ports/1/rate 50 Gb/sec (1X HDR)");
+	judge(HOST "--expect-width 4");
+	finds("link_degraded warning mlx5_1:1");
+	set_up("mlx5_0", false);
+	judge(HOST "--expect-ports 1");
+	finds(NONE);
+}
+
+LOGIC_TEST(a_named_port_that_only_looks_like_a_half_is_judged)
+{
+	two_functions(2, 0, 8, 8);
+	judge(HOST "--expect-up mlx5_* --critical-ber 1");
+	fake_do("sysfs mlx5_1/ports/1/counters/symbol_error 1");
+	finds("link_errors warning mlx5_1:1");
+}
+
+LOGIC_TEST(a_split_card_is_known_by_any_address_of_its_port)
+{
+	const char *const *signs = LIST(ONE_GID, "ports/1/lid 0x7",
+					"node_guid 0002:c903:0001:0000");
+
+	for (unsigned i = 0; i < 6; i++, new_world()) {
+		two_functions(2, 0, 8, i % 2 ? 16 : 8);
+		set_both(signs[i / 2]);
+		judge(HOST);
+		finds(NONE);
+		assert_int_equal(count("ib_hca symbol_errors"), 1);
+	}
+}
+
+LOGIC_TEST(a_split_card_is_known_by_slots_too_narrow_for_its_port)
+{
+	two_functions(2, 0, 8, 16);
+	set_both("device/../max_link_width 8");
+	judge(HOST);
+	finds(NONE);
+}
+
 LOGIC_TEST(a_split_card_is_sound_until_one_half_is_not)
 {
 	for (unsigned best = 8; best <= 16; best += 8, new_world()) {
 		two_functions(2, 0, 8, best);
+		if (best == 16)
+			set_both(ONE_GID);
 		judge(HOST);
 		assert_findings(NONE);
 		set_lanes("mlx5_1", 4, best);
@@ -134,6 +195,7 @@ LOGIC_TEST(a_split_card_has_one_port)
 	assert_findings("ports_missing warning");
 	assert_int_equal(count("ib_hca xmit_bytes"), 2);
 	assert_has(one("ib_hca symbol_errors"), "device=mlx5_0");
+	set_both(ONE_GID);
 	judge(HOST "--expect-up mlx5_* --critical-ber 1");
 	fake_do("sysfs mlx5_0/ports/1/counters/symbol_error 1");
 	fake_do("sysfs mlx5_1/ports/1/counters/symbol_error 1");

@@ -28,7 +28,11 @@ static void track_rate(struct ibs_hca *hca)
 	track->best_rate_bps = IBS_MAX(track->best_rate_bps, hca->end.rate_bps);
 }
 
-/* A half has something of its own to say only if its port does better. */
+/*
+ * A half has something of its own to say only if its port does better. One that
+ * is named is left to its lead only if that surely is the same port, and is
+ * read.
+ */
 static bool is_judged(const struct ibs_hca *hca)
 {
 	if (hca->track.use != IBS_USE_HALF)
@@ -36,6 +40,8 @@ static bool is_judged(const struct ibs_hca *hca)
 
 	const struct ibs_end_track *lead = &hca->track.lead->end.track;
 
+	if (hca->track.named && (!hca->track.surely_half || !lead->state))
+		return true;
 	return hca->end.track.last_state &&
 	       hca->end.track.last_state < lead->last_state && !lead->flaps;
 }

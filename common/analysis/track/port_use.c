@@ -1,6 +1,7 @@
 #include "analysis/track/port_use.h"
 
 #include "model/bridge.h"
+#include "model/graph.h"
 
 /* The widest link of a card that divides an x16 connector. */
 #define HALF_WIDTH 8
@@ -63,26 +64,69 @@ static enum ibs_port_use use_of(const struct ibs_host *host,
 	return IBS_USE_DATA;
 }
 
-/*
- * The ports of an ordinary card share a system image GUID too, and a guest may
- * see them in different slots. But their one link is wide, and carries a port.
- */
-static bool may_be_half(const struct ibs_hca *hca)
+static bool outruns_link(const struct ibs_hca *hca)
 {
-	return (hca->pcie.width && hca->pcie.width <= HALF_WIDTH) ||
-	       (hca->pcie_max.bps && hca->pcie_max.bps < hca->end.rate_bps);
+	int64_t bps = hca->pcie_max.bps;
+
+	if (hca->path.slot_width == HALF_WIDTH &&
+	    hca->pcie_max.width == 2 * HALF_WIDTH)
+		bps /= 2;
+	return bps && bps < hca->end.rate_bps;
+}
+
+/* A port that is down has neither rate nor LID, so the signs are kept. */
+static void note_signs_of_half(struct ibs_hca *hca)
+{
+	struct ibs_hca_track *track = &hca->track;
+	double lid = hca->numbers[IBS_FILE_LID];
+
+	if (hca->infiniband && lid > 0 && lid <= IBS_MAX_LID)
+		track->lid = (uint16_t)lid;
+	track->outruns_link |= outruns_link(hca);
+	track->may_be_half =
+		track->use == IBS_USE_DATA &&
+		(track->may_be_half || track->outruns_link ||
+		 (hca->pcie.width && hca->pcie.width <= HALF_WIDTH));
 }
 
 /* On each link of a split card, function n is physical port n. */
+static bool same_function(const struct ibs_hca *a, const struct ibs_hca *b)
+{
+	return same_guid(a->card.system_guid, b->card.system_guid) &&
+	       ibs_pci_same_function(a->path.address, b->path.address);
+}
+
+static bool same_address(const struct ibs_hca *a, const struct ibs_hca *b)
+{
+	return same_guid(a->port_guid, b->port_guid) ||
+	       same_guid(a->card.node_guid, b->card.node_guid) ||
+	       (same_function(a, b) && a->track.lid &&
+		a->track.lid == b->track.lid);
+}
+
+static bool differ(int64_t a, int64_t b)
+{
+	return a && b && a != b;
+}
+
+static bool links_agree(const struct ibs_hca *a, const struct ibs_hca *b)
+{
+	return !differ(a->end.link.state, b->end.link.state) &&
+	       !differ(a->end.rate_bps, b->end.rate_bps);
+}
+
+/*
+ * The ports of an ordinary card share a system image GUID too, and a guest may
+ * see them in different slots. But their one link can carry a port.
+ */
 static bool same_port(const struct ibs_hca *a, const struct ibs_hca *b)
 {
 	if (a->port != b->port || a->infiniband != b->infiniband ||
 	    ibs_pci_same_slot(a->path.address, b->path.address))
 		return false;
-	return same_guid(a->port_guid, b->port_guid) ||
-	       same_guid(a->card.node_guid, b->card.node_guid) ||
-	       (same_guid(a->card.system_guid, b->card.system_guid) &&
-		ibs_pci_same_function(a->path.address, b->path.address));
+	return same_address(a, b) ||
+	       (same_function(a, b) && a->track.outruns_link &&
+		b->track.outruns_link && links_agree(a, b));
 }
 
 /* By what outlasts a rename, unless the operator has named one of them. */
@@ -103,11 +147,14 @@ static void find_lead(const struct ibs_host *host, struct ibs_hca *hca)
 		const struct ibs_hca *other = host->ports[i];
 
 		if (other->track.may_be_half && same_port(hca, other) &&
-		    leads(other, hca->track.lead)) {
+		    leads(other, hca->track.lead))
 			hca->track.lead = other;
-			hca->track.use = IBS_USE_HALF;
-		}
 	}
+	/* Halves that disagree are judged apart, but keep both PCIe links. */
+	if (hca->track.lead != hca && links_agree(hca, hca->track.lead))
+		hca->track.use = IBS_USE_HALF;
+	hca->track.surely_half = hca->track.use == IBS_USE_HALF &&
+				 same_address(hca, hca->track.lead);
 }
 
 void ibs_track_port_uses(struct ibs_host *host,
@@ -125,8 +172,7 @@ void ibs_track_port_uses(struct ibs_host *host,
 		track->lead = hca;
 		track->named = ibs_port_matches(&options->expect_up,
 						hca->device, hca->port);
-		track->may_be_half = track->use == IBS_USE_DATA &&
-				     (track->may_be_half || may_be_half(hca));
+		note_signs_of_half(hca);
 		physical[hca->infiniband] |= track->use == IBS_USE_DATA;
 	}
 	for (uint32_t i = 0; i < host->port_count; i++) {
