@@ -109,8 +109,10 @@ struct ibs_hca_track {
 	bool may_be_half;
 	bool outruns_link; /* its best PCIe link has been too slow for it */
 	bool surely_half;  /* it shares more with its lead than a card */
-	uint16_t lid;	   /* the last that it had */
-	bool best_is_sum;  /* the best rate is that of a bond's members */
+	/* If it is named: how many physical ports were, when it had a name. */
+	uint32_t named_peers;
+	uint16_t lid;	  /* the last that it had */
+	bool best_is_sum; /* the best rate is that of a bond's members */
 	int64_t best_rate_bps;
 };
 
@@ -166,6 +168,10 @@ struct ibs_host {
 	struct {
 		int64_t since_ns; /* the first sweep */
 		struct ibs_stuck_waits stuck_waits;
+		/* Ports that were expected up, and lost their names to others.
+		 */
+		uint32_t lost_count;
+		const struct ibs_hca *lost; /* one of them */
 	} track;
 };
 

@@ -113,3 +113,32 @@ LOGIC_TEST(a_card_that_leaves_is_missed_though_another_takes_its_name)
 	finds("ports_missing warning");
 	assert_has(one("ib_hca"), "device=mlx5_0 rcv_packets=202");
 }
+
+LOGIC_TEST(an_expected_card_is_missed_when_the_names_shift_down)
+{
+	for (int way = 0; way < 4; way++, new_world()) {
+		watch_two_cards(
+			true, true,
+			way & 1 ? "--expect-up mlx5_*" :
+				  "--expect-up mlx5_0 --expect-up mlx5_1");
+		fake_do("sysfs mlx5_0");
+		if (way & 2)
+			sweeps(3, 86400);
+		fake_do("rename-card mlx5_1 mlx5_0");
+		finds("ports_missing warning");
+		assert_says("The card that was mlx5_0");
+		add_card("mlx5_1", 3, 0);
+		SWEEP_UNTIL(list_is(ACTIVE, LIST(NONE)));
+	}
+}
+
+LOGIC_TEST(an_expected_card_that_is_replaced_or_renamed_is_not_missed)
+{
+	watch_two_cards(true, true, "--expect-up mlx5_* --include mlx5_*");
+	fake_do("sysfs mlx5_0");
+	add_card("mlx5_0", 3, 0);
+	finds(NONE);
+	fake_do("rename-card mlx5_1 ibp2s0");
+	finds(NONE);
+	finds(NONE);
+}

@@ -14,8 +14,8 @@ static bool is_explained(const struct ibs_hca *hca)
 	return state && state != IBS_STATE_ACTIVE;
 }
 
-void ibs_judge_host_ports(const struct ibs_facts *facts,
-			  struct ibs_finding_store *store)
+static void judge_count(const struct ibs_facts *facts,
+			struct ibs_finding_store *store)
 {
 	const struct ibs_host *host = facts->host;
 	uint32_t expected = (uint32_t)facts->options->expect_ports;
@@ -54,4 +54,21 @@ void ibs_judge_host_ports(const struct ibs_facts *facts,
 			"dmesg.",
 			unread ? "at most " : "", active + unread,
 			ibs_plural(active + unread), expected);
+}
+
+void ibs_judge_host_ports(const struct ibs_facts *facts,
+			  struct ibs_finding_store *store)
+{
+	const struct ibs_host *host = facts->host;
+	struct ibs_claim claim = { IBS_PORTS_MISSING, IBS_WARNING,
+				   .subject.local = true,
+				   .value = host->track.lost_count };
+
+	judge_count(facts, store);
+	if (host->track.lost)
+		ibs_store_raise(store, &claim,
+				"The card that was %s is expected up but has "
+				"vanished, and another has its name: look for "
+				"it in lspci and dmesg.",
+				host->track.lost->device);
 }

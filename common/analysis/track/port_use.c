@@ -157,6 +157,37 @@ static void find_lead(const struct ibs_host *host, struct ibs_hca *hca)
 				 same_address(hca, hca->track.lead);
 }
 
+static bool is_expected_card(const struct ibs_hca *hca)
+{
+	return hca->track.named && !hca->card.is_virtual && !hca->card.is_smi;
+}
+
+/* When a card dies and the driver reloads, the next one takes its name. */
+static void find_lost(struct ibs_host *host)
+{
+	uint32_t named = 0;
+
+	for (uint32_t i = 0; i < host->port_count; i++)
+		named += is_expected_card(host->ports[i]);
+	host->track.lost_count = 0;
+	host->track.lost = NULL;
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count;
+	     i++) {
+		struct ibs_hca *hca = host->ports[i];
+		uint32_t *peers = &hca->track.named_peers;
+
+		if (!hca->displaced) {
+			*peers = is_expected_card(hca) ? named : 0;
+		} else if (*peers <= named || hca->renamed ||
+			   has(host, hca, replacing_bond)) {
+			*peers = 0;
+		} else if (*peers - named > host->track.lost_count) {
+			host->track.lost_count = *peers - named;
+			host->track.lost = hca;
+		}
+	}
+}
+
 void ibs_track_port_uses(struct ibs_host *host,
 			 const struct ibs_options *options)
 {
@@ -185,4 +216,5 @@ void ibs_track_port_uses(struct ibs_host *host,
 		    !physical[hca->infiniband])
 			hca->track.use = IBS_USE_DATA;
 	}
+	find_lost(host);
 }

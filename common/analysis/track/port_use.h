@@ -4,7 +4,7 @@
 
 #include "model/host.h"
 
-/* Sets the use, lead and named of each port's track. */
+/* Sets the use, lead and named of each port's track, and the host's lost. */
 void ibs_track_port_uses(struct ibs_host *host,
 			 const struct ibs_options *options);
 

@@ -307,7 +307,8 @@ static void drop_unlisted(const struct scan *scan, int64_t now_ns)
 						       IBS_LOG_WARNING,
 				"%s:%u has gone from sysfs", hca->device,
 				hca->port);
-		if (hca->listed || !hca->left_ns)
+		if (hca->listed || !hca->left_ns ||
+		    (hca->gone && hca->displaced))
 			hca->left_ns = hca->listed ? 0 : now_ns;
 		hca->gone = !hca->listed && !hca->displaced &&
 			    ibs_port_matches(&scan->options->expect_up,
