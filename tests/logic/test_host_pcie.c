@@ -209,3 +209,12 @@ LOGIC_TEST(a_split_card_has_one_port)
 	judge(HOST "--expect-up mlx5_*");
 	finds("link_down warning mlx5_1:1");
 }
+
+LOGIC_TEST(halves_that_claim_all_lanes_carry_what_their_own_do)
+{
+	two_functions(2, 0, 8, 16);
+	set_both("ports/1/rate 400 Gb/sec (4X NDR)");
+	judge(HOST);
+	finds(FAULT);
+	assert_says("carries 252 of its port's 400");
+}

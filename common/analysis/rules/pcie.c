@@ -35,6 +35,20 @@ static bool starts_device(const struct ibs_host *host, uint32_t index)
 				host->ports[index]->entry) != 0;
 }
 
+/* Each half of a divided connector may claim all of its lanes. */
+static struct ibs_pcie_link best_link(const struct ibs_hca *hca,
+				      unsigned others_width)
+{
+	struct ibs_pcie_link best = hca->pcie_max;
+
+	if (others_width && best.width == FULL_WIDTH &&
+	    IBS_MAX(hca->pcie.width, others_width) == FULL_WIDTH / 2) {
+		best.width /= 2;
+		best.bps /= 2;
+	}
+	return best;
+}
+
 static void add_other_links(struct demand *demand, const struct ibs_host *host,
 			    const struct ibs_hca *hca)
 {
@@ -47,10 +61,10 @@ static void add_other_links(struct demand *demand, const struct ibs_host *host,
 
 		const struct ibs_pcie_link *now =
 			other->pcie.bps ? &other->pcie : &other->pcie_max;
+		struct ibs_pcie_link best = best_link(other, hca->pcie.width);
 
 		demand->others_bps += now->bps;
-		demand->others_best_bps +=
-			IBS_MAX(now->bps, other->pcie_max.bps);
+		demand->others_best_bps += IBS_MAX(now->bps, best.bps);
 		demand->others_width =
 			IBS_MAX(demand->others_width, now->width);
 	}
@@ -130,15 +144,8 @@ static void weigh(struct fault *fault, const struct ibs_hca *hca,
 static struct fault own_link(const struct ibs_hca *hca,
 			     const struct demand *demand)
 {
-	struct fault fault = { .now = hca->pcie, .best = hca->pcie_max };
-
-	/* Each half of a divided connector may claim all of its lanes. */
-	if (demand->others_width && fault.best.width == FULL_WIDTH &&
-	    IBS_MAX(fault.now.width, demand->others_width) == FULL_WIDTH / 2) {
-		fault.best.width /= 2;
-		fault.best.bps /= 2;
-	}
-	return fault;
+	return (struct fault){ .now = hca->pcie,
+			       .best = best_link(hca, demand->others_width) };
 }
 
 static bool is_worse(const struct fault *a, const struct fault *b)
