@@ -204,3 +204,18 @@ LOGIC_TEST(soft_roce_has_packets_and_omni_path_has_flits)
 	assert_has(one("ib_hca device=dev"), "xmit_packets=3 !xmit_bytes");
 	assert_has(one("ib_hca device=hfi1_0"), "rcv_bytes=80");
 }
+
+LOGIC_TEST(a_bond_that_forms_is_expected_in_place_of_its_members)
+{
+	for (int named = 0; named < 2; named++, new_world()) {
+		add_card("mlx5_1", 1, 1);
+		set_ethernet("mlx5_1");
+		judge(named ? HOST "--expect-up mlx5_1" :
+			      HOST "--expect-up mlx5_*");
+		fake_do("sysfs mlx5_1");
+		make_bond("802.3ad 4", "400000");
+		finds(named ? "link_down warning mlx5_1:1" : NONE);
+		sweep();
+		assert_int_equal(count("ib_hca"), 1 + named);
+	}
+}

@@ -157,6 +157,21 @@ static void find_lead(const struct ibs_host *host, struct ibs_hca *hca)
 				 same_address(hca, hca->track.lead);
 }
 
+static bool is_named(const struct ibs_host *host, const struct ibs_hca *hca,
+		     const struct ibs_strings *patterns)
+{
+	/* A bond that is named stands in for its members. */
+	for (uint32_t i = 0;
+	     hca->track.use == IBS_USE_MEMBER && i < host->port_count; i++) {
+		const struct ibs_hca *other = host->ports[i];
+
+		if (replacing_bond(hca, other) &&
+		    ibs_port_matches(patterns, other->device, other->port))
+			return false;
+	}
+	return ibs_port_matches(patterns, hca->device, hca->port);
+}
+
 static bool is_expected_card(const struct ibs_hca *hca)
 {
 	return hca->track.named && !hca->card.is_virtual && !hca->card.is_smi;
@@ -201,8 +216,7 @@ void ibs_track_port_uses(struct ibs_host *host,
 
 		track->use = use_of(host, hca, any_mark);
 		track->lead = hca;
-		track->named = ibs_port_matches(&options->expect_up,
-						hca->device, hca->port);
+		track->named = is_named(host, hca, &options->expect_up);
 		note_signs_of_half(hca);
 		physical[hca->infiniband] |= track->use == IBS_USE_DATA;
 	}

@@ -311,6 +311,8 @@ static void drop_unlisted(const struct scan *scan, int64_t now_ns)
 		    (hca->gone && hca->displaced))
 			hca->left_ns = hca->listed ? 0 : now_ns;
 		hca->gone = !hca->listed && !hca->displaced &&
+			    (hca->track.named ||
+			     hca->track.use != IBS_USE_MEMBER) &&
 			    ibs_port_matches(&scan->options->expect_up,
 					     hca->device, hca->port);
 		if (hca->listed || hca->gone ||
