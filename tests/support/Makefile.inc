@@ -28,6 +28,8 @@ check-local: ibmodel.so
 CLEANFILES += ibmodel.so
 
 EXTRA_DIST += scripts tests/conftest.py tests/integration tests/pytest.ini \
-	tests/golden tests/kernel tests/released tests/support
+	tests/golden tests/kernel tests/released \
+	$(srcdir)/tests/support/*.py $(srcdir)/tests/support/*.supp \
+	$(srcdir)/tests/support/model/*.[ch]
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
