@@ -52,6 +52,7 @@ def test_survey_names_nothing_even_when_it_fails():
         key = "--mkey-file", "secret.key"
         assert sim.lid("secret3") == 31331
         for status, *options in [(0, *key, "--fabric", "secret"),
+                                 (0, "--mkey-file", "/secret", *key),
                                  (2, "--mad-timeout", 0.01),
                                  (2, "--mkey-file", "/secret"),
                                  (2, "--device", "secret0"),

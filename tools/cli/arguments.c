@@ -35,15 +35,13 @@ static void explain_stray(const struct ibs_command *command,
 }
 
 /* The parser may have stopped before it came to the option. */
-static void withhold_error(const char *option, char *const *argv,
-			   struct ibs_error *err)
+bool ibs_is_anonymous(const struct ibs_command *command, char *const *argv)
 {
-	for (; option && *argv; argv++)
-		if (!strncmp(*argv, option, strlen(option)))
-			ibs_error_set(err,
-				      "an option is wrong: run this without %s "
-				      "to see which",
-				      option);
+	for (; command->anonymous && *argv; argv++)
+		if (!strncmp(*argv, command->anonymous,
+			     strlen(command->anonymous)))
+			return true;
+	return false;
 }
 
 static int check_call(const struct ibs_call *call,
@@ -91,8 +89,11 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 		rc = ibs_argv_parse(sets, argv, &call->operands, err);
 	if (call->operands.stray)
 		explain_stray(command, all, *call->operands.stray, err);
-	if (rc)
-		withhold_error(command->anonymous, argv, err);
+	if (rc && ibs_is_anonymous(command, argv))
+		ibs_error_set(
+			err,
+			"an option is wrong: run this without %s to see which",
+			command->anonymous);
 	return rc || call->help ? rc : check_call(call, command, err);
 }
 

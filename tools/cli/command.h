@@ -56,6 +56,9 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 /* Also after a failure. */
 void ibs_call_release(struct ibs_call *call, const struct ibs_command *command);
 
+/* Whether nothing that was typed may be repeated in the output. */
+bool ibs_is_anonymous(const struct ibs_command *command, char *const *argv);
+
 void ibs_command_print_help(const struct ibs_command *command);
 
 #endif

@@ -63,8 +63,9 @@ static enum ibs_status run(const struct ibs_command *command, char *const *argv)
 	} else if (call.help) {
 		ibs_command_print_help(command);
 	} else {
-		ibs_settings_warn_replaced(&call.settings,
-					   &(struct ibs_hooks){ warn });
+		if (!ibs_is_anonymous(command, argv))
+			ibs_settings_warn_replaced(&call.settings,
+						   &(struct ibs_hooks){ warn });
 		status = command->run(&call, call.own);
 	}
 	ibs_call_release(&call, command);
