@@ -293,3 +293,33 @@ LOGIC_TEST(totals_are_the_true_counts_whatever_befalls_the_two_widths)
 		assert_int_equal(count_in(RAISED, "link_flapping"), 0);
 	}
 }
+
+LOGIC_TEST(a_wide_counter_that_is_behind_a_full_one_still_gives_news)
+{
+	FOR_CASES (place, CARD, "leaf02:5") {
+		build_managed_tree();
+		fake_do("connectx7 " CARD);
+		fake_do("set %s rcv_errors=70000", *place);
+		fake_do("clear %s wide rcv_errors", *place);
+		start(DEFAULTS);
+		sweeps(3, 1);
+		fake_do("add %s rcv_errors=5000", *place);
+		sweep();
+		assert_has(port_at(*place), "rcv_errors=70535 saturated=0");
+		assert_int_equal(count_in(ACTIVE, "link_errors critical"), 1);
+	}
+}
+
+LOGIC_TEST(a_switch_port_with_an_impossible_value_is_cross_checked_at_once)
+{
+	FOR_CASES (place, "leaf02:5", "leaf02:6") {
+		build_managed_tree();
+		start(DEFAULTS);
+		sweeps(3, 1);
+		fake_do("set-wide %s rcv_errors=0xffffffffffffff00", *place);
+		sweeps(2, 1);
+		fake_do("add %s rcv_errors=3", *place);
+		sweep();
+		assert_has(port_at(*place), "rcv_errors=3");
+	}
+}

@@ -52,8 +52,12 @@ static uint64_t follow(const struct pair *pair)
 	struct ibs_tally *tally = pair->tally;
 	uint64_t wide_owes = (uint64_t)IBS_MAX(narrow->lead, 0);
 	uint64_t narrow_owes = (uint64_t)IBS_MAX(-narrow->lead, 0);
+	uint64_t wide_rise = rise_from(tally->last_raw, pair->wide);
+	/* Too small to be its debt, and the full register cannot show it. */
+	bool wide_is_news = pair->narrow_full && narrow->last == narrow->raw &&
+			    wide_rise < wide_owes;
 	uint64_t by_wide =
-		beyond(rise_from(tally->last_raw, pair->wide), wide_owes);
+		wide_is_news ? wide_rise : beyond(wide_rise, wide_owes);
 	uint64_t by_narrow =
 		pair->narrow_primed ?
 			beyond(rise_from(narrow->last, narrow->raw),
@@ -68,7 +72,7 @@ static uint64_t follow(const struct pair *pair)
 	tally->last_raw = pair->wide;
 	tally->total += rise;
 	/* One that comes back to life may bring counts of any age. */
-	return pair->was_failing ? by_narrow : rise;
+	return pair->was_failing && !wide_is_news ? by_narrow : rise;
 }
 
 struct ibs_rise ibs_both_widths_update(struct ibs_end *end,

@@ -11,6 +11,7 @@ bool ibs_cross_check_is_due(const struct ibs_scheduler *scheduler,
 			    const struct ibs_target *target, uint32_t port)
 {
 	return ibs_port_needs_narrow(scheduler->fabric, target, port) ||
+	       scheduler->fabric->ports[port]->end.doubts ||
 	       (port + scheduler->sweeps) % ROUND_SWEEPS == 0;
 }
 
