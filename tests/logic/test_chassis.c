@@ -329,3 +329,56 @@ LOGIC_TEST(traffic_of_a_host_is_counted_once)
 		assert_near(one("ib_fabric"), "xmit_bps", 400e9, 4e9);
 	}
 }
+
+LOGIC_TEST(a_dead_asic_hides_no_later_fault_of_its_chassis)
+{
+	judge_tree(4, 0, GRACE);
+	fake_do("unlink spine1/U3");
+	finds("node_unreachable critical spine1/U3");
+	each_plane("unlink leaf3/U#:3");
+	finds("node_unreachable critical spine1/U3",
+	      "link_down critical leaf3/U1:3");
+}
+
+LOGIC_TEST(two_asics_that_are_gone_before_the_start_are_one_finding)
+{
+	FOR_CASES (fault, "silence", "unlink") {
+		build_chassis_tree(4, 0);
+		fake_do("%s leaf2/U2", *fault);
+		fake_do("%s leaf2/U3", *fault);
+		judge("--expect-width 4");
+		finds("node_unreachable critical leaf2/U1");
+		assert_says("only 2 of its 4 ASICs");
+	}
+}
+
+LOGIC_TEST(hung_asics_that_no_name_gives_away_are_still_reported)
+{
+	build_chassis_tree(4, 0);
+	each_plane("describe leaf2/U# leaf2");
+	fake_do("silence leaf2/U3");
+	fake_do("silence leaf2/U4");
+	judge("");
+	assert_true(count_in(ACTIVE, "node_unreachable") > 0);
+}
+
+LOGIC_TEST(a_plan_without_port_guids_keeps_a_lost_plane_in_its_cable)
+{
+	build_chassis_tree(4, 0);
+	fake_do("save plan");
+	fake_do("unlink host4:3");
+	judge("--expected-topology plan");
+	finds("link_degraded warning leaf2/U1:2");
+	assert_tree(4);
+}
+
+LOGIC_TEST(the_planes_of_a_starting_host_need_not_come_up_together)
+{
+	judge_tree(4, 0, GRACE);
+	fake_do("unlink host4");
+	finds("link_down warning leaf2/U1:2");
+	fake_do("relink host4:1");
+	sweeps(10, 1);
+	fake_do("relink host4");
+	ends_with_only("link_down warning leaf2/U1:2");
+}

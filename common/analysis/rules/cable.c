@@ -166,7 +166,9 @@ static void judge_losses(const struct tally *tally)
 	bool works = false, lost = false;
 
 	for (unsigned i = 0; i < tally->active_count; i++) {
-		works |= has_settled(tally->active[i], false);
+		/* The planes of a port that starts need not come up together.
+		 */
+		works |= has_settled(tally->active[i], true);
 		lost |= lacking && has_settled(tally->active[i], true);
 	}
 	for (unsigned i = 0; i < tally->lost_count; i++)

@@ -25,8 +25,10 @@ static bool is_starting(const struct ibs_facts *facts, uint32_t port)
 	if (!ibs_is_asic(fabric->planes, node))
 		return ibs_within_grace(
 			facts, ibs_fabric_target(fabric, port)->track.back_ns);
+	/* An ASIC that is still dead is not starting, nor are the others. */
 	IBS_FOR_ASICS (asic, fabric->planes, node)
-		if (ibs_within_grace(facts,
+		if ((asic == node || !fabric->nodes[asic].track.outage) &&
+		    ibs_within_grace(facts,
 				     fabric->targets[fabric->nodes[asic].target]
 					     .track.back_ns))
 			return true;
@@ -42,7 +44,6 @@ static void add_context(struct ibs_link_context *link)
 		fabric->expected ? as_expected(fabric, port) : IBS_NONE;
 
 	link->trunk = ibs_graph_on_switch(graph, peer);
-	link->any_mode = ibs_link_has_any_mode(fabric, port);
 	link->unconfirmed = ibs_link_is_unconfirmed(fabric, port);
 	link->parallel_mode = fabric->ports[port]->track.parallel_mode;
 	if (planned != IBS_NONE &&
@@ -94,6 +95,7 @@ static void describe_link(struct ibs_link_context *link,
 		.fabric = fabric,
 		.ports = { port, peer },
 		.known = peer != IBS_NONE,
+		.any_mode = ibs_link_has_any_mode(fabric, port),
 		.ours = port == graph->local_port || peer == graph->local_port,
 	};
 
@@ -106,8 +108,11 @@ static void judge_cable(const struct ibs_facts *facts,
 {
 	const struct ibs_graph *graph = facts->fabric->graph;
 	const struct ibs_planes *planes = facts->fabric->planes;
-	unsigned built =
-		planes->ports[first].count + planes->ports[first].lacking;
+	const struct ibs_port *own = &graph->ports[first];
+	unsigned built = planes->ports[first].count +
+			 planes->ports[first].lacking +
+			 planes->nodes[own->node].lacking +
+			 planes->nodes[graph->ports[own->peer].node].lacking;
 	struct ibs_link_context links[IBS_MAX_PLANES];
 	unsigned count = 0;
 

@@ -45,6 +45,16 @@ static bool is_stranger(const struct ibs_fabric *fabric, uint32_t port)
 	       end->track.state_sweeps >= SILENT_SWEEPS;
 }
 
+static bool lacks_a_plane(const struct ibs_fabric *fabric, uint32_t port)
+{
+	const struct ibs_planes *planes = fabric->planes;
+	const struct ibs_port *ports = fabric->graph->ports;
+
+	return ibs_is_plane(planes, port) &&
+	       (planes->ports[port].lacking ||
+		planes->nodes[ports[ports[port].peer].node].lacking);
+}
+
 /*
  * With no far end, only the port's number can show a cable. Another plane of it
  * has the finding, or the cable has, or a chassis that lacks an ASIC.
@@ -63,7 +73,7 @@ static bool is_reported_elsewhere(const struct ibs_fabric *fabric,
 		if (twin == port || twin == IBS_NONE)
 			continue;
 		if ((earlier && is_stranger(fabric, twin)) ||
-		    ibs_is_plane(fabric->planes, twin) ||
+		    lacks_a_plane(fabric, twin) ||
 		    ibs_is_ring(fabric->planes, graph, twin))
 			return true;
 	}

@@ -66,6 +66,11 @@ static void order_system(const struct ibs_graph *graph,
 	}
 
 	bool named = (unsigned)__builtin_popcount(units >> 1) == count;
+	bool pair = units == (IBS_BIT(1) | IBS_BIT(2)) ||
+		    units == (IBS_BIT(3) | IBS_BIT(4));
+	/* No switch is built of three, and a Q3400 is built of four. */
+	bool of_four = count > 2 || (named && !pair) ||
+		       strstr(graph->nodes[first].description, ":Q3400");
 
 	for (unsigned i = 0; i < count; i++)
 		nodes[asics[i]] = (struct ibs_plane_member){
@@ -74,8 +79,8 @@ static void order_system(const struct ibs_graph *graph,
 			.count = (uint8_t)count,
 			.number = named ? unit_of(&graph->nodes[asics[i]]) :
 					  (uint8_t)(i + 1),
-			/* No switch is built of three. */
-			.lacking = count == IBS_MAX_PLANES - 1,
+			.lacking =
+				of_four ? (uint8_t)(IBS_MAX_PLANES - count) : 0,
 		};
 }
 

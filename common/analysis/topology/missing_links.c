@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/topology/cabling.h"
+#include "analysis/topology/chassis.h"
 
 static bool is_long_down(const struct ibs_fabric *fabric, uint32_t port,
 			 int64_t limit_ns)
@@ -50,6 +51,18 @@ static int borrow_node(struct ibs_graph *graph, const struct ibs_graph *from,
 				   ibs_graph_add_node(graph, &node, NULL);
 }
 
+/* The port GUID that the planes of a host share, or 0. */
+static uint64_t shared_guid(const struct ibs_graph *graph, uint32_t node)
+{
+	uint32_t first = graph->nodes[node].first_port;
+
+	for (uint32_t i = 0; i < graph->nodes[node].port_count; i++)
+		if (graph->ports[first + i].peer != IBS_NONE &&
+		    ibs_port_shares_guid(graph, first + i))
+			return graph->ports[first + i].address.port_guid;
+	return 0;
+}
+
 static int borrow_cable(struct ibs_graph *graph, const struct ibs_graph *from,
 			const struct loan ends[2], enum ibs_origin origin)
 {
@@ -81,6 +94,9 @@ static int borrow_cable(struct ibs_graph *graph, const struct ibs_graph *from,
 			    ibs_graph_node_of(graph, ports[i])->guid)
 			port->address.port_guid =
 				from->ports[ends[i].port].address.port_guid;
+		if (!port->address.port_guid)
+			port->address.port_guid =
+				shared_guid(graph, port->node);
 		/* The shape counts a cable at the rate that it should have. */
 		if (!ibs_mode_rate_bps(port->link.mode))
 			port->link.mode = from->ports[ends[i].port].link.mode;

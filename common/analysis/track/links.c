@@ -79,9 +79,12 @@ bool ibs_link_has_any_mode(const struct ibs_fabric *fabric, uint32_t port)
 {
 	uint32_t peer = fabric->graph->ports[port].peer;
 
+	/* Without its far end, an ASIC's link may be any part of a cable. */
+	if (peer == IBS_NONE)
+		return ibs_is_asic(fabric->planes,
+				   fabric->graph->ports[port].node);
 	return ibs_is_inner(fabric->planes, port) ||
-	       (peer != IBS_NONE &&
-		ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP);
+	       ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP;
 }
 
 static int track_link(struct ibs_fabric *fabric,
