@@ -10,6 +10,7 @@
 
 #include "analysis/ledger/host_ledger.h"
 #include "analysis/track/track.h"
+#include "source/sysfs/identity.h"
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
 #include "source/sysfs/scan.h"
@@ -19,8 +20,9 @@
 struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
-	uint32_t next_port; /* where a sweep ran out of time */
-	bool cut_short;	    /* the latest did */
+	/* Where a sweep ran out of time: physical devices, and virtual ones. */
+	uint32_t next_port[2];
+	bool cut_short; /* the latest did */
 	struct ibs_latch failure, vacancy, lack, lateness, no_counters;
 	char class_path[PATH_MAX];
 };
@@ -72,6 +74,19 @@ static void read_files(void *data, const struct ibs_context *context)
 					   device->class_fd, context);
 }
 
+/* The functions of a card share its firmware, and each hang costs a thread. */
+static void skip_relatives(const struct ibs_host *host,
+			   const struct ibs_hca *hung)
+{
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca *hca = host->ports[i];
+
+		if (!hca->swept && !hca->left_ns && !hca->hung_sweeps &&
+		    ibs_sysfs_hangs_with(&hung->identity, &hca->identity))
+			hca->skipped = hca->swept = true;
+	}
+}
+
 /* Half a reading is worth nothing: the card may be in the middle of a reset. */
 static void note_outcome(const struct host_input *c,
 			 const struct device *device, int rc)
@@ -111,6 +126,8 @@ static int read_device(const struct host_input *c, struct device *device,
 			 ibs_run_job(c->context, &job);
 
 	note_outcome(c, device, rc);
+	if (rc == -ETIME || rc == -EBUSY)
+		skip_relatives(&c->host, device->ports[0]);
 	return rc;
 }
 
@@ -120,24 +137,26 @@ static bool is_late(const struct host_input *c, struct allowance *time)
 	return time->left_ns < 0;
 }
 
-/* Goes round the devices once, from the one that the last sweep missed. */
-static int read_sound_devices(struct host_input *c, int class_fd,
+/* Goes round one kind of device, from the one that the last sweep missed. */
+static int read_sound_devices(struct host_input *c, int class_fd, bool virtual,
 			      struct allowance *time)
 {
 	const struct ibs_host *host = &c->host;
-	uint32_t at = c->next_port < host->port_count ? c->next_port : 0;
+	uint32_t *next = &c->next_port[virtual];
+	uint32_t at = *next < host->port_count ? *next : 0;
 	bool begun = false;
 	int rc = 0;
 
 	while (at && same_device(host, at - 1, at))
 		at--;
-	c->next_port = 0;
+	*next = 0;
 	for (uint32_t done = 0; done < host->port_count;) {
 		struct device device = device_at(host, at, class_fd);
 
-		if (device.present && !device.hung) {
-			if (begun && is_late(c, time)) {
-				c->next_port = at;
+		if (device.present && !device.hung && !device.swept &&
+		    device.ports[0]->identity.is_virtual == virtual) {
+			if (is_late(c, time) && begun) {
+				*next = at;
 				c->cut_short = true;
 				break;
 			}
@@ -186,13 +205,23 @@ static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
 	struct allowance time = { timeout_ns,
 				  ibs_time_ns(c->context) + timeout_ns,
 				  timeout_ns };
-	int rc = read_sound_devices(c, class_fd, &time);
-	int later_rc =
-		rc == -ECANCELED ? rc : read_hung_devices(c, class_fd, &time);
 
-	if (later_rc == -ECANCELED)
-		return ibs_fail(err, ECANCELED, "asked to stop");
-	return rc || later_rc ? ibs_fail_memory(err) : 0;
+	for (uint32_t i = 0; i < c->host.port_count; i++)
+		if (c->host.ports[i]->hung_sweeps)
+			skip_relatives(&c->host, c->host.ports[i]);
+
+	int rc = 0;
+
+	for (int pass = 0; pass < 3; pass++) {
+		int outcome = pass < 2 ? read_sound_devices(c, class_fd, pass,
+							    &time) :
+					 read_hung_devices(c, class_fd, &time);
+
+		if (outcome == -ECANCELED)
+			return ibs_fail(err, ECANCELED, "asked to stop");
+		rc = outcome ? outcome : rc;
+	}
+	return rc ? ibs_fail_memory(err) : 0;
 }
 
 /* A sysfs of another network namespace has the ports without their counters. */

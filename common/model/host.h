@@ -77,8 +77,10 @@ struct ibs_identity {
 	uint64_t stamp; /* of its folder of ports */
 	uint64_t guid;
 	uint64_t place;	     /* a hash of its path */
+	uint64_t slot;	     /* a hash of its, or its parent's, PCI slot */
 	uint32_t port_count; /* selected or not */
-	bool fresh;	     /* its port has not been read since */
+	bool is_virtual;
+	bool fresh; /* its port has not been read since */
 };
 
 /* The bond under an Ethernet port. */
@@ -130,7 +132,8 @@ struct ibs_hca {
 	bool reachable; /* and found its state or a counter */
 	/* For how many sweeps in a row a read of its device has hung. */
 	uint32_t hung_sweeps;
-	bool gone; /* from sysfs, and it is expected up */
+	bool skipped; /* in this sweep, as another function of its card hangs */
+	bool gone;    /* from sysfs, and it is expected up */
 	/* When it left sysfs, or 0. Unless it is gone, it is just unknown. */
 	int64_t left_ns;
 	bool renamed;	     /* in this sweep */

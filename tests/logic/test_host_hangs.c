@@ -2,10 +2,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "harness.h"
-#include "inspect.h"
+#include "hosts.h"
 
-#define HOST "--source host "
 #define CARDS "sys/class/infiniband/"
 
 static void add_cards(unsigned number)
@@ -75,6 +73,55 @@ LOGIC_TEST(seven_hung_cards_leave_time_for_the_eighth)
 	assert_true(took_s() < 1);
 	assert_has(one("ib_hca reachable=1"), "device=mlx5_7");
 	assert_logged("does not answer", 7);
+}
+
+/* They come before their card by name, and are on another bus. */
+static void add_hung_functions(unsigned number)
+{
+	for (unsigned i = 0; i < number; i++) {
+		char name[16], link[64];
+
+		snprintf(name, sizeof(name), "a%u", i);
+		add_card(name, 16 + i / 8, i % 8);
+		snprintf(link, sizeof(link), CARDS "%s/device/physfn", name);
+		assert_int_equal(
+			symlink("../../0000:00:01.0/0000:01:00.0", link), 0);
+		fake_do("hang %s", name);
+	}
+}
+
+LOGIC_TEST(a_hung_card_is_waited_for_once_whatever_its_functions)
+{
+	add_card("mlx5_0", 1, 0);
+	add_card("mlx5_1", 1, 1);
+	add_card("mlx5_2", 2, 0);
+	add_hung_functions(16);
+	fake_do("hang mlx5_0");
+	fake_do("hang mlx5_1");
+	start(HOST "--sweep-timeout 1");
+	for (int i = 0; i < 3; i++) {
+		sweep();
+		assert_true(took_s() < (i ? 0.01 : 0.5));
+		assert_has(one("ib_hca reachable=1"), "device=mlx5_2");
+		assert_int_equal(count("ib_hca reachable=0"), 18);
+	}
+	assert_logged("does not answer", 1);
+	for (int i = 0; i < 16; i++)
+		fake_do("resume a%d", i);
+	fake_do("resume mlx5_0");
+	fake_do("resume mlx5_1");
+	sweeps(2, 1);
+	assert_int_equal(count("ib_hca reachable=1"), 19);
+}
+
+LOGIC_TEST(hung_virtual_functions_do_not_cost_their_card)
+{
+	add_card("mlx5_0", 1, 0);
+	add_hung_functions(16);
+	start(HOST);
+	sweeps(2, 1);
+	assert_has(one("ib_hca reachable=1"), "device=mlx5_0");
+	assert_logged("does not answer", 1);
 }
 
 /* Each read gives up after a minute, and the next one hangs too. */

@@ -82,8 +82,9 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 			continue;
 		waits.count +=
 			!!(hca->end.meter.saturated & IBS_BIT(IBS_XMIT_WAIT));
-		waits.unread |= (!hca->swept || hca->hung_sweeps) &&
-				ibs_wait_was_stuck(&hca->end.meter);
+		waits.unread |=
+			(!hca->swept || hca->hung_sweeps || hca->skipped) &&
+			ibs_wait_was_stuck(&hca->end.meter);
 	}
 	host->track.stuck_waits = waits;
 	if (!host->track.since_ns)

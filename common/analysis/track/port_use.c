@@ -32,6 +32,16 @@ static bool marked_function(const struct ibs_hca *hca,
 		same_guid(hca->card.system_guid, other->card.system_guid));
 }
 
+/* For a function that has never been read. */
+static bool bridge_beside(const struct ibs_hca *hca,
+			  const struct ibs_hca *other)
+{
+	return hca->identity.slot &&
+	       hca->identity.slot == other->identity.slot &&
+	       (other->card.bridge_mark ||
+		ibs_is_nvswitch_bridge(other->card.board, NULL, 0));
+}
+
 static bool smi_parent(const struct ibs_hca *hca, const struct ibs_hca *other)
 {
 	return other->identity.port_count == 1 &&
@@ -56,6 +66,8 @@ static enum ibs_port_use use_of(const struct ibs_host *host,
 		return IBS_USE_BRIDGE;
 	if (card->is_virtual)
 		return IBS_USE_VIRTUAL;
+	if (!*card->board && !hca->reachable && has(host, hca, bridge_beside))
+		return IBS_USE_BRIDGE;
 	if (hca->infiniband && hca->identity.port_count > 1 &&
 	    (card->is_smi || has(host, hca, smi_parent)))
 		return IBS_USE_PLANE;
@@ -227,7 +239,8 @@ void ibs_track_port_uses(struct ibs_host *host,
 			find_lead(host, hca);
 		/* A guest or a container has nothing else of that kind. */
 		if (hca->track.use == IBS_USE_VIRTUAL &&
-		    !physical[hca->infiniband])
+		    !physical[hca->infiniband] &&
+		    (*hca->link_layer || !physical[true]))
 			hca->track.use = IBS_USE_DATA;
 	}
 	find_lost(host);

@@ -25,6 +25,21 @@ void ibs_sysfs_locate(int class_fd, const char *entry,
 		*path = '\0';
 }
 
+/* Of the last PCI address in @path, without its function; or 0. */
+static uint64_t slot_of(char *path)
+{
+	char *colon = strrchr(path, ':');
+	char *dot = colon ? colon + strcspn(colon, "./") : NULL;
+
+	if (!dot || *dot != '.')
+		return 0;
+	*dot = '\0';
+
+	const char *slash = strrchr(path, '/');
+
+	return ibs_text_hash(slash ? slash + 1 : path);
+}
+
 void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 			const char *entry)
 {
@@ -36,7 +51,14 @@ void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 		ibs_sysfs_parse_groups(text, &identity->guid, 1);
 	ibs_sysfs_locate(class_fd, entry, path);
 	identity->place = *path ? ibs_text_hash(path) : 0;
+	identity->slot = slot_of(path);
 	identity->fresh = true;
+	snprintf(text, sizeof(text), "%s/device/sfnum", entry);
+	identity->is_virtual = ibs_sysfs_stamp(class_fd, text);
+	snprintf(text, sizeof(text), "%s/device/physfn", entry);
+	identity->is_virtual |= ibs_sysfs_stamp(class_fd, text) != 0;
+	if (!ibs_sysfs_read_link(class_fd, text, path, sizeof(path)))
+		identity->slot = slot_of(path);
 }
 
 unsigned ibs_sysfs_likeness(const struct ibs_hca *known,

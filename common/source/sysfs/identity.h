@@ -21,4 +21,12 @@ void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 unsigned ibs_sysfs_likeness(const struct ibs_hca *known,
 			    const struct ibs_hca *arrival);
 
+/* Whether @other would hang too. A virtual function can hang alone. */
+static inline bool ibs_sysfs_hangs_with(const struct ibs_identity *hung,
+					const struct ibs_identity *other)
+{
+	return hung->slot && hung->slot == other->slot &&
+	       (!hung->is_virtual || other->is_virtual);
+}
+
 #endif

@@ -317,7 +317,7 @@ int ibs_sysfs_read_device(struct ibs_hca *const *ports, uint32_t count,
 
 void ibs_sysfs_forget_port(struct ibs_hca *hca)
 {
-	hca->swept = hca->reachable = false;
+	hca->swept = hca->reachable = hca->skipped = false;
 	hca->end.link = (struct ibs_link){ 0 };
 	hca->end.rate_bps = 0;
 	hca->pcie = (struct ibs_pcie_link){ 0 };

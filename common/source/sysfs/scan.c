@@ -166,8 +166,10 @@ static void list_device(void *context, int class_fd, const char *name,
 	}
 	if (first < scan->count)
 		ibs_sysfs_identify(&scan->identity, class_fd, name);
-	for (uint32_t i = first; i < scan->count; i++)
+	for (uint32_t i = first; i < scan->count; i++) {
 		host->ports[i]->identity = scan->identity;
+		host->ports[i]->card.is_virtual = scan->identity.is_virtual;
+	}
 	if (!rc || ibs_sysfs_absent(rc))
 		return;
 
