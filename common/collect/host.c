@@ -120,7 +120,8 @@ static int read_device(const struct host_input *c, struct device *device,
 {
 	int64_t least_ns = IBS_MAX(time->whole_ns / 16, MIN_PATIENCE_NS);
 	struct ibs_card_job job = { device->ports[0]->entry, read_files, device,
-				    IBS_MAX(time->left_ns / 5, least_ns) };
+				    IBS_MAX(time->left_ns / 5, least_ns),
+				    device->ports[0]->identity.stamp };
 	int rc = ibs_should_stop(c->context->hooks) ?
 			 -ECANCELED :
 			 ibs_run_job(c->context, &job);

@@ -34,6 +34,7 @@ struct ibs_card_job {
 	void (*run)(void *data, const struct ibs_context *context);
 	void *data;
 	int64_t patience_ns; /* with any one read */
+	uint64_t stamp;	     /* tells the device better than its name; or 0 */
 };
 
 /* The backend's, in each handle. Zero-initialise. */

@@ -124,6 +124,24 @@ static void signals_and_hooks_stay_with_the_caller(void **state)
 	assert_false(sigismember(&blocked, SIGTERM));
 }
 
+static void a_hang_follows_its_card_to_another_name(void **state)
+{
+	struct card sound = { 0 }, hung = { .can_hang = true };
+	struct ibs_card_job first = { "a", read_card, &hung, IMPATIENT_NS, 1 };
+	struct ibs_card_job second = { "a", read_card, &sound, PATIENT_NS, 2 };
+
+	(void)state;
+	firmware_hung = true;
+	assert_int_equal(ibs_reader_run(NULL, &context, &first), -ETIME);
+	first.device = "b";
+	assert_int_equal(ibs_reader_run(NULL, &context, &first), -EBUSY);
+	assert_int_equal(ibs_reader_run(NULL, &context, &second), 0);
+	assert_int_equal(run("a", &sound, PATIENT_NS), -EBUSY);
+	firmware_hung = false;
+	while (run("a", &sound, PATIENT_NS) == -EBUSY)
+		usleep(1000);
+}
+
 static void each_hung_card_holds_one_reader_until_it_recovers(void **state)
 {
 	struct card sound = { 0 }, hung = { .can_hang = true };
@@ -174,6 +192,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(signals_and_hooks_stay_with_the_caller),
 		CASE(each_hung_card_holds_one_reader_until_it_recovers),
+		CASE(a_hang_follows_its_card_to_another_name),
 		CASE(stopping_and_closing_wait_for_no_read),
 	};
 

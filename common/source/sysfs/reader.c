@@ -21,6 +21,7 @@ struct ibs_reader {
 	pthread_t thread;
 	struct ibs_reader *next;
 	char device[IBS_DEVICE_NAME_SIZE];
+	uint64_t stamp;
 
 	/* The reader's. */
 	jmp_buf way_out;
@@ -191,7 +192,8 @@ static void join(struct ibs_reader *reader)
 }
 
 /* Also frees the readers whose call has come back. */
-static bool is_stuck(struct ibs_readers *readers, const char *device)
+static bool is_stuck(struct ibs_readers *readers,
+		     const struct ibs_card_job *job)
 {
 	bool stuck = false;
 
@@ -206,7 +208,9 @@ static bool is_stuck(struct ibs_readers *readers, const char *device)
 			*at = reader->next;
 			join(reader);
 		} else {
-			stuck |= !strcmp(reader->device, device);
+			stuck |= reader->stamp && job->stamp ?
+					 reader->stamp == job->stamp :
+					 !strcmp(reader->device, job->device);
 			at = &reader->next;
 		}
 	}
@@ -256,7 +260,7 @@ int ibs_reader_run(void *self, const struct ibs_context *context,
 	struct ibs_readers *readers = context->readers;
 
 	(void)self;
-	if (is_stuck(readers, job->device))
+	if (is_stuck(readers, job))
 		return -EBUSY;
 	if (!readers->idle)
 		readers->idle = create();
@@ -280,6 +284,7 @@ int ibs_reader_run(void *self, const struct ibs_context *context,
 	if (rc) {
 		snprintf(reader->device, sizeof(reader->device), "%s",
 			 job->device);
+		reader->stamp = job->stamp;
 		reader->next = readers->left;
 		*readers = (struct ibs_readers){ .left = reader };
 	}
