@@ -200,13 +200,9 @@ static int read_hung_devices(struct host_input *c, int class_fd,
 	return rc;
 }
 
-static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
-			struct ibs_error *err)
+static int read_devices(struct host_input *c, int class_fd,
+			struct allowance *time, struct ibs_error *err)
 {
-	struct allowance time = { timeout_ns,
-				  ibs_time_ns(c->context) + timeout_ns,
-				  timeout_ns };
-
 	for (uint32_t i = 0; i < c->host.port_count; i++)
 		if (c->host.ports[i]->hung_sweeps)
 			skip_relatives(&c->host, c->host.ports[i]);
@@ -214,9 +210,9 @@ static int read_devices(struct host_input *c, int class_fd, int64_t timeout_ns,
 	int rc = 0;
 
 	for (int pass = 0; pass < 3; pass++) {
-		int outcome = pass < 2 ? read_sound_devices(c, class_fd, pass,
-							    &time) :
-					 read_hung_devices(c, class_fd, &time);
+		int outcome =
+			pass < 2 ? read_sound_devices(c, class_fd, pass, time) :
+				   read_hung_devices(c, class_fd, time);
 
 		if (outcome == -ECANCELED)
 			return ibs_fail(err, ECANCELED, "asked to stop");
@@ -290,6 +286,9 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 		     struct ibs_error *err)
 {
 	struct ibs_host *host = &c->host;
+	struct allowance time = { timeout_ns,
+				  ibs_time_ns(c->context) + timeout_ns,
+				  timeout_ns };
 	int fd = ibs_sysfs_open(AT_FDCWD, c->class_path);
 	int rc = fd >= 0 || ibs_sysfs_absent(fd) ?
 			 ibs_sysfs_scan(host, fd, c->context, err) :
@@ -303,7 +302,7 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 			host->ports[i]->hung_sweeps = 0;
 	}
 	if (fd >= 0) {
-		int read_rc = read_devices(c, fd, timeout_ns, err);
+		int read_rc = read_devices(c, fd, &time, err);
 
 		ibs_sysfs_close(fd);
 		rc = read_rc ? read_rc : rc;

@@ -75,6 +75,23 @@ LOGIC_TEST(seven_hung_cards_leave_time_for_the_eighth)
 	assert_logged("does not answer", 7);
 }
 
+LOGIC_TEST(the_guid_of_a_hung_card_is_not_read_at_start_up)
+{
+	char events[256];
+	int watch = inotify_init1(IN_NONBLOCK);
+
+	add_cards(2);
+	fake_do("hang mlx5_0");
+	assert_true(inotify_add_watch(watch, CARDS "mlx5_0/node_guid",
+				      IN_OPEN) >= 0);
+	start(HOST);
+	sweep();
+	assert_int_equal(read(watch, events, sizeof(events)), -1);
+	assert_has(one("ib_hca reachable=1"), "device=mlx5_1");
+	assert_logged("W! mlx5_0 does not answer", 1);
+	close(watch);
+}
+
 /* They come before their card by name, and are on another bus. */
 static void add_hung_functions(unsigned number)
 {

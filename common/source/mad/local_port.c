@@ -37,7 +37,7 @@ static struct ibs_surveyed_port *twin(struct ibs_port_survey *survey,
 static enum fitness fitness_of(struct ibs_port_survey *survey,
 			       struct ibs_surveyed_port *port, bool named)
 {
-	if (!named && ibs_port_is_bridge(&port->name))
+	if (!named && ibs_port_is_bridge(port->context, &port->name))
 		return BRIDGE;
 	if (!ibs_survey_read(port))
 		return UNREADABLE;
@@ -45,7 +45,8 @@ static enum fitness fitness_of(struct ibs_port_survey *survey,
 		return ETHERNET;
 	if (twin(survey, port, true)->smi)
 		return FIT;
-	return ibs_port_has_planes(&port->name) ? NO_SMI_DEVICE : NO_SMI;
+	return ibs_port_has_planes(port->context, &port->name) ? NO_SMI_DEVICE :
+								 NO_SMI;
 }
 
 static bool matches(const struct ibs_port_wish *wish,
@@ -135,7 +136,8 @@ static int fail_unfit(const struct ibs_port_survey *survey,
 				"sweep from another host, or name the bridge "
 				"with the device option",
 				name->device);
-	if (fitness == NO_SMI && ibs_port_is_bridge(name))
+	if (fitness == NO_SMI &&
+	    ibs_port_is_bridge(survey->ports[0].context, name))
 		return ibs_fail(err, ENODEV,
 				"%s:%d is a port of the NVSwitch bridge that "
 				"cannot send subnet management packets: set "
@@ -262,9 +264,11 @@ static bool is_in_place(struct ibs_local_port *local)
 {
 	struct ibs_port_identity gsi, smi;
 
-	if (!ibs_port_identify(&local->gsi, &gsi) || gsi.guid != local->guid ||
+	if (!ibs_port_identify(local->context, &local->gsi, &gsi) ||
+	    gsi.guid != local->guid ||
 	    (ibs_local_port_is_split(local) &&
-	     (!ibs_port_identify(&local->smi, &smi) || smi.guid != gsi.guid)))
+	     (!ibs_port_identify(local->context, &local->smi, &smi) ||
+	      smi.guid != gsi.guid)))
 		return false;
 	local->instance = gsi.instance;
 	return true;

@@ -55,12 +55,6 @@ static char *first_line(int fd, char text[TEXT_SIZE])
 	return text;
 }
 
-static char *device_text(const char *device, const char *file,
-			 char text[TEXT_SIZE])
-{
-	return first_line(open_file(device, file, O_RDONLY), text);
-}
-
 static int open_port_file(const struct ibs_port_name *name, const char *file)
 {
 	char path[TEXT_SIZE];
@@ -69,18 +63,81 @@ static int open_port_file(const struct ibs_port_name *name, const char *file)
 	return open_file(name->device, path, O_RDONLY);
 }
 
-/* GIDs come from the kernel's cache, and a new sysfs file has a new inode. */
-bool ibs_port_identify(const struct ibs_port_name *name,
+/* One file of a device, and what came of reading it. */
+struct file {
+	const char *device, *name;
+	bool opened;
+	uint64_t inode;
+	size_t size;
+	char bytes[VPD_SIZE + 1];
+};
+
+/* The read may outlast @data, so it works on copies. */
+static void read_file(void *data, const struct ibs_context *context)
+{
+	struct file *to = data, file = { to->device, to->name };
+	char device[UMAD_CA_NAME_LEN], name[TEXT_SIZE];
+	struct stat status;
+
+	(void)context;
+	snprintf(device, sizeof(device), "%s", to->device);
+	snprintf(name, sizeof(name), "%s", to->name);
+	ibs_reader_enter();
+
+	int fd = open_file(device, name, O_RDONLY);
+
+	file.opened = fd >= 0;
+	if (file.opened && !fstat(fd, &status))
+		file.inode = status.st_ino;
+	file.size = read_and_close(fd, file.bytes, VPD_SIZE);
+	ibs_reader_leave(NULL, NULL);
+	*to = file;
+}
+
+/* libibumad reads over a hundred files in one call, so each job gets a second.
+ */
+static void ask(const struct ibs_context *context, const char *device,
+		struct ibs_card_job job)
+{
+	job.patience_ns =
+		ibs_ns(IBS_MAX(context->options->sweep_timeout_s / 5, 1));
+	if (ibs_run_job(context, &job) == -ETIME)
+		ibs_log(context->hooks, IBS_LOG_WARNING,
+			"%s does not answer, so it cannot sweep the fabric: "
+			"look for firmware errors in dmesg",
+			device);
+}
+
+/* Returns the first line. It is empty if the card hangs. */
+static const char *fetch(const struct ibs_context *context, const char *device,
+			 const char *name, struct file *file)
+{
+	*file = (struct file){ device, name };
+	ask(context, device, (struct ibs_card_job){ device, read_file, file });
+	file->bytes[strcspn(file->bytes, "\n")] = '\0';
+	return file->bytes;
+}
+
+/*
+ * GIDs come from the kernel's cache, so a card whose firmware hangs still gives
+ * them: their job has a name of its own. A new sysfs file has a new inode.
+ */
+bool ibs_port_identify(const struct ibs_context *context,
+		       const struct ibs_port_name *name,
 		       struct ibs_port_identity *identity)
 {
-	int fd = open_port_file(name, "gids/0");
-	char text[TEXT_SIZE];
-	struct stat file;
+	char path[TEXT_SIZE], job[TEXT_SIZE];
+	struct file file = { name->device, path };
 
-	if (fd < 0)
+	snprintf(path, sizeof(path), "ports/%d/gids/0", name->port);
+	snprintf(job, sizeof(job), "%s/gids", name->device);
+	ask(context, name->device,
+	    (struct ibs_card_job){ job, read_file, &file });
+	if (!file.opened)
 		return false;
-	identity->instance = fstat(fd, &file) ? 0 : file.st_ino;
-	identity->guid = ibs_gid_parse(first_line(fd, text));
+	file.bytes[strcspn(file.bytes, "\n")] = '\0';
+	identity->instance = file.inode;
+	identity->guid = ibs_gid_parse(file.bytes);
 	return true;
 }
 
@@ -106,7 +163,8 @@ void ibs_survey_list(struct ibs_port_survey *survey,
 			memcpy(port.name.device, names[i],
 			       sizeof(port.name.device) - 1);
 			if (survey->count < IBS_MAX_LOCAL_PORTS &&
-			    ibs_port_identify(&port.name, &port.identity))
+			    ibs_port_identify(context, &port.name,
+					      &port.identity))
 				survey->ports[survey->count++] = port;
 		}
 }
@@ -157,20 +215,13 @@ static void ask_card(void *data, const struct ibs_context *context)
 	port->readable = true;
 }
 
-/* libibumad reads over a hundred files in one call, so it gets a second. */
 bool ibs_survey_read(struct ibs_surveyed_port *port)
 {
-	const struct ibs_context *context = port->context;
-	struct ibs_card_job job = {
-		port->name.device, ask_card, port,
-		ibs_ns(IBS_MAX(context->options->sweep_timeout_s / 5, 1))
-	};
+	const char *device = port->name.device;
 
-	if (!port->asked && ibs_run_job(context, &job) == -ETIME)
-		ibs_log(context->hooks, IBS_LOG_WARNING,
-			"%s does not answer, so it cannot sweep the fabric: "
-			"look for firmware errors in dmesg",
-			port->name.device);
+	if (!port->asked)
+		ask(port->context, device,
+		    (struct ibs_card_job){ device, ask_card, port });
 	port->asked = true;
 	return port->readable;
 }
@@ -198,35 +249,39 @@ bool ibs_port_hangs(const struct ibs_context *context,
 	return ibs_run_job(context, &job) != 0;
 }
 
-bool ibs_port_is_bridge(const struct ibs_port_name *name)
+bool ibs_port_is_bridge(const struct ibs_context *context,
+			const struct ibs_port_name *name)
 {
-	char board_id[TEXT_SIZE], vpd[VPD_SIZE];
+	const char *device = name->device;
+	struct file file;
 
 	/* The vital product data is slow to read. */
-	if (ibs_is_nvswitch_bridge(
-		    device_text(name->device, "board_id", board_id), NULL, 0))
+	if (ibs_is_nvswitch_bridge(fetch(context, device, "board_id", &file),
+				   NULL, 0))
 		return true;
-
-	size_t size =
-		read_and_close(open_file(name->device, "device/vpd", O_RDONLY),
-			       vpd, sizeof(vpd));
-
-	return ibs_is_nvswitch_bridge(NULL, vpd, size);
+	file = (struct file){ device, "device/vpd" };
+	ask(context, device, (struct ibs_card_job){ device, read_file, &file });
+	return ibs_is_nvswitch_bridge(NULL, file.bytes, file.size);
 }
 
 /* Inside a virtual machine, a virtual function has no physfn. */
-bool ibs_port_has_planes(const struct ibs_port_name *name)
+bool ibs_port_has_planes(const struct ibs_context *context,
+			 const struct ibs_port_name *name)
 {
 	int fd = open_file(name->device, "device/physfn", O_PATH | O_NOFOLLOW);
-	char type[TEXT_SIZE], rate[TEXT_SIZE];
+	char rate[TEXT_SIZE];
+	struct file file;
 
 	if (fd >= 0) {
 		close(fd);
 		return false;
 	}
-	if (!strcmp(device_text(name->device, "hca_type", type),
-		    VIRTUAL_FUNCTION))
+
+	const char *type = fetch(context, name->device, "hca_type", &file);
+
+	if (!strcmp(type, VIRTUAL_FUNCTION))
 		return false;
+	snprintf(rate, sizeof(rate), "ports/%d/rate", name->port);
 	return !strcmp(type, CONNECTX_8) || !strcmp(type, CONNECTX_9) ||
-	       strstr(first_line(open_port_file(name, "rate"), rate), "XDR");
+	       strstr(fetch(context, name->device, rate, &file), "XDR");
 }

@@ -35,7 +35,8 @@ struct ibs_port_survey {
 };
 
 /* Returns whether the port exists. Asks no card. */
-bool ibs_port_identify(const struct ibs_port_name *name,
+bool ibs_port_identify(const struct ibs_context *context,
+		       const struct ibs_port_name *name,
 		       struct ibs_port_identity *identity);
 
 /* Lists all ports in the order of their names. Asks no card. */
@@ -49,9 +50,11 @@ bool ibs_survey_read(struct ibs_surveyed_port *port);
 bool ibs_port_hangs(const struct ibs_context *context,
 		    const struct ibs_port_name *name);
 
-bool ibs_port_is_bridge(const struct ibs_port_name *name);
+bool ibs_port_is_bridge(const struct ibs_context *context,
+			const struct ibs_port_name *name);
 
 /* Whether it is the physical function of a card whose links have planes. */
-bool ibs_port_has_planes(const struct ibs_port_name *name);
+bool ibs_port_has_planes(const struct ibs_context *context,
+			 const struct ibs_port_name *name);
 
 #endif

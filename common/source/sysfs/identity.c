@@ -7,6 +7,8 @@
 #include "source/sysfs/io.h"
 #include "source/sysfs/value.h"
 
+#define LEAST_PATIENCE_S 0.05
+
 /* A copied tree may have kept only the link named "device". */
 void ibs_sysfs_locate(int class_fd, const char *entry,
 		      char path[IBS_SYSFS_PATH_SIZE])
@@ -45,10 +47,6 @@ void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 {
 	char text[IBS_SYSFS_TEXT_SIZE], path[IBS_SYSFS_PATH_SIZE];
 
-	identity->guid = 0;
-	snprintf(path, sizeof(path), "%s/node_guid", entry);
-	if (!ibs_sysfs_read(class_fd, path, text))
-		ibs_sysfs_parse_groups(text, &identity->guid, 1);
 	ibs_sysfs_locate(class_fd, entry, path);
 	identity->place = *path ? ibs_text_hash(path) : 0;
 	identity->slot = slot_of(path);
@@ -59,6 +57,36 @@ void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 	identity->is_virtual |= ibs_sysfs_stamp(class_fd, text) != 0;
 	if (!ibs_sysfs_read_link(class_fd, text, path, sizeof(path)))
 		identity->slot = slot_of(path);
+}
+
+struct guid_job {
+	int class_fd;
+	const char *entry;
+	uint64_t *guid;
+};
+
+static void read_guid(void *data, const struct ibs_context *context)
+{
+	const struct guid_job *job = data;
+	char text[IBS_SYSFS_TEXT_SIZE], path[IBS_SYSFS_PATH_SIZE];
+
+	(void)context;
+	snprintf(path, sizeof(path), "%s/node_guid", job->entry);
+	if (!ibs_sysfs_read(job->class_fd, path, text))
+		ibs_sysfs_parse_groups(text, job->guid, 1);
+}
+
+int ibs_sysfs_read_guid(struct ibs_identity *identity, int class_fd,
+			const char *entry, const struct ibs_context *context)
+{
+	struct guid_job data = { class_fd, entry, &identity->guid };
+	double patience_s = context->options->sweep_timeout_s / 16;
+	struct ibs_card_job job = {
+		entry, read_guid, &data,
+		ibs_ns(IBS_MAX(patience_s, LEAST_PATIENCE_S)), identity->stamp
+	};
+
+	return ibs_run_job(context, &job);
 }
 
 unsigned ibs_sysfs_likeness(const struct ibs_hca *known,

@@ -2,6 +2,7 @@
 #ifndef IBS_SYSFS_IDENTITY_H
 #define IBS_SYSFS_IDENTITY_H
 
+#include "model/backend.h"
 #include "model/host.h"
 
 #define IBS_SYSFS_PATH_SIZE 512
@@ -13,9 +14,13 @@
 void ibs_sysfs_locate(int class_fd, const char *entry,
 		      char path[IBS_SYSFS_PATH_SIZE]);
 
-/* Reads the GUID and place of @entry. Neither asks the card. */
+/* Finds where @entry is. Reads no file, so it cannot hang. */
 void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
 			const char *entry);
+
+/* Waits for a sixteenth of the sweep time-out. Returns as ibs_run_job(). */
+int ibs_sysfs_read_guid(struct ibs_identity *identity, int class_fd,
+			const char *entry, const struct ibs_context *context);
 
 /* How surely @arrival, which has not been read, is @known; 0 if it is not. */
 unsigned ibs_sysfs_likeness(const struct ibs_hca *known,

@@ -22,8 +22,10 @@ struct scan {
 	const struct ibs_options *options;
 	const struct ibs_hooks *hooks;
 	struct ibs_error *err;
+	const struct ibs_context *context;
 	int rc;
 	uint32_t known, count;
+	bool hung; /* a GUID did, so the rest wait until their cards are read */
 
 	/* The device that is being listed. */
 	const char *entry;
@@ -166,6 +168,9 @@ static void list_device(void *context, int class_fd, const char *name,
 	}
 	if (first < scan->count)
 		ibs_sysfs_identify(&scan->identity, class_fd, name);
+	if (first < scan->count && !scan->hung)
+		scan->hung = ibs_sysfs_read_guid(&scan->identity, class_fd,
+						 name, scan->context) == -ETIME;
 	for (uint32_t i = first; i < scan->count; i++) {
 		host->ports[i]->identity = scan->identity;
 		host->ports[i]->card.is_virtual = scan->identity.is_virtual;
@@ -332,7 +337,8 @@ static void drop_unlisted(const struct scan *scan, int64_t now_ns)
 int ibs_sysfs_scan(struct ibs_host *host, int class_fd,
 		   const struct ibs_context *context, struct ibs_error *err)
 {
-	struct scan scan = { host, context->options, context->hooks, err };
+	struct scan scan = { host, context->options, context->hooks, err,
+			     context };
 	bool leaving = false;
 
 	scan.count = scan.known = host->port_count + host->displaced_count;
