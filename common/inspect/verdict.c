@@ -6,6 +6,8 @@
 struct census {
 	uint32_t ports[2], down[2]; /* data ports: the others, and InfiniBand */
 	uint32_t active, named_inactive;
+	uint32_t unread,
+		unknown; /* unread, and not even the link layer is known */
 };
 
 static struct census take_census(const struct ibs_host *host)
@@ -24,8 +26,17 @@ static struct census take_census(const struct ibs_host *host)
 		census.down[hca->infiniband] +=
 			hca->left_ns || ibs_link_down(&hca->end.link);
 		census.active += active;
+		if (!hca->reachable && !hca->left_ns) {
+			census.unread++;
+			census.unknown += !*hca->link_layer;
+		}
 	}
 	return census;
+}
+
+static bool has_expectations(const struct ibs_options *options)
+{
+	return options->expect_ports || options->expect_up.count;
 }
 
 /* Whether the operator has said which ports matter, and those are active. */
@@ -34,7 +45,7 @@ static bool meets_expectations(const struct ibs_report *report,
 {
 	const struct ibs_options *options = report->options;
 
-	return (options->expect_ports || options->expect_up.count) &&
+	return has_expectations(options) &&
 	       census->active >= (uint32_t)IBS_MAX(options->expect_ports, 1) &&
 	       !census->named_inactive;
 }
@@ -53,7 +64,11 @@ static bool host_is_cut_off(const struct ibs_report *report,
 	if (!census.ports[kind] || census.down[kind] < census.ports[kind] ||
 	    meets_expectations(report, &census))
 		return false;
-	if (census.active)
+	/* A port that hangs may be the one that works. */
+	if (census.unknown ||
+	    (census.unread && has_expectations(report->options)))
+		return false;
+	if (census.active || census.unread)
 		ibs_error_set(why,
 			      "every InfiniBand port of this host is down: "
 			      "check the cables and the switch, or name "
@@ -165,8 +180,7 @@ enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 	/* That says nothing of the fabric: it is why the status is unknown. */
 	uint32_t blind = was_blind(report);
 
-	if (!rc && !first_hung(report->host) &&
-	    host_is_cut_off(report, reason)) {
+	if (!rc && host_is_cut_off(report, reason)) {
 		status = IBS_STATUS_CRITICAL;
 	} else if (!rc && !is_incomplete(report, reason)) {
 		ibs_error_set(reason, "%s",

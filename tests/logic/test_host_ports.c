@@ -206,3 +206,42 @@ LOGIC_TEST(an_empty_description_of_a_card_is_no_warning)
 	assert_has(one("ib_hca"), "!firmware !board");
 	assert_log(NONE);
 }
+
+LOGIC_TEST(only_a_hung_data_port_casts_doubt_on_a_host_that_is_down)
+{
+	static const struct {
+		const char *hung, *options;
+		enum ibs_status status;
+	} cases[] = {
+		{ "mlx5_1", HOST, IBS_STATUS_CRITICAL },
+		{ "roce", HOST, IBS_STATUS_CRITICAL },
+		{ "roce", HOST "--expect-ports 1", IBS_STATUS_UNKNOWN },
+		{ "mlx5_4", HOST, IBS_STATUS_UNKNOWN },
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(cases); i++, new_world()) {
+		gpu_host("MT_0000001121");
+		add_card("roce", 4, 0);
+		set_ethernet("roce");
+		set_up("mlx5_4", false);
+		set_up("mlx5_5", false);
+		judge(cases[i].options);
+		fake_do("hang %s", cases[i].hung);
+		sweep();
+		assert_int_equal(verdict(), cases[i].status);
+	}
+}
+
+LOGIC_TEST(a_card_that_never_answered_may_be_a_data_port_unless_in_a_bridge)
+{
+	for (int bridge = 0; bridge < 2; bridge++, new_world()) {
+		gpu_host("MT_0000001121");
+		set_up("mlx5_4", false);
+		set_up("mlx5_5", false);
+		fake_do("hang mlx5_%d", bridge ? 1 : 5);
+		start(HOST);
+		sweep();
+		assert_int_equal(verdict(), bridge ? IBS_STATUS_CRITICAL :
+						     IBS_STATUS_UNKNOWN);
+	}
+}
