@@ -68,6 +68,7 @@ struct ibs_card {
 	/* A virtual function or subfunction: its errors are the whole port's.
 	 */
 	bool is_virtual;
+	bool is_software; /* it has no hardware, like Soft RoCE */
 	bool is_smi;	  /* its ports are the planes of another device */
 	bool bridge_mark; /* its VPD says that it is an NVSwitch bridge */
 };
@@ -95,11 +96,12 @@ struct ibs_bond {
 /* Only the first is counted, and judged without being named. */
 enum ibs_port_use {
 	IBS_USE_DATA,
-	IBS_USE_BRIDGE,	 /* to the NVSwitches */
-	IBS_USE_PLANE,	 /* of another port */
-	IBS_USE_VIRTUAL, /* beside physical ports */
-	IBS_USE_HALF,	 /* the same port again, on another PCIe link */
-	IBS_USE_MEMBER,	 /* it left sysfs to join a bond */
+	IBS_USE_BRIDGE,	  /* to the NVSwitches */
+	IBS_USE_PLANE,	  /* of another port */
+	IBS_USE_VIRTUAL,  /* beside physical ports */
+	IBS_USE_SOFTWARE, /* beside hardware */
+	IBS_USE_HALF,	  /* the same port again, on another PCIe link */
+	IBS_USE_MEMBER,	  /* it left sysfs to join a bond */
 };
 
 /* Written by analysis/track alone. */

@@ -1,4 +1,6 @@
 /* Which of a host's ports count. */
+#include <unistd.h>
+
 #include "hosts.h"
 #include "ports.h"
 
@@ -244,4 +246,26 @@ LOGIC_TEST(a_card_that_never_answered_may_be_a_data_port_unless_in_a_bridge)
 		assert_int_equal(verdict(), bridge ? IBS_STATUS_CRITICAL :
 						     IBS_STATUS_UNKNOWN);
 	}
+}
+
+LOGIC_TEST(soft_roce_counts_only_where_there_is_no_hardware)
+{
+	const char *entry = "sys/class/infiniband/rxe0";
+
+	fake_do("card rxe0");
+	set_ethernet("rxe0");
+	fake_write("sys/devices/virtual/infiniband/.keep", "");
+	assert_int_equal(rename(entry, "sys/devices/virtual/infiniband/rxe0"),
+			 0);
+	assert_int_equal(
+		symlink("../../devices/virtual/infiniband/rxe0", entry), 0);
+	judge(HOST "--expect-ports 1");
+	assert_findings(NONE);
+	add_card("mlx5_0", 1, 0);
+	set_ethernet("mlx5_0");
+	judge(HOST "--expect-ports 2");
+	assert_findings("ports_missing warning");
+	set_up("mlx5_0", false);
+	judge(HOST);
+	assert_int_equal(verdict(), IBS_STATUS_CRITICAL);
 }

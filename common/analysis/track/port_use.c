@@ -42,6 +42,18 @@ static bool bridge_beside(const struct ibs_hca *hca,
 		ibs_is_nvswitch_bridge(other->card.board, NULL, 0));
 }
 
+/* Soft RoCE and soft iWARP. */
+static bool is_software(const struct ibs_hca *hca)
+{
+	return hca->card.is_software && !hca->infiniband;
+}
+
+static bool is_hardware(const struct ibs_hca *hca, const struct ibs_hca *other)
+{
+	(void)hca;
+	return !is_software(other);
+}
+
 static bool smi_parent(const struct ibs_hca *hca, const struct ibs_hca *other)
 {
 	return other->identity.port_count == 1 &&
@@ -64,6 +76,9 @@ static enum ibs_port_use use_of(const struct ibs_host *host,
 	if (ibs_is_nvswitch_bridge(card->board, NULL, 0) || card->bridge_mark ||
 	    (any_mark && has(host, hca, marked_function)))
 		return IBS_USE_BRIDGE;
+	if (is_software(hca))
+		return has(host, hca, is_hardware) ? IBS_USE_SOFTWARE :
+						     IBS_USE_DATA;
 	if (card->is_virtual)
 		return IBS_USE_VIRTUAL;
 	if (!*card->board && !hca->reachable && has(host, hca, bridge_beside))
