@@ -100,6 +100,27 @@ static const struct ibs_hca *find_stateless(const struct ibs_host *host)
 	return NULL;
 }
 
+/* An active data port that cannot be held to what is expected; or NULL. */
+static const struct ibs_hca *find_rateless(const struct ibs_host *host,
+					   const struct ibs_options *options)
+{
+	bool wants_mode = options->expect_width || options->expect_speed;
+
+	for (uint32_t i = 0; host && i < host->port_count; i++) {
+		const struct ibs_hca *hca = host->ports[i];
+		struct ibs_mode mode = hca->end.link.mode;
+
+		if (hca->track.use != IBS_USE_DATA ||
+		    hca->end.track.state != IBS_STATE_ACTIVE)
+			continue;
+		if ((options->expect_rate_gbps > 0 && !hca->end.rate_bps) ||
+		    (wants_mode && hca->infiniband &&
+		     (!mode.width || !mode.speed)))
+			return hca;
+	}
+	return NULL;
+}
+
 static const struct ibs_hca *first_hung(const struct ibs_host *host)
 {
 	for (uint32_t i = 0; host && i < host->port_count; i++)
@@ -114,6 +135,8 @@ static bool is_incomplete(const struct ibs_report *report,
 {
 	uint32_t missed = ibs_unread_unexplained(report);
 	const struct ibs_hca *stateless = find_stateless(report->host);
+	const struct ibs_hca *rateless =
+		find_rateless(report->host, report->options);
 	const char *lacking =
 		report->host ? ibs_host_lacks(report->host, report->options) :
 			       NULL;
@@ -152,6 +175,11 @@ static bool is_incomplete(const struct ibs_report *report,
 			      "the state of %s port %u could not be read: look "
 			      "for driver errors in dmesg",
 			      stateless->device, stateless->port);
+	else if (rateless)
+		ibs_error_set(why,
+			      "the rate of %s port %u could not be read: look "
+			      "for driver errors in dmesg",
+			      rateless->device, rateless->port);
 	else
 		return false;
 	return true;

@@ -219,3 +219,18 @@ LOGIC_TEST(a_bond_that_forms_is_expected_in_place_of_its_members)
 		assert_int_equal(count("ib_hca"), 1 + named);
 	}
 }
+
+LOGIC_TEST(an_unknown_rate_does_not_meet_an_expectation)
+{
+	fake_do("card mlx5_0");
+	fake_do("sysfs mlx5_0/ports/1/rate");
+	judge(HOST);
+	assert_int_equal(verdict(), IBS_STATUS_OK);
+	for (const char *const *options =
+		     LIST(HOST "--expect-rate 200", HOST "--expect-width 4",
+			  HOST "--expect-speed HDR");
+	     *options; options++) {
+		judge(*options);
+		assert_int_equal(verdict(), IBS_STATUS_UNKNOWN);
+	}
+}
