@@ -269,3 +269,17 @@ LOGIC_TEST(soft_roce_counts_only_where_there_is_no_hardware)
 	judge(HOST);
 	assert_int_equal(verdict(), IBS_STATUS_CRITICAL);
 }
+
+LOGIC_TEST(a_muted_spare_does_not_explain_a_missing_port)
+{
+	fake_do("card a");
+	fake_do("card spare");
+	fake_do("sysfs spare/ports/1/state 2: INIT");
+	for (const char *const *options =
+		     LIST(HOST "--expect-ports 2 --mute @spare",
+			  HOST "--expect-ports 2 --mute port_not_active");
+	     *options; options++) {
+		judge(*options);
+		assert_int_equal(count("ib_finding kind=ports_missing"), 1);
+	}
+}

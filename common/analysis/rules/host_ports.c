@@ -3,15 +3,29 @@
 
 #include "model/host.h"
 
+/* Muting a port that has worked is for repairs, and covers its absence too. */
+static bool is_muted_spare(const struct ibs_finding_store *store,
+			   const struct ibs_hca *hca)
+{
+	struct ibs_finding finding = { .kind = IBS_PORT_NOT_ACTIVE,
+				       .subject.place.port = hca->port };
+
+	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));
+	return !hca->track.named && !hca->track.best_rate_bps &&
+	       ibs_muted(&store->mutes, &finding);
+}
+
 /* Whether a finding on its link says, or soon will, why it is not active. */
-static bool is_explained(const struct ibs_hca *hca)
+static bool is_explained(const struct ibs_finding_store *store,
+			 const struct ibs_hca *hca)
 {
 	const struct ibs_end_track *track = &hca->end.track;
 	unsigned state = track->state ? track->state : track->last_state;
 
 	if (state == IBS_STATE_DOWN)
 		return ibs_hca_is_cabled(hca) || track->flaps;
-	return state && state != IBS_STATE_ACTIVE;
+	return state && state != IBS_STATE_ACTIVE &&
+	       !is_muted_spare(store, hca);
 }
 
 static void judge_count(const struct ibs_facts *facts,
@@ -31,7 +45,7 @@ static void judge_count(const struct ibs_facts *facts,
 		else if (!hca->end.track.state && !hca->left_ns)
 			unread++;
 		else
-			explained += is_explained(hca);
+			explained += is_explained(store, hca);
 	}
 	if (active >= expected)
 		return;
