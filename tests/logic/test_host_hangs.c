@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "hosts.h"
+#include "source/mad/port_survey.h"
 
 #define CARDS "sys/class/infiniband/"
 
@@ -90,6 +91,33 @@ LOGIC_TEST(the_guid_of_a_hung_card_is_not_read_at_start_up)
 	assert_has(one("ib_hca reachable=1"), "device=mlx5_1");
 	assert_logged("W! mlx5_0 does not answer", 1);
 	close(watch);
+}
+
+static int never_return(void *self, const struct ibs_context *context,
+			const struct ibs_card_job *job)
+{
+	(void)context;
+	assert_true(job->patience_ns > 0);
+	++*(unsigned *)self;
+	return -EBUSY;
+}
+
+LOGIC_TEST(each_read_for_the_choice_of_a_local_port_is_bounded)
+{
+	unsigned jobs = 0;
+	const struct ibs_options options = { 0 };
+	const struct ibs_backend backend = { .run_job = never_return,
+					     .self = &jobs };
+	const struct ibs_context context = { &options, NULL, &backend };
+	const struct ibs_port_name name = { "hung", 1 };
+	struct ibs_port_identity identity;
+
+	assert_false(ibs_port_identify(&context, &name, &identity));
+	assert_int_equal(jobs, 1);
+	assert_false(ibs_port_is_bridge(&context, &name));
+	assert_int_equal(jobs, 3);
+	assert_false(ibs_port_has_planes(&context, &name));
+	assert_int_equal(jobs, 5);
 }
 
 /* They come before their card by name, and are on another bus. */
