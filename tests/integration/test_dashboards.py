@@ -244,19 +244,22 @@ def write(influx, lines):
 
 
 def test_the_alert_on_a_collector_without_a_device(sim):
-    def once(fabric):
+    def once(fabric, *options):
         return sim.run(program("ibsweep-execd"), "--once", "--source=all",
-                       "--fabric", fabric, check=False).stdout.replace(
-                           ",fabric=", ",host=a,fabric=")
+                       "--fabric", fabric, *options, check=False
+                       ).stdout.replace(",fabric=", ",host=a,fabric=")
 
     with InfluxDB() as influx:
         give_managers(sim)
         write(influx, [once("sound")])
         sim.local.deny()
-        write(influx, [once("blind")])
+        write(influx, [once("blind"),
+                       once("muted", "--mute", "collector_blind")])
         assert firing(influx, time.time()) == {
-            "critical": [], "warning": [], "quiet": [],
-            "blind": [{"fabric": "blind", "host": "a"}]}
+            "critical": [{"fabric": "blind", "host": "a",
+                          "kind": "collector_blind", "severity": "critical"}],
+            "warning": [], "quiet": [],
+            "blind": [{"fabric": "muted", "host": "a"}]}
 
 
 def test_a_week_of_errors(sim):

@@ -221,10 +221,12 @@ def alerts() -> Json:
                  f"SELECT moving_average(count(sweep_seconds), 4) {collectors}"
                  " GROUP BY time(1m), host, fabric fill(0)", 86400, "lt", 0.1,
                  "Alerting", severity="critical"),
-            # Its own host's ports count as read, but take no MAD.
+            # Its own host's ports count as read, but take no MAD. A critical
+            # finding, such as collector_blind, has paged already.
             {**rule("blind", "InfiniBand collector reads no port",
                     f"{who} runs, but reads no port: see its log.",
-                    f"SELECT max(ports_read) * max(mads) {collectors} "
+                    "SELECT max(ports_read) * max(mads) + "
+                    f"max(findings_critical) {collectors} "
                     "GROUP BY host, fabric", 120, "lt", 1, "OK",
                     severity="critical"), "for": "5m"}]}]}
 
