@@ -69,9 +69,13 @@ def find_object(build: Path, source: Path) -> Path | None:
     return max(found, key=os.path.getmtime) if found else None
 
 
-def symbols(path: Path, which: str) -> list[str]:
-    listing = subprocess.check_output(["nm", "-gP", which, path], text=True)
-    return [line.split()[0] for line in listing.splitlines()]
+def symbols(objects: dict[Path, Path], which: str) -> list[tuple[Path, str]]:
+    """Pairs of a source and a name. One call, as nm is slow to start."""
+    sources = {f"{path}:": source for source, path in objects.items()}
+    listing = subprocess.check_output(["nm", "-gPA", which, *objects.values()],
+                                      text=True) if objects else ""
+    return [(sources[path], name) for path, name in
+            re.findall(r"^(.*:) (\S+) ", listing, re.MULTILINE)]
 
 
 def circles(build: Path) -> Iterator[str]:
@@ -83,12 +87,11 @@ def circles(build: Path) -> Iterator[str]:
             yield f"{source} is not built in {build}"
     # Two programs may use one name, so a name belongs to its top folder.
     owners = {(source.parts[0], name): source
-              for source, path in objects.items()
-              for name in symbols(path, "--defined-only")}
-    uses = {source: {owners[source.parts[0], name]
-                     for name in symbols(path, "--undefined-only")
-                     if (source.parts[0], name) in owners}
-            for source, path in objects.items()}
+              for source, name in symbols(objects, "--defined-only")}
+    uses: dict[Path, set[Path]] = {source: set() for source in objects}
+    for source, name in symbols(objects, "--undefined-only"):
+        if (source.parts[0], name) in owners:
+            uses[source].add(owners[source.parts[0], name])
     while True:
         try:
             graphlib.TopologicalSorter(uses).prepare()

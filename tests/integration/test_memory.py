@@ -64,6 +64,7 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
         done = sim.run(
             starve, "--source", "fabric", "--detail", "full",
             "--detail-sweeps", 1, "--rediscover-min", 0,
+            "--hold", 0,  # a failed first discovery raises collector_blind
             "--node-name-map", tmp_path / "names",
             "--expected-topology", tmp_path / "expected",
             "--mkey-file", tmp_path / "key", timeout=1200)

@@ -69,38 +69,47 @@ def test_telegraf_to_influxdb_and_opensearch(selene):
         assert not telegraf.errors and "overflow" not in telegraf.log
 
 
-# The shipped interval, and one that comes near MaxValuesPerSecond.
-@pytest.mark.parametrize("interval", [pytest.param(30, marks=calm),
-                                      pytest.param(9, marks=busy)])
-@pytest.mark.parametrize("route", ["network", "udp"])
-def test_collectd_to_influxdb(selene, route, interval):
-    config = shipped("collectd/fabric.conf",
-                     {"Interval 30": f"Interval {interval}"})
+@pytest.fixture(scope="module")
+def values(selene):
+    """Of each sweep: every field, and the peer. Rates begin in the second."""
     with Execd(selene) as execd:
-        # Each field is a value, and so is the peer. Rates begin second.
         first, later = (sum(len(port.fields) + 1
                             for port in sweep.all("ib_port"))
                         for sweep in (execd.ready(), execd.sweep()))
+    return [first] + [later] * (SWEEPS - 1)
+
+
+# The shipped interval, which leaves time for both routes at once; and one that
+# comes near MaxValuesPerSecond.
+@pytest.mark.parametrize("interval, routes", [
+    pytest.param(30, "network udp", marks=calm),
+    pytest.param(9, "network", marks=busy),
+    pytest.param(9, "udp", marks=calm)])
+def test_collectd_to_influxdb(selene, values, interval, routes):
+    config = shipped("collectd/fabric.conf",
+                     {"Interval 30": f"Interval {interval}"})
+    suffixes = {"network": "_value", "udp": ""}
     with InfluxDB() as influx:
-        suffix, writer = {
-            "network": ("_value", shipped("collectd/network.conf",
-                                          {"25826": influx.network_port})),
-            "udp": ("", shipped("collectd/influxdb-udp.conf",
-                                {"8089": influx.udp_port})),
-        }[route]
-        database = f"ibsweep_{route}"
+        writers = {
+            "network": shipped("collectd/network.conf",
+                               {"25826": influx.network_port}),
+            "udp": shipped("collectd/influxdb-udp.conf",
+                           {"8089": influx.udp_port})}
         # Once in each global interval, collectd locks and walks its whole
         # cache. Ten seconds is its default.
         with Collectd(selene, config, interval=10, capture=False,
-                      writers=writer) as collectd:
-            found = spans(influx, "SELECT value AS ports FROM "
-                          f"ib_collector{suffix} WHERE type_instance = "
-                          "'ports_read'", database)
+                      writers="\n".join(map(writers.get, routes.split()))
+                      ) as collectd:
+            found = {route: spans(
+                influx, "SELECT value AS ports FROM ib_collector"
+                f"{suffixes[route]} WHERE type_instance = 'ports_read'",
+                f"ibsweep_{route}") for route in routes.split()}
             assert collectd.close() < 2
             assert "too old" not in collectd.log
             assert "do not fit" not in collectd.log
-        counts = [influx.count(
-            "value", f"ib_port{suffix}, ib_port_total{suffix} WHERE "
-            f"time > {after} AND time <= {until}", database)
-            for after, until in found]
-        assert counts == [first] + [later] * (SWEEPS - 1)
+        for route, sweeps in found.items():
+            suffix = suffixes[route]
+            assert [influx.count(
+                "value", f"ib_port{suffix}, ib_port_total{suffix} WHERE "
+                f"time > {after} AND time <= {until}", f"ibsweep_{route}")
+                for after, until in sweeps] == values

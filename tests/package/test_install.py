@@ -70,7 +70,7 @@ def debs(scratch, tarball):
 def install_from(source, prefix, *settings):
     """Afterwards there is no build tree for the programs to lean on."""
     run("./configure", f"--prefix={prefix}", f"--with-collectd={HEADERS}",
-        *settings, cwd=source)
+        "--disable-dependency-tracking", *settings, cwd=source)
     run("make", JOBS, "install", cwd=source)
     shutil.rmtree(source)
 
