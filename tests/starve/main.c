@@ -31,6 +31,8 @@ struct run {
 	bool failed; /* some call returned an error */
 };
 
+static bool counting_steady_sweeps;
+
 static void require(bool condition, const char *what)
 {
 	if (condition)
@@ -59,6 +61,19 @@ static int run_here(void *self, const struct ibs_context *context,
 	return 0;
 }
 
+/* Each sweep opens the umad device, for which even libibumad allocates. */
+static int open_uncounted(void *self, const struct ibs_local_port *local,
+			  struct ibs_transport **transport,
+			  struct ibs_error *err)
+{
+	unsigned long calls = allocator.calls;
+	int rc = ibs_system_backend.open_port(self, local, transport, err);
+
+	if (counting_steady_sweeps)
+		allocator.calls = calls;
+	return rc;
+}
+
 static bool start(struct run *run, char **argv)
 {
 	static struct ibs_backend backend;
@@ -73,6 +88,7 @@ static bool start(struct run *run, char **argv)
 		return false;
 	backend = ibs_system_backend;
 	backend.run_job = run_here;
+	backend.open_port = open_uncounted;
 	if (!succeeded(run, ibs_open(&run->ibs, &run->options, NULL, &backend,
 				     &run->err)))
 		return false;
@@ -157,9 +173,10 @@ static uint64_t run_steadily(char **argv)
 	for (int i = 0; i < STEADY_SWEEPS; i++)
 		sum = sweep(&run);
 	allocator_watch(0, false);
+	counting_steady_sweeps = true;
 	for (int i = 0; i < STEADY_SWEEPS; i++)
 		require(sweep(&run) == sum, "steady sweeps differ");
-	allocator.watching = false;
+	allocator.watching = counting_steady_sweeps = false;
 	require(!run.failed, "it fails with all the memory it wants");
 	printf("steady allocations %lu\nfindings %u\n", allocator.calls,
 	       (unsigned)ibs_report(run.ibs)->findings.count);
