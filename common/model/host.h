@@ -130,15 +130,15 @@ struct ibs_hca {
 	uint64_t id; /* stays with the card when its name changes */
 	char device[IBS_DEVICE_NAME_SIZE];
 	unsigned port;
-	bool swept;	/* this sweep came to it before its deadline */
-	bool reachable; /* and found its state or a counter */
 	/* For how many sweeps in a row a read of its device has hung. */
 	uint32_t hung_sweeps;
-	bool skipped; /* in this sweep, as another function of its card hangs */
-	bool gone;    /* from sysfs, and it is expected up */
 	/* When it left sysfs, or 0. Unless it is gone, it is just unknown. */
 	int64_t left_ns;
-	bool renamed;	     /* in this sweep */
+	bool swept;	/* this sweep came to it before its deadline */
+	bool reachable; /* and found its state or a counter */
+	bool skipped; /* in this sweep, as another function of its card hangs */
+	bool gone;    /* from sysfs, and it is expected up */
+	bool renamed; /* in this sweep */
 	bool displaced;	     /* it has left, and its name no longer means it */
 	uint8_t data_octets; /* as in the meter */
 	bool infiniband;     /* not Ethernet, Omni-Path or EFA */
