@@ -21,19 +21,7 @@ def pytest_xdist_auto_num_workers(config):
 
 def pytest_collection_modifyitems(items):
     """The long ones start first, so that none is left to run alone."""
-    items.sort(key=lambda item: [not item.get_closest_marker(name)
-                                 for name in ("throughput", "slow")])
-
-
-def pytest_runtest_setup(item):
-    """Tests of throughput get the CPU before those that run beside them.
-
-    A worker cannot regain its priority, but it has run those first.
-    """
-    first, this = (test.get_closest_marker("throughput")
-                   for test in (item.session.items[0], item))
-    if first and not this:
-        os.nice(max(0, 10 - os.nice(0)))
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
 @pytest.fixture

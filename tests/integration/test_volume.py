@@ -12,7 +12,7 @@ from support.servers import InfluxDB, OpenSearch, Telegraf, shipped
 
 PORTS, SWEEPS = 6572, 5
 
-pytestmark = [pytest.mark.slow, pytest.mark.throughput, pytest.mark.skipif(
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(
     not (os.environ.get("CI") == "true" or os.environ.get("IBSWEEP_HEAVY")),
     reason="takes minutes: set IBSWEEP_HEAVY=1")]
 
