@@ -46,6 +46,9 @@ def await_whole_sweeps(influx, count, after=0):
     wait_for(lambda: len(sweep_times(influx, after)) >= count, "sweeps",
              120, 0.2)
     times = sweep_times(influx)
+    # InfluxDB shows the points of one batch in any order.
+    wait_for(lambda: influx.count("up", f"ib_port WHERE time <= {times[-1]}")
+             >= PORTS * len(times), "their ports", 30, 0.2)
     rows = influx.query("SELECT xmit_bytes FROM ib_port WHERE node = 'leaf01' "
                         f"AND port = '5' AND time <= {times[-1]}")
     assert [row["xmit_bytes"] for row in rows] == [4 * WORDS] * len(times)

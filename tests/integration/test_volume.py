@@ -109,7 +109,7 @@ def test_collectd_to_influxdb(selene, values, interval, routes):
             assert "do not fit" not in collectd.log
         for route, sweeps in found.items():
             suffix = suffixes[route]
-            assert [influx.count(
+            assert_settles(lambda: [influx.count(
                 "value", f"ib_port{suffix}, ib_port_total{suffix} WHERE "
                 f"time > {after} AND time <= {until}", f"ibsweep_{route}")
-                for after, until in sweeps] == values
+                for after, until in sweeps], values)
