@@ -155,9 +155,10 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	if (rc == -ECANCELED)
 		return rc;
 	facts.now_ns = ibs_time_ns(context);
+	facts.epoch_offset_ns = ibs_epoch_ns(context);
 	track_and_judge(ibs, &facts);
 	ibs->report.finished_ns = ibs_time_ns(context);
-	ibs->report.epoch_offset_ns = ibs_epoch_ns(context);
+	ibs->report.epoch_offset_ns = facts.epoch_offset_ns;
 	return rc;
 }
 

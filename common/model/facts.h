@@ -13,7 +13,8 @@ struct ibs_effort {
 
 struct ibs_facts {
 	const struct ibs_options *options;
-	int64_t now_ns; /* when all was read */
+	int64_t now_ns;		 /* when all was read */
+	int64_t epoch_offset_ns; /* makes a time stamp of it */
 	struct ibs_effort effort;
 
 	const struct ibs_fabric *fabric; /* NULL until it is discovered */

@@ -21,33 +21,36 @@ enum ibs_kind_group {
  * STATE kinds are active until they clear; EVENT kinds only happen. Findings of
  * one severity are written in this order.
  */
-#define IBS_KINDS(STATE, EVENT)                                             \
-	STATE(IBS_COLLECTOR_BLIND, "collector_blind", IBS_NO_GROUP)         \
-	STATE(IBS_LINK_DOWN, "link_down", IBS_GROUP_LINK_STATE)             \
-	STATE(IBS_LINK_FLAPPING, "link_flapping", IBS_GROUP_LINK_STATE)     \
-	STATE(IBS_LINK_DEGRADED, "link_degraded", IBS_GROUP_LINK_QUALITY)   \
-	STATE(IBS_PORT_NOT_ACTIVE, "port_not_active", IBS_GROUP_LINK_STATE) \
-	STATE(IBS_LINK_ERRORS, "link_errors", IBS_GROUP_LINK_QUALITY)       \
-	STATE(IBS_ERRORS_RISING, "errors_rising", IBS_GROUP_LINK_QUALITY)   \
-	STATE(IBS_PACKET_LOSS, "packet_loss", IBS_GROUP_LINK_QUALITY)       \
-	STATE(IBS_COUNTER_SATURATED, "counter_saturated",                   \
-	      IBS_GROUP_LINK_QUALITY)                                       \
-	STATE(IBS_NODE_UNREACHABLE, "node_unreachable", IBS_GROUP_NODE)     \
-	STATE(IBS_SLOW_RESPONSE, "slow_response", IBS_GROUP_NODE)           \
-	STATE(IBS_SM_MISSING, "sm_missing", IBS_GROUP_MANAGER)              \
-	STATE(IBS_SM_MULTIPLE_MASTERS, "sm_multiple_masters",               \
-	      IBS_GROUP_MANAGER)                                            \
-	STATE(IBS_SM_STALLED, "sm_stalled", IBS_GROUP_MANAGER)              \
-	STATE(IBS_SM_NO_STANDBY, "sm_no_standby", IBS_GROUP_MANAGER)        \
-	STATE(IBS_DUPLICATE_LID, "duplicate_lid", IBS_NO_GROUP)             \
-	STATE(IBS_PCIE_DEGRADED, "pcie_degraded", IBS_NO_GROUP)             \
-	STATE(IBS_PORTS_MISSING, "ports_missing", IBS_NO_GROUP)             \
-	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                  \
-	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)      \
-	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)             \
-	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION) \
-	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)     \
-	EVENT(IBS_SM_CHANGED, "sm_changed")                                 \
+#define IBS_KINDS(STATE, EVENT)                                               \
+	STATE(IBS_COLLECTOR_BLIND, "collector_blind", IBS_NO_GROUP)           \
+	STATE(IBS_LINK_DOWN, "link_down", IBS_GROUP_LINK_STATE)               \
+	STATE(IBS_LINK_FLAPPING, "link_flapping", IBS_GROUP_LINK_STATE)       \
+	STATE(IBS_LINK_DEGRADED, "link_degraded", IBS_GROUP_LINK_QUALITY)     \
+	STATE(IBS_PORT_NOT_ACTIVE, "port_not_active", IBS_GROUP_LINK_STATE)   \
+	STATE(IBS_LINK_ERRORS, "link_errors", IBS_GROUP_LINK_QUALITY)         \
+	STATE(IBS_ERRORS_RISING, "errors_rising", IBS_GROUP_LINK_QUALITY)     \
+	STATE(IBS_LINK_RETRAINING, "link_retraining", IBS_GROUP_LINK_QUALITY) \
+	STATE(IBS_PACKET_LOSS, "packet_loss", IBS_GROUP_LINK_QUALITY)         \
+	STATE(IBS_COUNTER_SATURATED, "counter_saturated",                     \
+	      IBS_GROUP_LINK_QUALITY)                                         \
+	STATE(IBS_NODE_UNREACHABLE, "node_unreachable", IBS_GROUP_NODE)       \
+	STATE(IBS_SWITCH_RESTARTING, "switch_restarting", IBS_NO_GROUP)       \
+	STATE(IBS_SLOW_RESPONSE, "slow_response", IBS_GROUP_NODE)             \
+	STATE(IBS_SM_MISSING, "sm_missing", IBS_GROUP_MANAGER)                \
+	STATE(IBS_SM_MULTIPLE_MASTERS, "sm_multiple_masters",                 \
+	      IBS_GROUP_MANAGER)                                              \
+	STATE(IBS_SM_STALLED, "sm_stalled", IBS_GROUP_MANAGER)                \
+	STATE(IBS_SM_NO_STANDBY, "sm_no_standby", IBS_GROUP_MANAGER)          \
+	STATE(IBS_DUPLICATE_LID, "duplicate_lid", IBS_NO_GROUP)               \
+	STATE(IBS_PCIE_DEGRADED, "pcie_degraded", IBS_NO_GROUP)               \
+	STATE(IBS_PORTS_MISSING, "ports_missing", IBS_NO_GROUP)               \
+	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                    \
+	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)        \
+	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)               \
+	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION)   \
+	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)       \
+	EVENT(IBS_SM_CHANGED, "sm_changed")                                   \
+	EVENT(IBS_HOSTS_DOWN, "hosts_down")                                   \
 	EVENT(IBS_NOTIFICATIONS_HELD, "notifications_held")
 
 #define IBS_KIND_ID(id, ...) id,

@@ -52,7 +52,12 @@ struct ibs_options {
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */
 
+	char *state_dir;
+
 	struct ibs_strings mute;
+	char *mute_file;
+	double reboot_grace_s;
+	int error_threshold;
 	double hold_s, error_window_s, critical_ber, trend_period_s;
 	double flap_window_s, init_grace_s, sm_stall_s;
 	double loss_threshold, slow_factor, slow_floor_s;

@@ -69,6 +69,9 @@ const struct ibs_option ibs_option_table[] = {
 	  "summary reports only ports with a finding; standard, every cabled "
 	  "port; full adds unicast, multicast, per-VL, per-SL, error detail "
 	  "and FEC counters." },
+	{ OPTION("state-dir", "StateDir", TEXT, state_dir), "DIR", NULL,
+	  "A folder in which to keep findings, links and totals across "
+	  "restarts." },
 #undef SECTION
 #define SECTION "Fabric"
 	{ OPTION("fabric", "Fabric", TEXT, fabric), "NAME", "default",
@@ -180,6 +183,9 @@ const struct ibs_option ibs_option_table[] = {
 	  "them. NODE is a GUID, "
 	  "or a shell pattern for a name or a local device.",
 	  .check = check_mute },
+	{ OPTION("mute-file", "MuteFile", TEXT, mute_file), "FILE", NULL,
+	  "Mutes, one to a line, with host lists, port ranges and expiry. Read "
+	  "again when it changes." },
 	{ OPTION("hold", "Hold", SECONDS, hold_s), "SECONDS", "60",
 	  "How long a finding stays active after its cause is gone.", 0, DAY },
 	{ OPTION("max-notifications", "MaxNotifications", INTEGER,
@@ -188,6 +194,11 @@ const struct ibs_option ibs_option_table[] = {
 	  "Limit on notifications per minute. One extra notification counts "
 	  "the rest.",
 	  0, 1e6 },
+	{ OPTION("reboot-grace", "RebootGrace", SECONDS, reboot_grace_s),
+	  "SECONDS", "0",
+	  "A host's link must be down for this long to send a notification. "
+	  "Set it above the time that a reboot takes.",
+	  0, DAY },
 	{ OPTION("expect-width", "ExpectWidth", INTEGER, expect_width), "LANES",
 	  "0", "A narrower link is degraded; 0 accepts any width.", 0, 12,
 	  check_width },
@@ -197,6 +208,10 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("error-window", "ErrorWindow", SECONDS, error_window_s),
 	  "SECONDS", "300", "The time over which link errors are added up.",
 	  0.01, DAY },
+	{ OPTION("error-threshold", "ErrorThreshold", INTEGER, error_threshold),
+	  "N", "1",
+	  "Link errors are a finding from this many in the error window.", 1,
+	  2e9 },
 	{ OPTION("critical-ber", "CriticalBer", REAL, critical_ber), "RATIO",
 	  "1e-12", "Link errors are critical above this bit error rate.", 1e-20,
 	  1 },
