@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "base/text.h"
+#include "collect/node_names.h"
 #include "source/files/mkey.h"
 #include "source/files/name_map.h"
 #include "source/files/topology_file.h"
@@ -149,15 +149,5 @@ void ibs_watched_files_release(struct ibs_watched_files *files)
 void ibs_watched_files_name(const struct ibs_watched_files *files,
 			    struct ibs_fabric *fabric)
 {
-	for (uint32_t i = 0; i < fabric->graph->node_count; i++) {
-		const struct ibs_node *node = &fabric->graph->nodes[i];
-		const char *name = ibs_name_map_find(files->names, node->guid);
-
-		if (!name || !*name)
-			name = node->description;
-		if (!*name)
-			name = ibs_text_guid(fabric->nodes[i].guid_text,
-					     node->guid);
-		fabric->nodes[i].name = name;
-	}
+	ibs_name_nodes(fabric, files->names);
 }

@@ -1,7 +1,9 @@
 # All logic tests are one program, which is quicker to build than many.
 logic_tests =
-logic_tests += tests/logic/chassis.c tests/logic/chassis.h
-logic_tests += tests/logic/findings.c tests/logic/findings.h
+logic_tests += tests/logic/chassis.c
+logic_tests += tests/logic/chassis.h
+logic_tests += tests/logic/findings.c
+logic_tests += tests/logic/findings.h
 logic_tests += tests/logic/hosts.h
 logic_tests += tests/logic/test_chassis.c
 logic_tests += tests/logic/test_congestion.c
@@ -13,12 +15,12 @@ logic_tests += tests/logic/test_faults.c
 logic_tests += tests/logic/test_graph.c
 logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_host_findings.c
+logic_tests += tests/logic/test_host_hangs.c
 logic_tests += tests/logic/test_host_names.c
 logic_tests += tests/logic/test_host_pcie.c
 logic_tests += tests/logic/test_host_ports.c
 logic_tests += tests/logic/test_host_rates.c
 logic_tests += tests/logic/test_impossible.c
-logic_tests += tests/logic/test_host_hangs.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_managers.c
