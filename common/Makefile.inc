@@ -102,6 +102,8 @@ libcore_la_SOURCES = \
 	common/collect/host.c \
 	common/collect/input.h \
 	common/collect/inputs.c \
+	common/collect/node_names.c \
+	common/collect/node_names.h \
 	common/collect/own_port.c \
 	common/collect/own_port.h \
 	common/collect/rediscovery.c \
