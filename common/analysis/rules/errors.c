@@ -146,10 +146,20 @@ static void judge_errors(const struct ibs_link_context *link)
 	}
 }
 
+/* A first reading gives none. A stuck counter never will, so is not awaited. */
+static bool awaits_loss_ratio(const struct ibs_meter *meter)
+{
+	const uint32_t both =
+		IBS_BIT(IBS_XMIT_DISCARDS) | IBS_BIT(IBS_XMIT_PACKETS);
+
+	return isnan(meter->derived[IBS_LOSS_RATIO]) &&
+	       (meter->present & ~meter->saturated & both) == both;
+}
+
 static void judge_loss(const struct ibs_link_context *link)
 {
 	const struct ibs_options *options = link->facts->options;
-	bool bounced = false;
+	bool bounced = false, awaited = false;
 
 	for (unsigned i = 0; i < link->end_count; i += 2)
 		bounced |= link->ends[i]->track.bounced;
@@ -157,6 +167,7 @@ static void judge_loss(const struct ibs_link_context *link)
 		const struct ibs_meter *meter = &link->ends[i]->meter;
 		double ratio = meter->derived[IBS_LOSS_RATIO];
 
+		awaited |= awaits_loss_ratio(meter);
 		if (!(ratio > options->loss_threshold) ||
 		    (double)meter->packets_sent +
 				    ibs_error_rise(meter, IBS_XMIT_DISCARDS) <
@@ -176,7 +187,7 @@ static void judge_loss(const struct ibs_link_context *link)
 			ibs_phrase_place(peer).text);
 		return;
 	}
-	if (bounced || !all_read(link, IBS_XMIT_DISCARDS) ||
+	if (bounced || awaited || !all_read(link, IBS_XMIT_DISCARDS) ||
 	    !all_read(link, IBS_XMIT_PACKETS))
 		ibs_store_mark_unknown(link->store, IBS_PACKET_LOSS, link->id);
 }
@@ -192,6 +203,9 @@ static void judge_saturation(const struct ibs_link_context *link)
 		uint32_t stuck = end->meter.saturated & IBS_ERROR_COUNTERS;
 		int count = __builtin_popcount(stuck);
 
+		if (stuck)
+			ibs_store_mark_unknown(link->store,
+					       IBS_COUNTER_SATURATED, link->id);
 		if (end->track.stuck_sweeps < sweeps)
 			continue;
 

@@ -59,16 +59,19 @@ static void judge_rate(const struct ibs_link_context *link)
 /* One read that was slow is not yet a hung card. */
 static void judge_answers(const struct ibs_link_context *link)
 {
+	const struct ibs_hca *hca = link->hca;
 	struct ibs_claim claim =
 		ibs_link_claim(link, IBS_NODE_UNREACHABLE, IBS_WARNING, 0, 0);
 
 	claim.id.port = claim.subject.place.port = 0;
-	if (link->hca->hung_sweeps >= 2)
+	if (!hca->left_ns && (hca->hung_sweeps || hca->skipped || !hca->swept))
+		ibs_store_mark_unknown(link->store, claim.kind, claim.id);
+	if (hca->hung_sweeps >= 2)
 		ibs_store_raise(link->store, &claim,
 				"The card %s does not answer, and reading it "
 				"hangs: look for firmware errors in dmesg, and "
 				"reset the card.",
-				link->hca->device);
+				hca->device);
 }
 
 static void judge_port(const struct ibs_facts *facts,

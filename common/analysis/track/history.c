@@ -11,20 +11,28 @@
 #define WHOLE_GROWTH 2.0
 #define LEAST_EVENTS 10
 
+/* Both round down: a restored history may be older than the clock's zero. */
 static int64_t slot_at(int64_t now_ns, double window_s)
 {
-	return now_ns / (ibs_ns(window_s) / IBS_RECENT_SLOTS);
+	int64_t slot_ns = ibs_ns(window_s) / IBS_RECENT_SLOTS;
+
+	return now_ns / slot_ns - (now_ns % slot_ns < 0);
+}
+
+static unsigned place_of(int64_t slot)
+{
+	return (unsigned)(slot % RING + RING) % RING;
 }
 
 void ibs_recent_add(struct ibs_recent *recent, uint32_t count, int64_t now_ns,
 		    double window_s)
 {
 	int64_t slot = slot_at(now_ns, window_s);
-	uint32_t *sum = &recent->slots[slot % RING];
+	uint32_t *sum = &recent->slots[place_of(slot)];
 
 	for (int64_t i = IBS_MAX(recent->newest + 1, slot - RING + 1);
 	     i <= slot; i++)
-		recent->slots[i % RING] = 0;
+		recent->slots[place_of(i)] = 0;
 	recent->newest = slot;
 	*sum += IBS_MIN(count, UINT32_MAX - *sum);
 }
@@ -35,8 +43,9 @@ double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
 	int64_t oldest = slot_at(now_ns, window_s) - RING + 1;
 	double sum = 0;
 
-	for (int64_t i = IBS_MAX(oldest, 0); i <= recent->newest; i++)
-		sum += recent->slots[i % RING];
+	for (int64_t i = IBS_MAX(oldest, recent->newest - RING + 1);
+	     i <= recent->newest; i++)
+		sum += recent->slots[place_of(i)];
 	return sum;
 }
 
