@@ -31,6 +31,7 @@ logic_tests += tests/logic/test_planes.c
 logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_survey.c
 logic_tests += tests/logic/test_verdict.c
+logic_tests += tests/logic/test_warming_up.c
 logic_tests += tests/logic/test_widths.c
 
 tests_logic_test_logic_SOURCES = $(logic_tests)
