@@ -1,5 +1,7 @@
 #include "collect/sweep.h"
 
+#include <string.h>
+
 #include "analysis/ledger/details_ledger.h"
 #include "analysis/ledger/fabric_ledger.h"
 #include "analysis/ledger/totals.h"
@@ -97,6 +99,8 @@ int ibs_fabric_sweep(struct ibs_sweeper *self, int64_t deadline_ns,
 	uint32_t cut_short = scheduler->jobs_cut_short;
 
 	*rediscover = scheduler->rediscover = NULL;
+	memset(scheduler->fabric->replies, 0,
+	       sizeof(scheduler->fabric->replies));
 	ibs_probes_begin(scheduler, &self->budget);
 
 	int rc = probe_and_account(self, deadline_ns, effort, rediscover);

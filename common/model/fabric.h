@@ -10,6 +10,7 @@
 #include "model/end.h"
 #include "model/finding.h"
 #include "model/graph.h"
+#include "model/mad_loss.h"
 #include "model/planes.h"
 #include "model/shape.h"
 #include "model/side_table.h"
@@ -194,6 +195,7 @@ struct ibs_fabric_track {
 	uint32_t ports_backpressured; /* IBS_NONE: unknown */
 	struct ibs_stuck_waits stuck_waits;
 	struct ibs_manager_track managers;
+	struct ibs_loss_track mad_loss;
 };
 
 struct ibs_fabric {
@@ -209,6 +211,8 @@ struct ibs_fabric {
 	uint32_t target_count;
 	uint32_t *queue; /* scratch: one entry per node */
 	uint8_t *asks;	 /* by port: what source/probes/links.c wants of it */
+
+	struct ibs_reply_counts replies[IBS_LANE_COUNT];
 
 	uint32_t link_changes; /* counts them, and new graphs */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */

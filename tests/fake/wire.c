@@ -96,9 +96,16 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 		if (is_lost() || !fake_accepts(at, &flight->request))
 			continue;
 
+		struct node *node = at->node->model;
+		uint64_t free_at_ns = node->free_at_ns;
 		int64_t due_ns = reply_time_ns(
-			at->node->model, fake->now_ns + attempt * timeout_ns);
+			node, fake->now_ns + attempt * timeout_ns);
 
+		/* Others do not queue behind a repeat that is yet to be sent.
+		 */
+		if (attempt &&
+		    free_at_ns < (uint64_t)(fake->now_ns + timeout_ns))
+			node->free_at_ns = free_at_ns;
 		if (due_ns < flight->due_ns) {
 			flight->at = at;
 			flight->due_ns = due_ns;

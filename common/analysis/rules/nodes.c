@@ -29,13 +29,14 @@ static struct ibs_subject whole_of(const struct ibs_fabric *fabric,
 		       ibs_subject_cable(fabric, target->first_port);
 }
 
-/* A node that starts, a new LID and routes being repaired look like silence. */
+/* Loss, a node that starts, a new LID and rerouting all look like silence. */
 static bool silence_is_certain(const struct ibs_facts *facts,
 			       const struct ibs_target *target)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
 	if (target->silent_sweeps < SILENT_SWEEPS ||
+	    ibs_loss_explains(facts, target->silent_sweeps) ||
 	    ibs_within_grace(facts, target->track.cut_off_ns))
 		return false;
 	if (fabric->discovered_ns < target->silent_ns &&
@@ -249,10 +250,21 @@ static void judge_lid(const struct ibs_facts *facts,
 		ibs_phrase_place(&claim.subject.peer).text, claim.value);
 }
 
-static void judge_response(const struct ibs_fabric *fabric,
+/* The reply to a request that had to be repeated is late, not slow. */
+static bool slowness_is_certain(const struct ibs_facts *facts,
+				const struct ibs_target *target)
+{
+	return target->track.slow_sweeps >= SLOW_SWEEPS &&
+	       target->track.slow_sweeps >=
+		       ibs_attempts_beyond_loss(
+			       facts->fabric->track.mad_loss.share);
+}
+
+static void judge_response(const struct ibs_facts *facts,
 			   struct ibs_finding_store *store,
 			   const struct ibs_target *target)
 {
+	const struct ibs_fabric *fabric = facts->fabric;
 	struct ibs_finding_id id = id_of_whole(fabric, target);
 	bool timed = target->response_ns && fabric->track.responses_count;
 
@@ -264,7 +276,7 @@ static void judge_response(const struct ibs_fabric *fabric,
 		return;
 	if (!timed || target->track.slow_sweeps)
 		ibs_store_mark_unknown(store, IBS_SLOW_RESPONSE, id);
-	if (!timed || target->track.slow_sweeps < SLOW_SWEEPS)
+	if (!timed || !slowness_is_certain(facts, target))
 		return;
 
 	struct ibs_claim claim = { IBS_SLOW_RESPONSE,
@@ -291,7 +303,7 @@ void ibs_judge_nodes(const struct ibs_facts *facts,
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		const struct ibs_target *target = &fabric->targets[i];
 
-		judge_response(fabric, store, target);
+		judge_response(facts, store, target);
 		if (target->same_lid != IBS_NONE) {
 			judge_lid(facts, store, target);
 			ibs_store_supersede(

@@ -43,4 +43,12 @@ static inline bool ibs_within_grace(const struct ibs_facts *facts,
 	       facts->now_ns - since_ns < ibs_ns(facts->options->init_grace_s);
 }
 
+/* Whether the measured loss may be why so many @requests in a row failed. */
+static inline bool ibs_loss_explains(const struct ibs_facts *facts,
+				     unsigned requests)
+{
+	return requests * (facts->options->mad_retries + 1U) <
+	       ibs_attempts_beyond_loss(facts->fabric->track.mad_loss.share);
+}
+
 #endif

@@ -9,6 +9,7 @@ int ibs_track_fabric(struct ibs_fabric *fabric,
 {
 	bool was_congested = fabric->track.congested;
 
+	ibs_track_mad_loss(fabric);
 	ibs_outage_explain(fabric);
 	ibs_track_managers(fabric, now_ns);
 

@@ -126,6 +126,51 @@ static bool try_again(struct ibs_scheduler *scheduler,
 	return true;
 }
 
+/* Which of the kernel's attempts was answered, from 0. */
+static unsigned attempt_answered(const struct ibs_reply *reply,
+				 int64_t timeout_ns, unsigned tries)
+{
+	int64_t took_ns = reply->received_ns - reply->sent_ns;
+
+	/* A repeat is answered as soon as it is sent; a slow node, any time. */
+	if (took_ns < timeout_ns - timeout_ns / 16 ||
+	    (took_ns + timeout_ns / 16) % timeout_ns > timeout_ns / 4)
+		return 0;
+	return (unsigned)IBS_MIN((took_ns + timeout_ns / 16) / timeout_ns,
+				 (int64_t)tries - 1);
+}
+
+static void count_reply(struct ibs_scheduler *scheduler,
+			const struct ibs_reply *reply)
+{
+	const struct ibs_options *options = scheduler->context->options;
+	const struct ibs_request *request = &reply->request;
+	struct ibs_reply_counts *counts =
+		&scheduler->fabric
+			 ->replies[ibs_class_is_smp(request->mad_class)];
+	unsigned attempt, tries;
+
+	if (request->timeout_ms) {
+		tries = request->retries + 1U;
+		attempt = attempt_answered(
+			reply, request->timeout_ms * IBS_NS_PER_MS, tries);
+	} else {
+		tries = (unsigned)options->mad_retries + 1;
+		attempt = request->timeouts * tries +
+			  attempt_answered(
+				  reply, ibs_ns(options->mad_timeout_s), tries);
+		/* A hurried request is followed by one of the other sort. */
+		if (!request->hurried)
+			tries *= scheduler->job->attempts;
+	}
+	counts->early += attempt + 1 < tries;
+	if (!attempt)
+		return;
+	counts->widespread |=
+		counts->late++ && counts->late_target != request->target;
+	counts->late_target = request->target;
+}
+
 static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 {
 	struct ibs_target *target =
@@ -137,6 +182,7 @@ static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 	if (reply->outcome == IBS_NO_REPLY) {
 		scheduler->timeouts++;
 	} else {
+		count_reply(scheduler, reply);
 		entry->answered = true;
 		entry->strikes = 0;
 	}
