@@ -79,6 +79,7 @@ libcore_la_SOURCES = \
 	common/analysis/track/link.c \
 	common/analysis/track/link.h \
 	common/analysis/track/links.c \
+	common/analysis/track/mad_loss.c \
 	common/analysis/track/managers.c \
 	common/analysis/track/nodes.c \
 	common/analysis/track/port_use.c \
@@ -149,6 +150,8 @@ libcore_la_SOURCES = \
 	common/model/kinds.h \
 	common/model/link.c \
 	common/model/link.h \
+	common/model/mad_loss.c \
+	common/model/mad_loss.h \
 	common/model/options.h \
 	common/model/pcie.h \
 	common/model/planes.c \

@@ -2,6 +2,7 @@
 logic_tests =
 logic_tests += tests/logic/chassis.c
 logic_tests += tests/logic/chassis.h
+logic_tests += tests/logic/field_fabric.h
 logic_tests += tests/logic/findings.c
 logic_tests += tests/logic/findings.h
 logic_tests += tests/logic/hosts.h
@@ -23,6 +24,7 @@ logic_tests += tests/logic/test_host_rates.c
 logic_tests += tests/logic/test_impossible.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
+logic_tests += tests/logic/test_mad_loss.c
 logic_tests += tests/logic/test_managers.c
 logic_tests += tests/logic/test_nodes.c
 logic_tests += tests/logic/test_patience.c
