@@ -38,24 +38,61 @@ struct ibs_finding_id {
 	unsigned port;	/* 0: the whole node, or the whole fabric */
 };
 
+/* What those who get notifications know of a finding. */
+struct ibs_alarm {
+	int64_t close_ns; /* of one that has ended: stay open until then */
+	/* 1 + the worst severity that was sent for this trouble; or 0. */
+	uint8_t level;
+	bool announced; /* under this kind and place, so a "cleared" is owed */
+	bool chained;	/* it took the trouble over from another finding */
+	bool held;	/* by the limit, and counted in notifications_held */
+};
+
+/* The part of a host's link in a wave of hosts that went down together. */
+struct ibs_wave_part {
+	int64_t wave_ns; /* when the wave formed, which identifies it; or 0 */
+	int64_t fell_ns; /* when the link last went down */
+	int64_t back_ns; /* when it came up again; 0 while it is down */
+	uint32_t downs;	 /* the last value of link_flapping */
+	bool waiting;	 /* to see whether more hosts follow */
+	bool lone;	 /* the wave is of this host's links alone */
+	bool told;	 /* the wave has had its notification */
+	bool leads;	 /* that is this finding's own */
+};
+
 struct ibs_finding {
 	enum ibs_kind kind;
 	struct ibs_finding_id id;
 	enum ibs_severity severity;
 	struct ibs_subject subject;
 	double value;
+	int64_t since_s; /* when it was first raised, in Unix seconds */
 	char message[IBS_MESSAGE_SIZE];
 
 	bool active;  /* false in its last sweep, the one that clears it */
 	bool changed; /* raised or cleared in this sweep: an event */
-	bool notify;  /* that event should also wake somebody */
+	bool notify;  /* wake somebody in this sweep, with or without an event */
 	bool muted;   /* counted, and nothing else */
+	uint32_t companions; /* other links that this notification stands for */
 
-	/* The bookkeeping of analysis/findings/store.h. */
+	/* The bookkeeping of analysis/findings. */
+	int64_t raised_ns;
 	int64_t true_ns, severe_ns; /* when last true; and at this severity */
 	uint8_t verdict;
-	bool announced;
+	bool reported; /* its "raised" event has been written */
+	struct ibs_alarm alarm;
+	struct ibs_wave_part wave;
 };
+
+/*
+ * Whether it is kept for the next sweep, or the next run. One that has ended is
+ * kept, with no records, while notifications depend on it.
+ */
+static inline bool ibs_finding_lasts(const struct ibs_finding *finding)
+{
+	return finding->active || finding->alarm.level || finding->alarm.held ||
+	       finding->wave.wave_ns;
+}
 
 static inline bool ibs_finding_cleared(const struct ibs_finding *finding)
 {

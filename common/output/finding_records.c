@@ -5,6 +5,7 @@
 enum {
 	ACTIVE,
 	VALUE,
+	SINCE,
 	MESSAGE,
 	COUNT,
 	FIELD_COUNT
@@ -15,6 +16,9 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 			     "1 while it is active; 0 once, when it clears."),
 	[VALUE] = IBS_FIELD("value", IBS_REAL, "",
 			    "The figure behind it, which depends on the kind."),
+	[SINCE] = IBS_FIELD("since", IBS_INTEGER, "Unix seconds",
+			    "When it was raised. A new severity keeps it, and "
+			    "so does a restart with `--state-dir`."),
 	[MESSAGE] = IBS_FIELD("message", IBS_TEXT, "",
 			      "What is wrong, where, and the next step."),
 	[COUNT] = IBS_FIELD("count", IBS_INTEGER, "events",
@@ -32,7 +36,7 @@ const struct ibs_record_def ibs_finding_record = {
 	.help = "An active finding, in every sweep, with the tags of its "
 		"subject.",
 	.tags = SUBJECT_TAGS,
-	.groups = { { &fields[ACTIVE], 3 } },
+	.groups = { { &fields[ACTIVE], 4 } },
 };
 
 const struct ibs_record_def ibs_event_record = {
@@ -74,6 +78,7 @@ static int emit_finding(struct ibs_walk *walk,
 
 	ibs_record_integer(record, &fields[ACTIVE], finding->active);
 	ibs_record_real(record, &fields[VALUE], finding->value);
+	ibs_record_integer(record, &fields[SINCE], finding->since_s);
 	ibs_record_text(record, &fields[MESSAGE], finding->message);
 	return ibs_walk_emit(walk);
 }

@@ -38,7 +38,7 @@ void ibs_notifier_choose(struct ibs_notifier *self,
 			continue;
 		finding->notify =
 			may_notify(self, store->options, finding->severity);
-		finding->announced |= finding->notify;
+		finding->alarm.announced |= finding->notify;
 		self->held += !finding->notify;
 	}
 	if (!self->held || self->held_told)

@@ -1,5 +1,6 @@
 #include "analysis/findings/store.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,11 +34,12 @@ static struct ibs_finding *find(const struct ibs_finding_store *store,
 }
 
 /* Drops what has had its last sweep. The index only shrinks, so cannot fail. */
-void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns)
+void ibs_store_begin(struct ibs_finding_store *store, const struct ibs_facts *facts)
 {
 	uint32_t kept = 0;
 
-	store->now_ns = now_ns;
+	store->now_ns = facts->now_ns;
+	store->epoch_offset_ns = facts->epoch_offset_ns;
 	store->out_of_memory = false;
 	if (store->reordered)
 		ibs_index_clear(&store->by_key);
@@ -70,7 +72,7 @@ static void clear(struct ibs_finding_store *store, struct ibs_finding *finding,
 		       sizeof(message));
 	finding->active = false;
 	finding->changed = true;
-	finding->notify = finding->announced;
+	finding->notify = finding->alarm.announced;
 	store->active_count[finding->kind]--;
 	store->reordered = true;
 }
@@ -95,11 +97,50 @@ static struct ibs_finding *append(struct ibs_finding_store *store,
 					 .subject = claim->subject,
 					 .active = has_state,
 					 .changed = true,
-					 .id = claim->id };
+					 .id = claim->id,
+.since_s = (store->now_ns + store->epoch_offset_ns) / IBS_NS_PER_S,
+.raised_ns = store->now_ns };
 	finding->muted = ibs_muted(&store->mutes, finding);
 	store->active_count[claim->kind] += has_state;
 	store->reordered = true;
 	return finding;
+}
+
+int ibs_store_restore(struct ibs_finding_store *store,
+		      const struct ibs_finding *saved)
+{
+	uint64_t key = key_of(saved->kind, saved->id);
+	bool active = saved->active && ibs_kind_has_state(saved->kind);
+
+	if (active && find(store, key))
+		return -EEXIST;
+	if (ibs_array_reserve(store->items, store->capacity,
+			      store->count + 1) ||
+	    (active && ibs_index_put(&store->by_key, key, store->count)))
+		return -ENOMEM;
+
+	struct ibs_finding *finding = &store->items[store->count++];
+
+	*finding = *saved;
+	finding->active = active;
+	finding->changed = finding->notify = false;
+	store->active_count[saved->kind] += active;
+	store->reordered = true;
+	return 0;
+}
+
+void ibs_store_drop(struct ibs_finding_store *store, bool local)
+{
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
+
+		if (finding->subject.local != local ||
+		    finding->kind == IBS_COLLECTOR_BLIND)
+			continue;
+		store->active_count[finding->kind] -= finding->active;
+		*finding = (struct ibs_finding){ .kind = finding->kind };
+		store->reordered = true;
+	}
 }
 
 static bool same_place(const struct ibs_place *a, const struct ibs_place *b)
@@ -142,7 +183,8 @@ static struct ibs_finding *replace(struct ibs_finding_store *store,
 {
 	struct ibs_claim next = *claim;
 	bool same = same_subject(&old->subject, &claim->subject);
-	bool announced = same && old->announced;
+	bool announced = same && old->alarm.announced;
+	int64_t since_s = old->since_s, raised_ns = old->raised_ns;
 
 	clear(store, old, true);
 	if (same) {
@@ -152,8 +194,11 @@ static struct ibs_finding *replace(struct ibs_finding_store *store,
 
 	struct ibs_finding *finding = append(store, &next);
 
-	if (finding)
-		finding->announced = announced;
+	if (finding) {
+		finding->alarm.announced = announced;
+		finding->since_s = since_s;
+		finding->raised_ns = raised_ns;
+	}
 	return finding;
 }
 

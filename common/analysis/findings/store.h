@@ -25,7 +25,7 @@ struct ibs_claim {
 struct ibs_finding_store {
 	const struct ibs_options *options;
 	struct ibs_mutes mutes;
-	int64_t now_ns;
+	int64_t now_ns, epoch_offset_ns;
 	bool out_of_memory; /* in this sweep */
 
 	struct ibs_finding *items;
@@ -39,7 +39,22 @@ struct ibs_finding_store {
 int ibs_store_set_mutes(struct ibs_finding_store *store,
 			const struct ibs_strings *texts, struct ibs_error *err);
 
-void ibs_store_begin(struct ibs_finding_store *store, int64_t now_ns);
+/*
+ * Between sweeps: puts back a finding of an earlier run, one for which
+ * ibs_finding_lasts() held, with no event. Returns 0, -ENOMEM, or -EEXIST if it
+ * is active already.
+ */
+int ibs_store_restore(struct ibs_finding_store *store,
+		      const struct ibs_finding *saved);
+
+/*
+ * Between sweeps: forgets the findings of the host source, if @local, or else
+ * those of the fabric except collector_blind, with no event.
+ */
+void ibs_store_drop(struct ibs_finding_store *store, bool local);
+
+void ibs_store_begin(struct ibs_finding_store *store,
+		     const struct ibs_facts *facts);
 
 /*
  * True. The message is one sentence that ends in the next step. If several

@@ -54,7 +54,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 	struct ibs_finding_store *store = &judge->store;
 	unsigned met = needs_met(facts);
 
-	ibs_store_begin(store, facts->now_ns);
+	ibs_store_begin(store, facts);
 	for (const struct ibs_rule *rule = ibs_rules; rule->judge; rule++) {
 		if (rule->needs & ~met)
 			ibs_store_mark_source_unknown(
