@@ -34,6 +34,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/cabling.c \
 	common/analysis/rules/collector.c \
 	common/analysis/rules/congestion.c \
+	common/analysis/rules/damage.c \
 	common/analysis/rules/errors.c \
 	common/analysis/rules/fabric_links.c \
 	common/analysis/rules/host.c \
@@ -72,6 +73,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/tree.h \
 	common/analysis/track/congestion.c \
 	common/analysis/track/congestion.h \
+	common/analysis/track/damage.c \
+	common/analysis/track/damage.h \
 	common/analysis/track/fabric.c \
 	common/analysis/track/history.c \
 	common/analysis/track/history.h \

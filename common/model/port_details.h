@@ -76,7 +76,7 @@ struct ibs_details {
 	/* These describe the latest sweep alone. */
 	uint32_t present;
 	unsigned saturated;
-	double corrections, fec_seconds; /* NAN where unknown */
+	double corrections, lost_blocks, fec_seconds; /* NAN where unknown */
 	double pre_fec_ber;
 };
 

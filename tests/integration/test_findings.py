@@ -19,12 +19,12 @@ def test_a_down_link_between_switches_is_critical_and_told_once(sim, judge):
     ends_with_only(execd, fault)
 
 
-@pytest.mark.parametrize("mode, rate", [({"width": 1}, 50e9),
-                                        ({"speed": "EDR"}, 100e9)])
-def test_a_link_below_what_both_ends_enable(sim, judge, mode, rate):
+@pytest.mark.parametrize("mode, rate, severity", [
+    ({"width": 1}, 50e9, "warning"), ({"speed": "EDR"}, 100e9, "info")])
+def test_a_link_below_what_both_ends_enable(sim, judge, mode, rate, severity):
     sim.model.degrade("node0006", 1, **mode)
     execd = judge()
-    fault = ("link_degraded", "warning", "leaf02", 2)
+    fault = ("link_degraded", severity, "leaf02", 2)
     [finding] = finds(execd, fault)
     assert finding["value"] == rate
     assert "both ends enable 4X HDR" in finding["message"]

@@ -57,26 +57,50 @@ LOGIC_TEST(a_link_that_keeps_dropping_becomes_one_flapping_finding)
 	assert_has(the_finding(), "value=3");
 }
 
-static void trains_to(const char *mode, double rate_bps)
+static void trains_to(const char *mode, double rate_bps, const char *fault,
+		      const char *advice)
 {
 	managed_tree();
 	fake_do("train node0006 %s", mode);
 	judge("");
-	finds(DEGRADED);
+	finds(fault);
+	assert_says(advice);
 	assert_near(the_finding(), "value", rate_bps, 0);
 	assert_says("both ends enable 4X HDR");
 	fake_do("train node0006 4 HDR");
-	ends_with_only(DEGRADED);
+	ends_with_only(fault);
 }
 
 LOGIC_TEST(a_link_narrower_than_both_ends_enable_is_degraded)
 {
-	trains_to("1 HDR", 50e9);
+	trains_to("1 HDR", 50e9, DEGRADED, "replace it");
+	new_world();
+	trains_to("2 EDR", 50e9, DEGRADED, "replace it");
 }
 
-LOGIC_TEST(a_link_slower_than_both_ends_enable_is_degraded)
+LOGIC_TEST(a_link_slower_than_both_ends_enable_is_info)
 {
-	trains_to("4 EDR", 100e9);
+	trains_to("4 EDR", 100e9, "link_degraded info leaf02:2",
+		  "older generation");
+}
+
+LOGIC_TEST(a_slow_link_is_a_warning_if_anything_else_says_so)
+{
+	managed_tree();
+	fake_do("save plan");
+	judge("");
+	fake_do("train node0006 4 EDR");
+	finds(DEGRADED);
+	assert_says("has run at 4X HDR");
+	judge("--expected-topology plan");
+	finds(DEGRADED);
+	judge("--expect-speed HDR");
+	finds(DEGRADED);
+	fake_do("train node0006 4 HDR");
+	fake_do("train leaf02:6 4 EDR");
+	judge("");
+	finds("link_degraded warning leaf02:6");
+	assert_says("parallel link runs at 4X HDR");
 }
 
 LOGIC_TEST(a_link_slower_than_it_was_is_degraded)

@@ -5,13 +5,17 @@
 #include "analysis/ledger/ledger.h"
 #include "model/port_details.h"
 
-/* Returns how much the cells that count corrections rose, or NAN. */
-static double add_attribute(struct ibs_details *details,
-			    enum ibs_detail_attribute which)
+/* How much FEC's cells rose; NAN where that is unknown. */
+struct fec_rise {
+	double corrections, lost_blocks;
+};
+
+static struct fec_rise add_attribute(struct ibs_details *details,
+				     enum ibs_detail_attribute which)
 {
 	const struct ibs_attribute_def *def = &ibs_attribute_defs[which];
 	bool primed = details->primed & IBS_BIT(which);
-	double corrections = primed ? 0 : NAN;
+	struct fec_rise fec = { primed ? 0 : NAN, primed ? 0 : NAN };
 
 	for (unsigned i = 0; i < def->cell_count; i++) {
 		unsigned cell = def->first_cell + i;
@@ -26,34 +30,38 @@ static double add_attribute(struct ibs_details *details,
 		if (cell == IBS_CELL_RS_SYMBOLS ||
 		    (cell >= IBS_CELL_LANE_CORRECTED &&
 		     cell < IBS_CELL_LANE_UNCORRECTED))
-			corrections += exact ? (double)rise : NAN;
+			fec.corrections += exact ? (double)rise : NAN;
+		else if (cell >= IBS_CELL_LANE_UNCORRECTED &&
+			 cell != IBS_CELL_RS_CORRECTED)
+			fec.lost_blocks += exact ? (double)rise : NAN;
 	}
 	details->primed |= IBS_BIT(which);
-	return corrections;
+	return fec;
 }
 
 static void add_details(struct ibs_details *details, int64_t rate_bps)
 {
 	details->present = details->read;
 	details->read = details->saturated = 0;
-	details->corrections = details->fec_seconds = details->pre_fec_ber =
-		NAN;
+	details->corrections = details->lost_blocks = NAN;
+	details->fec_seconds = details->pre_fec_ber = NAN;
 	for (uint32_t left = details->present; left; left &= left - 1) {
 		enum ibs_detail_attribute which = __builtin_ctz(left);
-		double corrections = add_attribute(details, which);
+		struct fec_rise fec = add_attribute(details, which);
 
 		if (which < IBS_ATTRIBUTE_FEC_PLAIN)
 			continue;
 		/* The last reading of the other layout is now out of date. */
 		details->primed &= ~IBS_BIT(IBS_ATTRIBUTE_FEC_PLAIN +
 					    IBS_ATTRIBUTE_FEC_RS - which);
-		details->corrections = corrections;
+		details->corrections = fec.corrections;
+		details->lost_blocks = fec.lost_blocks;
 		details->fec_seconds =
 			ibs_seconds(details->fec_ns - details->last_fec_ns);
 		details->last_fec_ns = details->fec_ns;
 		if (rate_bps &&
-		    corrections / details->fec_seconds <= (double)rate_bps)
-			details->pre_fec_ber = corrections /
+		    fec.corrections / details->fec_seconds <= (double)rate_bps)
+			details->pre_fec_ber = fec.corrections /
 					       details->fec_seconds /
 					       (double)rate_bps;
 	}

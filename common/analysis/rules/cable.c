@@ -192,9 +192,12 @@ static void judge_working(const struct tally *tally)
 	struct ibs_link_context all = *tally->active[0];
 
 	judge_losses(tally);
+	/* The first to be raised wins, so warnings go first. */
+	for (unsigned i = 0; i < tally->active_count; i++)
+		ibs_link_judge_mode(tally->active[i], IBS_WARNING);
 	all.end_count = 0;
 	for (unsigned i = 0; i < tally->active_count; i++) {
-		ibs_link_judge_mode(tally->active[i]);
+		ibs_link_judge_mode(tally->active[i], IBS_INFO);
 		for (unsigned end = 0; end < 2; end++) {
 			all.ports[all.end_count] = tally->active[i]->ports[end];
 			all.ends[all.end_count++] = tally->active[i]->ends[end];

@@ -70,12 +70,28 @@ static void judge_activation(const struct ibs_link_context *link)
 			ibs_phrase_cut_off(link->cut_off).text);
 }
 
+/* The best that both ends enable; unknown if only one is seen. */
+static struct ibs_mode enabled_mode(const struct ibs_link_context *link)
+{
+	struct ibs_mode best = { 0 };
+
+	if (link->end_count == 2)
+		best = ibs_link_best_mode(&link->ends[0]->link,
+					  &link->ends[1]->link);
+	if (link->planes)
+		best.width =
+			IBS_MIN(best.width, IBS_CABLE_LANES / link->planes);
+	return best;
+}
+
 /* Why @mode is too little, and *@wanted what it should be; or NULL. */
 static const char *shortfall(const struct ibs_link_context *link,
-			     struct ibs_mode mode, struct ibs_mode *wanted)
+			     struct ibs_mode mode, struct ibs_mode *wanted,
+			     enum ibs_severity *severity)
 {
 	const struct ibs_options *options = link->facts->options;
 
+	*severity = IBS_WARNING;
 	/* The expected topology is the design: it overrules every guess. */
 	*wanted = link->expected_mode;
 	if (ibs_mode_rate_bps(*wanted))
@@ -93,18 +109,23 @@ static const char *shortfall(const struct ibs_link_context *link,
 	*wanted = link->ends[0]->track.best_mode;
 	if (ibs_mode_below(mode, *wanted))
 		return "it has run at";
-	*wanted = ibs_link_best_mode(&link->ends[0]->link,
-				     &link->ends[link->end_count - 1]->link);
-	if (link->planes)
-		wanted->width =
-			IBS_MIN(wanted->width, IBS_CABLE_LANES / link->planes);
-	if (link->end_count == 2 && ibs_mode_below(mode, *wanted))
+
+	struct ibs_mode enabled = enabled_mode(link);
+
+	*wanted = enabled;
+	if (ibs_mode_below(mode, *wanted) && mode.width < wanted->width)
 		return "both ends enable";
 	*wanted = link->parallel_mode;
-	return ibs_mode_below(mode, *wanted) ? "a parallel link runs at" : NULL;
+	if (ibs_mode_below(mode, *wanted))
+		return "a parallel link runs at";
+	/* Ports do not say what their cable can do. */
+	*severity = IBS_INFO;
+	*wanted = enabled;
+	return ibs_mode_below(mode, *wanted) ? "both ends enable" : NULL;
 }
 
-void ibs_link_judge_mode(const struct ibs_link_context *link)
+void ibs_link_judge_mode(const struct ibs_link_context *link,
+			 enum ibs_severity least)
 {
 	const struct ibs_end *end = link->ends[0];
 	struct ibs_mode mode = end->link.mode, wanted;
@@ -115,13 +136,14 @@ void ibs_link_judge_mode(const struct ibs_link_context *link)
 		return;
 	}
 
-	const char *reason = shortfall(link, mode, &wanted);
+	enum ibs_severity severity;
+	const char *reason = shortfall(link, mode, &wanted, &severity);
 
-	if (!reason)
+	if (!reason || severity < least)
 		return;
 
 	struct ibs_claim claim = ibs_link_claim(
-		link, IBS_LINK_DEGRADED, IBS_WARNING, 0,
+		link, IBS_LINK_DEGRADED, severity, 0,
 		link->planes ? link->cable_bps : (double)end->rate_bps);
 	struct ibs_phrase left = { "" };
 
@@ -130,12 +152,16 @@ void ibs_link_judge_mode(const struct ibs_link_context *link)
 			", plane %u of a cable with %.0f Gb/s left,",
 			link->fabric->planes->ports[link->ports[0]].number,
 			claim.value / 1e9);
-	ibs_store_raise(link->store, &claim,
-			"The %s%s runs at %s, but %s %s: reseat the cable, and "
-			"replace it if that does not help.",
-			ibs_phrase_link(&claim.subject).text, left.text,
-			ibs_phrase_mode(mode).text, reason,
-			ibs_phrase_mode(wanted).text);
+	ibs_store_raise(
+		link->store, &claim, "The %s%s runs at %s, but %s %s: %s.",
+		ibs_phrase_link(&claim.subject).text, left.text,
+		ibs_phrase_mode(mode).text, reason,
+		ibs_phrase_mode(wanted).text,
+		severity == IBS_INFO ?
+			"that is normal for a cable of an older generation, so "
+			"reseat it only if it should be faster" :
+			"reseat the cable, and replace it if that does not "
+			"help");
 }
 
 void ibs_link_judge(const struct ibs_link_context *link)
@@ -165,7 +191,7 @@ void ibs_link_judge(const struct ibs_link_context *link)
 					     link->id);
 	} else {
 		if (!link->any_mode)
-			ibs_link_judge_mode(link);
+			ibs_link_judge_mode(link, IBS_INFO);
 		ibs_link_judge_counters(link);
 	}
 }

@@ -42,16 +42,33 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 /* How much of the last @window_s lies after start-up. */
 double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
 
+/* Whether each end that has @counter gave it in this sweep. */
+static inline bool ibs_link_was_read(const struct ibs_link_context *link,
+				     enum ibs_counter counter)
+{
+	for (unsigned i = 0; i < link->end_count; i++) {
+		const struct ibs_meter *meter = &link->ends[i]->meter;
+
+		if (meter->primed & ~meter->present & IBS_BIT(counter))
+			return false;
+	}
+	return true;
+}
+
 /* All rules on the link; in link.c. */
 void ibs_link_judge(const struct ibs_link_context *link);
 
-/* Those on the width and speed of a link that works; likewise. */
-void ibs_link_judge_mode(const struct ibs_link_context *link);
+/* Those on the mode of a link that works, from severity @least; likewise. */
+void ibs_link_judge_mode(const struct ibs_link_context *link,
+			 enum ibs_severity least);
 
 /* All rules on a cable, given a link for each of its planes; in cable.c. */
 void ibs_cable_judge(struct ibs_link_context *links, unsigned count);
 
 /* Those on the counters of a link that works; in errors.c. */
 void ibs_link_judge_counters(const struct ibs_link_context *link);
+
+/* Those on its errors; in damage.c. Returns the counters that it reports. */
+uint32_t ibs_link_judge_damage(const struct ibs_link_context *link);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/util.h"
+#include "model/counters.h"
 
 #define IBS_RECENT_SLOTS 10
 #define IBS_TREND_PERIODS 4
@@ -48,9 +48,35 @@ enum ibs_damage {
 	IBS_DAMAGE_COUNT
 };
 
+#define IBS_DAMAGE_COUNTERS                                     \
+	(IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_SYMBOL_ERRORS) | \
+	 IBS_BIT(IBS_INTEGRITY_ERRORS))
+
+/* Events whose counters are so narrow that one fault fills them. */
+#define IBS_UPSET_COUNTERS \
+	(IBS_BIT(IBS_LINK_RECOVERIES) | IBS_BIT(IBS_BUFFER_OVERRUNS))
+
+struct ibs_upsets {
+	struct ibs_recent recent;
+	uint32_t at_limit; /* while the counter is stuck: the sum when it stuck
+			    */
+	float seconds;	   /* the time in which the latest were counted */
+};
+
+/* Blocks that FEC could not correct, and the time that they were counted in. */
+struct ibs_lost_blocks {
+	struct ibs_recent blocks, milliseconds;
+	int64_t read_ns;
+	bool bounced; /* the next reading spans a restart of the link */
+};
+
 struct ibs_history {
 	struct ibs_recent damage[IBS_DAMAGE_COUNT];
 	double damage_s; /* the time in which the latest of it was counted */
+	struct ibs_upsets recoveries, overruns;
+	struct ibs_lost_blocks fec;
+	int64_t forgotten_ns; /* when a down last wiped out any of that */
+	bool retrained_first; /* and still does: before the link had errors */
 	struct ibs_recent downs_counted, downs_seen;
 	struct ibs_trend errors, corrections;
 };

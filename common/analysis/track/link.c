@@ -4,20 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/track/history.h"
+#include "analysis/track/damage.h"
 
 /* A flapping link that stays down for this long is simply down. */
 #define SETTLED_DOWN_S 60
-
-static const enum ibs_counter damage_counters[IBS_DAMAGE_COUNT] = {
-	[IBS_DAMAGE_RCV] = IBS_RCV_ERRORS,
-	[IBS_DAMAGE_SYMBOL] = IBS_SYMBOL_ERRORS,
-	[IBS_DAMAGE_INTEGRITY] = IBS_INTEGRITY_ERRORS,
-};
-
-#define NOTABLE                                                 \
-	(IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_SYMBOL_ERRORS) | \
-	 IBS_BIT(IBS_INTEGRITY_ERRORS) | IBS_BIT(IBS_LINK_DOWNS))
 
 /* Returns whether the link was seen to go down. */
 static bool track_state(const struct ibs_tracked_link *link,
@@ -75,49 +65,16 @@ static void track_bounce(const struct ibs_tracked_link *link)
 	}
 }
 
-static void track_counters(const struct ibs_tracked_link *link,
-			   struct ibs_end *end,
-			   const struct ibs_details *details)
-{
-	const struct ibs_options *options = link->options;
-	const struct ibs_meter *meter = &end->meter;
-	struct ibs_history *history = end->track.history;
-	int64_t now_ns = link->now_ns;
-	double errors = 0;
-
-	if (ibs_error_rise(meter, IBS_LINK_DOWNS))
-		ibs_recent_add(&history->downs_counted,
-			       ibs_error_rise(meter, IBS_LINK_DOWNS), now_ns,
-			       options->flap_window_s);
-	if (link->ends[0]->track.bounced)
-		return;
-	for (int i = 0; i < IBS_DAMAGE_COUNT; i++) {
-		uint32_t rise = ibs_error_rise(meter, damage_counters[i]);
-
-		if (!rise)
-			continue;
-		ibs_recent_add(&history->damage[i], rise, now_ns,
-			       options->error_window_s);
-		history->damage_s = meter->errors_s;
-		errors += rise;
-	}
-	if (meter->exact & IBS_BIT(IBS_RCV_ERRORS) && !isnan(meter->errors_s))
-		ibs_trend_add(&history->errors, errors, meter->errors_s,
-			      options->trend_period_s);
-	if (details && !isnan(details->pre_fec_ber))
-		ibs_trend_add(&history->corrections, details->corrections,
-			      details->fec_seconds, options->trend_period_s);
-}
-
 static int track_history(const struct ibs_tracked_link *link, unsigned side,
 			 bool fell)
 {
-	const struct ibs_details *details = link->details[side];
 	struct ibs_end *end = link->ends[side];
+	uint32_t downs = ibs_error_rise(&end->meter, IBS_LINK_DOWNS);
+	double window_s = link->options->flap_window_s;
 
 	if (!end->track.history) {
-		if (!fell && !(end->meter.risen & NOTABLE) &&
-		    !(details && details->corrections > 0))
+		if (!fell && !downs &&
+		    !ibs_end_shows_damage(end, link->details[side]))
 			return 0;
 		end->track.history = calloc(1, sizeof(*end->track.history));
 		if (!end->track.history)
@@ -125,8 +82,10 @@ static int track_history(const struct ibs_tracked_link *link, unsigned side,
 	}
 	if (fell)
 		ibs_recent_add(&end->track.history->downs_seen, 1, link->now_ns,
-			       link->options->flap_window_s);
-	track_counters(link, end, details);
+			       window_s);
+	if (downs)
+		ibs_recent_add(&end->track.history->downs_counted, downs,
+			       link->now_ns, window_s);
 	return 0;
 }
 
@@ -167,15 +126,20 @@ static uint32_t count_flaps(const struct ibs_tracked_link *link)
 int ibs_track_link(const struct ibs_tracked_link *link)
 {
 	struct ibs_end_track *first = &link->ends[0]->track;
-	bool fell = false;
+	bool fell = false, counted = false, has_history = false;
 	int rc = 0;
 
 	for (unsigned i = 0; i < link->end_count && link->state; i++)
 		fell |= track_state(link, link->ends[i]);
 	track_bounce(link);
-	for (unsigned i = 0; i < link->end_count; i++)
+	for (unsigned i = 0; i < link->end_count; i++) {
 		if (track_history(link, i, fell))
 			rc = -ENOMEM;
+		counted |= link->ends[i]->meter.risen & IBS_BIT(IBS_LINK_DOWNS);
+		has_history |= link->ends[i]->track.history != NULL;
+	}
+	if (has_history)
+		ibs_track_damage(link, fell || counted);
 	first->state = (uint8_t)link->state;
 	first->flaps = count_flaps(link);
 	for (unsigned i = 0;

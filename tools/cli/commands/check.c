@@ -47,15 +47,28 @@ static bool is_falling(const struct ibs_view *view,
 	       ibs_marks_have(&view->port_marks[port->port], IBS_LINK_FLAPPING);
 }
 
+/* Also if they are too few for a finding. */
+static bool is_rising(const struct ibs_view *view,
+		      const struct ibs_ranked *port)
+{
+	if (port->end->meter.risen &
+	    (IBS_CABLE_COUNTERS | IBS_BIT(IBS_BUFFER_OVERRUNS)))
+		return true;
+	if (port->hca)
+		return false;
+
+	const struct ibs_marks *marks = &view->port_marks[port->port];
+
+	return ibs_marks_have(marks, IBS_LINK_ERRORS) ||
+	       ibs_marks_have(marks, IBS_ERRORS_RISING) ||
+	       ibs_marks_have(marks, IBS_LINK_RETRAINING);
+}
+
 static double earlier_errors(const struct ibs_view *view,
 			     const struct ibs_ranked *port)
 {
-	bool rising = port->hca ? port->end->meter.risen & IBS_CABLE_COUNTERS :
-				  ibs_marks_have(&view->port_marks[port->port],
-						 IBS_LINK_ERRORS);
-
 	/* Functions that are not judged repeat their physical port's errors. */
-	if (rising || (port->hca && !port->hca->track.judged))
+	if (is_rising(view, port) || (port->hca && !port->hca->track.judged))
 		return 0;
 	return ibs_end_total(port->end, is_falling(view, port) ?
 						IBS_CABLE_COUNTERS :

@@ -1,0 +1,305 @@
+/* The rules on errors, their growth and retraining, which are one fault. */
+#include "analysis/rules/link_context.h"
+
+#include <math.h>
+
+#include "analysis/track/damage.h"
+
+/* A count that hovers at its threshold must not raise a finding again. */
+#define LINGERING_WEIGHT 0.5
+
+static const char *const damage_names[IBS_DAMAGE_COUNT] = {
+	[IBS_DAMAGE_RCV] = "receive",
+	[IBS_DAMAGE_SYMBOL] = "symbol",
+	[IBS_DAMAGE_INTEGRITY] = "link integrity",
+};
+
+/* At the end that has most of it. */
+struct symptom {
+	struct ibs_evidence is;
+	unsigned end;
+};
+
+struct symptoms {
+	struct symptom errors, overruns, lost_blocks, recoveries;
+	enum ibs_damage type; /* of the errors */
+	bool retrained_first;
+	bool forgotten; /* there were some before the link was last down */
+};
+
+static bool keep_worse(struct symptom *worst, struct ibs_evidence evidence,
+		       unsigned end)
+{
+	if (evidence.weight <= worst->is.weight)
+		return false;
+	*worst = (struct symptom){ evidence, end };
+	return true;
+}
+
+static double watched_s(const struct ibs_link_context *link)
+{
+	return ibs_link_watched_s(link, link->facts->options->error_window_s);
+}
+
+static void add_end(struct symptoms *all, const struct ibs_link_context *link,
+		    unsigned i)
+{
+	const struct ibs_options *options = link->facts->options;
+	const struct ibs_end *end = link->ends[i];
+	const struct ibs_history *history = end->track.history;
+	int64_t now_ns = link->facts->now_ns;
+	enum ibs_damage type;
+
+	if (keep_worse(&all->errors,
+		       ibs_weigh_errors(end, options, now_ns, &type), i))
+		all->type = type;
+	keep_worse(&all->overruns, ibs_weigh_overruns(end, options, now_ns), i);
+	keep_worse(&all->lost_blocks,
+		   ibs_weigh_lost_blocks(end, options, watched_s(link)), i);
+	keep_worse(&all->recoveries, ibs_weigh_recoveries(end, options, now_ns),
+		   i);
+	all->retrained_first |= history->retrained_first;
+	all->forgotten |= history->forgotten_ns &&
+			  now_ns - history->forgotten_ns <
+				  ibs_ns(options->error_window_s);
+}
+
+static bool is_fault(const struct symptom *symptom)
+{
+	return symptom->is.weight >= 1;
+}
+
+/* " in 5 minutes" */
+static struct ibs_phrase phrase_span(const struct ibs_link_context *link,
+				     const struct symptom *symptom)
+{
+	if (symptom->is.stuck)
+		return ibs_phrase(", until its counter stuck at the limit");
+	return ibs_phrase(" in %s", ibs_phrase_time(fmax(watched_s(link),
+							 symptom->is.seconds))
+					    .text);
+}
+
+/* What ends the advice. */
+static const char *last_step(const struct symptoms *all)
+{
+	bool stuck = (is_fault(&all->overruns) && all->overruns.is.stuck) ||
+		     (is_fault(&all->recoveries) && all->recoveries.is.stuck);
+
+	return stuck ? ", then clear the counters with perfquery -R" : "";
+}
+
+static struct ibs_phrase phrase_cable(const struct ibs_subject *subject)
+{
+	return ibs_phrase("%s%s",
+			  subject->peer.name[0] ? "the cable to " : "its cable",
+			  ibs_phrase_place(&subject->peer).text);
+}
+
+static struct ibs_phrase phrase_retraining(const struct symptoms *all)
+{
+	if (!is_fault(&all->recoveries))
+		return (struct ibs_phrase){ "" };
+	return ibs_phrase(", and the link has retrained %.0f times",
+			  all->recoveries.is.count);
+}
+
+/* Over the whole window: one error in one second would be above 1e-12. */
+static bool is_critical(const struct ibs_link_context *link,
+			const struct symptom *errors)
+{
+	const struct ibs_options *options = link->facts->options;
+	double bits = (double)link->ends[errors->end]->rate_bps *
+		      fmax(options->error_window_s, errors->is.seconds);
+
+	return is_fault(errors) && bits > 0 &&
+	       errors->is.count / bits > options->critical_ber;
+}
+
+static enum ibs_kind raise_errors(const struct ibs_link_context *link,
+				  const struct symptoms *all)
+{
+	const struct symptom *errors = &all->errors;
+	bool critical = is_critical(link, errors);
+	struct ibs_claim claim = ibs_link_claim(
+		link, IBS_LINK_ERRORS, critical ? IBS_CRITICAL : IBS_WARNING,
+		errors->end, errors->is.count);
+	struct ibs_phrase rate = { "" };
+
+	/* Soon after start-up this is above the rate that was judged. */
+	if (critical)
+		rate = ibs_phrase(
+			", a bit error rate of %.0e",
+			claim.value /
+				fmax(watched_s(link), errors->is.seconds) /
+				(double)link->ends[errors->end]->rate_bps);
+	ibs_store_raise(
+		link->store, &claim,
+		"%s has had %.0f %s error%s%s%s%s: clean or replace %s%s.",
+		ibs_phrase_place(&claim.subject.place).text, claim.value,
+		damage_names[all->type], ibs_plural((uint64_t)claim.value),
+		phrase_span(link, errors).text, rate.text,
+		phrase_retraining(all).text, phrase_cable(&claim.subject).text,
+		last_step(all));
+	return claim.kind;
+}
+
+static enum ibs_kind raise_lost_blocks(const struct ibs_link_context *link,
+				       const struct symptoms *all)
+{
+	const struct symptom *blocks = &all->lost_blocks;
+	struct ibs_claim claim =
+		ibs_link_claim(link, IBS_LINK_ERRORS, IBS_WARNING, blocks->end,
+			       blocks->is.count);
+
+	ibs_store_raise(link->store, &claim,
+			"%s has had %.0f uncorrectable FEC blocks%s%s, so the "
+			"signal is too poor: clean or replace %s%s.",
+			ibs_phrase_place(&claim.subject.place).text,
+			claim.value, phrase_span(link, blocks).text,
+			phrase_retraining(all).text,
+			phrase_cable(&claim.subject).text, last_step(all));
+	return claim.kind;
+}
+
+static enum ibs_kind raise_overruns(const struct ibs_link_context *link,
+				    const struct symptoms *all)
+{
+	const struct symptom *overruns = &all->overruns;
+	struct ibs_claim claim =
+		ibs_link_claim(link, IBS_LINK_ERRORS, IBS_WARNING,
+			       overruns->end, overruns->is.count);
+	const struct ibs_place *peer = &claim.subject.peer;
+
+	ibs_store_raise(
+		link->store, &claim,
+		"%s has had %.0f buffer overrun%s%s%s, so %s sends more than "
+		"flow control allows: reset the link, and if that does not "
+		"help, check the firmware of both ends and the cable%s.",
+		ibs_phrase_place(&claim.subject.place).text, claim.value,
+		ibs_plural((uint64_t)claim.value),
+		phrase_span(link, overruns).text, phrase_retraining(all).text,
+		peer->name[0] ? ibs_phrase_place(peer).text : "its peer",
+		last_step(all));
+	return claim.kind;
+}
+
+static enum ibs_kind raise_retraining(const struct ibs_link_context *link,
+				      const struct symptoms *all)
+{
+	const struct symptom *recoveries = &all->recoveries;
+	struct ibs_claim claim =
+		ibs_link_claim(link, IBS_LINK_RETRAINING, IBS_WARNING,
+			       recoveries->end, recoveries->is.count);
+
+	ibs_store_raise(link->store, &claim,
+			"%s has retrained its link %.0f times%s, and traffic "
+			"stops each time: reseat or replace %s%s.",
+			ibs_phrase_place(&claim.subject.place).text,
+			claim.value, phrase_span(link, recoveries).text,
+			phrase_cable(&claim.subject).text, last_step(all));
+	return claim.kind;
+}
+
+static bool judge_trend(const struct ibs_link_context *link)
+{
+	double period_s = link->facts->options->trend_period_s;
+
+	for (unsigned i = 0; i < link->end_count; i++) {
+		const struct ibs_history *history =
+			link->ends[i]->track.history;
+
+		if (!history)
+			continue;
+
+		double errors = ibs_trend_rising(&history->errors, period_s);
+		double rate = errors > 0 ?
+				      errors :
+				      ibs_trend_rising(&history->corrections,
+						       period_s);
+
+		if (rate <= 0)
+			continue;
+
+		struct ibs_claim claim = ibs_link_claim(
+			link, IBS_ERRORS_RISING, IBS_WARNING, i, rate * 3600);
+
+		ibs_store_raise(
+			link->store, &claim,
+			"%s on the %s have grown for %s, to %.0f an hour: "
+			"replace the cable or its transceivers before it "
+			"fails.",
+			errors > 0 ? "Errors" : "FEC corrections",
+			ibs_phrase_link(&claim.subject).text,
+			ibs_phrase_time(IBS_TREND_PERIODS * period_s).text,
+			claim.value);
+		return true;
+	}
+	return false;
+}
+
+/* Returns the kind that it raised, or IBS_KIND_COUNT. */
+static enum ibs_kind raise_worst(const struct ibs_link_context *link,
+				 const struct symptoms *all)
+{
+	if (is_critical(link, &all->errors))
+		return raise_errors(link, all);
+	if (judge_trend(link))
+		return IBS_ERRORS_RISING;
+	if (all->retrained_first)
+		return raise_retraining(link, all);
+	if (is_fault(&all->errors))
+		return raise_errors(link, all);
+	if (is_fault(&all->lost_blocks))
+		return raise_lost_blocks(link, all);
+	if (is_fault(&all->overruns))
+		return raise_overruns(link, all);
+	return IBS_KIND_COUNT;
+}
+
+/* Returns the counters that are stuck because of what it has raised. */
+static uint32_t judge_symptoms(const struct ibs_link_context *link,
+			       const struct symptoms *all)
+{
+	static const enum ibs_kind kinds[] = { IBS_LINK_ERRORS,
+					       IBS_ERRORS_RISING,
+					       IBS_LINK_RETRAINING };
+	enum ibs_kind raised = raise_worst(link, all);
+	double weight = fmax(
+		fmax(all->errors.is.weight, all->overruns.is.weight),
+		fmax(all->lost_blocks.is.weight, all->recoveries.is.weight));
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(kinds); i++)
+		if (raised != IBS_KIND_COUNT)
+			ibs_store_supersede(link->store, kinds[i], link->id);
+		else if (all->forgotten || (weight > LINGERING_WEIGHT &&
+					    kinds[i] != IBS_ERRORS_RISING))
+			ibs_store_mark_unknown(link->store, kinds[i], link->id);
+	return (is_fault(&all->overruns) ? IBS_BIT(IBS_BUFFER_OVERRUNS) : 0) |
+	       (is_fault(&all->recoveries) ? IBS_BIT(IBS_LINK_RECOVERIES) : 0);
+}
+
+uint32_t ibs_link_judge_damage(const struct ibs_link_context *link)
+{
+	bool has_history = false;
+
+	if (!ibs_link_was_read(link, IBS_RCV_ERRORS)) {
+		ibs_store_mark_unknown(link->store, IBS_LINK_ERRORS, link->id);
+		ibs_store_mark_unknown(link->store, IBS_ERRORS_RISING,
+				       link->id);
+	}
+	if (!ibs_link_was_read(link, IBS_LINK_RECOVERIES))
+		ibs_store_mark_unknown(link->store, IBS_LINK_RETRAINING,
+				       link->id);
+	for (unsigned i = 0; i < link->end_count; i++)
+		has_history |= link->ends[i]->track.history != NULL;
+	if (!has_history)
+		return 0;
+
+	struct symptoms all = { 0 };
+
+	for (unsigned i = 0; i < link->end_count; i++)
+		if (link->ends[i]->track.history)
+			add_end(&all, link, i);
+	return judge_symptoms(link, &all);
+}
