@@ -22,7 +22,8 @@ ALLOWED: dict[str, list[str]] = {
     "common/output/": BELOW,
     # An option's value is checked by the parser of the module that uses it.
     "common/options/": BELOW + STAGES,
-    "common/collect/": BELOW + STAGES,
+    "common/state/": BELOW + ["common/analysis/"],
+    "common/collect/": BELOW + STAGES + ["common/state/"],
     "common/": [],
     "collectd-plugin/": ["common/ibsweep.h"],
     "telegraf-execd/": ["common/ibsweep.h"],

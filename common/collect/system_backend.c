@@ -1,5 +1,6 @@
 #include "collect/system_backend.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -47,6 +48,23 @@ static int open_port(void *self, const struct ibs_local_port *local,
 {
 	(void)self;
 	return ibs_umad_open(local, transport, err);
+}
+
+static int start_task(void *self, void *(*run)(void *data), void *data)
+{
+	sigset_t all, before;
+	pthread_t thread;
+
+	(void)self;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+
+	int code = pthread_create(&thread, NULL, run, data);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!code)
+		pthread_detach(thread);
+	return -code;
 }
 
 /* In a group of its own, it misses the signals that are meant for the agent. */
@@ -101,5 +119,6 @@ const struct ibs_backend ibs_system_backend = {
 	.open_port = open_port,
 	.run_job = ibs_reader_run,
 	.end_jobs = ibs_reader_end_all,
+	.start_task = start_task,
 	.children = &children,
 };

@@ -66,6 +66,9 @@ struct ibs_backend {
 	/* Waits for no read that hangs. */
 	void (*end_jobs)(void *self, struct ibs_readers *readers);
 
+	/* Starts @run on a thread that nobody waits for, with no signals. */
+	int (*start_task)(void *self, void *(*run)(void *data), void *data);
+
 	const struct ibs_child_ops *children;
 	void *self;
 };

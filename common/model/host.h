@@ -172,6 +172,7 @@ struct ibs_host {
 	/* Written by analysis/track alone. */
 	struct {
 		int64_t since_ns; /* the first sweep */
+		int64_t booted_ns; /* when state from before a boot was restored */
 		struct ibs_stuck_waits stuck_waits;
 		/* Ports that were expected up, and lost their names to others.
 		 */

@@ -151,6 +151,14 @@ static void end_jobs(void *self, struct ibs_readers *readers)
 		fake->hung[i].being_read = false;
 }
 
+static int start_task(void *self, void *(*run)(void *data), void *data)
+{
+	(void)self;
+	if (!fake_taps.task || !fake_taps.task(run, data))
+		run(data);
+	return 0;
+}
+
 const struct ibs_backend fake_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
@@ -160,5 +168,6 @@ const struct ibs_backend fake_backend = {
 	.open_port = open_port,
 	.run_job = run_job,
 	.end_jobs = end_jobs,
+	.start_task = start_task,
 	.children = &children,
 };
