@@ -37,6 +37,11 @@ static int send_record(void *context, const struct ibs_record *record)
 {
 	struct ibs_instance *instance = context;
 
+	/* The values that follow the findings take most of an interval. */
+	if (!record->tags[IBS_TAG_KIND] && !instance->delivered) {
+		instance->delivered = true;
+		ibs_delivered(instance->ibs);
+	}
 	ibs_dispatch(&instance->sender, record);
 
 	int64_t until_ns = ibs_pace_step(
@@ -79,6 +84,7 @@ static void sweep(void *context)
 	check_fit(instance, count);
 	ibs_pace_begin(&instance->pace, count, instance->max_rate, ibs_now_ns(),
 		       end_ns);
+	instance->delivered = false;
 	ibs_walk(instance->ibs, send_record, instance);
 }
 

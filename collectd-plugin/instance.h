@@ -25,6 +25,7 @@ struct ibs_instance {
 	struct ibs *ibs;
 	struct ibs_sender sender;
 	struct ibs_pace pace;
+	bool delivered; /* the findings of this sweep */
 	bool overfull;
 };
 

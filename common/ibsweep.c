@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "analysis/rules/judge.h"
-#include "collect/input.h"
+#include "collect/keeper.h"
 #include "collect/system_backend.h"
 #include "output/table.h"
+
+/* For a state file's lock at start-up, and for the last save. */
+#define LOCK_WAIT_NS (2 * IBS_NS_PER_S)
+#define SAVE_WAIT_NS (800 * IBS_NS_PER_MS)
 
 struct ibs {
 	struct ibs_hooks hooks;
@@ -13,6 +17,8 @@ struct ibs {
 	struct ibs_readers readers;
 	void *inputs[IBS_MAX_INPUTS]; /* as in ibs_inputs; NULL: not enabled */
 	struct ibs_judge judge;
+	struct ibs_keeper keepers[IBS_MAX_INPUTS]; /* likewise */
+	bool restored;
 	struct ibs_latch memory_trouble;
 	struct ibs_report report;
 };
@@ -85,9 +91,29 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 	return rc;
 }
 
+/* Not in ibs_open(), which an agent also calls just to test its settings. */
+static void restore_once(struct ibs *ibs)
+{
+	if (ibs->restored || !ibs->context.options->state_dir)
+		return;
+
+	int64_t deadline_ns = ibs_time_ns(&ibs->context) + LOCK_WAIT_NS;
+
+	ibs->restored = true;
+	for (int i = 0; ibs_inputs[i]; i++) {
+		if (!ibs->inputs[i])
+			continue;
+		ibs->keepers[i] = (struct ibs_keeper){ &ibs->context, ibs_inputs[i],
+						       ibs->inputs[i], &ibs->judge.store };
+		ibs_keeper_restore(&ibs->keepers[i], deadline_ns);
+	}
+}
+
 int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err)
 {
 	int rc = 0;
+
+	restore_once(ibs);
 
 	/* A new graph would replace the one that the last report borrows. */
 	if (ibs->report.fabric)
@@ -147,6 +173,7 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	const struct ibs_context *context = &ibs->context;
 	struct ibs_facts facts = { context->options };
 
+	restore_once(ibs);
 	ibs->report = (struct ibs_report){ .options = context->options,
 					   .started_ns = ibs_time_ns(context) };
 
@@ -156,7 +183,11 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 		return rc;
 	facts.now_ns = ibs_time_ns(context);
 	facts.epoch_offset_ns = ibs_epoch_ns(context);
+	for (int i = 0; ibs_inputs[i]; i++)
+		ibs_keeper_verify(&ibs->keepers[i]);
 	track_and_judge(ibs, &facts);
+	for (int i = 0; ibs_inputs[i]; i++)
+		ibs_keeper_note(&ibs->keepers[i], &ibs->report);
 	ibs->report.finished_ns = ibs_time_ns(context);
 	ibs->report.epoch_offset_ns = facts.epoch_offset_ns;
 	return rc;
@@ -167,15 +198,42 @@ int ibs_walk(const struct ibs *ibs, ibs_visitor *visit, void *context)
 	return ibs_report_walk(&ibs->report, visit, context);
 }
 
+void ibs_delivered(struct ibs *ibs)
+{
+	for (int i = 0; ibs_inputs[i]; i++)
+		ibs_keeper_delivered(&ibs->keepers[i]);
+}
+
 const struct ibs_report *ibs_report(const struct ibs *ibs)
 {
 	return &ibs->report;
+}
+
+static bool finish_saving(struct ibs *ibs)
+{
+	bool over = true;
+
+	for (int i = 0; ibs_inputs[i]; i++)
+		over &= ibs_keeper_finish(&ibs->keepers[i]);
+	return over;
+}
+
+static void save_last(struct ibs *ibs)
+{
+	int64_t deadline_ns = ibs_time_ns(&ibs->context) + SAVE_WAIT_NS;
+
+	while (!finish_saving(ibs) && ibs_time_ns(&ibs->context) < deadline_ns)
+		ibs_sleep_ms(&ibs->context, 1);
+	for (int i = 0; ibs_inputs[i]; i++)
+		ibs_keeper_release(&ibs->keepers[i]);
 }
 
 void ibs_close(struct ibs *ibs)
 {
 	if (!ibs)
 		return;
+	if (ibs->restored)
+		save_last(ibs);
 	for (int i = 0; ibs_inputs[i]; i++)
 		if (ibs->inputs[i])
 			ibs_inputs[i]->close(ibs->inputs[i]);

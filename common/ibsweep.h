@@ -8,7 +8,7 @@
  *
  * Cards are read on a thread that has all signals blocked and calls no hook. It
  * starts with the first use of the handle, so do any fork() that keeps the
- * handle before then. One that waits for a hung card outlives ibs_close(), so
+ * handle before then. State is written on another such thread. One that waits for a hung card or disk outlives ibs_close(), so
  * a shared object that holds the core must be linked with -z nodelete.
  */
 #ifndef IBSWEEP_H
@@ -58,10 +58,17 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err);
 /* Visits the records of the latest sweep; ib_collector is always the last. */
 int ibs_walk(const struct ibs *ibs, ibs_visitor *visit, void *context);
 
+/*
+ * Says that the findings and events of the latest sweep, which come first in
+ * the walk, are on their way. Only then may they be saved as reported. This can
+ * take a while, but waits for no disk. A visitor may call it.
+ */
+void ibs_delivered(struct ibs *ibs);
+
 /* The latest sweep, for those who need the graph: see model/report.h. */
 const struct ibs_report *ibs_report(const struct ibs *ibs);
 
-/* Takes less than a second. Accepts NULL. */
+/* Saves the state. Takes less than a second. Accepts NULL. */
 void ibs_close(struct ibs *ibs);
 
 #endif

@@ -55,6 +55,8 @@ static int write_sweep(struct execd *execd)
 
 	if (!rc)
 		rc = ibs_sink_flush(&execd->sink);
+	if (!rc)
+		ibs_delivered(execd->ibs);
 	/* A closed pipe, as after head(1), is not worth a message. */
 	if (rc && rc != -ECANCELED && rc != -EPIPE)
 		ibs_log(&execd->hooks, IBS_LOG_ERROR,

@@ -9,6 +9,7 @@
 #include "collect/rediscovery.h"
 #include "collect/sweep.h"
 #include "collect/watched_files.h"
+#include "state/fabric_state.h"
 
 #define WAIT_STEP_MS 2
 
@@ -16,6 +17,8 @@ struct fabric_input {
 	const struct ibs_context *context;
 	struct ibs_watched_files files;
 	struct ibs_fabric fabric;
+	struct ibs_saved_fabric saved;
+	bool saved_is_foreign;
 	struct ibs_sweeper sweeper;
 	struct ibs_own_port port;
 	struct ibs_rediscovery rediscovery;
@@ -23,6 +26,32 @@ struct fabric_input {
 	struct ibs_error blindness;
 	int64_t blind_ns;
 };
+
+/* The first graph goes on from the saved fabric, if that is of its subnet. */
+static int replace_graph(struct fabric_input *self, struct ibs_graph *graph,
+			 int64_t started_ns, const struct ibs_graph *expected)
+{
+	const struct ibs_options *options = self->context->options;
+	struct ibs_fabric *saved = &self->saved.fabric;
+
+	if (saved->graph && !ibs_same_subnet(saved->graph, graph)) {
+		self->saved_is_foreign = true;
+		ibs_fabric_release(saved);
+	}
+	if (!saved->graph)
+		return ibs_fabric_replace_graph(&self->fabric, graph, started_ns,
+						expected, options);
+
+	/* A plan that has changed meanwhile is a new one. */
+	saved->expected = expected && ibs_graph_fingerprint(expected) ==
+		self->saved.plan_print ? expected : NULL;
+	if (ibs_fabric_replace_graph(saved, graph, started_ns, expected, options))
+		return -ENOMEM;
+	ibs_fabric_release(&self->fabric);
+	self->fabric = *saved;
+	*saved = (struct ibs_fabric){ 0 };
+	return 0;
+}
 
 static int take_graph(void *context, struct ibs_graph *graph,
 		      int64_t started_ns, int64_t took_ns)
@@ -35,8 +64,7 @@ static int take_graph(void *context, struct ibs_graph *graph,
 	uint32_t node_count = graph->node_count, gaps = self->fabric.gaps;
 	bool first = !self->fabric.graph;
 
-	if (ibs_fabric_replace_graph(&self->fabric, graph, started_ns, expected,
-				     self->context->options))
+	if (replace_graph(self, graph, started_ns, expected))
 		return -ENOMEM;
 	if (self->fabric.gaps > gaps)
 		ibs_rediscovery_request(&self->rediscovery,
@@ -243,8 +271,37 @@ static void close_input(void *input)
 
 	ibs_child_stop(&self->rediscovery.helper);
 	ibs_fabric_release(&self->fabric);
+	ibs_fabric_release(&self->saved.fabric);
 	ibs_watched_files_release(&self->files);
 	free(self);
+}
+
+static void save(const void *input, struct ibs_state_writer *writer)
+{
+	const struct fabric_input *self = input;
+	const struct ibs_fabric *fabric = &self->fabric;
+
+	if (fabric->graph)
+		ibs_fabric_save(writer, fabric, fabric->expected ? fabric->shape_print : 0);
+	else if (self->saved.fabric.graph)
+		ibs_fabric_save(writer, &self->saved.fabric, self->saved.plan_print);
+}
+
+static void restore(void *input, struct ibs_state_reader *reader)
+{
+	struct fabric_input *self = input;
+
+	ibs_probes_attach(&self->saved.fabric, self->context->options);
+	ibs_fabric_restore(reader, &self->saved);
+	if (reader->rc)
+		ibs_fabric_release(&self->saved.fabric);
+}
+
+static bool refuses_state(const void *input)
+{
+	const struct fabric_input *self = input;
+
+	return self->saved_is_foreign;
 }
 
 const struct ibs_input ibs_fabric_input = {
@@ -254,4 +311,7 @@ const struct ibs_input ibs_fabric_input = {
 	.read = read_input,
 	.track = track_input,
 	.close = close_input,
+	.save = save,
+	.restore = restore,
+	.refuses_state = refuses_state,
 };

@@ -14,6 +14,7 @@
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
 #include "source/sysfs/scan.h"
+#include "state/host_state.h"
 
 #define MIN_PATIENCE_NS (50 * IBS_NS_PER_MS)
 
@@ -385,10 +386,29 @@ static void close_input(void *self)
 	free(c);
 }
 
+static void save(const void *self, struct ibs_state_writer *writer)
+{
+	const struct host_input *c = self;
+
+	ibs_host_save(writer, &c->host);
+}
+
+static void restore(void *self, struct ibs_state_reader *reader)
+{
+	struct host_input *c = self;
+
+	ibs_host_restore(reader, &c->host);
+	if (reader->rc)
+		ibs_host_release(&c->host);
+}
+
 const struct ibs_input ibs_host_input = {
 	.enabled = enabled,
 	.open = open_input,
 	.read = read_input,
 	.track = track_input,
 	.close = close_input,
+	.local = true,
+	.save = save,
+	.restore = restore,
 };

@@ -4,6 +4,7 @@
 
 #include "model/backend.h"
 #include "model/facts.h"
+#include "state/member.h"
 
 /* The functions do for one input what their namesakes in ibsweep.h say. */
 struct ibs_input {
@@ -19,6 +20,14 @@ struct ibs_input {
 	/* Comes when all inputs have been read. Returns 0 or -ENOMEM. */
 	int (*track)(void *self, int64_t now_ns);
 	void (*close)(void *self);
+
+	/* For the state folder: see keeper.h. */
+	bool local; /* as in the subjects of its findings */
+	void (*save)(const void *self, struct ibs_state_writer *writer);
+	/* Before the first read. It takes nothing if the reader fails. */
+	void (*restore)(void *self, struct ibs_state_reader *reader);
+	/* Whether that has proved to be of another subnet. May be NULL. */
+	bool (*refuses_state)(const void *self);
 };
 
 #define IBS_MAX_INPUTS 8

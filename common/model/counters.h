@@ -137,6 +137,13 @@ static inline double ibs_data_bits(const struct ibs_meter *meter,
 	return (double)count * (double)ibs_data_octets(meter, 1) * 8;
 }
 
+/* Whether errors were counted in the latest sweep, or a counter began again. */
+static inline bool ibs_meter_has_news(const struct ibs_meter *meter)
+{
+	return (meter->risen & IBS_ERROR_COUNTERS) ||
+	       (meter->present & ~meter->exact & ~meter->saturated);
+}
+
 /* How much one of IBS_ERROR_COUNTERS rose in the latest sweep. */
 static inline uint32_t ibs_error_rise(const struct ibs_meter *meter,
 				      enum ibs_counter counter)

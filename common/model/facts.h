@@ -9,6 +9,7 @@ struct ibs_effort {
 	uint32_t mads, timeouts;
 	uint32_t ports_read, ports_missed;
 	bool cut_short; /* by its deadline */
+	bool counters_changed; /* by errors, or by a clear */
 };
 
 struct ibs_facts {

@@ -52,6 +52,7 @@ struct ibs_options {
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */
 
+	bool in_command; /* set by the command, which announces nothing */
 	char *state_dir;
 
 	struct ibs_strings mute;

@@ -87,7 +87,7 @@ static const char *restore_recent(struct ibs_state_reader *reader,
 		uint64_t count = ibs_state_take_number(reader, &at, UINT32_MAX);
 
 		if (reader->now_ns - when_ns < 2 * ibs_ns(window_s))
-			ibs_recent_add(to, (uint32_t)count, when_ns, window_s);
+			ibs_recent_add(to, (uint32_t)count, IBS_MIN(when_ns, reader->saved_ns), window_s);
 	}
 	return at;
 }

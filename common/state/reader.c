@@ -61,9 +61,10 @@ uint64_t ibs_state_take_number(struct ibs_state_reader *reader, const char **at,
 
 int64_t ibs_state_take_age(struct ibs_state_reader *reader, const char **at)
 {
+	int sign = ibs_state_take_char(at, '-') ? -1 : 1;
 	uint64_t age_ms = ibs_state_take_number(reader, at, UINT64_MAX);
 	int64_t when_ns = reader->saved_ns -
-			  (int64_t)IBS_MIN(age_ms, LONGEST_AGE_MS) * IBS_NS_PER_MS;
+			  sign * (int64_t)IBS_MIN(age_ms, LONGEST_AGE_MS) * IBS_NS_PER_MS;
 
 	/* That would mean never. */
 	return when_ns ? when_ns : -1;

@@ -40,8 +40,11 @@ void ibs_state_add_number(struct ibs_state_writer *writer, uint64_t number)
 
 void ibs_state_add_age(struct ibs_state_writer *writer, int64_t when_ns)
 {
-	ibs_state_add_number(writer, IBS_MAX(writer->now_ns - when_ns, 0) /
-					     IBS_NS_PER_MS);
+	int64_t age_ms = (writer->now_ns - when_ns) / IBS_NS_PER_MS;
+
+	if (age_ms < 0)
+		ibs_state_add_char(writer, '-');
+	ibs_state_add_number(writer, age_ms < 0 ? -age_ms : age_ms);
 }
 
 void ibs_state_add_text(struct ibs_state_writer *writer, const char *text)

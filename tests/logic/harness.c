@@ -615,6 +615,7 @@ int sweeps(unsigned count, double seconds)
 		core.err.text[0] = '\0';
 		rc = ibs_sweep(core.ibs, &core.err);
 		ibs_walk(core.ibs, keep_record, NULL);
+		ibs_delivered(core.ibs);
 		if (core.insane[0])
 			fail_test("%s", core.insane);
 	}

@@ -83,6 +83,7 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 	int rc = ibs_options_init(&call->options, err);
 
 	call->options.source = IBS_SOURCE_FABRIC;
+	call->options.in_command = true;
 	if (!rc)
 		rc = ibs_values_init(command->own, call->own, err);
 	if (!rc)

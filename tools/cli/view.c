@@ -140,6 +140,8 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 
 	view->report = rc == -ECANCELED ? NULL : ibs_report(view->ibs);
 	view->fabric = view->report ? view->report->fabric : NULL;
+	if (view->report)
+		ibs_delivered(view->ibs);
 	mark_findings(view);
 	return rc;
 }

@@ -64,6 +64,7 @@ const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 		end->reading.present = 0;
 		target->wide_fails |= end->narrow && end->narrow->wide_fails;
 
+		effort->counters_changed |= ibs_meter_has_news(&end->meter);
 		if (end->meter.present)
 			effort->ports_read++;
 		else if (!ibs_link_down(&end->link))

@@ -53,6 +53,7 @@ static void account(struct ibs_hca *hca, const struct ibs_options *options,
 						 0);
 	ibs_driver_counters_update(&hca->hw_counters);
 	ibs_driver_counters_update(&hca->device_counters);
+	effort->counters_changed |= ibs_meter_has_news(&end->meter);
 	if (hca->reachable)
 		effort->ports_read++;
 	else if (!ibs_hca_only_remembered(hca))

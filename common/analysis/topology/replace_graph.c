@@ -173,8 +173,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 	return hash ^ hash >> 29;
 }
 
-/* Of the cables and their rates, whatever the order of the nodes. */
-static uint64_t fingerprint(const struct ibs_graph *graph)
+uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph)
 {
 	uint64_t sum = graph->node_count;
 
@@ -200,7 +199,7 @@ static int find_shape(struct ibs_fabric *next, const struct ibs_fabric *before,
 	const struct ibs_graph *graph =
 		next->expected ? next->expected : next->graph;
 
-	next->shape_print = fingerprint(graph);
+	next->shape_print = ibs_graph_fingerprint(graph);
 	if (before->graph && before->shape_print == next->shape_print)
 		return 0;
 

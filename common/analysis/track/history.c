@@ -49,6 +49,15 @@ double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
 	return sum;
 }
 
+uint32_t ibs_recent_slot(const struct ibs_recent *recent, unsigned back,
+			 double window_s, int64_t *when_ns)
+{
+	int64_t slot_ns = ibs_ns(window_s) / IBS_RECENT_SLOTS;
+
+	*when_ns = (recent->newest - back) * slot_ns + slot_ns / 2;
+	return recent->slots[place_of(recent->newest - back)];
+}
+
 void ibs_trend_add(struct ibs_trend *trend, double count, double seconds,
 		   double period_s)
 {

@@ -26,6 +26,10 @@ void ibs_recent_add(struct ibs_recent *recent, uint32_t count, int64_t now_ns,
 double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
 		      double window_s);
 
+/* The count of the slot that is @back before the newest, and its middle. */
+uint32_t ibs_recent_slot(const struct ibs_recent *recent, unsigned back,
+			 double window_s, int64_t *when_ns);
+
 /* The rates of the last whole periods, oldest first. */
 struct ibs_trend {
 	double count, seconds; /* of the period under way */
