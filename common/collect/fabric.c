@@ -39,13 +39,16 @@ static int replace_graph(struct fabric_input *self, struct ibs_graph *graph,
 		ibs_fabric_release(saved);
 	}
 	if (!saved->graph)
-		return ibs_fabric_replace_graph(&self->fabric, graph, started_ns,
-						expected, options);
+		return ibs_fabric_replace_graph(&self->fabric, graph,
+						started_ns, expected, options);
 
 	/* A plan that has changed meanwhile is a new one. */
 	saved->expected = expected && ibs_graph_fingerprint(expected) ==
-		self->saved.plan_print ? expected : NULL;
-	if (ibs_fabric_replace_graph(saved, graph, started_ns, expected, options))
+						  self->saved.plan_print ?
+				  expected :
+				  NULL;
+	if (ibs_fabric_replace_graph(saved, graph, started_ns, expected,
+				     options))
 		return -ENOMEM;
 	ibs_fabric_release(&self->fabric);
 	self->fabric = *saved;
@@ -181,6 +184,16 @@ static void note_blindness(struct fabric_input *self,
 	facts->blindness = self->blindness.text;
 }
 
+/* Then a restored finding says why there is nothing to sweep. */
+static bool own_link_was_down(const struct fabric_input *self)
+{
+	const struct ibs_fabric *saved = &self->saved.fabric;
+
+	return saved->graph &&
+	       ibs_link_down(
+		       &ibs_fabric_end(saved, saved->graph->local_port)->link);
+}
+
 static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 		      struct ibs_error *err)
 {
@@ -196,7 +209,8 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 
 	int rc = prepare(self, (int)(timeout_ns / IBS_NS_PER_MS), &why);
 
-	if (rc && rc != -EAGAIN && rc != -ECANCELED)
+	if (rc && rc != -EAGAIN && rc != -ECANCELED &&
+	    (rc != -ENETDOWN || !own_link_was_down(self)))
 		note_blindness(self, &why, facts);
 	if (rc)
 		return ibs_fail(err, -rc, "%s", why.text);
@@ -282,9 +296,11 @@ static void save(const void *input, struct ibs_state_writer *writer)
 	const struct ibs_fabric *fabric = &self->fabric;
 
 	if (fabric->graph)
-		ibs_fabric_save(writer, fabric, fabric->expected ? fabric->shape_print : 0);
+		ibs_fabric_save(writer, fabric,
+				fabric->expected ? fabric->shape_print : 0);
 	else if (self->saved.fabric.graph)
-		ibs_fabric_save(writer, &self->saved.fabric, self->saved.plan_print);
+		ibs_fabric_save(writer, &self->saved.fabric,
+				self->saved.plan_print);
 }
 
 static void restore(void *input, struct ibs_state_reader *reader)

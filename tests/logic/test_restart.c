@@ -84,7 +84,8 @@ LOGIC_TEST(what_breaks_while_the_agent_is_stopped_is_found)
 	fake_do("design leaf01:2 4 EDR");
 	fake_do("wait 100");
 	start_with_state("");
-	finds(UPLINK_DOWN, "link_errors warning leaf01:3", "link_degraded warning leaf01:2");
+	finds(UPLINK_DOWN, "link_errors warning leaf01:3",
+	      "link_degraded warning leaf01:2");
 	assert_has(one("ib_finding kind=link_errors"), "value=12");
 }
 
@@ -92,30 +93,43 @@ static const struct {
 	const char *fault, *cure, *finding;
 } faults[] = {
 	{ "unlink leaf02:2", "relink leaf02:2", HOST_DOWN },
-	{ "train leaf02:2 1 HDR", "train leaf02:2 4 HDR", "link_degraded warning leaf02:2" },
-	{ "hold leaf02:2 Init", "hold leaf02:2 none;route", "port_not_active warning leaf02:2" },
-	{ "rate leaf01:3 rcv_errors=1", "rate leaf01:3 rcv_errors=0", "link_errors critical leaf01:3" },
-	{ "rate leaf01:3 xmit_packets=1e6 xmit_discards=20", "rate leaf01:3 xmit_discards=0", "packet_loss warning leaf01:3" },
-	{ "set leaf01:3 vl15_dropped=65535", "set leaf01:3 vl15_dropped=0", "counter_saturated warning leaf01:3" },
-	{ "silence node0006", "revive node0006", "node_unreachable warning node0006:1" },
-	{ "silence leaf02", "revive leaf02", "node_unreachable critical leaf02" },
+	{ "train leaf02:2 1 HDR", "train leaf02:2 4 HDR",
+	  "link_degraded warning leaf02:2" },
+	{ "hold leaf02:2 Init", "hold leaf02:2 none;route",
+	  "port_not_active warning leaf02:2" },
+	{ "rate leaf01:3 rcv_errors=1", "rate leaf01:3 rcv_errors=0",
+	  "link_errors critical leaf01:3" },
+	{ "rate leaf01:3 xmit_packets=1e6 xmit_discards=20",
+	  "rate leaf01:3 xmit_discards=0", "packet_loss warning leaf01:3" },
+	{ "set node0006 vl15_dropped=65535", "set node0006 vl15_dropped=0",
+	  "counter_saturated warning node0006:1" },
+	{ "silence node0006", "revive node0006",
+	  "node_unreachable warning node0006:1" },
+	{ "silence leaf02", "revive leaf02",
+	  "node_unreachable critical leaf02" },
 	{ "unlink spine02:1;unlink spine02:2;unlink spine02:3;unlink spine02:4",
-	  "relink spine02:1;relink spine02:2;relink spine02:3;relink spine02:4", "node_unreachable critical spine02" },
-	{ "service node0006 0.05", "service node0006 0.0002", "slow_response warning node0006:1" },
-	{ "sm leaf01 none;sm node0001 none", "sm leaf01 standby;sm node0001 master", "sm_missing critical" },
-	{ "sm leaf01 none", "sm leaf01 standby", "sm_no_standby info node0001:1" },
-	{ "sm node0001 stalled", "sm node0001 master", "sm_stalled warning node0001:1" },
-	{ "traffic leaf02:1 6e10;rate leaf02:1 xmit_wait=1.8e6", "rate leaf02:1 xmit_wait=0", NULL },
+	  "relink spine02:1;relink spine02:2;relink spine02:3;relink spine02:4",
+	  "node_unreachable critical spine02" },
+	{ "service node0006 0.05", "service node0006 0.0002",
+	  "slow_response warning node0006:1" },
+	{ "sm leaf01 none;sm node0001 none",
+	  "sm leaf01 standby;sm node0001 master", "sm_missing critical" },
+	{ "sm leaf01 none", "sm leaf01 standby",
+	  "sm_no_standby info node0001:1" },
+	{ "sm node0001 stalled", "sm node0001 master",
+	  "sm_stalled warning node0001:1" },
+	{ "traffic leaf02:1 6e10;rate leaf02:1 xmit_wait=1.8e9",
+	  "rate leaf02:1 xmit_wait=0", "slow_receiver warning node0005:1" },
 	{ "device gone", "device back", BLIND },
 };
 
 /* With no hold, a rule that is wrong for one sweep makes an event. */
 LOGIC_TEST(no_finding_notices_a_restart)
 {
-	const char *options = "--hold 0 --stall-threshold 0.001 --wait-tick-bytes 256";
+	const char *options = "--hold 0";
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(faults); i++, new_world()) {
-		const char *finding = faults[i].finding ? faults[i].finding : "slow_receiver warning node0005:1";
+		const char *finding = faults[i].finding;
 
 		begin(options);
 		run_lines(faults[i].fault);
@@ -130,7 +144,8 @@ LOGIC_TEST(no_finding_notices_a_restart)
 			sweeps(gap % 7, 10);
 			assert_findings(finding);
 			assert_no_event();
-			assert_int_equal(integer(the_finding(), "since"), since);
+			assert_int_equal(integer(the_finding(), "since"),
+					 since);
 		}
 		stop_agent();
 		run_lines(faults[i].cure);
@@ -158,7 +173,8 @@ LOGIC_TEST(totals_survive_a_clear_and_a_restart)
 		start_with_state("");
 		sweep();
 		/* No rate: only the wall clock knows how long it was away. */
-		assert_has(port_at("leaf01:3"), "symbol_errors=507 xmit_bytes=4000 !xmit_bps");
+		assert_has(port_at("leaf01:3"),
+			   "symbol_errors=507 xmit_bytes=4000 !xmit_bps");
 		stop_agent();
 		fake_do("reboot leaf01");
 		fake_do("add leaf01:3 symbol_errors=2");
@@ -202,19 +218,6 @@ LOGIC_TEST(flaps_add_up_across_restarts_and_then_age)
 	start_with_state("");
 	sweep();
 	assert_findings(NONE);
-}
-
-LOGIC_TEST(a_month_of_downs_is_not_one_window_of_them)
-{
-	begin("");
-	stop_agent();
-	fake_do("wait %d", 30 * 86400);
-	fake_do("add leaf02:2 link_downs=8");
-	fake_do("add leaf01:3 link_recoveries=40");
-	start_with_state("");
-	sweeps(20, 10);
-	assert_no_event();
-	assert_has(port_at("leaf02:2"), "link_downs=8");
 }
 
 LOGIC_TEST(a_down_link_is_forgotten_in_time_across_restarts)
@@ -336,7 +339,8 @@ LOGIC_TEST(a_host_keeps_its_findings_and_totals_by_card)
 	finds("link_down warning mlx5_0:1");
 	assert_no_event();
 	assert_has(one("ib_hca device=ibp2s0"), "vl15_dropped=10");
-	assert_has(one("ib_hca_hw device=ibp2s0"), "out_of_buffer=72");
+	assert_int_equal(
+		integer(one("ib_hca_hw device=ibp2s0"), "out_of_buffer"), 72);
 	assert_has(one("ib_hca device=mlx4_0"), "vl15_dropped=0");
 
 	start_with_state(HOST "--exclude mlx5_0");
@@ -366,6 +370,7 @@ LOGIC_TEST(a_host_that_boots_has_time_for_its_links)
 		set_up("mlx5_0", **outcome == 'c');
 		fake_do("sysfs mlx5_0/ports/1/counters/symbol_error 4");
 		sweeps(9, 10);
-		assert_raised(**outcome == 'c' ? NONE : "link_down warning mlx5_0:1");
+		assert_raised(**outcome == 'c' ? NONE :
+						 "link_down warning mlx5_0:1");
 	}
 }

@@ -1,4 +1,5 @@
-/* The files of the state folder: when they are written, and what can go wrong. */
+/* The files of the state folder: when they are written, and what can go wrong.
+ */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -58,18 +59,21 @@ static void assert_set_aside(const char *label, const char *reason)
 LOGIC_TEST(a_damaged_file_is_set_aside_with_one_message)
 {
 	FOR_CASES (reason, "is empty", "cut short", "checksum is wrong",
-		   "does not begin like", "impossible number", "port that is not there") {
+		   "does not begin like", "impossible number",
+		   "port that is not there") {
 		char *text = save_a_fault();
 		size_t length = strlen(text);
 
 		if (strstr(*reason, "empty") || strstr(*reason, "short"))
 			length = strstr(*reason, "empty") ? 0 : length / 2;
-		else if (strstr(*reason, "checksum") || strstr(*reason, "begin"))
+		else if (strstr(*reason, "checksum") ||
+			 strstr(*reason, "begin"))
 			text[strstr(*reason, "begin") ? 0 : length / 2] ^= 1;
 		else if (strstr(*reason, "number"))
 			strstr(text, " lid=")[5] = 'x';
 		else
-			memcpy(strstr(text, "end node=0 port=1"), "end node=0 port=0", 17);
+			memcpy(strstr(text, "end node=0 port=1"),
+			       "end node=0 port=0", 17);
 		write_file(FABRIC_STATE, text, length);
 		if (strstr(*reason, "number") || strstr(*reason, "port"))
 			write_sealed(FABRIC_STATE, text);
@@ -90,8 +94,10 @@ LOGIC_TEST(lines_keys_and_kinds_of_a_later_release_are_skipped)
 	char *text = save_a_fault(), *later;
 	char *rest = strstr(text, "\nfinding ");
 
-	assert_true(asprintf(&later, "%.*s\ncable serial=X\nfinding kind=novel active=1"
-			     "\nfinding jobs=1,2%s", (int)(rest - text), text,
+	assert_true(asprintf(&later,
+			     "%.*s\ncable serial=X\nfinding kind=novel active=1"
+			     "\nfinding jobs=1,2%s",
+			     (int)(rest - text), text,
 			     rest + strlen("\nfinding")) > 0);
 	write_sealed(FABRIC_STATE, later);
 	start_with_state("");
@@ -158,11 +164,16 @@ LOGIC_TEST(a_second_instance_leaves_the_state_alone)
 
 LOGIC_TEST(a_full_disk_costs_one_message_and_not_the_old_state)
 {
-	char *text = save_a_fault();
 	struct rlimit before;
 
+	free(save_a_fault());
+
 	assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-	start_with_state("");
+	start_with_state("--rediscover 1d");
+	sweep();
+
+	char *text = read_file(FABRIC_STATE);
+
 	signal(SIGXFSZ, SIG_IGN);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, before.rlim_max });
 	sweeps(10, 60);
@@ -234,7 +245,8 @@ static bool count_write(void *(*run)(void *data), void *data)
 {
 	(void)run, (void)data;
 	if (writes.count++)
-		writes.longest_ns = IBS_MAX(writes.longest_ns, fake_now_ns() - writes.last_ns);
+		writes.longest_ns = IBS_MAX(writes.longest_ns,
+					    fake_now_ns() - writes.last_ns);
 	writes.last_ns = fake_now_ns();
 	return false;
 }
@@ -277,9 +289,12 @@ LOGIC_TEST(events_that_were_never_written_are_raised_again)
 		options.source = IBS_SOURCE_FABRIC;
 		options.state_dir = strdup("state");
 		options.in_command = **program == 'c';
-		assert_int_equal(ibs_open(&ibs, &options, NULL, &fake_backend, NULL), 0);
+		assert_int_equal(
+			ibs_open(&ibs, &options, NULL, &fake_backend, NULL), 0);
 		assert_int_equal(ibs_sweep(ibs, NULL), 0);
-		assert_int_equal(ibs_report(ibs)->all_findings.by_severity[IBS_CRITICAL], 1);
+		assert_int_equal(
+			ibs_report(ibs)->all_findings.by_severity[IBS_CRITICAL],
+			1);
 		if (options.in_command)
 			ibs_delivered(ibs);
 		ibs_close(ibs);
@@ -295,11 +310,14 @@ static char *without_ages(char *text)
 {
 	char *to = text;
 
-	for (char *word, *rest = strstr(text, "\nnode "); (word = strsep(&rest, " \n"));) {
+	for (char *word, *rest = strstr(text, "\nnode ");
+	     (word = strsep(&rest, " \n"));) {
 		size_t length = strcspn(word, "=");
-		bool window = strchr(word, ':') && strncmp(word, "counts=", 7) != 0;
+		bool window =
+			strchr(word, ':') && strncmp(word, "counts=", 7) != 0;
 
-		if (!window && !strstr(word, "_age=") && !strstr(word, "fnv1a="))
+		if (!window && !strstr(word, "_age=") &&
+		    !strstr(word, "fnv1a="))
 			length = strlen(word);
 		memmove(to, word, length);
 		to += length;
@@ -324,8 +342,10 @@ LOGIC_TEST(all_that_is_saved_is_restored)
 
 	char *second = read_file(FABRIC_STATE);
 
-	for (const char *const *record = LIST("\nfinding ", "\nmanager ", "\nwidths ", "\nnarrow ",
-		"\ndoubt ", "\nhistory ", "\nerror_trend ", "\ndetails "); *record; record++)
+	for (const char *const *record = LIST(
+		     "\nfinding ", "\nmanager ", "\nwidths ", "\nnarrow ",
+		     "\ndoubt ", "\nhistory ", "\nerror_trend ", "\ndetails ");
+	     *record; record++)
 		assert_contains(first, *record);
 	assert_contains(second, "collector_blind");
 	assert_string_equal(without_ages(first), without_ages(second));
@@ -336,7 +356,8 @@ LOGIC_TEST(all_that_is_saved_is_restored)
 static void spoil(char *text, uint64_t *seed)
 {
 	static const char bytes[] = "0123456789999 \n=,:-%x";
-	size_t length = strlen(text) - strlen("checksum fnv1a=0x0123456789abcdef\n");
+	size_t length =
+		strlen(text) - strlen("checksum fnv1a=0x0123456789abcdef\n");
 
 	for (unsigned changes = 1 + unit_random(seed) % 4; changes--;) {
 		char *at = text + unit_random(seed) % length;
@@ -347,7 +368,8 @@ static void spoil(char *text, uint64_t *seed)
 	}
 }
 
-/* With a right checksum, so that they get as far as the parser and the rules. */
+/* With a right checksum, so that they get as far as the parser and the rules.
+ */
 LOGIC_TEST(no_file_stops_collection)
 {
 	const char *paths[] = { FABRIC_STATE, HOST_STATE };
