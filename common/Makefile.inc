@@ -106,12 +106,16 @@ libcore_la_SOURCES = \
 	common/collect/host.c \
 	common/collect/input.h \
 	common/collect/inputs.c \
+	common/collect/keeper.c \
+	common/collect/keeper.h \
 	common/collect/node_names.c \
 	common/collect/node_names.h \
 	common/collect/own_port.c \
 	common/collect/own_port.h \
 	common/collect/rediscovery.c \
 	common/collect/rediscovery.h \
+	common/collect/state_job.c \
+	common/collect/state_job.h \
 	common/collect/sweep.c \
 	common/collect/sweep.h \
 	common/collect/system_backend.c \
@@ -203,6 +207,8 @@ libcore_la_SOURCES = \
 	common/source/files/mkey.h \
 	common/source/files/name_map.c \
 	common/source/files/name_map.h \
+	common/source/files/state_dir.c \
+	common/source/files/state_dir.h \
 	common/source/files/text_file.c \
 	common/source/files/text_file.h \
 	common/source/files/topology_file.c \
@@ -272,4 +278,20 @@ libcore_la_SOURCES = \
 	common/source/sysfs/traffic.c \
 	common/source/sysfs/traffic.h \
 	common/source/sysfs/value.c \
-	common/source/sysfs/value.h
+	common/source/sysfs/value.h \
+	common/state/end_state.c \
+	common/state/end_state.h \
+	common/state/fabric_state.c \
+	common/state/fabric_state.h \
+	common/state/finding_state.c \
+	common/state/finding_state.h \
+	common/state/graph_state.c \
+	common/state/graph_state.h \
+	common/state/host_state.c \
+	common/state/host_state.h \
+	common/state/member.c \
+	common/state/member.h \
+	common/state/reader.c \
+	common/state/reader.h \
+	common/state/writer.c \
+	common/state/writer.h
