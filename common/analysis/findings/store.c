@@ -258,6 +258,12 @@ static void set_group_verdict(struct ibs_finding_store *store,
 			set_verdict(store, kind, id, verdict);
 }
 
+bool ibs_store_is_active(const struct ibs_finding_store *store,
+			 enum ibs_kind kind, struct ibs_finding_id id)
+{
+	return find(store, key_of(kind, id));
+}
+
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {

@@ -64,6 +64,9 @@ void ibs_store_raise(struct ibs_finding_store *store,
 		     const struct ibs_claim *claim, const char *format, ...)
 	IBS_PRINTF(3, 4);
 
+bool ibs_store_is_active(const struct ibs_finding_store *store,
+			 enum ibs_kind kind, struct ibs_finding_id id);
+
 /* Unknown: if it is active, it stays so. */
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id);

@@ -21,6 +21,25 @@ static bool has_lasted(const struct ibs_crossing *crossing,
 	       sweeps >= (unsigned)crossing->options->congestion_sweeps;
 }
 
+/*
+ * A borderline load keeps the kind of finding that its port has, so that the
+ * two do not take turns. Returns whether it has one of @kind.
+ */
+static bool stays(const struct ibs_crossing *crossing,
+		  struct ibs_finding_store *store, enum ibs_kind kind,
+		  uint32_t port)
+{
+	const struct ibs_fabric *fabric = crossing->fabric;
+	struct ibs_finding_id id = id_of_egress(fabric, port);
+
+	if (!ibs_load_is_borderline(crossing->options,
+				    ibs_fabric_end(fabric, port)) ||
+	    !ibs_store_is_active(store, kind, id))
+		return false;
+	ibs_store_mark_unknown(store, kind, id);
+	return true;
+}
+
 static void judge_egress(const struct ibs_crossing *crossing,
 			 struct ibs_finding_store *store, unsigned n)
 {
@@ -29,7 +48,11 @@ static void judge_egress(const struct ibs_crossing *crossing,
 	struct ibs_finding_id id = id_of_egress(fabric, port);
 	struct ibs_held_back held = ibs_held_by_egress(crossing, n);
 
-	if (!has_lasted(crossing, store, IBS_CONGESTION_ROOT, id,
+	/* Either kind waits to be replaced while the other has yet to last. */
+	if (held.count && ibs_fabric_end(fabric, port)->track.slow_sweeps)
+		ibs_store_mark_unknown(store, IBS_SLOW_RECEIVER, id);
+	if (stays(crossing, store, IBS_SLOW_RECEIVER, port) ||
+	    !has_lasted(crossing, store, IBS_CONGESTION_ROOT, id,
 			held.count || held.unknown,
 			ibs_fabric_end(fabric, port)->track.congested_sweeps))
 		return;
@@ -42,6 +65,7 @@ static void judge_egress(const struct ibs_crossing *crossing,
 				   ibs_subject_cable(fabric, port) };
 	const struct ibs_place *peer = &claim.subject.peer;
 
+	ibs_store_supersede(store, IBS_SLOW_RECEIVER, id);
 	ibs_store_raise(
 		store, &claim,
 		"%s is full with traffic for %s, and holds back %u port%s "
@@ -63,9 +87,13 @@ static void judge_receiver(const struct ibs_crossing *crossing,
 	struct ibs_finding_id id = id_of_egress(fabric, port);
 	enum ibs_load load = crossing->out[n];
 
+	if (load == IBS_LOAD_STALLED)
+		ibs_store_mark_unknown(store, IBS_CONGESTION_ROOT, id);
 	if (ibs_wait_is_stuck(end))
 		ibs_store_supersede(store, IBS_SLOW_RECEIVER, id);
-	if (!has_lasted(crossing, store, IBS_SLOW_RECEIVER, id,
+	if ((crossing->feeders &&
+	     stays(crossing, store, IBS_CONGESTION_ROOT, port)) ||
+	    !has_lasted(crossing, store, IBS_SLOW_RECEIVER, id,
 			load == IBS_LOAD_STALLED || load == IBS_LOAD_UNKNOWN,
 			end->track.slow_sweeps))
 		return;
@@ -79,6 +107,7 @@ static void judge_receiver(const struct ibs_crossing *crossing,
 		ibs_subject_cable(fabric, fabric->graph->ports[port].peer)
 	};
 
+	ibs_store_supersede(store, IBS_CONGESTION_ROOT, id);
 	ibs_store_raise(
 		store, &claim,
 		"%s does not take its traffic in, so %s waits %.0f%% of "

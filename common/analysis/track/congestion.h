@@ -16,15 +16,25 @@ enum ibs_load {
 	IBS_LOAD_STALLED,
 };
 
+/* Where a port of a switch leads. */
+enum ibs_heading {
+	IBS_HEADING_HOST,
+	IBS_HEADING_DOWN,
+	IBS_HEADING_UP,
+	IBS_HEADING_ACROSS, /* to the same tier, or there are no tiers */
+};
+
 /* One switch: what each port sends, and what waits to come in by it. */
 struct ibs_crossing {
 	const struct ibs_fabric *fabric;
 	const struct ibs_options *options;
 	const struct ibs_node *node;
 	uint8_t out[IBS_MAX_NODE_PORTS], in[IBS_MAX_NODE_PORTS];
-	unsigned outs[IBS_LOAD_STALLED + 1];
-	unsigned feeders;     /* stalled ports that send to it */
-	bool feeders_unknown; /* for whatever reason */
+	uint8_t heading[IBS_MAX_NODE_PORTS];
+	unsigned feeders; /* stalled ports that send to it */
+	bool outs_unread;
+	/* A port to a host is full or stalled; or may be. */
+	bool host_loaded, host_unknown;
 	bool feeders_unread, feeders_stuck;
 };
 
@@ -44,6 +54,10 @@ struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 
 /* By the switch itself: no full or stalled egress explains them. */
 struct ibs_held_back ibs_held_by_switch(const struct ibs_crossing *crossing);
+
+/* Whether the load of a port that waits for its host suits both kinds. */
+bool ibs_load_is_borderline(const struct ibs_options *options,
+			    const struct ibs_end *end);
 
 /* Its waiting will not show again until somebody clears the counter. */
 static inline bool ibs_wait_is_stuck(const struct ibs_end *end)
