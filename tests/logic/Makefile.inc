@@ -11,6 +11,7 @@ logic_tests += tests/logic/state.c
 logic_tests += tests/logic/state.h
 logic_tests += tests/logic/test_chassis.c
 logic_tests += tests/logic/test_congestion.c
+logic_tests += tests/logic/test_congestion_roots.c
 logic_tests += tests/logic/test_counters.c
 logic_tests += tests/logic/test_damage.c
 logic_tests += tests/logic/test_deadline.c
