@@ -4,6 +4,7 @@
 
 #include "analysis/rules/judge.h"
 #include "collect/keeper.h"
+#include "collect/mute_watch.h"
 #include "collect/system_backend.h"
 #include "output/table.h"
 
@@ -17,6 +18,7 @@ struct ibs {
 	struct ibs_readers readers;
 	void *inputs[IBS_MAX_INPUTS]; /* as in ibs_inputs; NULL: not enabled */
 	struct ibs_judge judge;
+	struct ibs_mute_watch mute_watch;
 	struct ibs_keeper keepers[IBS_MAX_INPUTS]; /* likewise */
 	bool restored;
 	struct ibs_latch memory_trouble;
@@ -80,6 +82,10 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 
 	int rc = ibs_judge_init(&self->judge, options, err);
 
+	if (!rc)
+		rc = ibs_mute_watch_open(&self->mute_watch,
+					 &self->judge.store.mutes,
+					 &self->context, err);
 	for (int i = 0; ibs_inputs[i] && !rc; i++)
 		if (ibs_inputs[i]->enabled(options))
 			rc = ibs_inputs[i]->open(&self->inputs[i],
@@ -185,7 +191,9 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	facts.epoch_offset_ns = ibs_epoch_ns(context);
 	for (int i = 0; ibs_inputs[i]; i++)
 		ibs_keeper_verify(&ibs->keepers[i]);
+	ibs_mute_watch_refresh(&ibs->mute_watch);
 	track_and_judge(ibs, &facts);
+	ibs_mute_watch_tell(&ibs->mute_watch);
 	for (int i = 0; ibs_inputs[i]; i++)
 		ibs_keeper_note(&ibs->keepers[i], &ibs->report);
 	ibs->report.finished_ns = ibs_time_ns(context);

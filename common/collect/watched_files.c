@@ -81,8 +81,7 @@ static const char *path_of(const struct ibs_options *options, size_t file)
 	return *(char *const *)((const char *)options + table[file].option);
 }
 
-/* Takes a new stamp. A file that is missing has one of zeros. */
-static bool has_changed(const char *path, struct stat *stamp)
+bool ibs_file_has_changed(const char *path, struct stat *stamp)
 {
 	struct stat before = *stamp;
 
@@ -105,7 +104,7 @@ int ibs_watched_files_load(struct ibs_watched_files *files,
 
 		if (!path)
 			continue;
-		has_changed(path, &files->stamps[i]);
+		ibs_file_has_changed(path, &files->stamps[i]);
 		rc = table[i].load(files, path, err);
 	}
 	return rc;
@@ -120,7 +119,7 @@ bool ibs_watched_files_refresh(struct ibs_watched_files *files,
 		const char *path = path_of(context->options, i);
 		struct ibs_error err;
 
-		if (!path || !has_changed(path, &files->stamps[i]))
+		if (!path || !ibs_file_has_changed(path, &files->stamps[i]))
 			continue;
 
 		int rc = table[i].load(files, path, &err);
@@ -150,4 +149,5 @@ void ibs_watched_files_name(const struct ibs_watched_files *files,
 			    struct ibs_fabric *fabric)
 {
 	ibs_name_nodes(fabric, files->names);
+	fabric->namings++;
 }

@@ -18,6 +18,9 @@ struct ibs_watched_files {
 	struct stat stamps[IBS_MAX_WATCHED_FILES];
 };
 
+/* Takes a new @stamp. A file that is missing has one of zeros. */
+bool ibs_file_has_changed(const char *path, struct stat *stamp);
+
 /* Reads them all; a bad one is an error. */
 int ibs_watched_files_load(struct ibs_watched_files *files,
 			   const struct ibs_options *options,

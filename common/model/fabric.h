@@ -214,6 +214,7 @@ struct ibs_fabric {
 
 	struct ibs_reply_counts replies[IBS_LANE_COUNT];
 
+	uint32_t namings; /* how often the nodes of this graph were named */
 	uint32_t link_changes; /* counts them, and new graphs */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
 	int64_t rerouting_ns; /* when a link between switches last changed */

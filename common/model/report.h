@@ -29,6 +29,9 @@ struct ibs_report {
 	struct ibs_finding_list findings;
 	struct ibs_finding_counts fabric_findings, all_findings;
 	struct ibs_port_flags fabric_flags, host_flags;
+
+	bool mutes_checked; /* against the nodes */
+	uint32_t mutes_unmatched;
 };
 
 #endif

@@ -11,6 +11,7 @@ enum {
 	PORTS_READ,
 	PORTS_MISSED,
 	TOPOLOGY_AGE,
+	MUTES_UNMATCHED,
 	FIELD_COUNT,
 };
 
@@ -29,6 +30,10 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[TOPOLOGY_AGE] = IBS_FIELD("topology_age_seconds", IBS_REAL, "s",
 				   "Time since the last good discovery; absent "
 				   "until there has been one."),
+	[MUTES_UNMATCHED] =
+		IBS_FIELD("mutes_unmatched", IBS_INTEGER, "mutes",
+			  "Mutes that match no known node or port; the log "
+			  "names them. Absent until the nodes are known."),
 };
 
 const struct ibs_record_def ibs_collector_record = {
@@ -59,6 +64,9 @@ int ibs_walk_collector(struct ibs_walk *walk)
 		ibs_record_real(
 			record, &fields[TOPOLOGY_AGE],
 			ibs_seconds(now_ns - report->fabric->discovered_ns));
+	if (report->mutes_checked)
+		ibs_record_integer(record, &fields[MUTES_UNMATCHED],
+				   report->mutes_unmatched);
 	ibs_record_finding_counts(record, &report->all_findings);
 	return ibs_walk_emit(walk);
 }

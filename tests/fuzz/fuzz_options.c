@@ -115,9 +115,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			fuzz_check_error(rc, &err);
 	}
 	check_ranges(&options);
-	REQUIRE(!ibs_mutes_replace(&mutes, &options.mute, NULL));
+	REQUIRE(!ibs_mutes_add_options(&mutes, &options.mute, NULL));
 	ibs_muted(&mutes, &finding);
-	free(mutes.items);
+	ibs_mutes_release(&mutes);
 	REQUIRE(ibs_device_selected(&options, "mlx5_0") ||
 		!ibs_port_selected(&options, "mlx5_0", 1));
 	ibs_options_release(&options);

@@ -121,6 +121,7 @@ int ibs_store_restore(struct ibs_finding_store *store,
 
 	struct ibs_finding *finding = &store->items[store->count++];
 
+	store->mutes.changed = true;
 	*finding = *saved;
 	finding->active = active;
 	finding->changed = finding->notify = false;
@@ -358,20 +359,9 @@ void ibs_store_publish(const struct ibs_finding_store *store,
 	}
 }
 
-int ibs_store_set_mutes(struct ibs_finding_store *store,
-			const struct ibs_strings *texts, struct ibs_error *err)
-{
-	int rc = ibs_mutes_replace(&store->mutes, texts, err);
-
-	for (uint32_t i = 0; i < store->count; i++)
-		store->items[i].muted =
-			ibs_muted(&store->mutes, &store->items[i]);
-	return rc;
-}
-
 void ibs_store_release(struct ibs_finding_store *store)
 {
-	free(store->mutes.items);
+	ibs_mutes_release(&store->mutes);
 	free(store->items);
 	ibs_index_release(&store->by_key);
 }

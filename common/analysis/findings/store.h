@@ -35,10 +35,6 @@ struct ibs_finding_store {
 	bool reordered;
 };
 
-/* Replaces the mutes, also for the findings that are active already. */
-int ibs_store_set_mutes(struct ibs_finding_store *store,
-			const struct ibs_strings *texts, struct ibs_error *err);
-
 /*
  * Between sweeps: puts back a finding of an earlier run, one for which
  * ibs_finding_lasts() held, with no event. Returns 0, -ENOMEM, or -EEXIST if it

@@ -8,6 +8,7 @@ static bool is_muted_spare(const struct ibs_finding_store *store,
 			   const struct ibs_hca *hca)
 {
 	struct ibs_finding finding = { .kind = IBS_PORT_NOT_ACTIVE,
+				       .subject.local = true,
 				       .subject.place.port = hca->port };
 
 	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));

@@ -6,7 +6,7 @@ int ibs_judge_init(struct ibs_judge *judge, const struct ibs_options *options,
 		   struct ibs_error *err)
 {
 	*judge = (struct ibs_judge){ .store.options = options };
-	return ibs_store_set_mutes(&judge->store, &options->mute, err);
+	return ibs_mutes_add_options(&judge->store.mutes, &options->mute, err);
 }
 
 void ibs_judge_release(struct ibs_judge *judge)
@@ -26,25 +26,16 @@ static unsigned needs_met(const struct ibs_facts *facts)
 	return met;
 }
 
-/* A mute may name any plane of a cable or chassis. */
-static void mute_planes(struct ibs_finding_store *store,
-			const struct ibs_fabric *fabric)
+/* The store has asked about those that are new. */
+static void mute_again(struct ibs_finding_store *store)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
+		/* Restored, and muted so far: perhaps by an unknown plane. */
+		bool in_doubt = finding->subject.all_planes &&
+				!finding->reported && !store->mutes.fabric;
 
-		if (!finding->subject.all_planes)
-			continue;
-
-		struct ibs_finding plane = { .kind = finding->kind };
-		struct ibs_place places[2 * IBS_MAX_PLANES];
-		unsigned count =
-			ibs_fabric_places(fabric, &finding->subject, places);
-
-		while (count-- && !finding->muted) {
-			plane.subject.place = places[count];
-			finding->muted = ibs_muted(&store->mutes, &plane);
-		}
+		finding->muted = in_doubt || ibs_muted(&store->mutes, finding);
 	}
 }
 
@@ -54,6 +45,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 	struct ibs_finding_store *store = &judge->store;
 	unsigned met = needs_met(facts);
 
+	ibs_mutes_update(&store->mutes, facts);
 	ibs_store_begin(store, facts);
 	for (const struct ibs_rule *rule = ibs_rules; rule->judge; rule++) {
 		if (rule->needs & ~met)
@@ -63,13 +55,15 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 			rule->judge(facts, store);
 	}
 	ibs_store_end(store);
-	if (facts->fabric && store->mutes.count)
-		mute_planes(store, facts->fabric);
+	if (store->mutes.renewed)
+		mute_again(store);
 	ibs_notifier_choose(&judge->notifier, store);
 
 	report->effort = facts->effort;
 	report->fabric = facts->fabric;
 	report->host = facts->host;
+	report->mutes_checked = store->mutes.fits_known;
+	report->mutes_unmatched = store->mutes.unmatched;
 	ibs_store_publish(store, report);
 
 	int rc = ibs_flags_update(&judge->flags, report);

@@ -1,0 +1,80 @@
+#include "source/files/mute_file.h"
+
+#include <stdlib.h>
+
+#include "source/files/mute_line.h"
+#include "source/files/text_file.h"
+
+/* The wrong file altogether must not flood the log. */
+#define MAX_LINES_NAMED 100
+
+/* Returns 1 after a good line, 0 at the end, or an error. */
+static int parse_next(struct ibs_lines *lines, struct ibs_mute_list *list,
+		      struct ibs_error *err)
+{
+	int rc = ibs_lines_next(lines, err);
+
+	if (rc < 0) {
+		/* The rest of a line that is too long is no line. */
+		while (ibs_lines_next(lines, NULL) < 0)
+			continue;
+		return ibs_fail(err, EINVAL,
+				"the line is longer than %d bytes: split it",
+				IBS_MAX_LINE_BYTES);
+	}
+	if (!rc)
+		return 0;
+	rc = ibs_mute_line_parse(lines->text, lines->number, list, err);
+	return rc ? rc : 1;
+}
+
+static int parse(struct ibs_lines *lines, struct ibs_mute_list *list,
+		 const struct ibs_hooks *hooks)
+{
+	struct ibs_error why;
+	unsigned bad = 0;
+	int rc;
+
+	while ((rc = parse_next(lines, list, &why)) && rc != -ENOMEM) {
+		if (rc > 0 || ++bad > MAX_LINES_NAMED)
+			continue;
+		ibs_lines_error(lines, lines->number, &why, "%s", why.text);
+		ibs_log(hooks, IBS_LOG_WARNING, "%s; this line mutes nothing",
+			why.text);
+	}
+	if (bad > MAX_LINES_NAMED)
+		ibs_log(hooks, IBS_LOG_WARNING,
+			"%s has %u bad lines in all; is it the right file?",
+			lines->name, bad);
+	return rc;
+}
+
+int ibs_mute_file_parse(const char *name, const void *bytes, size_t size,
+			struct ibs_mute_list *list,
+			const struct ibs_hooks *hooks, struct ibs_error *err)
+{
+	struct ibs_lines lines;
+	int rc = ibs_lines_begin(&lines, name, bytes, size, err);
+
+	if (rc)
+		return rc;
+	rc = parse(&lines, list, hooks);
+	ibs_lines_end(&lines);
+	if (!rc)
+		return 0;
+	ibs_mute_list_release(list);
+	return ibs_fail_memory(err);
+}
+
+int ibs_mute_file_load(const char *path, struct ibs_mute_list *list,
+		       const struct ibs_hooks *hooks, struct ibs_error *err)
+{
+	struct ibs_file file;
+	int rc = ibs_file_load(path, &file, err);
+
+	if (!rc)
+		rc = ibs_mute_file_parse(path, file.bytes, file.size, list,
+					 hooks, err);
+	free(file.bytes);
+	return rc;
+}
