@@ -8,6 +8,8 @@ libcore_la_SOURCES = \
 	common/analysis/findings/message.h \
 	common/analysis/findings/mute.c \
 	common/analysis/findings/mute.h \
+	common/analysis/findings/mute_names.c \
+	common/analysis/findings/mute_names.h \
 	common/analysis/findings/notify.c \
 	common/analysis/findings/notify.h \
 	common/analysis/findings/store.c \
@@ -93,10 +95,14 @@ libcore_la_SOURCES = \
 	common/base/array.c \
 	common/base/array.h \
 	common/base/clock.h \
+	common/base/date.c \
+	common/base/date.h \
 	common/base/error.c \
 	common/base/error.h \
 	common/base/hooks.c \
 	common/base/hooks.h \
+	common/base/hostlist.c \
+	common/base/hostlist.h \
 	common/base/index.c \
 	common/base/index.h \
 	common/base/text.c \
@@ -108,6 +114,8 @@ libcore_la_SOURCES = \
 	common/collect/inputs.c \
 	common/collect/keeper.c \
 	common/collect/keeper.h \
+	common/collect/mute_watch.c \
+	common/collect/mute_watch.h \
 	common/collect/node_names.c \
 	common/collect/node_names.h \
 	common/collect/own_port.c \
@@ -159,6 +167,8 @@ libcore_la_SOURCES = \
 	common/model/link.h \
 	common/model/mad_loss.c \
 	common/model/mad_loss.h \
+	common/model/mute_list.c \
+	common/model/mute_list.h \
 	common/model/options.h \
 	common/model/pcie.h \
 	common/model/planes.c \
@@ -205,6 +215,10 @@ libcore_la_SOURCES = \
 	common/source/discovery/helper_path.c \
 	common/source/files/mkey.c \
 	common/source/files/mkey.h \
+	common/source/files/mute_file.c \
+	common/source/files/mute_file.h \
+	common/source/files/mute_line.c \
+	common/source/files/mute_line.h \
 	common/source/files/name_map.c \
 	common/source/files/name_map.h \
 	common/source/files/state_dir.c \
