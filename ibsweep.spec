@@ -44,6 +44,9 @@ collectd.conf.
 rm -f %{buildroot}%{_libdir}/collectd/ibsweep.la
 mkdir -p %{buildroot}%{_datadir}
 cp -R contrib %{buildroot}%{_datadir}/%{name}
+%if %{defined collectd_headers}
+mkdir -p %{buildroot}/var/lib/collectd/%{name}
+%endif
 
 %files
 %license LICENSE
@@ -59,4 +62,5 @@ cp -R contrib %{buildroot}%{_datadir}/%{name}
 %files collectd
 %{_libdir}/collectd/ibsweep.so
 %{_mandir}/man5/*
+%dir /var/lib/collectd/%{name}
 %endif

@@ -106,6 +106,13 @@ def assert_complete(usr):
         assert (share / "ibsweep" / path.relative_to(CONTRIB)).exists()
 
 
+def assert_has_state_folder(root):
+    """The one that the package's own configurations name."""
+    for name in "fabric", "node":
+        config = (root / f"usr/share/ibsweep/collectd/{name}.conf").read_text()
+        assert (root / re.search(r'StateDir "/(.*)"', config)[1]).is_dir()
+
+
 def assert_plugin_works(folder):
     """It must find the helper from where it lies."""
     with Sim(fat_tree(8, radix=8)) as sim, Collectd(sim, """
@@ -154,6 +161,7 @@ def test_installed_from_the_deb(scratch, debs):
     assert_complete(root / "usr")
     run("dpkg", "-x", *debs.glob("ibsweep-collectd_*.deb"), root)
     assert_plugin_works(root / "usr/lib/collectd")
+    assert_has_state_folder(root)
 
 
 def test_the_debs_start_nothing_and_grant_nothing(debs):
@@ -184,3 +192,4 @@ def test_installed_from_the_rpm(scratch, tarball):
     assert_works(root / "usr", scratch)
     assert_complete(root / "usr")
     assert_plugin_works(*root.glob("usr/lib*/collectd"))
+    assert_has_state_folder(root)

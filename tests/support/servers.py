@@ -2,6 +2,7 @@
 manager that skips the test if its program is absent."""
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -26,7 +27,9 @@ def free_port(kind=socket.SOCK_STREAM):
 
 def shipped(name, changes=None):
     """A file of contrib/, with its addresses changed to the test's."""
-    text = (CONTRIB / name).read_text()
+    # Each agent runs in a folder of its own.
+    text = re.sub(r"/var/lib/\w+/ibsweep", "state",
+                  (CONTRIB / name).read_text())
     for old, new in (changes or {}).items():
         assert old in text, f"{name} no longer has {old}"
         text = text.replace(old, str(new))

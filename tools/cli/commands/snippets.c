@@ -105,6 +105,9 @@ static void write_telegraf(FILE *to, const struct size *size)
 		"  interval = \"%us\"\n"
 		"  data_format = \"influx\"\n",
 		interval_for(size->seconds * SWEEPS_PER_INTERVAL));
+	if (!size->call->options.state_dir)
+		fputs("  # To keep findings across restarts, add to the command:\n"
+		      "  # \"--state-dir\", \"/var/lib/telegraf/ibsweep\"\n", to);
 }
 
 static void write_collectd(FILE *to, const struct size *size)
@@ -117,6 +120,9 @@ static void write_collectd(FILE *to, const struct size *size)
 		"<Plugin ibsweep>\n",
 		size->values);
 	put_settings(to, size->call, true);
+	if (!size->call->options.state_dir)
+		fputs("  # To keep findings across restarts:\n"
+		      "  # StateDir \"/var/lib/collectd/ibsweep\"\n", to);
 	fprintf(to,
 		"  Interval %u\n"
 		"</Plugin>\n"
