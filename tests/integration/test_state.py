@@ -35,6 +35,7 @@ def faulty(sim, state):
     with Execd(sim, "--state-dir", state) as execd:
         settle(execd)
         sim.unlink("leaf02", 5)
+        sim.route()
         finding, = finds(execd, UPLINK)
     return finding["since"]
 
@@ -111,16 +112,14 @@ def test_it_survives_kills_at_random_moments(sim, state, faulty, life):
     sim.model.set("leaf01", 3, vl15_dropped=0)
     sim.model.set_rate("leaf01", 3, vl15_dropped=200)
     draw, totals, saves, torn = random.Random(1), [], set(), 0
-    # As long as a life must be to see some sweeps, on this machine.
-    longest = 0.2
-    while len(life(sim, state, longest)[3]) < 5:
-        longest *= 1.5
-        assert longest < 60
+    longest = 0.5
     for _ in range(KILLS):
         log, news, since, seen = life(sim, state, draw.uniform(0, longest))
         assert "state" not in log.replace(str(state), "") and not news
         assert since <= {faulty}
         totals += seen
+        # However fast this machine is, a third end before their first sweep.
+        longest *= 0.9 if seen else 1.25
         saves.add(whole_lines(state / FILE)[1])
         names = {path.name for path in state.iterdir()}
         torn += f"{FILE}.new" in names
@@ -154,6 +153,7 @@ def test_collectd_clears_what_ended_while_it_was_stopped(sim, state):
     with Collectd(sim, config) as collectd:
         collectd.ready()
         sim.unlink("leaf02", 5)
+        sim.route()
         assert notifications(collectd) == [
             ("collectd_ib_event_link_down", "FAILURE")]
     sim.relink("leaf02", 5)
@@ -190,6 +190,7 @@ def test_the_command_remembers_from_run_to_run(sim, state):
     give_managers(sim)
     assert check() == 0
     sim.unlink("leaf02", 5)
+    sim.route()
     assert [check(), check()] == [2, 2]
     sim.relink("leaf02", 5)
     assert check() == 0
