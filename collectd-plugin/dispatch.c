@@ -5,6 +5,8 @@
 
 unsigned ibs_dispatch_count(const struct ibs_record *record)
 {
+	if (record->notify_only)
+		return 0;
 	return record->count + (record->tags[IBS_TAG_PEER] != NULL);
 }
 
@@ -135,6 +137,11 @@ static cdtime_t time_of(const struct ibs_record *record)
 void ibs_dispatch(const struct ibs_sender *sender,
 		  const struct ibs_record *record)
 {
+	if (record->notify_only) {
+		ibs_notify(record, &sender->label);
+		return;
+	}
+
 	value_t value;
 	value_list_t list = {
 		.values = &value,

@@ -2,8 +2,12 @@
 noinst_LTLIBRARIES += libcore.la
 libcore_la_LIBADD = -libmad -libumad -lm -lpthread
 libcore_la_SOURCES = \
+	common/analysis/findings/alarms.c \
+	common/analysis/findings/alarms.h \
 	common/analysis/findings/flags.c \
 	common/analysis/findings/flags.h \
+	common/analysis/findings/host_links.c \
+	common/analysis/findings/host_links.h \
 	common/analysis/findings/message.c \
 	common/analysis/findings/message.h \
 	common/analysis/findings/mute.c \
@@ -16,6 +20,8 @@ libcore_la_SOURCES = \
 	common/analysis/findings/store.h \
 	common/analysis/findings/subject.c \
 	common/analysis/findings/subject.h \
+	common/analysis/findings/waves.c \
+	common/analysis/findings/waves.h \
 	common/analysis/ledger/both_widths.c \
 	common/analysis/ledger/both_widths.h \
 	common/analysis/ledger/details_ledger.c \

@@ -93,7 +93,7 @@ int ibs_sink_put(void *context, const struct ibs_record *record)
 {
 	struct ibs_sink *sink = context;
 
-	if (append(sink, record))
+	if (record->notify_only || append(sink, record))
 		return 0;
 
 	int rc = ibs_sink_flush(sink);

@@ -10,6 +10,12 @@ struct ibs_index {
 	uint32_t capacity, count;
 };
 
+/* One key of two numbers. */
+static inline uint64_t ibs_index_key(uint64_t owner, uint64_t part)
+{
+	return owner * UINT64_C(0x9e3779b97f4a7c15) + part;
+}
+
 /* Sets or replaces the value of @key. Returns 0 or -ENOMEM. */
 int ibs_index_put(struct ibs_index *index, uint64_t key, uint32_t value);
 

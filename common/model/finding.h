@@ -50,14 +50,15 @@ struct ibs_alarm {
 
 /* The part of a host's link in a wave of hosts that went down together. */
 struct ibs_wave_part {
-	int64_t wave_ns; /* when the wave formed, which identifies it; or 0 */
-	int64_t fell_ns; /* when the link last went down */
-	int64_t back_ns; /* when it came up again; 0 while it is down */
-	uint32_t downs;	 /* the last value of link_flapping */
-	bool waiting;	 /* to see whether more hosts follow */
-	bool lone;	 /* the wave is of this host's links alone */
-	bool told;	 /* the wave has had its notification */
-	bool leads;	 /* that is this finding's own */
+	int64_t wave_ns;  /* when the wave formed, which identifies it; or 0 */
+	int64_t fell_ns;  /* when the link last went down */
+	int64_t back_ns;  /* when it came up again; 0 while it is down */
+	uint32_t downs;	  /* the last value of link_flapping */
+	bool waiting;	  /* to see whether more hosts follow */
+	bool lone;	  /* the wave is of this host's links alone */
+	bool told;	  /* the wave has had its notification */
+	bool left_behind; /* down when most of the wave was back */
+	bool leads;	  /* that is this finding's own */
 };
 
 struct ibs_finding {
@@ -71,8 +72,8 @@ struct ibs_finding {
 
 	bool active;  /* false in its last sweep, the one that clears it */
 	bool changed; /* raised or cleared in this sweep: an event */
-	bool notify;  /* wake somebody in this sweep, with or without an event */
-	bool muted;   /* counted, and nothing else */
+	bool notify; /* wake somebody in this sweep, with or without an event */
+	bool muted;  /* counted, and nothing else */
 	uint32_t companions; /* other links that this notification stands for */
 
 	/* The bookkeeping of analysis/findings. */
@@ -90,7 +91,8 @@ struct ibs_finding {
  */
 static inline bool ibs_finding_lasts(const struct ibs_finding *finding)
 {
-	return finding->active || finding->alarm.level || finding->alarm.held ||
+	return finding->active || finding->alarm.level ||
+	       finding->alarm.announced || finding->alarm.held ||
 	       finding->wave.wave_ns;
 }
 
@@ -99,7 +101,10 @@ static inline bool ibs_finding_cleared(const struct ibs_finding *finding)
 	return !finding->active && ibs_kind_has_state(finding->kind);
 }
 
-/* The latest sweep's findings and events: the cleared, then worst first. */
+/*
+ * The latest sweep's findings and events: the cleared, then worst first. Those
+ * that are neither active nor changed ended earlier: see ibs_finding_lasts().
+ */
 struct ibs_finding_list {
 	struct ibs_finding *items;
 	uint32_t count;

@@ -1,4 +1,7 @@
 /* ib_finding and ib_event. */
+#include <stdio.h>
+
+#include "base/util.h"
 #include "output/common_fields.h"
 #include "output/table.h"
 
@@ -83,18 +86,62 @@ static int emit_finding(struct ibs_walk *walk,
 	return ibs_walk_emit(walk);
 }
 
-static int emit_event(struct ibs_walk *walk, const struct ibs_finding *finding)
+static struct ibs_record *begin_event(struct ibs_walk *walk,
+				      const struct ibs_finding *finding,
+				      const char *message)
 {
 	struct ibs_record *record = begin(walk, &ibs_event_record, finding);
 	bool cleared = ibs_finding_cleared(finding);
 	bool held = finding->kind == IBS_NOTIFICATIONS_HELD;
 
 	record->tags[IBS_TAG_ACTION] = cleared ? "cleared" : "raised";
-	record->notify = finding->notify;
 	ibs_record_integer(record, &fields[COUNT],
 			   held ? (int64_t)finding->value : 1);
-	ibs_record_text(record, &fields[MESSAGE], finding->message);
+	ibs_record_text(record, &fields[MESSAGE], message);
+	return record;
+}
+
+static uint32_t companions_of(const struct ibs_finding *finding)
+{
+	return finding->active ? finding->companions : 0;
+}
+
+static bool notifies_with_event(const struct ibs_finding *finding)
+{
+	return finding->notify && finding->changed && !companions_of(finding);
+}
+
+static int emit_event(struct ibs_walk *walk, const struct ibs_finding *finding)
+{
+	begin_event(walk, finding, finding->message)->notify =
+		notifies_with_event(finding);
 	return ibs_walk_emit(walk);
+}
+
+/* One that comes later than its event, or says more. */
+static int emit_notification(struct ibs_walk *walk,
+			     const struct ibs_finding *finding)
+{
+	uint32_t more = companions_of(finding);
+	char message[IBS_MESSAGE_SIZE + 64];
+
+	snprintf(message, sizeof(message),
+		 "%s The host has lost %u more link%s.", finding->message, more,
+		 ibs_plural(more));
+
+	struct ibs_record *record =
+		begin_event(walk, finding, more ? message : finding->message);
+
+	record->notify = record->notify_only = true;
+	return ibs_walk_emit(walk);
+}
+
+/* What was reported before it was muted is also reported as over. */
+static bool has_record(const struct ibs_finding *finding)
+{
+	return finding->active ?
+		       !finding->muted :
+		       ibs_finding_cleared(finding) && finding->changed;
 }
 
 int ibs_walk_findings(struct ibs_walk *walk)
@@ -105,11 +152,11 @@ int ibs_walk_findings(struct ibs_walk *walk)
 	for (uint32_t i = 0; i < list->count && !rc; i++) {
 		const struct ibs_finding *finding = &list->items[i];
 
-		if (finding->muted)
-			continue;
 		if (finding->changed)
 			rc = emit_event(walk, finding);
-		if (!rc && ibs_kind_has_state(finding->kind))
+		if (!rc && finding->notify && !notifies_with_event(finding))
+			rc = emit_notification(walk, finding);
+		if (!rc && has_record(finding))
 			rc = emit_finding(walk, finding);
 	}
 	return rc;

@@ -26,8 +26,9 @@ struct ibs_record {
 	int64_t time_ns; /* of its own reading, since 1970 */
 	/* Printable UTF-8 and never empty; NULL where it has no such tag. */
 	const char *tags[IBS_TAG_COUNT];
-	bool notify;	/* an event that should also wake somebody */
-	unsigned count; /* of values; at least one */
+	bool notify;	  /* an event that should also wake somebody */
+	bool notify_only; /* nothing else: the event was or is written apart */
+	unsigned count;	  /* of values; at least one */
 	struct ibs_value values[IBS_MAX_VALUES];
 
 	char tag_text[IBS_TAG_COUNT][IBS_GUID_TEXT_SIZE];

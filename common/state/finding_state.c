@@ -25,6 +25,7 @@ static const struct ibs_member members[] = {
 	IBS_TIME("true_age", true_ns),
 	IBS_TIME("severe_age", severe_ns),
 	IBS_FLAG("reported", reported),
+	IBS_NUMBER("companions", companions),
 	IBS_UP_TO("alarm_level", alarm.level, IBS_SEVERITY_COUNT),
 	IBS_TIME("alarm_close_age", alarm.close_ns),
 	IBS_FLAG("announced", alarm.announced),
@@ -37,6 +38,7 @@ static const struct ibs_member members[] = {
 	IBS_FLAG("wave_waiting", wave.waiting),
 	IBS_FLAG("wave_lone", wave.lone),
 	IBS_FLAG("wave_told", wave.told),
+	IBS_FLAG("wave_left_behind", wave.left_behind),
 	IBS_FLAG("wave_leads", wave.leads),
 	IBS_STRING("message", message),
 	{ NULL },
@@ -49,7 +51,8 @@ void ibs_findings_save(struct ibs_state_writer *writer,
 	for (uint32_t i = 0; i < store->count; i++) {
 		const struct ibs_finding *finding = &store->items[i];
 
-		if (finding->subject.local != local || !ibs_finding_lasts(finding))
+		if (finding->subject.local != local ||
+		    !ibs_finding_lasts(finding))
 			continue;
 		ibs_state_add_record(writer, "finding");
 		ibs_state_add_key(writer, "kind");
@@ -63,7 +66,8 @@ static void restore_finding(struct ibs_state_reader *reader,
 {
 	const char *kind = ibs_state_value(reader, "kind");
 	struct ibs_finding finding = {
-		.kind = kind ? ibs_kind_parse(kind, strlen(kind)) : IBS_KIND_COUNT,
+		.kind = kind ? ibs_kind_parse(kind, strlen(kind)) :
+			       IBS_KIND_COUNT,
 		.subject.local = local,
 	};
 

@@ -428,7 +428,7 @@ static void note_finding(const struct ibs_record *from,
 	snprintf(line, sizeof(line), "%s %s%s%s%s%s", tags[IBS_TAG_KIND],
 		 tags[IBS_TAG_SEVERITY], place ? " " : "", place ? place : "",
 		 port ? ":" : "", port ? port : "");
-	if (action)
+	if (action && !from->notify_only)
 		append(strcmp(action, "raised") ? CLEARED : RAISED, "%s", line);
 	if (action && from->notify)
 		append(NOTIFIED, "%s %s", action, line);
@@ -509,7 +509,7 @@ static int keep_record(void *context, const struct ibs_record *from)
 						    sizeof(struct item));
 
 	(void)context;
-	record->name = from->def->name;
+	record->name = from->notify_only ? "notification" : from->def->name;
 	record->time_ns = from->time_ns;
 	record->field_count = from->count;
 	for (int tag = 0; tag < IBS_TAG_COUNT; tag++)

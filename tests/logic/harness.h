@@ -63,6 +63,7 @@ struct record;
 /*
  * A query is a record's name and terms: "ib_port node=leaf01 port=2 !width".
  * A term is KEY=VALUE, KEY (it is there) or !KEY, of a tag or a field.
+ * A notification that comes apart from its ib_event is named "notification".
  */
 unsigned count(const char *query, ...) IBS_PRINTF(1, 2);
 /* In the order of the output; NULL after the last. */

@@ -223,7 +223,10 @@ static int note_record(void *context, const struct ibs_record *record)
 	*fields++ = '\0';
 	if (record->tags[IBS_TAG_ACTION])
 		fprintf(t.to, "  %s %.*s%s\n", line, (int)span(fields, " "),
-			fields, record->notify ? " NOTIFY" : "");
+			fields,
+			record->notify_only ? " ONLY NOTIFY" :
+			record->notify	    ? " NOTIFY" :
+					      "");
 	else
 		note_series(record, line, fields_of(fields));
 	return 0;

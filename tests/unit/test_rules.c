@@ -245,6 +245,7 @@ TEST(a_storm_is_capped_and_says_how_many_were_held_back)
 	assert_int_equal(notified, 20 + 1);
 	sweep(60, 0);
 	assert_int_equal(raised[IBS_NOTIFICATIONS_HELD], 2);
+	assert_int_equal(notified, 2 * (20 + 1));
 
 	/* Only those that were announced are announced as over. */
 	notified = 0;
@@ -252,7 +253,7 @@ TEST(a_storm_is_capped_and_says_how_many_were_held_back)
 		hcas[i].end.link.state = IBS_STATE_ACTIVE;
 	sweep(61, 0);
 	assert_int_equal(cleared[IBS_LINK_DOWN], 46);
-	assert_int_equal(notified, 20);
+	assert_int_equal(notified, 2 * 20);
 }
 
 TEST(warnings_do_not_crowd_out_a_critical_notification)

@@ -51,7 +51,8 @@ int ibs_flags_update(struct ibs_flags *flags, struct ibs_report *report)
 		const struct ibs_finding *finding = &report->findings.items[i];
 		const struct ibs_subject *subject = &finding->subject;
 
-		if (finding->muted || !ibs_kind_has_state(finding->kind))
+		if (finding->muted || !ibs_kind_has_state(finding->kind) ||
+		    !(finding->active || finding->changed))
 			continue;
 		if (subject->local && report->host) {
 			flag_device(&flags->host, report->host,

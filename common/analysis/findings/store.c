@@ -9,18 +9,12 @@
 #include "base/array.h"
 #include "base/text.h"
 
-/* The higher wins when rules disagree. */
-enum verdict {
-	IS_FALSE,
-	IS_UNKNOWN,
-	IS_SUPERSEDED,
-	IS_TRUE
-};
+#define SUPERSEDED "Superseded: "
+#define CLEARED "Cleared: "
 
 static uint64_t key_of(enum ibs_kind kind, struct ibs_finding_id id)
 {
-	return id.owner * UINT64_C(0x9e3779b97f4a7c15) +
-	       ((uint64_t)kind << 32 | id.port);
+	return ibs_index_key(id.owner, (uint64_t)kind << 32 | id.port);
 }
 
 static struct ibs_finding *find(const struct ibs_finding_store *store,
@@ -33,46 +27,87 @@ static struct ibs_finding *find(const struct ibs_finding_store *store,
 		       &store->items[index];
 }
 
-/* Drops what has had its last sweep. The index only shrinks, so cannot fail. */
-void ibs_store_begin(struct ibs_finding_store *store, const struct ibs_facts *facts)
+/* One that has ended, but whose alarm is open, still hears the rules. */
+static uint64_t ended_key_of(enum ibs_kind kind, struct ibs_finding_id id)
+{
+	return ~key_of(kind, id);
+}
+
+/* The active were all in the index before, so they cannot fail to fit. */
+static void index_again(struct ibs_finding_store *store)
+{
+	ibs_index_clear(&store->by_key);
+	memset(store->ended_count, 0, sizeof(store->ended_count));
+	for (uint32_t i = 0; i < store->count; i++)
+		if (store->items[i].active)
+			ibs_index_put(&store->by_key,
+				      key_of(store->items[i].kind,
+					     store->items[i].id),
+				      i);
+	for (uint32_t i = 0; i < store->count; i++) {
+		const struct ibs_finding *finding = &store->items[i];
+
+		if (finding->active || !finding->alarm.level)
+			continue;
+		store->ended_count[finding->kind]++;
+		if (ibs_index_put(&store->by_key,
+				  ended_key_of(finding->kind, finding->id), i))
+			store->out_of_memory = true;
+	}
+}
+
+/* Drops what has had its last sweep. */
+void ibs_store_begin(struct ibs_finding_store *store,
+		     const struct ibs_facts *facts)
 {
 	uint32_t kept = 0;
 
 	store->now_ns = facts->now_ns;
 	store->epoch_offset_ns = facts->epoch_offset_ns;
 	store->out_of_memory = false;
-	if (store->reordered)
-		ibs_index_clear(&store->by_key);
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 
-		if (!finding->active)
+		if (!ibs_finding_lasts(finding)) {
+			store->reordered = true;
 			continue;
+		}
 		finding->changed = finding->notify = false;
-		finding->verdict = IS_FALSE;
-		if (store->reordered)
-			ibs_index_put(&store->by_key,
-				      key_of(finding->kind, finding->id), kept);
+		finding->verdict = IBS_IS_FALSE;
 		if (kept++ != i)
 			store->items[kept - 1] = *finding;
 	}
 	store->count = kept;
+	if (store->reordered)
+		index_again(store);
 	store->reordered = false;
+}
+
+static void put_in_front(struct ibs_finding *finding, const char *word,
+			 size_t skip)
+{
+	char message[sizeof(finding->message) + sizeof(SUPERSEDED)];
+
+	snprintf(message, sizeof(message), "%s%s", word,
+		 finding->message + skip);
+	ibs_text_clean(finding->message, sizeof(finding->message), message,
+		       sizeof(message));
+}
+
+void ibs_store_word_as_cleared(struct ibs_finding *finding)
+{
+	if (!strncmp(finding->message, SUPERSEDED, strlen(SUPERSEDED)))
+		put_in_front(finding, CLEARED, strlen(SUPERSEDED));
 }
 
 /* A finding that another replaces must not read as good news. */
 static void clear(struct ibs_finding_store *store, struct ibs_finding *finding,
 		  bool superseded)
 {
-	char message[sizeof(finding->message) + 16];
-
-	snprintf(message, sizeof(message), "%s: %s",
-		 superseded ? "Superseded" : "Cleared", finding->message);
-	ibs_text_clean(finding->message, sizeof(finding->message), message,
-		       sizeof(message));
+	put_in_front(finding, superseded ? SUPERSEDED : CLEARED, 0);
+	finding->verdict = superseded ? IBS_IS_SUPERSEDED : IBS_IS_FALSE;
 	finding->active = false;
-	finding->changed = true;
-	finding->notify = finding->alarm.announced;
+	finding->changed = finding->reported;
 	store->active_count[finding->kind]--;
 	store->reordered = true;
 }
@@ -98,8 +133,10 @@ static struct ibs_finding *append(struct ibs_finding_store *store,
 					 .active = has_state,
 					 .changed = true,
 					 .id = claim->id,
-.since_s = (store->now_ns + store->epoch_offset_ns) / IBS_NS_PER_S,
-.raised_ns = store->now_ns };
+					 .since_s = (store->now_ns +
+						     store->epoch_offset_ns) /
+						    IBS_NS_PER_S,
+					 .raised_ns = store->now_ns };
 	finding->muted = ibs_muted(&store->mutes, finding);
 	store->active_count[claim->kind] += has_state;
 	store->reordered = true;
@@ -177,26 +214,22 @@ static bool is_superseded(const struct ibs_finding_store *store,
 		hold_is_over(store, finding->severe_ns));
 }
 
-/* To those who get notifications, a new severity is the same alarm. */
+/* It is the same trouble, and so has lasted for as long. */
 static struct ibs_finding *replace(struct ibs_finding_store *store,
 				   struct ibs_finding *old,
 				   const struct ibs_claim *claim)
 {
 	struct ibs_claim next = *claim;
 	bool same = same_subject(&old->subject, &claim->subject);
-	bool announced = same && old->alarm.announced;
 	int64_t since_s = old->since_s, raised_ns = old->raised_ns;
 
 	clear(store, old, true);
-	if (same) {
-		old->notify = false;
+	if (same)
 		next.subject = old->subject;
-	}
 
 	struct ibs_finding *finding = append(store, &next);
 
 	if (finding) {
-		finding->alarm.announced = announced;
 		finding->since_s = since_s;
 		finding->raised_ns = raised_ns;
 	}
@@ -212,7 +245,7 @@ void ibs_store_raise(struct ibs_finding_store *store,
 	struct ibs_claim filed;
 	va_list args;
 
-	if (finding && finding->verdict == IS_TRUE)
+	if (finding && finding->verdict == IBS_IS_TRUE)
 		return;
 	if (claim->whole.all_planes) {
 		filed = *claim;
@@ -233,14 +266,14 @@ void ibs_store_raise(struct ibs_finding_store *store,
 		       sizeof(message));
 	finding->value = claim->value;
 	finding->subject.all_planes = claim->subject.all_planes;
-	finding->verdict = IS_TRUE;
+	finding->verdict = IBS_IS_TRUE;
 	finding->true_ns = store->now_ns;
 	if (claim->severity == finding->severity)
 		finding->severe_ns = store->now_ns;
 }
 
 static void set_verdict(struct ibs_finding_store *store, enum ibs_kind kind,
-			struct ibs_finding_id id, enum verdict verdict)
+			struct ibs_finding_id id, enum ibs_verdict verdict)
 {
 	struct ibs_finding *finding = store->active_count[kind] ?
 					      find(store, key_of(kind, id)) :
@@ -248,11 +281,19 @@ static void set_verdict(struct ibs_finding_store *store, enum ibs_kind kind,
 
 	if (finding && finding->verdict < verdict)
 		finding->verdict = verdict;
+	if (!store->ended_count[kind])
+		return;
+
+	uint32_t index = ibs_index_get(&store->by_key, ended_key_of(kind, id));
+
+	if (index != IBS_NONE && store->items[index].verdict < verdict)
+		store->items[index].verdict = verdict;
 }
 
 static void set_group_verdict(struct ibs_finding_store *store,
 			      enum ibs_kind_group group,
-			      struct ibs_finding_id id, enum verdict verdict)
+			      struct ibs_finding_id id,
+			      enum ibs_verdict verdict)
 {
 	for (int kind = 0; kind < IBS_KIND_COUNT; kind++)
 		if (ibs_kind_defs[kind].group == group)
@@ -268,35 +309,35 @@ bool ibs_store_is_active(const struct ibs_finding_store *store,
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {
-	set_verdict(store, kind, id, IS_UNKNOWN);
+	set_verdict(store, kind, id, IBS_IS_UNKNOWN);
 }
 
 void ibs_store_mark_group_unknown(struct ibs_finding_store *store,
 				  enum ibs_kind_group group,
 				  struct ibs_finding_id id)
 {
-	set_group_verdict(store, group, id, IS_UNKNOWN);
+	set_group_verdict(store, group, id, IBS_IS_UNKNOWN);
 }
 
 void ibs_store_supersede(struct ibs_finding_store *store, enum ibs_kind kind,
 			 struct ibs_finding_id id)
 {
-	set_verdict(store, kind, id, IS_SUPERSEDED);
+	set_verdict(store, kind, id, IBS_IS_SUPERSEDED);
 }
 
 void ibs_store_supersede_group(struct ibs_finding_store *store,
 			       enum ibs_kind_group group,
 			       struct ibs_finding_id id)
 {
-	set_group_verdict(store, group, id, IS_SUPERSEDED);
+	set_group_verdict(store, group, id, IBS_IS_SUPERSEDED);
 }
 
 void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local)
 {
 	for (uint32_t i = 0; i < store->count; i++)
 		if (store->items[i].subject.local == local &&
-		    store->items[i].verdict == IS_FALSE)
-			store->items[i].verdict = IS_UNKNOWN;
+		    store->items[i].verdict == IBS_IS_FALSE)
+			store->items[i].verdict = IBS_IS_UNKNOWN;
 }
 
 static int compare(const void *left, const void *right)
@@ -331,11 +372,11 @@ void ibs_store_end(struct ibs_finding_store *store)
 		struct ibs_finding *finding = &store->items[i];
 
 		if (finding->active &&
-		    (finding->verdict == IS_SUPERSEDED ||
-		     (finding->verdict == IS_FALSE &&
+		    (finding->verdict == IBS_IS_SUPERSEDED ||
+		     (finding->verdict == IBS_IS_FALSE &&
 		      hold_is_over(store, finding->true_ns))))
 			clear(store, finding,
-			      finding->verdict == IS_SUPERSEDED);
+			      finding->verdict == IBS_IS_SUPERSEDED);
 	}
 	if (store->reordered)
 		qsort(store->items, store->count, sizeof(*store->items),

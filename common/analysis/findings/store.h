@@ -10,6 +10,14 @@
 #include "base/index.h"
 #include "model/report.h"
 
+/* What the rules say of a finding. The higher wins when they disagree. */
+enum ibs_verdict {
+	IBS_IS_FALSE,
+	IBS_IS_UNKNOWN,
+	IBS_IS_SUPERSEDED,
+	IBS_IS_TRUE
+};
+
 /* What a rule says is true. */
 struct ibs_claim {
 	enum ibs_kind kind;
@@ -32,6 +40,7 @@ struct ibs_finding_store {
 	uint32_t count, capacity;
 	struct ibs_index by_key;
 	uint32_t active_count[IBS_KIND_COUNT];
+	uint32_t ended_count[IBS_KIND_COUNT]; /* whose alarms are open */
 	bool reordered;
 };
 
@@ -80,6 +89,9 @@ void ibs_store_supersede_group(struct ibs_finding_store *store,
 
 /* Clears what is due, and sorts. Only events may be raised after this. */
 void ibs_store_end(struct ibs_finding_store *store);
+
+/* For one that was superseded, when what took its place is over too. */
+void ibs_store_word_as_cleared(struct ibs_finding *finding);
 
 /* Lends @report the findings, and counts them. */
 void ibs_store_publish(const struct ibs_finding_store *store,

@@ -30,6 +30,24 @@ struct ibs_subject ibs_subject_target(const struct ibs_fabric *fabric,
 		       ibs_subject_port(fabric, target->first_port);
 }
 
+static bool is_at(const struct ibs_place *place, struct ibs_finding_id id)
+{
+	return place->guid == id.owner && place->port == id.port;
+}
+
+bool ibs_subject_is_own_link(const struct ibs_fabric *fabric,
+			     const struct ibs_subject *subject)
+{
+	if (!fabric || fabric->graph->local_port == IBS_NONE)
+		return false;
+
+	struct ibs_finding_id own = ibs_id_of_port(
+		fabric->graph,
+		ibs_cable_of(fabric->planes, fabric->graph->local_port));
+
+	return is_at(&subject->place, own) || is_at(&subject->peer, own);
+}
+
 struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
 				     uint32_t port)
 {

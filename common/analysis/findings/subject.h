@@ -21,6 +21,10 @@ struct ibs_subject ibs_subject_cable(const struct ibs_fabric *fabric,
 struct ibs_subject ibs_subject_chassis(const struct ibs_fabric *fabric,
 				       uint32_t node);
 
+/* Whether the fabric, which may be NULL, is swept through that link. */
+bool ibs_subject_is_own_link(const struct ibs_fabric *fabric,
+			     const struct ibs_subject *subject);
+
 struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
 				     uint32_t port);
 struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,

@@ -12,6 +12,7 @@ int ibs_judge_init(struct ibs_judge *judge, const struct ibs_options *options,
 void ibs_judge_release(struct ibs_judge *judge)
 {
 	ibs_store_release(&judge->store);
+	ibs_notifier_release(&judge->notifier);
 	ibs_flags_release(&judge->flags);
 }
 
@@ -57,7 +58,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 	ibs_store_end(store);
 	if (store->mutes.renewed)
 		mute_again(store);
-	ibs_notifier_choose(&judge->notifier, store);
+	ibs_notifier_choose(&judge->notifier, store, facts->fabric);
 
 	report->effort = facts->effort;
 	report->fabric = facts->fabric;
