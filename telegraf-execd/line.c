@@ -124,6 +124,21 @@ static char *put_real(char *to, double number)
 			    places);
 }
 
+/* A table, as branches between digits and letters cannot be predicted. */
+static bool is_special(unsigned char c)
+{
+	static const bool special[256] = {
+		1,	    1,		1, 1, 1,	 1,	    1,
+		1,	    1,		1, 1, 1,	 1,	    1,
+		1,	    1,		1, 1, 1,	 1,	    1,
+		1,	    1,		1, 1, 1,	 1,	    1,
+		1,	    1,		1, 1, [' '] = 1, [','] = 1, ['='] = 1,
+		['\\'] = 1, [0x7f] = 1,
+	};
+
+	return special[c];
+}
+
 /*
  * A tag's value or a field's name. Readers disagree about backslashes there,
  * and one at the end swallows the separator, so they become slashes.
@@ -131,15 +146,15 @@ static char *put_real(char *to, double number)
 static char *put_name(char *to, const char *name, size_t length)
 {
 	for (size_t i = 0; i < length; i++) {
-		char c = name[i];
+		unsigned char c = name[i];
 
-		if (c == ' ' || c == ',' || c == '=')
-			*to++ = '\\';
-		else if (c == '\\')
-			c = '/';
-		else if ((unsigned char)c < ' ' || c == 0x7f)
-			c = '?';
-		*to++ = c;
+		if (__builtin_expect(is_special(c), 0)) {
+			if (c == ' ' || c == ',' || c == '=')
+				*to++ = '\\';
+			else
+				c = c == '\\' ? '/' : '?';
+		}
+		*to++ = (char)c;
 	}
 	return to;
 }

@@ -93,17 +93,6 @@ void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns)
 	target->pma_caps = (struct ibs_pma_caps){ 0 };
 }
 
-unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port)
-{
-	const struct ibs_end *there =
-		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
-	unsigned state = fabric->ports[port]->end.link.state;
-
-	if (there && there->link.state && (!state || there->link.state < state))
-		return there->link.state;
-	return state;
-}
-
 unsigned ibs_fabric_cable_state(const struct ibs_fabric *fabric, uint32_t port)
 {
 	unsigned best = 0;

@@ -258,10 +258,7 @@ const struct ibs_side_table *ibs_fabric_side_table(
 
 void ibs_target_fall_silent(struct ibs_target *target, int64_t when_ns);
 
-/* The lower of the states of the two ends of the cabled @port; 0: unknown. */
-unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric, uint32_t port);
-
-/* The highest of those of the planes of the cable at @port. */
+/* The highest state among the links of the cable at @port. */
 unsigned ibs_fabric_cable_state(const struct ibs_fabric *fabric, uint32_t port);
 
 /*
@@ -294,6 +291,19 @@ static inline struct ibs_end *ibs_fabric_end_at(const struct ibs_fabric *fabric,
 	return port != IBS_NONE && fabric->ports[port] ?
 		       &fabric->ports[port]->end :
 		       NULL;
+}
+
+/* The lower of the states of the two ends of the cabled @port; 0: unknown. */
+static inline unsigned ibs_fabric_link_state(const struct ibs_fabric *fabric,
+					     uint32_t port)
+{
+	const struct ibs_end *there =
+		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
+	unsigned state = fabric->ports[port]->end.link.state;
+
+	if (there && there->link.state && (!state || there->link.state < state))
+		return there->link.state;
+	return state;
 }
 
 /* Whether @a and @b are planes of one port, which share its GUID and LID. */

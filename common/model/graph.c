@@ -148,18 +148,3 @@ const char *ibs_node_type_name(enum ibs_node_type type)
 
 	return names[type];
 }
-
-bool ibs_graph_leads(const struct ibs_graph *graph, uint32_t port)
-{
-	uint32_t peer = graph->ports[port].peer;
-
-	if (peer == IBS_NONE)
-		return true;
-
-	const struct ibs_node *here = ibs_graph_node_of(graph, port);
-	const struct ibs_node *there = ibs_graph_node_of(graph, peer);
-
-	if ((here->type == IBS_SWITCH) != (there->type == IBS_SWITCH))
-		return here->type == IBS_SWITCH;
-	return here == there ? port < peer : here->guid < there->guid;
-}

@@ -116,6 +116,19 @@ static inline bool ibs_graph_on_switch(const struct ibs_graph *graph,
  * Whether @port is the end that represents its link: the switch's end, and
  * between equals the one with the lower GUID and number.
  */
-bool ibs_graph_leads(const struct ibs_graph *graph, uint32_t port);
+static inline bool ibs_graph_leads(const struct ibs_graph *graph, uint32_t port)
+{
+	uint32_t peer = graph->ports[port].peer;
+
+	if (peer == IBS_NONE)
+		return true;
+
+	const struct ibs_node *here = ibs_graph_node_of(graph, port);
+	const struct ibs_node *there = ibs_graph_node_of(graph, peer);
+
+	if ((here->type == IBS_SWITCH) != (there->type == IBS_SWITCH))
+		return here->type == IBS_SWITCH;
+	return here == there ? port < peer : here->guid < there->guid;
+}
 
 #endif

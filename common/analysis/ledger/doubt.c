@@ -79,8 +79,25 @@ static bool is_sound(struct ibs_end *end, enum ibs_counter counter)
 	return credence == IBS_SOUND;
 }
 
+/* A quick test that nearly all readings pass. The absent counters take part. */
+static bool is_beyond_doubt(const struct ibs_end *end)
+{
+	const uint64_t *raw = end->reading.raw;
+	uint64_t values = 0, rises = 0;
+
+	for (int i = 0; i < IBS_COUNTER_COUNT; i++)
+		values |= raw[i];
+	for (int i = IBS_FIRST_ERROR; i < IBS_COUNTER_COUNT; i++)
+		rises |= raw[i] - end->meter.tallies[i].last_raw;
+	return !end->doubts && ibs_counter_possible(IBS_FIRST_ERROR, values) &&
+	       rises <= (uint64_t)(IBS_FASTEST_LINK_BPS * SLACK_S);
+}
+
 uint32_t ibs_doubt_reading(struct ibs_end *end)
 {
+	if (is_beyond_doubt(end))
+		return 0;
+
 	uint32_t comparable = ibs_end_comparable(end), unsound = 0;
 
 	for (uint32_t left = end->reading.present; left; left &= left - 1) {

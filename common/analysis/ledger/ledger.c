@@ -1,23 +1,9 @@
 #include "analysis/ledger/ledger.h"
 
-#include <assert.h>
 #include <math.h>
 
 #include "analysis/ledger/both_widths.h"
 #include "analysis/ledger/doubt.h"
-
-bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
-		      uint64_t *rise)
-{
-	assert(bits >= 1 && bits <= 64);
-
-	bool cleared = raw < tally->last_raw;
-
-	*rise = cleared ? raw : raw - tally->last_raw;
-	tally->total += *rise;
-	tally->last_raw = raw;
-	return !cleared && raw != ibs_counter_limit(bits);
-}
 
 static struct ibs_rise add_one_width(struct ibs_end *end,
 				     enum ibs_counter counter, bool continued)
@@ -58,6 +44,16 @@ static uint32_t take_pairs(struct ibs_end *end)
 	return paired;
 }
 
+/* The error counters, if all were and are 0, as on most ports; or else none. */
+static uint32_t at_zero(const struct ibs_end *end)
+{
+	uint64_t any = 0;
+
+	for (int i = IBS_FIRST_ERROR; i < IBS_XMIT_WAIT; i++)
+		any |= end->reading.raw[i] | end->meter.tallies[i].last_raw;
+	return any ? 0 : IBS_ERROR_COUNTERS;
+}
+
 static void add_reading(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
 {
 	const struct ibs_reading *reading = &end->reading;
@@ -65,15 +61,17 @@ static void add_reading(struct ibs_end *end, uint64_t rises[IBS_COUNTER_COUNT])
 	uint32_t continued = ibs_end_comparable(end);
 	uint32_t unsound = ibs_doubt_reading(end), paired = take_pairs(end);
 	uint32_t present = (reading->present & ~unsound) | paired;
-	uint32_t exact = 0, risen = 0, saturated = 0;
+	uint32_t still = present & continued & ~paired & at_zero(end);
+	uint32_t exact = still, risen = 0, saturated = 0;
 
-	for (int i = 0; i < IBS_COUNTER_COUNT; i++) {
+	for (uint32_t left = present & ~still; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
 		uint32_t bit = IBS_BIT(i);
-		struct ibs_rise rise = { 0 };
+		struct ibs_rise rise;
 
 		if (paired & bit)
 			rise = ibs_both_widths_update(end, i, !(unsound & bit));
-		else if (present & bit)
+		else
 			rise = add_one_width(end, i, continued & bit);
 		rises[i] = rise.count;
 		exact |= rise.exact ? bit : 0;
@@ -115,7 +113,7 @@ static double at_most_one(double ratio)
 void ibs_ledger_update(struct ibs_end *end, unsigned tick_bytes)
 {
 	struct ibs_meter *meter = &end->meter;
-	uint64_t rises[IBS_COUNTER_COUNT];
+	uint64_t rises[IBS_COUNTER_COUNT] = { 0 };
 
 	add_reading(end, rises);
 

@@ -7,16 +7,26 @@
 
 #include "model/end.h"
 
+static inline uint64_t ibs_counter_limit(unsigned bits)
+{
+	return UINT64_MAX >> (64 - bits);
+}
+
 /*
  * Adds @raw, from a counter of @bits (1 to 64), to a tally that has had a
  * reading before. Returns whether *@rise is exact; if not, it is a lower bound.
  */
-bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw, unsigned bits,
-		      uint64_t *rise);
-
-static inline uint64_t ibs_counter_limit(unsigned bits)
+static inline bool ibs_tally_update(struct ibs_tally *tally, uint64_t raw,
+				    unsigned bits, uint64_t *rise)
 {
-	return UINT64_MAX >> (64 - bits);
+	assert(bits >= 1 && bits <= 64);
+
+	bool cleared = raw < tally->last_raw;
+
+	*rise = cleared ? raw : raw - tally->last_raw;
+	tally->total += *rise;
+	tally->last_raw = raw;
+	return !cleared && raw != ibs_counter_limit(bits);
 }
 
 /*
