@@ -54,8 +54,27 @@ struct ibs_queue_entry {
 	bool queued, served, answered, dropped;
 };
 
+/* Whether a switch has restarted too often. */
+enum ibs_restarting {
+	IBS_STEADY,
+	IBS_RESTARTING,
+	IBS_RESTARTS_HIDDEN, /* it had, and now another failure hides it */
+	IBS_STAYS_DEAD,	     /* it had, and does not come back */
+};
+
+/* Of analysis/track/restarts.h. */
+struct ibs_restart_track {
+	int64_t since_ns;  /* earlier downs of its links have been judged */
+	uint16_t count;	   /* in the flap window */
+	uint16_t outage_s; /* of the latest */
+	bool suspected;	   /* of another */
+	uint8_t sweeps;	   /* in a row in which it has answered since */
+	uint8_t state;	   /* enum ibs_restarting */
+};
+
 /* Written by analysis/track alone. */
 struct ibs_target_track {
+	struct ibs_restart_track restart;
 	int64_t usual_response_ns;
 	int64_t cut_off_ns; /* when it was last not routable */
 	int64_t back_ns;    /* the first sweep after it was last dead */
@@ -190,6 +209,7 @@ struct ibs_fabric_track {
 	/* The values of link_changes that these were worked out for. */
 	uint32_t routes_for, parallel_modes_for;
 	bool routes_known;
+	bool has_restarts;    /* some switch is not IBS_STEADY */
 	bool responses_count; /* this host is not what makes them slow */
 	bool congested;	      /* some port is stalled */
 	uint32_t ports_backpressured; /* IBS_NONE: unknown */

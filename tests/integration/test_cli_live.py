@@ -74,8 +74,7 @@ def test_check_gives_the_worst_first_with_both_ends_and_a_step(sim, plan):
 def test_check_does_not_call_a_retraining_link_or_few_errors_old(sim):
     sim.model.set_rate("leaf02", 3, link_recoveries=5)
     sim.model.set_rate("leaf01", 3, symbol_errors=5)
-    report = as_json("check", *QUICK, "--interval", 1, "--error-threshold",
-                     1000, sim=sim, status=1)
+    report = as_json("check", "--error-threshold", 1000, sim=sim, status=1)
     assert kinds(report) == [("warning", "link_retraining", "leaf02")]
     assert report["earlier_errors"] == []
 

@@ -35,6 +35,18 @@ static bool is_starting(const struct ibs_facts *facts, uint32_t port)
 	return false;
 }
 
+/* Whether the link went with a switch that is known to keep restarting. */
+static bool went_with_switch(const struct ibs_link_context *link, uint32_t port)
+{
+	const struct ibs_restart_track *restart =
+		&ibs_fabric_target(link->fabric, port)->track.restart;
+	int64_t changed_ns = link->ends[0]->track.state_since_ns;
+
+	return link->state && restart->state == IBS_RESTARTING &&
+	       restart->suspected && changed_ns &&
+	       changed_ns >= restart->since_ns;
+}
+
 static void add_context(struct ibs_link_context *link)
 {
 	const struct ibs_fabric *fabric = link->fabric;
@@ -54,6 +66,8 @@ static void add_context(struct ibs_link_context *link)
 	if (link->state == IBS_STATE_ACTIVE)
 		return;
 
+	link->explained =
+		went_with_switch(link, port) || went_with_switch(link, peer);
 	for (unsigned i = 0; i < 2 && !fabric->local_port_inactive; i++) {
 		const struct ibs_fabric_node *node =
 			&fabric->nodes[graph->ports[link->ports[i]].node];

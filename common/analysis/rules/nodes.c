@@ -105,6 +105,17 @@ static bool chassis_is_starting(const struct ibs_facts *facts, uint32_t node)
 	return false;
 }
 
+/* Whether its outage is one more of those that switch_restarting tells of. */
+static bool is_restarting(const struct ibs_fabric *fabric, uint32_t node)
+{
+	IBS_FOR_ASICS (asic, fabric->planes, node)
+		if ((asic == node || fabric->nodes[node].track.whole) &&
+		    fabric->targets[fabric->nodes[asic].target]
+				    .track.restart.state == IBS_RESTARTING)
+			return true;
+	return false;
+}
+
 static void judge_switch(const struct ibs_facts *facts,
 			 struct ibs_finding_store *store,
 			 const struct ibs_target *target)
@@ -122,8 +133,12 @@ static void judge_switch(const struct ibs_facts *facts,
 			ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
 		id = id_of_whole(fabric, target);
 	}
+	if (is_restarting(fabric, target->node))
+		return;
 	if (node->track.outage == IBS_OUTAGE_CUT &&
 	    !ibs_within_grace(facts, target->track.back_ns)) {
+		ibs_store_supersede(store, IBS_SWITCH_RESTARTING,
+				    id_of_whole(fabric, target));
 		ibs_store_supersede_group(store, IBS_GROUP_NODE, id);
 		return;
 	}
@@ -147,6 +162,8 @@ static void judge_switch(const struct ibs_facts *facts,
 	if (part && dead)
 		step = "read the switch's log, then restart it";
 	ibs_store_supersede(store, IBS_SLOW_RESPONSE, id);
+	ibs_store_supersede(store, IBS_SWITCH_RESTARTING,
+			    id_of_whole(fabric, target));
 	ibs_store_raise(
 		store, &claim, "The switch %s%s %s%s: %s.",
 		node->track.whole ? claim.whole.place.name : node->name,

@@ -32,8 +32,8 @@ extern const struct ibs_rule ibs_rules[];
 ibs_rule_function ibs_judge_collector, ibs_judge_unseen;
 ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
 	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,
-	ibs_judge_cabling, ibs_judge_host, ibs_judge_host_ports, ibs_judge_pcie,
-	ibs_judge_host_waits;
+	ibs_judge_restarts, ibs_judge_cabling, ibs_judge_host,
+	ibs_judge_host_ports, ibs_judge_pcie, ibs_judge_host_waits;
 
 /* Whether @since_ns, which is 0 for never, lies less than init-grace back. */
 static inline bool ibs_within_grace(const struct ibs_facts *facts,

@@ -5,6 +5,7 @@ const struct ibs_rule ibs_rules[] = {
 	{ 0, ibs_judge_collector },
 	{ IBS_NEEDS_FABRIC, ibs_judge_managers },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_links },
+	{ IBS_NEEDS_FABRIC, ibs_judge_restarts },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_waits },
 	{ IBS_NEEDS_FABRIC, ibs_judge_congestion },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_nodes },

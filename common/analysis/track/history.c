@@ -58,6 +58,17 @@ uint32_t ibs_recent_slot(const struct ibs_recent *recent, unsigned back,
 	return recent->slots[place_of(recent->newest - back)];
 }
 
+void ibs_recent_take_back(struct ibs_recent *recent, uint32_t count)
+{
+	for (int age = 0; age < RING; age++) {
+		uint32_t *sum = &recent->slots[place_of(recent->newest - age)];
+		uint32_t taken = IBS_MIN(count, *sum);
+
+		*sum -= taken;
+		count -= taken;
+	}
+}
+
 void ibs_trend_add(struct ibs_trend *trend, double count, double seconds,
 		   double period_s)
 {

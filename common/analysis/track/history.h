@@ -29,6 +29,8 @@ double ibs_recent_sum(const struct ibs_recent *recent, int64_t now_ns,
 /* The count of the slot that is @back before the newest, and its middle. */
 uint32_t ibs_recent_slot(const struct ibs_recent *recent, unsigned back,
 			 double window_s, int64_t *when_ns);
+/* Takes back the latest @count. */
+void ibs_recent_take_back(struct ibs_recent *recent, uint32_t count);
 
 /* The rates of the last whole periods, oldest first. */
 struct ibs_trend {
@@ -74,6 +76,15 @@ struct ibs_lost_blocks {
 	bool bounced; /* the next reading spans a restart of the link */
 };
 
+/* For telling a link's downs from the restarts of a switch at its end. */
+struct ibs_last_down {
+	int64_t counted_ns, seen_ns; /* when either sum last rose */
+	int64_t lowered_ns; /* when the link was last seen to lose its state */
+	int64_t excused_ns; /* when a restart last explained them */
+	uint8_t tally;	    /* counted since the far switch was last examined */
+	uint8_t owed;	    /* restarts that its next reading will count */
+};
+
 struct ibs_history {
 	struct ibs_recent damage[IBS_DAMAGE_COUNT];
 	double damage_s; /* the time in which the latest of it was counted */
@@ -82,6 +93,8 @@ struct ibs_history {
 	int64_t forgotten_ns; /* when a down last wiped out any of that */
 	bool retrained_first; /* and still does: before the link had errors */
 	struct ibs_recent downs_counted, downs_seen;
+	struct ibs_last_down last_down;
+	struct ibs_recent restarts; /* of the switch that has this end */
 	struct ibs_trend errors, corrections;
 };
 

@@ -6,16 +6,17 @@
 
 #include "analysis/track/damage.h"
 
-/* A flapping link that stays down for this long is simply down. */
-#define SETTLED_DOWN_S 60
+/* What polling shows of a link. */
+enum change {
+	NO_LOSS,
+	LEFT_ACTIVE,
+	FELL,
+};
 
-/* Returns whether the link was seen to go down. */
-static bool track_state(const struct ibs_tracked_link *link,
-			struct ibs_end *end)
+static enum change track_state(const struct ibs_tracked_link *link,
+			       struct ibs_end *end)
 {
-	unsigned state = link->state;
-	bool fell = end->track.last_state > IBS_STATE_DOWN &&
-		    state == IBS_STATE_DOWN;
+	unsigned state = link->state, before = end->track.last_state;
 
 	if (state != end->track.last_state) {
 		end->track.state_since_ns =
@@ -26,7 +27,10 @@ static bool track_state(const struct ibs_tracked_link *link,
 	end->track.state_sweeps =
 		IBS_MIN(end->track.state_sweeps + 1, UINT8_MAX);
 	end->track.was_up |= state > IBS_STATE_DOWN;
-	return fell;
+	if (before > IBS_STATE_DOWN && state == IBS_STATE_DOWN)
+		return FELL;
+	return before == IBS_STATE_ACTIVE && state < before ? LEFT_ACTIVE :
+							      NO_LOSS;
 }
 
 /*
@@ -65,27 +69,66 @@ static void track_bounce(const struct ibs_tracked_link *link)
 	}
 }
 
+struct ibs_history *ibs_end_history(struct ibs_end *end)
+{
+	if (!end->track.history)
+		end->track.history = calloc(1, sizeof(*end->track.history));
+	return end->track.history;
+}
+
+static void add_counted_downs(const struct ibs_tracked_link *link,
+			      const struct ibs_meter *meter,
+			      struct ibs_history *history)
+{
+	struct ibs_last_down *last = &history->last_down;
+	double window_s = link->options->flap_window_s;
+	uint32_t downs = ibs_error_rise(meter, IBS_LINK_DOWNS);
+
+	downs -= IBS_MIN(downs, last->owed);
+	if (meter->present & IBS_BIT(IBS_LINK_DOWNS))
+		last->owed = 0;
+	if (!downs)
+		return;
+	/* Of a long gap, only a share falls into the window. */
+	if (meter->errors_s > window_s)
+		downs = (uint32_t)ceil(downs * window_s / meter->errors_s);
+	ibs_recent_add(&history->downs_counted, downs, link->now_ns, window_s);
+	last->counted_ns = link->now_ns;
+	last->tally = IBS_MIN(last->tally + (uint64_t)downs, UINT8_MAX);
+}
+
+/* Until both ends are read after a restart, a fall may be late news of it. */
+static bool owes_downs(const struct ibs_tracked_link *link)
+{
+	for (unsigned i = 0; i < link->end_count; i++)
+		if (link->ends[i]->track.history &&
+		    link->ends[i]->track.history->last_down.owed)
+			return true;
+	return false;
+}
+
 static int track_history(const struct ibs_tracked_link *link, unsigned side,
-			 bool fell)
+			 enum change change)
 {
 	struct ibs_end *end = link->ends[side];
-	uint32_t downs = ibs_error_rise(&end->meter, IBS_LINK_DOWNS);
-	double window_s = link->options->flap_window_s;
 
-	if (!end->track.history) {
-		if (!fell && !downs &&
-		    !ibs_end_shows_damage(end, link->details[side]))
-			return 0;
-		end->track.history = calloc(1, sizeof(*end->track.history));
-		if (!end->track.history)
-			return -ENOMEM;
+	if (!end->track.history && !change &&
+	    !(end->meter.risen & IBS_BIT(IBS_LINK_DOWNS)) &&
+	    !ibs_end_shows_damage(end, link->details[side]))
+		return 0;
+
+	struct ibs_history *history = ibs_end_history(end);
+
+	if (!history)
+		return -ENOMEM;
+	if (change)
+		history->last_down.lowered_ns = link->now_ns;
+	if (change == FELL && !owes_downs(link)) {
+		ibs_recent_add(&history->downs_seen, 1, link->now_ns,
+			       link->options->flap_window_s);
+		history->last_down.seen_ns = link->now_ns;
 	}
-	if (fell)
-		ibs_recent_add(&end->track.history->downs_seen, 1, link->now_ns,
-			       window_s);
-	if (downs)
-		ibs_recent_add(&end->track.history->downs_counted, downs,
-			       link->now_ns, window_s);
+	add_counted_downs(link, &end->meter, history);
 	return 0;
 }
 
@@ -100,7 +143,7 @@ double ibs_seconds_in_state(const struct ibs_end *end, int64_t now_ns)
  * Both LinkDowned counters and PortInfo polling count the same events: use the
  * largest count, not the sum.
  */
-static uint32_t count_flaps(const struct ibs_tracked_link *link)
+uint32_t ibs_link_flaps(const struct ibs_tracked_link *link, uint32_t excused)
 {
 	double window_s = link->options->flap_window_s, downs = 0;
 
@@ -115,10 +158,11 @@ static uint32_t count_flaps(const struct ibs_tracked_link *link)
 		downs = fmax(downs, ibs_recent_sum(&history->downs_seen,
 						   link->now_ns, window_s));
 	}
+	downs -= excused;
 	if (downs < link->options->flap_count ||
 	    (link->state == IBS_STATE_DOWN &&
 	     ibs_seconds_in_state(link->ends[0], link->now_ns) >
-		     SETTLED_DOWN_S))
+		     IBS_SETTLED_DOWN_S))
 		return 0;
 	return (uint32_t)fmin(downs, UINT32_MAX);
 }
@@ -126,22 +170,26 @@ static uint32_t count_flaps(const struct ibs_tracked_link *link)
 int ibs_track_link(const struct ibs_tracked_link *link)
 {
 	struct ibs_end_track *first = &link->ends[0]->track;
-	bool fell = false, counted = false, has_history = false;
+	enum change change = NO_LOSS;
+	bool counted = false, has_history = false;
 	int rc = 0;
 
-	for (unsigned i = 0; i < link->end_count && link->state; i++)
-		fell |= track_state(link, link->ends[i]);
+	for (unsigned i = 0; i < link->end_count && link->state; i++) {
+		enum change own = track_state(link, link->ends[i]);
+
+		change = IBS_MAX(change, own);
+	}
 	track_bounce(link);
 	for (unsigned i = 0; i < link->end_count; i++) {
-		if (track_history(link, i, fell))
+		if (track_history(link, i, change))
 			rc = -ENOMEM;
 		counted |= link->ends[i]->meter.risen & IBS_BIT(IBS_LINK_DOWNS);
 		has_history |= link->ends[i]->track.history != NULL;
 	}
 	if (has_history)
-		ibs_track_damage(link, fell || counted);
+		ibs_track_damage(link, change == FELL || counted);
 	first->state = (uint8_t)link->state;
-	first->flaps = count_flaps(link);
+	first->flaps = has_history ? ibs_link_flaps(link, 0) : 0;
 	for (unsigned i = 0;
 	     i < link->end_count && ibs_link_works(link->ends[0]); i++)
 		ibs_count_streak(&link->ends[i]->track.stuck_sweeps,

@@ -6,6 +6,9 @@
 #include "model/options.h"
 #include "model/port_details.h"
 
+/* A flapping link that stays down for this long is simply down. */
+#define IBS_SETTLED_DOWN_S 60
+
 struct ibs_tracked_link {
 	const struct ibs_options *options;
 	int64_t now_ns;
@@ -18,6 +21,12 @@ struct ibs_tracked_link {
 
 /* Returns 0, or -ENOMEM if an end has to go without a history. */
 int ibs_track_link(const struct ibs_tracked_link *link);
+
+/* Its downs in the window less the @excused, if that is flapping; or 0. */
+uint32_t ibs_link_flaps(const struct ibs_tracked_link *link, uint32_t excused);
+
+/* Gives @end a history if it has none. NULL if memory is short. */
+struct ibs_history *ibs_end_history(struct ibs_end *end);
 
 /* INFINITY if it has been so since before we looked. */
 double ibs_seconds_in_state(const struct ibs_end *end, int64_t now_ns);

@@ -3,6 +3,7 @@
 
 #include "analysis/track/congestion.h"
 #include "analysis/track/link.h"
+#include "analysis/track/restarts.h"
 
 /* A switch cabled to itself is a test rig, and its loops need not match. */
 static uint32_t neighbour(const struct ibs_fabric *fabric, uint32_t port)
@@ -107,6 +108,8 @@ static int track_link(struct ibs_fabric *fabric,
 
 	int rc = ibs_track_link(link);
 
+	if (end->track.bounced)
+		ibs_suspect_restart(fabric, port, link->now_ns);
 	if (ibs_link_has_new_best(end) &&
 	    !ibs_link_has_any_mode(fabric, port) &&
 	    !ibs_link_is_unconfirmed(fabric, port))

@@ -2,6 +2,7 @@
 #include "analysis/track/track.h"
 
 #include "analysis/track/history.h"
+#include "analysis/track/restarts.h"
 
 #define USUAL_OVER_SWEEPS 8
 
@@ -35,7 +36,6 @@ static void note_own_switch(struct ibs_fabric *fabric,
 	if (!track->device_lost_ns &&
 	    (fabric->local_device_silent || fabric->local_driver_restarted))
 		track->device_lost_ns = track->swept_ns + 1;
-	track->swept_ns = now_ns;
 	if (!track->device_lost_ns) {
 		target->track.was_dead |= fabric->local_port_inactive;
 	} else if (!fabric->local_port_inactive &&
@@ -46,11 +46,13 @@ static void note_own_switch(struct ibs_fabric *fabric,
 	}
 }
 
-static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
+static void note_restarts(struct ibs_fabric *fabric,
+			  const struct ibs_options *options, int64_t now_ns)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t peer = graph->ports[graph->local_port].peer;
 
+	fabric->track.has_restarts = false;
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
@@ -60,10 +62,16 @@ static void note_restarts(struct ibs_fabric *fabric, int64_t now_ns)
 			!fabric->local_port_inactive &&
 			fabric->nodes[target->node].track.outage ==
 				IBS_OUTAGE_DEAD;
+		if (target->track.restart.suspected ||
+		    target->track.restart.count)
+			ibs_track_restarts(fabric, options, target, now_ns);
+		fabric->track.has_restarts |=
+			target->track.restart.state != IBS_STEADY;
 	}
 	if (peer != IBS_NONE)
 		note_own_switch(fabric, ibs_fabric_target(fabric, peer),
 				now_ns);
+	fabric->track.swept_ns = now_ns;
 }
 
 static bool is_slow(const struct ibs_target *target,
@@ -131,7 +139,7 @@ const char *ibs_track_nodes(struct ibs_fabric *fabric,
 {
 	bool unconfirmed = false;
 
-	note_restarts(fabric, now_ns);
+	note_restarts(fabric, options, now_ns);
 	if (fabric->local_port_inactive)
 		return NULL;
 	if (!fabric->track.since_ns)

@@ -1,0 +1,342 @@
+#include "analysis/track/restarts.h"
+
+#include <math.h>
+
+#include "analysis/track/history.h"
+#include "analysis/track/link.h"
+
+/* Once the switch answers, the signs have this long to come in. */
+#define PATIENCE_S 60
+#define PATIENCE_SWEEPS 3
+
+/* What a link says of its switch. */
+enum sign {
+	DROPPED,
+	STAYED, /* or it was the far end that restarted */
+	UNREAD,
+	NO_SIGN,
+	SIGN_COUNT,
+};
+
+struct census {
+	uint32_t links[SIGN_COUNT], lifelines[SIGN_COUNT];
+	uint32_t restarts; /* that the dropped lifelines all show */
+	bool is_fresh;	   /* one of them dropped in this sweep */
+};
+
+#define FOR_LINKS(port, fabric, target)                                  \
+	for (uint32_t port = (target)->first_port;                       \
+	     port < (target)->first_port + (target)->port_count; port++) \
+		if ((fabric)->graph->ports[port].peer != IBS_NONE)
+
+static bool is_since(int64_t when_ns, int64_t since_ns)
+{
+	return when_ns && when_ns >= since_ns;
+}
+
+static struct ibs_end *far_end(struct ibs_fabric *fabric, uint32_t port)
+{
+	return ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
+}
+
+static struct ibs_last_down last_down(const struct ibs_end *end)
+{
+	return end->track.history ? end->track.history->last_down :
+				    (struct ibs_last_down){ 0 };
+}
+
+static bool has_dropped(struct ibs_fabric *fabric, uint32_t port,
+			int64_t since_ns)
+{
+	struct ibs_last_down own = last_down(ibs_fabric_end(fabric, port));
+
+	return is_since(own.lowered_ns, since_ns) ||
+	       is_since(own.counted_ns, since_ns) ||
+	       is_since(last_down(far_end(fabric, port)).counted_ns, since_ns);
+}
+
+/* A link that stays up when hosts reboot: to another switch, or our own. */
+static bool is_lifeline(const struct ibs_fabric *fabric, uint32_t port)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[port].peer;
+
+	return ibs_graph_on_switch(graph, port) &&
+	       (peer == graph->local_port || ibs_graph_on_switch(graph, peer));
+}
+
+void ibs_suspect_restart(struct ibs_fabric *fabric, uint32_t port,
+			 int64_t now_ns)
+{
+	uint32_t ends[] = { port, fabric->graph->ports[port].peer };
+	int64_t before_ns = fabric->track.swept_ns;
+
+	if (ends[1] == IBS_NONE || !has_dropped(fabric, port, now_ns))
+		return;
+	for (int i = 0; i < 2; i++) {
+		struct ibs_restart_track *track =
+			&ibs_fabric_target(fabric, ends[i])->track.restart;
+
+		if (track->suspected || !is_lifeline(fabric, ends[i]))
+			continue;
+		/* It may have gone while the last sweep was under way. */
+		if (!is_since(track->since_ns, before_ns))
+			track->since_ns = before_ns ? before_ns : now_ns;
+		track->suspected = true;
+		track->sweeps = 0;
+	}
+}
+
+/* Its counter of downs is missing or full, or it has restarted itself. */
+static bool cannot_count(const struct ibs_meter *meter)
+{
+	const uint32_t downs = IBS_BIT(IBS_LINK_DOWNS);
+
+	return (~meter->primed | meter->saturated) & downs ||
+	       meter->present & ~meter->exact & ~meter->saturated &
+		       (downs | IBS_BIT(IBS_XMIT_DATA));
+}
+
+static enum sign sign_of(struct ibs_fabric *fabric, uint32_t port,
+			 int64_t since_ns)
+{
+	const struct ibs_end *own = ibs_fabric_end(fabric, port);
+	const struct ibs_end *far = far_end(fabric, port);
+	bool read = far->meter.present & IBS_BIT(IBS_LINK_DOWNS);
+
+	if (is_since(last_down(far).counted_ns, since_ns))
+		return DROPPED;
+	/* Whichever end restarts loses its count. */
+	if (is_since(last_down(own).counted_ns, since_ns))
+		return read ? STAYED : UNREAD;
+	if (is_since(last_down(own).lowered_ns, since_ns))
+		return DROPPED;
+	if (own->track.last_state != IBS_STATE_ACTIVE ||
+	    is_since(own->track.state_since_ns, since_ns) ||
+	    cannot_count(&far->meter))
+		return NO_SIGN;
+	return read ? STAYED : UNREAD;
+}
+
+static struct census take_census(struct ibs_fabric *fabric,
+				 const struct ibs_target *target,
+				 int64_t now_ns)
+{
+	struct census census = { 0 };
+
+	FOR_LINKS (port, fabric, target) {
+		if (ibs_is_inner(fabric->planes, port))
+			continue;
+
+		enum sign sign =
+			sign_of(fabric, port, target->track.restart.since_ns);
+		uint32_t downs = last_down(far_end(fabric, port)).tally;
+
+		census.links[sign]++;
+		if (!is_lifeline(fabric, port))
+			continue;
+		census.lifelines[sign]++;
+		census.is_fresh |= has_dropped(fabric, port, now_ns);
+		if (downs && (!census.restarts || downs < census.restarts))
+			census.restarts = downs;
+	}
+	census.restarts = IBS_MAX(census.restarts, 1);
+	return census;
+}
+
+/*
+ * Three quarters of its links and most lifelines, since a device may fail to
+ * count. With one link, a restart looks like a pulled plug.
+ */
+static bool is_restart(const struct census *census, bool if_unread_dropped)
+{
+	const uint32_t *links = census->links, *lifelines = census->lifelines;
+	uint32_t dropped = links[DROPPED], others = links[STAYED];
+
+	if (if_unread_dropped)
+		return dropped + links[UNREAD] >= IBS_MAX(3 * others, 2) &&
+		       lifelines[DROPPED] + lifelines[UNREAD] >
+			       lifelines[STAYED];
+	return dropped >= IBS_MAX(3 * (others + links[UNREAD]), 2) &&
+	       lifelines[DROPPED] > lifelines[STAYED] + lifelines[UNREAD];
+}
+
+/* Counts the link's flaps again, but for so many @pending restarts. */
+static void recount_flaps(struct ibs_fabric *fabric,
+			  const struct ibs_options *options, uint32_t port,
+			  uint32_t pending, int64_t now_ns)
+{
+	if (!ibs_graph_leads(fabric->graph, port))
+		port = fabric->graph->ports[port].peer;
+
+	struct ibs_end *first = ibs_fabric_end(fabric, port);
+	struct ibs_tracked_link link = {
+		options, now_ns, .state = first->track.state, .end_count = 2,
+		.ends = { first, far_end(fabric, port) }
+	};
+
+	first->track.flaps =
+		IBS_MIN(first->track.flaps, ibs_link_flaps(&link, pending));
+}
+
+/* The switch at the link's other end may have done so already. */
+static void excuse(struct ibs_end *end, uint32_t restarts, int64_t since_ns,
+		   int64_t now_ns)
+{
+	struct ibs_history *history = ibs_end_history(end);
+
+	if (!history)
+		return;
+
+	struct ibs_last_down *last = &history->last_down;
+
+	if (is_since(last->excused_ns, since_ns))
+		since_ns = last->excused_ns + 1;
+	if (is_since(last->seen_ns, since_ns))
+		ibs_recent_take_back(&history->downs_seen, restarts);
+	if (is_since(last->counted_ns, since_ns))
+		ibs_recent_take_back(&history->downs_counted, restarts);
+	else if (end->meter.primed & ~end->meter.present &
+		 IBS_BIT(IBS_LINK_DOWNS))
+		last->owed = IBS_MIN(last->owed + restarts, UINT8_MAX);
+	last->excused_ns = now_ns;
+}
+
+static void note_restart(struct ibs_fabric *fabric,
+			 const struct ibs_options *options,
+			 struct ibs_target *target, uint32_t restarts,
+			 int64_t now_ns)
+{
+	struct ibs_restart_track *track = &target->track.restart;
+
+	FOR_LINKS (port, fabric, target) {
+		struct ibs_end *own = ibs_fabric_end(fabric, port);
+
+		excuse(own, restarts, track->since_ns, now_ns);
+		excuse(far_end(fabric, port), restarts, track->since_ns,
+		       now_ns);
+		recount_flaps(fabric, options, port, 0, now_ns);
+		if (own->track.history)
+			ibs_recent_add(&own->track.history->restarts, restarts,
+				       now_ns, options->flap_window_s);
+	}
+	track->outage_s = 0;
+	if (is_since(target->silent_ns, track->since_ns))
+		track->outage_s = (uint16_t)fmin(
+			ibs_seconds(now_ns - target->silent_ns), UINT16_MAX);
+	/* Even if it was never seen dead, its ports need time to come up. */
+	if (!is_since(target->track.back_ns, track->since_ns))
+		target->track.back_ns = now_ns;
+}
+
+static bool answers(const struct ibs_fabric *fabric,
+		    const struct ibs_target *target)
+{
+	return !fabric->local_port_inactive && target->reach == IBS_ANSWERS;
+}
+
+static bool has_waited_enough(const struct ibs_target *target, int64_t now_ns)
+{
+	const struct ibs_target_track *track = &target->track;
+	int64_t late_ns = now_ns - ibs_ns(PATIENCE_S);
+
+	return track->restart.sweeps > PATIENCE_SWEEPS &&
+	       track->restart.since_ns < late_ns &&
+	       !is_since(track->cut_off_ns, late_ns) &&
+	       !is_since(track->back_ns, late_ns);
+}
+
+static void examine(struct ibs_fabric *fabric,
+		    const struct ibs_options *options,
+		    struct ibs_target *target, int64_t now_ns)
+{
+	struct ibs_restart_track *track = &target->track.restart;
+	struct census census = take_census(fabric, target, now_ns);
+
+	ibs_count_streak(&track->sweeps, answers(fabric, target));
+	if (track->sweeps && is_restart(&census, false)) {
+		note_restart(fabric, options, target, census.restarts, now_ns);
+		track->suspected = false;
+		track->since_ns = now_ns + 1;
+	} else if (is_restart(&census, true) &&
+		   !has_waited_enough(target, now_ns)) {
+		FOR_LINKS (port, fabric, target)
+			if (has_dropped(fabric, port, track->since_ns))
+				recount_flaps(fabric, options, port,
+					      census.restarts, now_ns);
+		return;
+	} else {
+		/* The other links may have been read just before it went. */
+		track->suspected = census.is_fresh;
+		track->since_ns = now_ns;
+		track->sweeps = 0;
+	}
+	FOR_LINKS (port, fabric, target)
+		if (far_end(fabric, port)->track.history)
+			far_end(fabric, port)->track.history->last_down.tally =
+				0;
+}
+
+/* Each of its ports keeps the count, so that no other node pays for it. */
+static uint32_t count_restarts(struct ibs_fabric *fabric,
+			       const struct ibs_options *options,
+			       const struct ibs_target *target, int64_t now_ns)
+{
+	double most = 0;
+
+	FOR_LINKS (port, fabric, target) {
+		const struct ibs_history *history =
+			fabric->ports[port]->end.track.history;
+
+		if (history)
+			most = fmax(most,
+				    ibs_recent_sum(&history->restarts, now_ns,
+						   options->flap_window_s));
+	}
+	return (uint32_t)fmin(most, UINT16_MAX);
+}
+
+/* A switch can take minutes to start, and the last time shows how many. */
+static bool stays_dead(const struct ibs_options *options,
+		       const struct ibs_target *target, int64_t now_ns)
+{
+	double usual_s = fmin(2.0 * target->track.restart.outage_s,
+			      options->flap_window_s);
+
+	return ibs_seconds(now_ns - target->silent_ns) >
+	       fmax(usual_s, IBS_SETTLED_DOWN_S);
+}
+
+static enum ibs_restarting classify(const struct ibs_fabric *fabric,
+				    const struct ibs_options *options,
+				    const struct ibs_target *target,
+				    int64_t now_ns)
+{
+	const struct ibs_restart_track *track = &target->track.restart;
+
+	if (track->count < options->flap_count)
+		return IBS_STEADY;
+	if (answers(fabric, target))
+		return IBS_RESTARTING;
+	if (!track->suspected &&
+	    (fabric->local_port_inactive ||
+	     fabric->nodes[target->node].track.outage <= IBS_OUTAGE_BEHIND))
+		return IBS_RESTARTS_HIDDEN;
+	return stays_dead(options, target, now_ns) ? IBS_STAYS_DEAD :
+						     IBS_RESTARTING;
+}
+
+void ibs_track_restarts(struct ibs_fabric *fabric,
+			const struct ibs_options *options,
+			struct ibs_target *target, int64_t now_ns)
+{
+	struct ibs_restart_track *track = &target->track.restart;
+
+	if (track->suspected)
+		examine(fabric, options, target, now_ns);
+	/* An old restart must not run out while the next is under way. */
+	if (!track->suspected || track->state != IBS_RESTARTING)
+		track->count = (uint16_t)count_restarts(fabric, options, target,
+							now_ns);
+	track->state = classify(fabric, options, target, now_ns);
+}

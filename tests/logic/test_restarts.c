@@ -1,0 +1,276 @@
+/* A switch that restarts is one finding, and its links do not flap. */
+#include "chassis.h"
+#include "small_tree.h"
+
+#define RESTARTING "switch_restarting critical leaf2"
+#define DEAD "node_unreachable critical leaf2"
+
+static int interval_s;
+
+static void watch(int seconds)
+{
+	new_world();
+	six_leaves();
+	interval_s = seconds;
+	start("--rediscover-min 1");
+	sweeps(3, seconds);
+}
+
+static void run(int seconds)
+{
+	pass(seconds, interval_s);
+}
+
+static void power_off(const char *name)
+{
+	fake_do("unlink %s", name);
+	fake_do("reboot %s", name);
+}
+
+/* With no time @down_s, it falls between two sweeps. */
+static void restart(const char *name, int down_s, int up_s)
+{
+	power_off(name);
+	if (down_s)
+		run(down_s);
+	fake_do("relink %s", name);
+	run(up_s);
+}
+
+static void flap(const char *place, int times)
+{
+	while (times--) {
+		fake_do("unlink %s", place);
+		run(1);
+		fake_do("relink %s", place);
+		run(3);
+	}
+}
+
+static void restarts_are_one_finding(const char *name, int seconds, int down_s)
+{
+	char fault[64];
+
+	snprintf(fault, sizeof(fault), "switch_restarting critical %s", name);
+	watch(seconds);
+	restart(name, down_s, 2 * seconds + 5);
+	restart(name, down_s, 2 * seconds + 5);
+	assert_count_in(RAISED, "switch_restarting", 0);
+	restart(name, down_s, 2 * seconds);
+	assert_findings(fault);
+	assert_has(one("ib_finding active=1"), "value=3");
+
+	unsigned raised = count_in(RAISED, "");
+
+	for (int i = 0; i < 3; i++) {
+		restart(name, down_s, 2 * seconds);
+		assert_findings(fault);
+	}
+	pass(780, 60);
+	assert_findings(NONE);
+	assert_count_in(RAISED, "", raised);
+	assert_count_in(RAISED, "link_flapping", 0);
+	if (!down_s)
+		assert_raised(fault);
+}
+
+LOGIC_TEST(a_leaf_our_own_leaf_and_a_spine_restart_at_any_interval)
+{
+	static const int intervals[] = { 1, 10, 30, 60 };
+
+	for (const char *const *name = LIST("leaf2", "leaf1", "spine2"); *name;
+	     name++)
+		for (size_t i = 0; i < IBS_ARRAY_SIZE(intervals); i++) {
+			restarts_are_one_finding(*name, intervals[i], 0);
+			restarts_are_one_finding(*name, intervals[i], 10);
+		}
+}
+
+LOGIC_TEST(ports_that_come_up_late_and_unrouted_do_not_flap)
+{
+	watch(2);
+	for (int i = 0; i < 5; i++) {
+		power_off("leaf2");
+		run(10);
+		for (int port = 9; port; port--) {
+			fake_do("relink leaf2:%d unrouted", port);
+			run(2);
+			if (port % 3 == 1)
+				fake_do("route");
+		}
+		run(10);
+	}
+	assert_findings(RESTARTING);
+	assert_has(the_finding(), "value=5");
+	assert_count_in(RAISED, "link_", 0);
+}
+
+LOGIC_TEST(restarts_are_counted_while_mads_are_lost)
+{
+	for (int seed = 1; seed <= 10; seed++) {
+		watch(10);
+		fake_do("seed %d", seed);
+		fake_do("loss 0.2");
+		for (int i = 0; i < 4; i++)
+			restart("leaf2", seed % 2 * 20, 80);
+		assert_has(one("ib_finding kind=switch_restarting"),
+			   "node=leaf2 value=4");
+		assert_count_in(RAISED, "link_flapping", 0);
+	}
+}
+
+LOGIC_TEST(several_restarts_between_two_sweeps_are_all_counted)
+{
+	watch(60);
+	for (int i = 0; i < 3; i++) {
+		power_off("leaf2");
+		fake_do("relink leaf2");
+	}
+	run(60);
+	assert_raised(RESTARTING);
+	assert_says("has restarted 3 times");
+}
+
+LOGIC_TEST(a_restarting_switch_that_stays_dead_is_unreachable)
+{
+	watch(10);
+	for (int i = 0; i < 3; i++)
+		restart("leaf2", 10, 30);
+	power_off("leaf2");
+	run(60);
+	assert_findings(RESTARTING);
+	run(20);
+	assert_findings(DEAD);
+}
+
+LOGIC_TEST(our_own_leaf_that_stays_dead_is_our_link_down)
+{
+	watch(10);
+	for (int i = 0; i < 3; i++)
+		restart("leaf1", 10, 30);
+	power_off("leaf1");
+	run(80);
+	assert_findings("link_down warning leaf1:1");
+}
+
+LOGIC_TEST(a_switch_that_is_slow_to_start_keeps_its_finding)
+{
+	watch(10);
+	for (int i = 0; i < 8; i++)
+		restart("leaf2", 180, 50);
+	assert_findings(RESTARTING);
+	assert_count_in(RAISED, RESTARTING, 1);
+}
+
+LOGIC_TEST(a_leaf_on_one_uplink_is_told_from_that_cable)
+{
+	for (int cable = 0; cable < 2; cable++) {
+		new_world();
+		six_leaves();
+		fake_do("unlink leaf2:8");
+		fake_do("unlink leaf2:9");
+		interval_s = 1;
+		start("--rediscover-min 1");
+		settle();
+		for (int i = 0; i < 3; i++)
+			if (cable)
+				flap("leaf2:7", 1);
+			else
+				restart("leaf2", 5, 5);
+		assert_findings(cable ? "link_flapping critical leaf2:7" :
+					RESTARTING);
+	}
+}
+
+static void reboot_hosts(int leaf, int first)
+{
+	for (int host = first; host <= 6; host++) {
+		fake_do("unlink h%d%d", leaf, host);
+		fake_do("reboot h%d%d", leaf, host);
+	}
+	run(10);
+	for (int host = first; host <= 6; host++)
+		fake_do("relink h%d%d", leaf, host);
+	run(20);
+}
+
+LOGIC_TEST(hosts_that_reboot_together_are_no_restart)
+{
+	watch(10);
+	reboot_hosts(2, 1);
+	reboot_hosts(2, 1);
+	restart("leaf2", 10, 30);
+	assert_count_in(RAISED, "link_flapping", 0);
+	reboot_hosts(2, 1);
+	assert_count_in(ACTIVE, "link_flapping warning leaf2", 6);
+	assert_count_in(RAISED, "switch_restarting", 0);
+}
+
+LOGIC_TEST(a_cable_flaps_although_its_switch_has_restarted)
+{
+	for (const char *const *place = LIST("leaf2:3", "leaf2:8"); *place;
+	     place++)
+		for (int before = 0; before < 3; before++) {
+			watch(1);
+			flap(*place, before);
+			restart("leaf2", 5, 3);
+			flap(*place, 2 - before);
+			assert_count_in(RAISED, "link_flapping", 0);
+			flap(*place, 1);
+			assert_count_in(RAISED, "link_flapping", 1);
+			assert_has(one("ib_finding kind=link_flapping"),
+				   "value=3");
+		}
+}
+
+LOGIC_TEST(a_spine_is_not_blamed_for_its_leaves)
+{
+	watch(30);
+	for (int i = 0; i < 3; i++) {
+		for (int leaf = 2; leaf <= 6; leaf++) {
+			fake_do("unlink leaf%d", leaf);
+			fake_do("reboot leaf%d", leaf);
+		}
+		run(30);
+		for (int leaf = 2; leaf <= 6; leaf++)
+			fake_do("relink leaf%d", leaf);
+		run(90);
+	}
+	assert_count_in(ACTIVE, "switch_restarting critical leaf", 5);
+	assert_count_in(ACTIVE, "", 5);
+}
+
+LOGIC_TEST(downs_of_a_long_gap_are_not_all_in_the_window)
+{
+	watch(1);
+	fake_do("add leaf2:3 link_downs=5");
+	sweeps(1, 86400);
+	assert_raised(NONE);
+}
+
+static void restart_planes(const char *name, bool all)
+{
+	for (const char *const *verb = LIST("unlink", "reboot", "relink");
+	     *verb; verb++) {
+		for (int plane = all ? 1 : 3; plane <= (all ? 4 : 3); plane++)
+			fake_do("%s %s/U%d", *verb, name, plane);
+		if (strcmp(*verb, "unlink") != 0)
+			sweeps(5, 2);
+	}
+}
+
+LOGIC_TEST(a_chassis_of_planes_or_one_of_them_restarts_as_one_switch)
+{
+	for (int all = 0; all < 2; all++) {
+		new_world();
+		build_chassis_tree(4, 0);
+		start("--rediscover-min 1");
+		settle();
+		for (int i = 0; i < 4; i++)
+			restart_planes("leaf2", all);
+		assert_findings("switch_restarting critical leaf2/U1");
+		assert_says(all ? "with all its planes" :
+				  "leaf2/U3, which is plane 3");
+		assert_count_in(RAISED, "link_flapping", 0);
+	}
+}
