@@ -32,13 +32,17 @@ static const char *restore_tallies(struct ibs_state_reader *reader,
 				   const struct ibs_member *member, void *to,
 				   const char *at)
 {
-	struct ibs_tally *tally = to, *end = tally + member->size / sizeof(*end);
+	struct ibs_tally *tally = to,
+			 *end = tally + member->size / sizeof(*end);
 
 	do {
 		if (*at != ',')
-			tally->total = ibs_state_take_number(reader, &at, UINT64_MAX);
-		tally->last_raw = ibs_state_take_char(&at, ':') ?
-			ibs_state_take_number(reader, &at, UINT64_MAX) : tally->total;
+			tally->total =
+				ibs_state_take_number(reader, &at, UINT64_MAX);
+		tally->last_raw =
+			ibs_state_take_char(&at, ':') ?
+				ibs_state_take_number(reader, &at, UINT64_MAX) :
+				tally->total;
 	} while (++tally < end && ibs_state_take_char(&at, ','));
 	return tally == end && *at == ',' ? "" : at;
 }
@@ -59,8 +63,9 @@ static void save_recent(struct ibs_state_writer *writer,
 
 	for (unsigned back = IBS_RECENT_SLOTS + 1; back--;) {
 		int64_t when_ns;
-		uint32_t count = ibs_recent_slot(from, back,
-				window_of(writer->options, member), &when_ns);
+		uint32_t count = ibs_recent_slot(
+			from, back, window_of(writer->options, member),
+			&when_ns);
 
 		if (!count)
 			continue;
@@ -87,7 +92,9 @@ static const char *restore_recent(struct ibs_state_reader *reader,
 		uint64_t count = ibs_state_take_number(reader, &at, UINT32_MAX);
 
 		if (reader->now_ns - when_ns < 2 * ibs_ns(window_s))
-			ibs_recent_add(to, (uint32_t)count, IBS_MIN(when_ns, reader->saved_ns), window_s);
+			ibs_recent_add(to, (uint32_t)count,
+				       IBS_MIN(when_ns, reader->saved_ns),
+				       window_s);
 	}
 	return at;
 }
@@ -122,6 +129,25 @@ static const struct ibs_member history_members[] = {
 	IBS_FLOAT("seconds", damage_s),
 	IBS_RECENT("downs_counted", downs_counted, flap_window_s),
 	IBS_RECENT("downs_seen", downs_seen, flap_window_s),
+	IBS_RECENT("recoveries", recoveries.recent, error_window_s),
+	IBS_NUMBER("recoveries_stuck", recoveries.at_limit),
+	IBS_FLOAT("recoveries_seconds", recoveries.seconds),
+	IBS_RECENT("overruns", overruns.recent, error_window_s),
+	IBS_NUMBER("overruns_stuck", overruns.at_limit),
+	IBS_FLOAT("overruns_seconds", overruns.seconds),
+	IBS_RECENT("fec_blocks", fec.blocks, error_window_s),
+	IBS_RECENT("fec_ms", fec.milliseconds, error_window_s),
+	IBS_TIME("fec_age", fec.read_ns),
+	IBS_FLAG("fec_bounced", fec.bounced),
+	IBS_TIME("forgotten_age", forgotten_ns),
+	IBS_FLAG("retrained_first", retrained_first),
+	IBS_TIME("counted_age", last_down.counted_ns),
+	IBS_TIME("seen_age", last_down.seen_ns),
+	IBS_TIME("lowered_age", last_down.lowered_ns),
+	IBS_TIME("excused_age", last_down.excused_ns),
+	IBS_NUMBER("downs_tally", last_down.tally),
+	IBS_NUMBER("downs_owed", last_down.owed),
+	IBS_RECENT("restarts", restarts, flap_window_s),
 	{ NULL },
 };
 #undef OWNER
@@ -214,7 +240,8 @@ void ibs_end_restore(struct ibs_state_reader *reader, struct ibs_end *end)
 	end->meter.wide &= ALL_COUNTERS;
 }
 
-static void restore_counter(struct ibs_state_reader *reader, struct ibs_end *end)
+static void restore_counter(struct ibs_state_reader *reader,
+			    struct ibs_end *end)
 {
 	uint64_t counter = ibs_state_number(reader, "counter", UINT64_MAX);
 
@@ -222,15 +249,18 @@ static void restore_counter(struct ibs_state_reader *reader, struct ibs_end *end
 		return;
 	if (ibs_state_is(reader, "narrow")) {
 		if (end->narrow && counter >= IBS_FIRST_ERROR)
-			ibs_members_restore(reader, narrow_members,
-				&end->narrow->counters[counter - IBS_FIRST_ERROR]);
+			ibs_members_restore(
+				reader, narrow_members,
+				&end->narrow
+					 ->counters[counter - IBS_FIRST_ERROR]);
 		return;
 	}
 	if (!end->doubts)
-		end->doubts = ibs_state_allocate(reader,
-				IBS_COUNTER_COUNT * sizeof(*end->doubts));
+		end->doubts = ibs_state_allocate(
+			reader, IBS_COUNTER_COUNT * sizeof(*end->doubts));
 	if (end->doubts)
-		ibs_members_restore(reader, doubt_members, &end->doubts[counter]);
+		ibs_members_restore(reader, doubt_members,
+				    &end->doubts[counter]);
 }
 
 static void *restore_new(struct ibs_state_reader *reader,
@@ -248,13 +278,17 @@ void ibs_end_restore_more(struct ibs_state_reader *reader, struct ibs_end *end)
 	struct ibs_history *history = end->track.history;
 
 	if (ibs_state_is(reader, "widths") && !end->narrow)
-		end->narrow = restore_new(reader, copy_members, sizeof(*end->narrow));
-	else if (ibs_state_is(reader, "narrow") || ibs_state_is(reader, "doubt"))
+		end->narrow =
+			restore_new(reader, copy_members, sizeof(*end->narrow));
+	else if (ibs_state_is(reader, "narrow") ||
+		 ibs_state_is(reader, "doubt"))
 		restore_counter(reader, end);
 	else if (ibs_state_is(reader, "history") && !history)
-		end->track.history = restore_new(reader, history_members, sizeof(*history));
+		end->track.history =
+			restore_new(reader, history_members, sizeof(*history));
 	else if (ibs_state_is(reader, "error_trend") && history)
 		ibs_members_restore(reader, trend_members, &history->errors);
 	else if (ibs_state_is(reader, "fec_trend") && history)
-		ibs_members_restore(reader, trend_members, &history->corrections);
+		ibs_members_restore(reader, trend_members,
+				    &history->corrections);
 }

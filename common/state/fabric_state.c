@@ -52,6 +52,11 @@ static const struct ibs_member target_members[] = {
 	IBS_TIME("back_age", track.back_ns),
 	IBS_TIME("clash_age", track.clash_ns),
 	IBS_FLAG("was_dead", track.was_dead),
+	IBS_TIME("restart_age", track.restart.since_ns),
+	IBS_NUMBER("restarts", track.restart.count),
+	IBS_NUMBER("outage_seconds", track.restart.outage_s),
+	IBS_FLAG("restart_suspected", track.restart.suspected),
+	IBS_UP_TO("restarting", track.restart.state, IBS_STAYS_DEAD),
 	{ NULL },
 };
 #undef OWNER
@@ -95,7 +100,8 @@ static void save_target(struct ibs_state_writer *writer,
 		ibs_members_save(writer, port_members, port);
 		ibs_end_save(writer, &port->end);
 		if (details && details->primed)
-			ibs_line_save(writer, "details", details_members, details);
+			ibs_line_save(writer, "details", details_members,
+				      details);
 	}
 }
 
@@ -104,32 +110,41 @@ void ibs_fabric_save(struct ibs_state_writer *writer,
 {
 	ibs_graph_save(writer, fabric->graph, fabric->planes);
 	ibs_line_save(writer, "fabric", fabric_members, fabric);
-	ibs_members_save(writer, plan_members,
-			 &(struct ibs_saved_fabric){ .plan_print = plan_print });
+	ibs_members_save(
+		writer, plan_members,
+		&(struct ibs_saved_fabric){ .plan_print = plan_print });
 	for (uint32_t i = 0; i < fabric->manager_count; i++)
-		ibs_line_save(writer, "manager", manager_members, &fabric->managers[i]);
+		ibs_line_save(writer, "manager", manager_members,
+			      &fabric->managers[i]);
 	for (uint32_t i = 0; i < fabric->target_count; i++)
 		save_target(writer, fabric, &fabric->targets[i]);
 }
 
-static void restore_target(struct ibs_state_reader *reader, struct ibs_fabric *fabric)
+static void restore_target(struct ibs_state_reader *reader,
+			   struct ibs_fabric *fabric)
 {
 	uint32_t port = ibs_port_of_line(reader, fabric->graph);
 
 	if (port == IBS_NONE)
 		return;
 	if (ibs_graph_on_switch(fabric->graph, port))
-		ibs_members_restore(reader, target_members,
-			&fabric->targets[fabric->nodes[fabric->graph->ports[port].node].target]);
+		ibs_members_restore(
+			reader, target_members,
+			&fabric->targets
+				 [fabric->nodes[fabric->graph->ports[port].node]
+					  .target]);
 	else if (fabric->ports[port])
-		ibs_members_restore(reader, target_members, ibs_fabric_target(fabric, port));
+		ibs_members_restore(reader, target_members,
+				    ibs_fabric_target(fabric, port));
 }
 
 /* Returns the port, or IBS_NONE. */
-static uint32_t restore_end(struct ibs_state_reader *reader, struct ibs_fabric *fabric)
+static uint32_t restore_end(struct ibs_state_reader *reader,
+			    struct ibs_fabric *fabric)
 {
 	uint32_t index = ibs_port_of_line(reader, fabric->graph);
-	struct ibs_fabric_port *port = index == IBS_NONE ? NULL : fabric->ports[index];
+	struct ibs_fabric_port *port =
+		index == IBS_NONE ? NULL : fabric->ports[index];
 
 	if (!port)
 		return IBS_NONE;
@@ -150,12 +165,15 @@ static void restore_details(struct ibs_state_reader *reader,
 
 	if (!table || table->ports[port].entry)
 		return;
-	table->ports[port].entry = ibs_state_allocate(reader, sizeof(struct ibs_details));
+	table->ports[port].entry =
+		ibs_state_allocate(reader, sizeof(struct ibs_details));
 	if (table->ports[port].entry)
-		ibs_members_restore(reader, details_members, table->ports[port].entry);
+		ibs_members_restore(reader, details_members,
+				    table->ports[port].entry);
 }
 
-static void restore_tracks(struct ibs_state_reader *reader, struct ibs_saved_fabric *saved)
+static void restore_tracks(struct ibs_state_reader *reader,
+			   struct ibs_saved_fabric *saved)
 {
 	struct ibs_fabric *fabric = &saved->fabric;
 	uint32_t port = IBS_NONE;
@@ -170,9 +188,11 @@ static void restore_tracks(struct ibs_state_reader *reader, struct ibs_saved_fab
 			ibs_members_restore(reader, plan_members, saved);
 		} else if (ibs_state_is(reader, "manager") &&
 			   fabric->manager_count < IBS_MAX_MANAGERS) {
-			ibs_members_restore(reader, manager_members,
+			ibs_members_restore(
+				reader, manager_members,
 				&fabric->managers[fabric->manager_count++]);
-		} else if (port != IBS_NONE && ibs_state_is(reader, "details")) {
+		} else if (port != IBS_NONE &&
+			   ibs_state_is(reader, "details")) {
 			restore_details(reader, fabric, port);
 		} else if (port != IBS_NONE) {
 			ibs_end_restore_more(reader, &fabric->ports[port]->end);
@@ -188,7 +208,8 @@ void ibs_fabric_restore(struct ibs_state_reader *reader,
 
 	if (!graph)
 		return;
-	if (ibs_fabric_replace_graph(fabric, graph, reader->saved_ns, NULL, reader->options)) {
+	if (ibs_fabric_replace_graph(fabric, graph, reader->saved_ns, NULL,
+				     reader->options)) {
 		ibs_state_starve(reader);
 		return;
 	}
@@ -200,12 +221,14 @@ void ibs_fabric_restore(struct ibs_state_reader *reader,
  * Our own card may have been moved, and so may a few other nodes. Half of the
  * smaller graph must be in the other.
  */
-bool ibs_same_subnet(const struct ibs_graph *saved, const struct ibs_graph *found)
+bool ibs_same_subnet(const struct ibs_graph *saved,
+		     const struct ibs_graph *found)
 {
 	uint32_t own = found->ports[found->local_port].node, shared = 0;
 
 	for (uint32_t node = 0; node < found->node_count; node++)
 		shared += node != own &&
-			  ibs_graph_find(saved, found->nodes[node].guid) != IBS_NONE;
+			  ibs_graph_find(saved, found->nodes[node].guid) !=
+				  IBS_NONE;
 	return 2 * shared >= IBS_MIN(saved->node_count, found->node_count) - 1;
 }

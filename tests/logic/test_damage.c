@@ -1,15 +1,20 @@
 /* Retraining, overruns, lost FEC blocks, the threshold, and repairs. */
 #include "chassis.h"
+#include "field_fabric.h"
 #include "hosts.h"
-#include "small_tree.h"
+#include "state.h"
 
 #define RETRAINING "link_retraining warning leaf2:7"
 #define ERRORS "link_errors warning leaf2:7"
 #define HOST_ERRORS "link_errors warning leaf2:1"
 
+static void pass(int seconds, int interval_s)
+{
+	sweeps((unsigned)(seconds / interval_s), interval_s);
+}
+
 static void watch(const char *options)
 {
-	new_world();
 	six_leaves();
 	start("%s", options);
 	settle();
@@ -42,41 +47,41 @@ LOGIC_TEST(a_few_recoveries_and_those_of_a_bounce_raise_nothing)
 LOGIC_TEST(retraining_that_fills_its_counter_stays_one_finding)
 {
 	watch("");
-	fake_do("rate h21 link_recoveries=5");
+	fake_do("rate n7 link_recoveries=5");
 	pass(1200, 10);
-	assert_findings("link_retraining warning h21:1");
+	assert_findings("link_retraining warning n7:1");
 	assert_has(the_finding(), "value=255");
 	assert_says("stuck at the limit");
 	assert_says("perfquery -R");
-	fake_do("rate h21 link_recoveries=0");
-	fake_do("clear h21 both link_recoveries");
+	fake_do("rate n7 link_recoveries=0");
+	fake_do("clear n7 both link_recoveries");
 	pass(70, 10);
-	ends_with_only("link_retraining warning h21:1");
+	ends_with_only("link_retraining warning n7:1");
 }
 
 LOGIC_TEST(errors_that_fill_their_counter_do_not_end_as_good_news)
 {
 	watch("");
-	fake_do("set h21 link_integrity_errors=15");
+	fake_do("set n7 link_integrity_errors=15");
 	sweep();
 	while (sweeps(1, 10), !count("ib_event kind=link_errors"))
 		assert_has(one("ib_finding kind=link_errors"), "active=1");
 	assert_contains(text(one("ib_finding kind=link_errors"), "message"),
 			"Superseded");
-	assert_findings("counter_saturated warning h21:1");
+	assert_findings("counter_saturated warning n7:1");
 }
 
 LOGIC_TEST(overruns_are_blamed_on_flow_control)
 {
 	watch("");
-	fake_do("add h21 buffer_overruns=2");
-	finds("link_errors warning h21:1");
+	fake_do("add n7 buffer_overruns=2");
+	finds("link_errors warning n7:1");
 	assert_has(the_finding(), "value=2");
 	assert_says("2 buffer overruns");
 	assert_says("leaf2 port 1 sends more than flow control allows");
-	fake_do("rate h21 buffer_overruns=1");
+	fake_do("rate n7 buffer_overruns=1");
 	pass(900, 30);
-	assert_raised("link_errors warning h21:1");
+	assert_raised("link_errors warning n7:1");
 	assert_cleared(NONE);
 }
 
@@ -293,4 +298,22 @@ LOGIC_TEST(a_cable_that_errs_and_bounces_keeps_its_finding)
 	assert_findings(HOST_ERRORS);
 	replace_cable(2);
 	assert_findings("link_flapping warning leaf2:1");
+}
+
+LOGIC_TEST(the_evidence_outlasts_the_agent)
+{
+	six_leaves();
+	start_with_state("--detail full");
+	settle();
+	fake_do("add n7 link_recoveries=300");
+	fake_do("add leaf2:7 buffer_overruns=2");
+	fake_do("add leaf2:8 fec_uncorrectable_blocks=500");
+	sweep();
+	start_with_state("--detail full");
+	pass(200, 10);
+	assert_findings("link_retraining warning n7:1", ERRORS,
+			"link_errors warning leaf2:8");
+	pass(600, 60);
+	assert_findings("link_retraining warning n7:1");
+	assert_raised(NONE);
 }

@@ -1,5 +1,5 @@
 /* Each fault of a link's state or mode gives one finding, while it lasts. */
-#include "findings.h"
+#include "chassis.h"
 
 #define DEGRADED "link_degraded warning leaf02:2"
 
@@ -240,4 +240,14 @@ LOGIC_TEST(summary_detail_gives_only_both_ends_of_a_finding)
 	assert_int_equal(count("ib_port"), 2);
 	one("ib_port node=leaf01 port=3");
 	one("ib_port node=node0003 port=1");
+}
+
+LOGIC_TEST(a_slow_cable_of_planes_is_a_warning_if_one_is_slower_still)
+{
+	build_chassis_tree(4, 0);
+	each_plane("train leaf2/U#:1 1 NDR");
+	judge("");
+	finds("link_degraded info leaf2/U1:1");
+	fake_do("train leaf2/U3:1 1 HDR");
+	finds("link_degraded warning leaf2/U1:1");
 }

@@ -24,7 +24,7 @@ struct symptoms {
 	struct symptom errors, overruns, lost_blocks, recoveries;
 	enum ibs_damage type; /* of the errors */
 	bool retrained_first;
-	bool forgotten; /* there were some before the link was last down */
+	bool forgotten; /* there may have been more, which is no longer held */
 };
 
 static bool keep_worse(struct symptom *worst, struct ibs_evidence evidence,
@@ -48,16 +48,21 @@ static void add_end(struct symptoms *all, const struct ibs_link_context *link,
 	const struct ibs_end *end = link->ends[i];
 	const struct ibs_history *history = end->track.history;
 	int64_t now_ns = link->facts->now_ns;
+	struct ibs_evidence blocks =
+		ibs_weigh_lost_blocks(end, options, watched_s(link));
 	enum ibs_damage type;
 
 	if (keep_worse(&all->errors,
 		       ibs_weigh_errors(end, options, now_ns, &type), i))
 		all->type = type;
 	keep_worse(&all->overruns, ibs_weigh_overruns(end, options, now_ns), i);
-	keep_worse(&all->lost_blocks,
-		   ibs_weigh_lost_blocks(end, options, watched_s(link)), i);
+	keep_worse(&all->lost_blocks, blocks, i);
 	keep_worse(&all->recoveries, ibs_weigh_recoveries(end, options, now_ns),
 		   i);
+	/* A restored history keeps no reading that is far outside the window.
+	 */
+	all->forgotten |= options->detail == IBS_DETAIL_FULL &&
+			  history->fec.read_ns && !blocks.seconds;
 	all->retrained_first |= history->retrained_first;
 	all->forgotten |= history->forgotten_ns &&
 			  now_ns - history->forgotten_ns <

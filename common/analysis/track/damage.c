@@ -175,9 +175,10 @@ static void add_fec(const struct ibs_tracked_link *link,
 			      link->options->trend_period_s);
 	if (isnan(details->lost_blocks))
 		return;
-	ibs_recent_add(&fec->blocks,
-		       (uint32_t)fmin(details->lost_blocks, UINT32_MAX),
-		       link->now_ns, window_s);
+	if (details->lost_blocks > 0)
+		ibs_recent_add(&fec->blocks,
+			       (uint32_t)fmin(details->lost_blocks, UINT32_MAX),
+			       link->now_ns, window_s);
 	ibs_recent_add(&fec->milliseconds,
 		       (uint32_t)fmin(details->fec_seconds * 1e3, UINT32_MAX),
 		       link->now_ns, window_s);

@@ -69,7 +69,8 @@ void ibs_suspect_restart(struct ibs_fabric *fabric, uint32_t port,
 			 int64_t now_ns)
 {
 	uint32_t ends[] = { port, fabric->graph->ports[port].peer };
-	int64_t before_ns = fabric->track.swept_ns;
+	int64_t before_ns =
+		fabric->track.swept_ns ? fabric->track.swept_ns : now_ns;
 
 	if (ends[1] == IBS_NONE || !has_dropped(fabric, port, now_ns))
 		return;
@@ -81,7 +82,7 @@ void ibs_suspect_restart(struct ibs_fabric *fabric, uint32_t port,
 			continue;
 		/* It may have gone while the last sweep was under way. */
 		if (!is_since(track->since_ns, before_ns))
-			track->since_ns = before_ns ? before_ns : now_ns;
+			track->since_ns = before_ns;
 		track->suspected = true;
 		track->sweeps = 0;
 	}

@@ -1,16 +1,26 @@
 /* A switch that restarts is one finding, and its links do not flap. */
 #include "chassis.h"
-#include "small_tree.h"
+#include "field_fabric.h"
+#include "state.h"
 
 #define RESTARTING "switch_restarting critical leaf2"
 #define DEAD "node_unreachable critical leaf2"
 
 static int interval_s;
 
+/* The managers are on our own leaf, so that no restart cuts them off. */
+static void build(void)
+{
+	six_leaves();
+	fake_do("sm n8 none");
+	fake_do("sm n15 none");
+	fake_do("sm n1 master 1");
+	fake_do("sm n2 standby");
+}
+
 static void watch(int seconds)
 {
-	new_world();
-	six_leaves();
+	build();
 	interval_s = seconds;
 	start("--rediscover-min 1");
 	sweeps(3, seconds);
@@ -18,7 +28,7 @@ static void watch(int seconds)
 
 static void run(int seconds)
 {
-	pass(seconds, interval_s);
+	sweeps((unsigned)((seconds + interval_s - 1) / interval_s), interval_s);
 }
 
 static void power_off(const char *name)
@@ -66,7 +76,7 @@ static void restarts_are_one_finding(const char *name, int seconds, int down_s)
 		restart(name, down_s, 2 * seconds);
 		assert_findings(fault);
 	}
-	pass(780, 60);
+	sweeps(13, 60);
 	assert_findings(NONE);
 	assert_count_in(RAISED, "", raised);
 	assert_count_in(RAISED, "link_flapping", 0);
@@ -131,6 +141,27 @@ LOGIC_TEST(several_restarts_between_two_sweeps_are_all_counted)
 	assert_says("has restarted 3 times");
 }
 
+LOGIC_TEST(restarts_add_up_while_the_agent_restarts_too)
+{
+	for (int down_s = 0; down_s <= 10; down_s += 10) {
+		build();
+		interval_s = 5;
+		start_with_state("");
+		run(15);
+		for (int i = 1; i <= 5; i++) {
+			power_off("leaf2");
+			run(down_s);
+			start_with_state("");
+			fake_do("relink leaf2");
+			run(30);
+			assert_count_in(RAISED, "link_flapping", 0);
+			assert_count_in(RAISED, RESTARTING, i == 3);
+		}
+		assert_findings(RESTARTING);
+		assert_has(the_finding(), "value=5");
+	}
+}
+
 LOGIC_TEST(a_restarting_switch_that_stays_dead_is_unreachable)
 {
 	watch(10);
@@ -165,8 +196,7 @@ LOGIC_TEST(a_switch_that_is_slow_to_start_keeps_its_finding)
 LOGIC_TEST(a_leaf_on_one_uplink_is_told_from_that_cable)
 {
 	for (int cable = 0; cable < 2; cable++) {
-		new_world();
-		six_leaves();
+		build();
 		fake_do("unlink leaf2:8");
 		fake_do("unlink leaf2:9");
 		interval_s = 1;
@@ -177,31 +207,31 @@ LOGIC_TEST(a_leaf_on_one_uplink_is_told_from_that_cable)
 				flap("leaf2:7", 1);
 			else
 				restart("leaf2", 5, 5);
-		assert_findings(cable ? "link_flapping critical leaf2:7" :
+		assert_findings(cable ? "link_flapping critical spine1:2" :
 					RESTARTING);
 	}
 }
 
-static void reboot_hosts(int leaf, int first)
+static void reboot_hosts(void)
 {
-	for (int host = first; host <= 6; host++) {
-		fake_do("unlink h%d%d", leaf, host);
-		fake_do("reboot h%d%d", leaf, host);
+	for (int host = 7; host <= 12; host++) {
+		fake_do("unlink n%d", host);
+		fake_do("reboot n%d", host);
 	}
 	run(10);
-	for (int host = first; host <= 6; host++)
-		fake_do("relink h%d%d", leaf, host);
+	for (int host = 7; host <= 12; host++)
+		fake_do("relink n%d", host);
 	run(20);
 }
 
 LOGIC_TEST(hosts_that_reboot_together_are_no_restart)
 {
 	watch(10);
-	reboot_hosts(2, 1);
-	reboot_hosts(2, 1);
+	reboot_hosts();
+	reboot_hosts();
 	restart("leaf2", 10, 30);
 	assert_count_in(RAISED, "link_flapping", 0);
-	reboot_hosts(2, 1);
+	reboot_hosts();
 	assert_count_in(ACTIVE, "link_flapping warning leaf2", 6);
 	assert_count_in(RAISED, "switch_restarting", 0);
 }
