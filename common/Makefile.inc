@@ -55,6 +55,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/managers.c \
 	common/analysis/rules/nodes.c \
 	common/analysis/rules/pcie.c \
+	common/analysis/rules/restarts.c \
 	common/analysis/rules/rule.h \
 	common/analysis/rules/table.c \
 	common/analysis/rules/unseen.c \
@@ -97,6 +98,8 @@ libcore_la_SOURCES = \
 	common/analysis/track/port_use.h \
 	common/analysis/track/reachability.c \
 	common/analysis/track/reachability.h \
+	common/analysis/track/restarts.c \
+	common/analysis/track/restarts.h \
 	common/analysis/track/track.h \
 	common/base/array.c \
 	common/base/array.h \
