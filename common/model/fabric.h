@@ -17,6 +17,10 @@
 
 #define IBS_MAX_MANAGERS 32
 
+/* A handover shows no master, or two, for a moment: a state must last so long.
+ */
+#define IBS_MANAGER_SWEEPS 2
+
 enum ibs_reach {
 	IBS_REACH_UNKNOWN, /* not asked yet */
 	IBS_ANSWERS,
@@ -176,11 +180,20 @@ enum ibs_sm_state {
 struct ibs_manager {
 	uint32_t target;
 	uint64_t port_guid;
+	bool states_guid;      /* its SMInfo has carried that GUID */
 	bool answered;	       /* in this sweep */
 	uint8_t silent_sweeps; /* in a row */
 	uint8_t state, priority;
 	uint32_t activity;
 	int64_t read_ns, activity_ns; /* the latter: when it last changed */
+};
+
+/* What came of asking for SMInfo at the SM LID of our own port. */
+struct ibs_sm_lid_answer {
+	uint64_t port_guid; /* of a manager that was found only so, or 0 */
+	int64_t asked_ns;
+	uint8_t misses;		 /* in a row, since a master last answered */
+	uint8_t stranger_sweeps; /* a master answers that the graph lacks */
 };
 
 struct ibs_fabric_totals {
@@ -197,7 +210,10 @@ struct ibs_manager_track {
 	uint8_t master_count, masters[2]; /* the first two, by their index */
 	uint8_t without_master, many_masters, without_standby; /* sweeps */
 	uint64_t master_guid; /* the port of the last sole master */
-	int64_t mastered_ns;  /* when any master last answered */
+	int64_t vacant_ns;    /* since when the next is waited for, or 0 */
+	int64_t resumed_ns;   /* when that wait last ended, or our LIDs changed
+			       */
+	bool missing;	      /* no master answers, and the wait is over */
 };
 
 /* Likewise. */
@@ -242,8 +258,10 @@ struct ibs_fabric {
 	struct ibs_manager managers[IBS_MAX_MANAGERS];
 	uint32_t manager_count;
 	uint16_t sm_lid;     /* the master, as our own port knows it */
-	bool sm_lid_changed; /* in this sweep */
+	uint16_t own_lid;    /* likewise; the graph's may be older */
+	bool readdressed;    /* a manager has changed either, in this sweep */
 	bool managers_asked; /* all of them, in this sweep */
+	struct ibs_sm_lid_answer at_sm_lid;
 
 	/* Our own port is not active, so silence means nothing. */
 	bool local_port_inactive;

@@ -1,4 +1,6 @@
 """Findings over libibumad, ibsim and OpenSM. Their logic is in ../logic."""
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support import Execd, Sim, fat_tree
@@ -106,6 +108,28 @@ def test_real_managers_fail_over_and_die_while_counters_arrive(sim, watch):
     sim.model.add("node0007", 1, xmit_packets=5)
     assert execd.sweep().port("node0007")["xmit_packets"] == 5
     assert execd.history[-1].collector["ports_missed"] == 0
+
+
+def test_a_real_failover_that_reassigns_lids_is_one_event(sim, watch):
+    master = sim.start_sm("node0002")
+    execd = watch("--mute", "sm_no_standby")
+    settle(execd)
+    lids = {record["node"]: record["lid"]
+            for record in execd.sweep().all("ib_node") if "lid" in record}
+    sim.kill_sm(master)
+    settle(execd, 2)
+    with ThreadPoolExecutor() as pool:
+        starting = pool.submit(sim.start_sm, "node0006", options=["-r"])
+        while not starting.done():
+            execd.sweep()
+        starting.result()
+    execd.until(lambda sweep: sweep.all("ib_sm", node="node0006") and
+                sweep.collector["ports_missed"] == 0, "the new master")
+    settle(execd)
+    assert any(record["lid"] != lids[record["node"]]
+               for record in execd.sweep().all("ib_node") if "lid" in record)
+    assert events(execd.history, "raised") == [
+        ("sm_changed", "warning", "node0006", 1)]
 
 
 def test_a_fabric_that_never_had_a_manager_is_one_finding():

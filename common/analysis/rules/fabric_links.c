@@ -79,6 +79,9 @@ static void add_context(struct ibs_link_context *link)
 			link->cut_off = node->track.cut_off + 1;
 	}
 
+	link->starting |=
+		link->state > IBS_STATE_DOWN && ibs_in_handover(link->facts);
+
 	/* A discovery also sees links behind the one that cuts them off. */
 	bool behind = !fabric->local_port_inactive &&
 		      ibs_fabric_target(fabric, port)->reach == IBS_SILENT &&

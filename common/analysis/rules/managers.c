@@ -1,12 +1,6 @@
 /* The rules on the subnet managers. */
 #include "analysis/rules/rule.h"
 
-/* A handover shows no master, or two, for a moment. */
-#define SWEEPS 2
-
-/* OpenSM's standby waits 40 s for its master: more than one init-grace. */
-#define HANDOVER_GRACES 2
-
 /* All are filed under the whole fabric. */
 static const struct ibs_finding_id id;
 
@@ -51,7 +45,7 @@ static void judge_master(const struct ibs_facts *facts,
 			"activity for %s: read its log, and restart it.",
 			name.text, ibs_phrase_time(still_s).text);
 	}
-	if (track->without_standby >= SWEEPS) {
+	if (track->without_standby >= IBS_MANAGER_SWEEPS) {
 		claim = claim_on(fabric, master, IBS_SM_NO_STANDBY, IBS_INFO,
 				 0);
 		ibs_store_raise(
@@ -96,30 +90,33 @@ static const struct ibs_manager *find_successor(const struct ibs_fabric *fabric)
 	return NULL;
 }
 
-/* Returns whether it is raised. */
-static bool judge_missing(const struct ibs_facts *facts,
-			  struct ibs_finding_store *store)
+static void raise_missing(struct ibs_finding_store *store,
+			  const struct ibs_fabric *fabric)
 {
-	const struct ibs_fabric *fabric = facts->fabric;
-	int64_t mastered_ns = fabric->track.managers.mastered_ns;
 	const struct ibs_manager *successor = find_successor(fabric);
 	struct ibs_claim claim = { IBS_SM_MISSING, IBS_CRITICAL, id };
 	struct ibs_phrase step = { "start one" };
 
-	if (successor && mastered_ns &&
-	    ibs_seconds(facts->now_ns - mastered_ns) <
-		    HANDOVER_GRACES * facts->options->init_grace_s)
-		return false;
-	if (successor)
+	if (successor) {
+		struct ibs_place place = ibs_fabric_place(
+			fabric, fabric->targets[successor->target].node, 0);
+
 		step = ibs_phrase(
 			"find out why the one on %s does not take over",
-			fabric->nodes[fabric->targets[successor->target].node]
-				.name);
+			ibs_phrase_place(&place).text);
+	}
 	ibs_store_raise(store, &claim,
 			"No master subnet manager answers, so links that "
 			"come up stay unusable and routes are not updated: %s.",
 			step.text);
-	return true;
+}
+
+/* It answers at the SM LID from a port that the graph lacks. */
+static void judge_unseen_master(struct ibs_finding_store *store)
+{
+	ibs_store_mark_unknown(store, IBS_SM_MULTIPLE_MASTERS, id);
+	ibs_store_mark_unknown(store, IBS_SM_STALLED, id);
+	ibs_store_mark_unknown(store, IBS_SM_NO_STANDBY, id);
 }
 
 void ibs_judge_managers(const struct ibs_facts *facts,
@@ -129,12 +126,15 @@ void ibs_judge_managers(const struct ibs_facts *facts,
 
 	if (track->known && track->master_count == 1) {
 		judge_master(facts, store);
-	} else if (track->known && track->many_masters >= SWEEPS) {
+	} else if (track->known && track->many_masters >= IBS_MANAGER_SWEEPS) {
 		raise_masters(store, facts->fabric);
 		ibs_store_supersede_group(store, IBS_GROUP_MANAGER, id);
-	} else if (track->known && track->without_master >= SWEEPS &&
-		   judge_missing(facts, store)) {
+	} else if (track->known && track->missing) {
+		raise_missing(store, facts->fabric);
 		ibs_store_supersede_group(store, IBS_GROUP_MANAGER, id);
+	} else if (track->known && !track->master_count &&
+		   !track->without_master) {
+		judge_unseen_master(store);
 	} else {
 		ibs_store_mark_group_unknown(store, IBS_GROUP_MANAGER, id);
 	}

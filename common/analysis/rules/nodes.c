@@ -46,6 +46,7 @@ static bool silence_is_certain(const struct ibs_facts *facts,
 		return true;
 	/* It answers directed routes, and only a master fixes the others. */
 	return !ibs_within_grace(facts, fabric->rerouting_ns) &&
+	       !ibs_in_handover(facts) &&
 	       !(fabric->track.managers.without_master && fabric->rerouting_ns);
 }
 
@@ -244,6 +245,11 @@ static void judge_lid(const struct ibs_facts *facts,
 	/* Report a duplicate LID once, on the port with the higher index. */
 	if (!target->track.clash_confirmed || other > target)
 		return;
+	if (ibs_in_handover(facts)) {
+		ibs_store_mark_unknown(store, IBS_DUPLICATE_LID,
+				       ibs_id_of_target(fabric->graph, target));
+		return;
+	}
 	/* And not again for each plane of that port. */
 	for (const struct ibs_target *plane =
 		     &fabric->targets[fabric->nodes[target->node].target];

@@ -51,4 +51,13 @@ static inline bool ibs_loss_explains(const struct ibs_facts *facts,
 	       ibs_attempts_beyond_loss(facts->fabric->track.mad_loss.share);
 }
 
+/* Whether links may be waiting for a new master, or its LIDs and routes. */
+static inline bool ibs_in_handover(const struct ibs_facts *facts)
+{
+	const struct ibs_manager_track *track = &facts->fabric->track.managers;
+
+	return (track->known && track->vacant_ns) ||
+	       ibs_within_grace(facts, track->resumed_ns);
+}
+
 #endif

@@ -370,6 +370,8 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.link_changes = fabric->link_changes + 1,
 		.rerouting_ns = fabric->rerouting_ns,
 		.sm_lid = fabric->sm_lid,
+		.own_lid = fabric->own_lid,
+		.at_sm_lid = fabric->at_sm_lid,
 		.manager_count = fabric->manager_count,
 		.track = fabric->track,
 	};

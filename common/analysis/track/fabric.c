@@ -11,7 +11,7 @@ int ibs_track_fabric(struct ibs_fabric *fabric,
 
 	ibs_track_mad_loss(fabric);
 	ibs_outage_explain(fabric);
-	ibs_track_managers(fabric, now_ns);
+	ibs_track_managers(fabric, options, now_ns);
 
 	int rc = ibs_track_links(fabric, options, now_ns);
 

@@ -20,7 +20,8 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 
 /* The parts of the first, one to a file. */
 void ibs_track_mad_loss(struct ibs_fabric *fabric);
-void ibs_track_managers(struct ibs_fabric *fabric, int64_t now_ns);
+void ibs_track_managers(struct ibs_fabric *fabric,
+			const struct ibs_options *options, int64_t now_ns);
 int ibs_track_links(struct ibs_fabric *fabric,
 		    const struct ibs_options *options, int64_t now_ns);
 const char *ibs_track_nodes(struct ibs_fabric *fabric,

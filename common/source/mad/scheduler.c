@@ -178,9 +178,10 @@ static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 	struct ibs_queue_entry *entry = &target->entry;
 	bool first_answer = !entry->answered;
 
-	ibs_patience_note(scheduler->context->options, target, reply);
+	if (!reply->request.other_lid)
+		ibs_patience_note(scheduler->context->options, target, reply);
 	if (reply->outcome == IBS_NO_REPLY) {
-		scheduler->timeouts++;
+		scheduler->timeouts += !reply->request.other_lid;
 	} else {
 		count_reply(scheduler, reply);
 		entry->answered = true;
@@ -210,7 +211,10 @@ static void transmit(struct ibs_scheduler *scheduler,
 		return;
 	}
 	request->route = route_to(scheduler, target, request->mad_class);
-	ibs_patience_plan(scheduler, target, request);
+	if (request->other_lid)
+		request->route.lid = request->other_lid;
+	else
+		ibs_patience_plan(scheduler, target, request);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);
 	if (ibs_window_send(&scheduler->window, request, &path,

@@ -181,3 +181,8 @@ void ibs_smp_manager(uint8_t *data, struct ibs_manager *manager)
 	manager->priority = (uint8_t)get(data, IB_SMINFO_PRIO_F);
 	manager->activity = get(data, IB_SMINFO_ACT_F);
 }
+
+uint64_t ibs_smp_manager_guid(uint8_t *data)
+{
+	return mad_get_field64(data, 0, IB_SMINFO_GUID_F);
+}

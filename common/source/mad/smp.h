@@ -46,5 +46,7 @@ enum ibs_fec_layout ibs_smp_fec_layout(uint8_t *data);
 
 /* From SMInfo: state, priority and activity. */
 void ibs_smp_manager(uint8_t *data, struct ibs_manager *manager);
+/* The GUID of the port that the manager runs on. */
+uint64_t ibs_smp_manager_guid(uint8_t *data);
 
 #endif

@@ -21,6 +21,9 @@ struct ibs_request {
 
 	/* The scheduler's and the job's own. */
 	uint32_t target, port;
+	/* If not 0, it goes here, where nobody need be, and not to the target.
+	 */
+	uint16_t other_lid;
 	uint32_t argument; /* for the job's encoder, or to know the reply by */
 	uint8_t port_number, timeouts, detours;
 	bool hurried; /* it has yet to get the time that its device states */

@@ -90,19 +90,10 @@ static int verify_guids(struct ibs_scheduler *scheduler)
 	return ibs_scheduler_run(scheduler);
 }
 
-/* Silence that no link explains may be a LID that has gone to another node. */
 static int verify_all_if_lids_moved(struct ibs_scheduler *scheduler)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 
-	for (uint32_t i = 0; i < fabric->target_count; i++) {
-		struct ibs_target *target = &fabric->targets[i];
-
-		if (!target->track.routable)
-			target->silent_sweeps = 0;
-		else if (target->silent_sweeps == 1 && target->silent_ns)
-			fabric->lids_moved = true;
-	}
 	if (!fabric->lids_moved)
 		return 0;
 	for (uint32_t i = 0; i < fabric->target_count; i++)
@@ -115,12 +106,36 @@ static int verify_all_if_lids_moved(struct ibs_scheduler *scheduler)
 	return rc;
 }
 
+/* Before links are read, or one switch's ports would pass for another's. */
+static int verify_doubted(struct ibs_scheduler *scheduler)
+{
+	int rc = scheduler->fabric->lids_moved ? 0 : verify_guids(scheduler);
+
+	return rc ? rc : verify_all_if_lids_moved(scheduler);
+}
+
+/* Silence that no link explains may be a LID that has gone to another node. */
+static int explain_silence(struct ibs_scheduler *scheduler)
+{
+	struct ibs_fabric *fabric = scheduler->fabric;
+
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		struct ibs_target *target = &fabric->targets[i];
+
+		if (!target->track.routable)
+			target->silent_sweeps = 0;
+		else if (target->silent_sweeps == 1 && target->silent_ns)
+			fabric->lids_moved = true;
+	}
+	return verify_all_if_lids_moved(scheduler);
+}
+
 const struct ibs_probe ibs_identity_probe = {
 	.name = "identity",
-	.run = verify_guids,
+	.run = verify_doubted,
 };
 
 const struct ibs_probe ibs_moved_lids_probe = {
 	.name = "moved_lids",
-	.run = verify_all_if_lids_moved,
+	.run = explain_silence,
 };

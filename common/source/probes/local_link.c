@@ -16,6 +16,20 @@ static bool next_local(struct ibs_scheduler *scheduler,
 	return !target->entry.step++;
 }
 
+/* A port whose driver has restarted shows neither LID for a while. */
+static void take_lids(struct ibs_fabric *fabric, uint8_t *data)
+{
+	uint16_t sm_lid = ibs_smp_sm_lid(data);
+	struct ibs_address address;
+
+	ibs_smp_address(data, &address);
+	fabric->readdressed =
+		fabric->sm_lid && sm_lid &&
+		(sm_lid != fabric->sm_lid || address.lid != fabric->own_lid);
+	fabric->sm_lid = sm_lid;
+	fabric->own_lid = address.lid;
+}
+
 static void local_done(struct ibs_scheduler *scheduler,
 		       struct ibs_target *target, const struct ibs_reply *reply)
 {
@@ -25,7 +39,7 @@ static void local_done(struct ibs_scheduler *scheduler,
 
 	if (reply->outcome != IBS_REPLIED)
 		return;
-	fabric->sm_lid = ibs_smp_sm_lid(reply->data);
+	take_lids(fabric, reply->data);
 	ibs_take_address(scheduler, target, reply->data);
 	ibs_smp_link(reply->data, &target->address, &link);
 	if (ibs_graph_on_switch(fabric->graph, port)) {
@@ -70,17 +84,16 @@ static int run(struct ibs_scheduler *scheduler)
 	struct ibs_fabric *fabric = scheduler->fabric;
 	struct ibs_target *target =
 		ibs_fabric_target(fabric, fabric->graph->local_port);
-	uint16_t sm_lid_before = fabric->sm_lid;
 	uint32_t sent = scheduler->window.sent;
 	int64_t budget_ns =
 		scheduler->deadline_ns - ibs_time_ns(scheduler->context);
 
+	fabric->readdressed = false;
 	ibs_scheduler_begin(scheduler, &job);
 	ibs_scheduler_add(scheduler, target);
 
 	int rc = ibs_scheduler_run(scheduler);
 
-	fabric->sm_lid_changed = fabric->sm_lid != sm_lid_before;
 	if (rc)
 		return rc;
 

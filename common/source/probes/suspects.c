@@ -46,7 +46,7 @@ static void examine_port(struct ibs_scheduler *scheduler, uint32_t port,
 static void look_for_master(struct ibs_fabric *fabric)
 {
 	for (uint32_t i = 0; i < fabric->manager_count; i++)
-		if (fabric->managers[i].answered && !fabric->sm_lid_changed &&
+		if (fabric->managers[i].answered && !fabric->readdressed &&
 		    fabric->managers[i].state == IBS_SM_MASTER)
 			return;
 	for (uint32_t i = 0; i < fabric->target_count; i++)
@@ -65,6 +65,8 @@ static int run(struct ibs_scheduler *scheduler)
 			examine_port(scheduler, i, now_ns);
 	}
 	look_for_master(fabric);
+	/* A new master may have given out all LIDs anew. */
+	fabric->lids_moved |= fabric->readdressed;
 	/* Directed routes avoid what has just proved silent or broken. */
 	ibs_directed_plan(fabric);
 	return 0;
