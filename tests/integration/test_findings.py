@@ -111,11 +111,14 @@ def test_real_managers_fail_over_and_die_while_counters_arrive(sim, watch):
 
 
 def test_a_real_failover_that_reassigns_lids_is_one_event(sim, watch):
+    nodes = "leaf01", "leaf02", "spine01", "node0002", "node0006", "node0007"
+    lids = [sim.lid(node) for node in reversed(nodes)]
+    for node, lid in zip(nodes, lids):
+        sim.set_lid(node, lid)
     master = sim.start_sm("node0002")
     execd = watch("--mute", "sm_no_standby")
     settle(execd)
-    lids = {record["node"]: record["lid"]
-            for record in execd.sweep().all("ib_node") if "lid" in record}
+    assert [sim.lid(node) for node in nodes] == lids
     sim.kill_sm(master)
     settle(execd, 2)
     with ThreadPoolExecutor() as pool:
@@ -126,8 +129,7 @@ def test_a_real_failover_that_reassigns_lids_is_one_event(sim, watch):
     execd.until(lambda sweep: sweep.all("ib_sm", node="node0006") and
                 sweep.collector["ports_missed"] == 0, "the new master")
     settle(execd)
-    assert any(record["lid"] != lids[record["node"]]
-               for record in execd.sweep().all("ib_node") if "lid" in record)
+    assert [sim.lid(node) for node in nodes] != lids
     assert events(execd.history, "raised") == [
         ("sm_changed", "warning", "node0006", 1)]
 
