@@ -1,6 +1,7 @@
 /* Subnet managers that restart, hand over, or are hard to hear. */
 #include "../fake/fabric.h"
 #include "gpu_site.h"
+#include "state.h"
 
 #define MISSING "sm_missing critical"
 
@@ -155,6 +156,22 @@ LOGIC_TEST(a_manager_that_stays_dead_is_found_within_two_minutes)
 		assert_raised(MISSING);
 		assert_cleared(NONE);
 	}
+}
+
+LOGIC_TEST(an_agent_that_restarts_with_the_manager_waits_for_it)
+{
+	build_gpu_site();
+	start_with_state("--mute sm_no_standby");
+	settle();
+	stop_agent();
+	fake_do("sm gpu02 none");
+	fake_do("wait 300");
+	start_with_state("--mute sm_no_standby");
+	sweep_for(40, 1);
+	assert_raised(NONE);
+	start_with_state("--mute sm_no_standby");
+	sweep_for(25, 1);
+	assert_raised(MISSING);
 }
 
 LOGIC_TEST(two_sweeps_find_that_a_fabric_has_no_manager)
