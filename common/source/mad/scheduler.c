@@ -101,7 +101,8 @@ static bool try_again(struct ibs_scheduler *scheduler,
 
 	switch (reply->outcome) {
 	case IBS_NO_REPLY:
-		if ((++request->timeouts >= scheduler->job->attempts &&
+		if (((++request->timeouts >= scheduler->job->attempts ||
+		      request->once) &&
 		     !request->hurried) ||
 		    (target->silent_sweeps && !target->entry.answered))
 			return false;

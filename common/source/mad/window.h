@@ -26,6 +26,7 @@ struct ibs_request {
 	uint16_t other_lid;
 	uint32_t argument; /* for the job's encoder, or to know the reply by */
 	uint8_t port_number, timeouts, detours;
+	bool once;    /* whatever attempts its job makes */
 	bool hurried; /* it has yet to get the time that its device states */
 };
 

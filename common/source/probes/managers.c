@@ -41,11 +41,11 @@ static bool has_time_for(const struct ibs_scheduler *scheduler, int requests)
 	       (requests + 1) * each_s;
 }
 
-/* The jobs make two attempts, unless the first is written off here. */
+/* The jobs make two attempts, where they can tell loss from silence. */
 static void plan_attempts(const struct ibs_scheduler *scheduler,
 			  struct ibs_request *request, unsigned misses)
 {
-	request->timeouts =
+	request->once =
 		misses >= DOUBTFUL_SWEEPS || !has_time_for(scheduler, 2);
 }
 
