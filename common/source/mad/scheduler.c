@@ -4,6 +4,7 @@
 
 #include "source/mad/patience.h"
 #include "source/mad/pma.h"
+#include "source/mad/smp.h"
 
 /* Busy and redirect replies that one request may meet. */
 #define MAX_DETOURS 4
@@ -151,6 +152,10 @@ static void count_reply(struct ibs_scheduler *scheduler,
 			 ->replies[ibs_class_is_smp(request->mad_class)];
 	unsigned attempt, tries;
 
+	/* A process answers these, in its own time. */
+	if (ibs_class_is_smp(request->mad_class) &&
+	    request->attribute == IBS_SM_INFO)
+		return;
 	if (request->timeout_ms) {
 		tries = request->retries + 1U;
 		attempt = attempt_answered(
