@@ -9,6 +9,7 @@ libfake_la_SOURCES = \
 	tests/fake/fake.c \
 	tests/fake/fake.h \
 	tests/fake/files.c \
+	tests/fake/flows.c \
 	tests/fake/topology.c \
 	tests/fake/verbs.c \
 	tests/fake/wire.c \

@@ -7,10 +7,13 @@
 static const struct speed {
 	const char *name;
 	uint8_t base, ext, ext2;
+	double lane_gbps; /* of data */
 } speeds[] = {
-	{ "SDR", 1, 0, 0 },   { "DDR", 2, 0, 0 }, { "QDR", 4, 0, 0 },
-	{ "FDR10", 4, 0, 0 }, { "FDR", 4, 1, 0 }, { "EDR", 4, 2, 0 },
-	{ "HDR", 4, 4, 0 },   { "NDR", 4, 8, 0 }, { "XDR", 4, 0, 1 },
+	{ "SDR", 1, 0, 0, 2 },	  { "DDR", 2, 0, 0, 4 },
+	{ "QDR", 4, 0, 0, 8 },	  { "FDR10", 4, 0, 0, 10 },
+	{ "FDR", 4, 1, 0, 13.6 }, { "EDR", 4, 2, 0, 25 },
+	{ "HDR", 4, 4, 0, 50 },	  { "NDR", 4, 8, 0, 100 },
+	{ "XDR", 4, 0, 1, 200 },
 };
 
 static const uint8_t width_codes[13] = {
@@ -28,6 +31,11 @@ unsigned fake_speed(const char *name)
 const char *fake_speed_name(unsigned speed)
 {
 	return speeds[speed].name;
+}
+
+double fake_mode_bps(struct fake_mode mode)
+{
+	return mode.width * speeds[mode.speed].lane_gbps * 1e9;
 }
 
 static void put_node_info(const struct fake_port *at, uint8_t *data)

@@ -195,6 +195,16 @@ void fake_route(void)
 	}
 }
 
+void fake_reassign_lids(void)
+{
+	for (unsigned i = 0; i < fake->port_count; i++)
+		if (fake->ports[i].lid)
+			fake->ports[i].lid =
+				fake->ports[i].lid % fake->last_lid + 1;
+	fake->sm_lid = fake->sm_lid % fake->last_lid + 1;
+	fake_route();
+}
+
 /* Routes go round a link that fails at once, as if the manager took no time. */
 static void reach_beyond(const struct fake_port *port)
 {

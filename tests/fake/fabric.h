@@ -17,6 +17,12 @@ struct fake_mode {
 	unsigned width, speed;
 };
 
+/* Shares of the time, and what the counters have been told of them. */
+struct fake_flow {
+	double sends, waits;
+	double bps, ticks_per_s;
+};
+
 struct fake_port {
 	struct fake_node *node;
 	unsigned number;
@@ -24,6 +30,7 @@ struct fake_port {
 	bool pulled, disabled;
 	uint8_t state, held_state; /* of a link that has trained */
 	struct fake_mode mode, best;
+	struct fake_flow flow;
 	uint16_t lid; /* a switch's is on port 0 */
 };
 
@@ -57,7 +64,7 @@ struct fake_fabric {
 
 	uint16_t last_lid, sm_lid;
 	struct fake_port *routes[IBS_MAX_LID + 1];
-	bool reach_known;
+	bool reach_known, has_flows;
 
 	struct fake_port *local;
 	bool device_gone, device_denied, limited_member;
@@ -96,17 +103,21 @@ struct bank *fake_bank(struct fake_port *port);
 unsigned fake_state(const struct fake_port *port);
 /* What a subnet manager's sweep does: activates links and sets routes. */
 void fake_route(void);
+/* What `opensm -r` does, from another place: all LIDs move on by one. */
+void fake_reassign_lids(void);
 /* The port that a MAD enters by, or NULL if it is lost on the way. */
 struct fake_port *fake_deliver(unsigned lid, const uint8_t *mad);
 
 /* topology.c */
 void fake_build_tree(unsigned hosts, unsigned radix);
 void fake_load(const char *path);
-void fake_save(FILE *to);
+/* With @design, also cables that are pulled, and each at its best. */
+void fake_save(FILE *to, bool design);
 
 /* answers.c */
 unsigned fake_speed(const char *name);
 const char *fake_speed_name(unsigned speed);
+double fake_mode_bps(struct fake_mode mode);
 bool fake_accepts(struct fake_port *at, const struct packet *request);
 void fake_answer(struct fake_port *at, const struct packet *request,
 		 struct packet *reply);
@@ -115,6 +126,10 @@ void fake_answer(struct fake_port *at, const struct packet *request,
 unsigned fake_counter_index(const char *name);
 struct counter *fake_counter(struct fake_port *port, const char *name);
 void fake_zero_counters(struct fake_node *node);
+
+/* flows.c */
+void fake_send(struct fake_port *port, double bps);
+void fake_flows_update(void);
 
 /* wire.c */
 int fake_find_port(const char *wanted, struct ibs_local_port *local,

@@ -93,14 +93,15 @@ static const struct {
 	[IBS_SHARP] = { "Ca", "H" },
 };
 
-static void save_node(FILE *to, const struct fake_node *node)
+static void save_node(FILE *to, const struct fake_node *node, bool design)
 {
 	bool begun = false;
 
 	for (unsigned n = 1; n <= node->port_count; n++) {
 		const struct fake_port *port = &node->ports[n];
+		struct fake_mode mode = design ? port->best : port->mode;
 
-		if (fake_state(port) == IBS_STATE_DOWN)
+		if (design ? !port->peer : fake_state(port) == IBS_STATE_DOWN)
 			continue;
 		if (!begun)
 			fprintf(to,
@@ -113,13 +114,13 @@ static void save_node(FILE *to, const struct fake_node *node)
 		begun = true;
 		fprintf(to, "[%u] \"%s-%016" PRIx64 "\"[%u] # \"\" %ux%s\n", n,
 			syntax[port->peer->node->type].prefix,
-			port->peer->node->guid, port->peer->number,
-			port->mode.width, fake_speed_name(port->mode.speed));
+			port->peer->node->guid, port->peer->number, mode.width,
+			fake_speed_name(mode.speed));
 	}
 }
 
-void fake_save(FILE *to)
+void fake_save(FILE *to, bool design)
 {
 	for (unsigned i = 0; i < fake->node_count; i++)
-		save_node(to, &fake->nodes[i]);
+		save_node(to, &fake->nodes[i], design);
 }

@@ -246,6 +246,13 @@ static void do_lid(void)
 	port->lid = (uint16_t)integer_of(word());
 }
 
+static void do_copy_lid(void)
+{
+	struct fake_port *port = fake_addressed(fake_port(word()));
+
+	port->lid = fake_addressed(fake_port(word()))->lid;
+}
+
 static void do_patch(void)
 {
 	struct port *port = fake_model_port(fake_port(word()));
@@ -450,17 +457,18 @@ static void do_rate(void)
 
 static void do_traffic(void)
 {
-	struct fake_port *port = fake_port(word()), *peer = port->peer;
-	double words = real_of(word()) / 32, packets = words / 512;
+	struct fake_port *port = fake_port(word());
 
-	fake_counter(port, "xmit_data")->per_second = words;
-	fake_counter(port, "sl0_xmit_data")->per_second = words;
-	fake_counter(port, "xmit_packets")->per_second = packets;
-	fake_counter(port, "xmit_unicast")->per_second = packets;
-	fake_counter(peer, "rcv_data")->per_second = words;
-	fake_counter(peer, "sl0_rcv_data")->per_second = words;
-	fake_counter(peer, "rcv_packets")->per_second = packets;
-	fake_counter(peer, "rcv_unicast")->per_second = packets;
+	fake_send(port, real_of(word()));
+}
+
+static void do_flow(void)
+{
+	struct fake_flow *flow = &fake_port(word())->flow;
+
+	flow->sends = real_of(word());
+	flow->waits = real_of(word());
+	fake->has_flows = true;
 }
 
 /* The way there, and this host */
@@ -522,15 +530,16 @@ static void do_file(void)
 
 static void do_save(void)
 {
+	const char *path = word();
 	char *text = NULL;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
 
 	if (!stream)
 		die("out of memory");
-	fake_save(stream);
+	fake_save(stream, CHOICE(optional("found"), "found", "design"));
 	fclose(stream);
-	fake_write(word(), text);
+	fake_write(path, text);
 	free(text);
 }
 
@@ -623,6 +632,9 @@ static const struct {
 	{ "train PORT LANES SPEED", do_train },
 	{ "fec PORT MODE", do_fec },
 	{ "lid PORT LID", do_lid },
+	/* Gives it the LID of the other. */
+	{ "copy-lid PORT PORT", do_copy_lid },
+	{ "reassign-lids", fake_reassign_lids },
 	/* Forces bits of PortInfo; a mask of 0 ends it. */
 	{ "patch PORT BYTE MASK BITS", do_patch },
 
@@ -653,6 +665,8 @@ static const struct {
 	{ "add PORT COUNTER=AMOUNT...", do_add },
 	{ "rate PORT COUNTER=PER-SECOND...", do_rate },
 	{ "traffic PORT BITS-PER-SECOND", do_traffic },
+	/* Shares of the time, at the rate that its link has while active. */
+	{ "flow PORT SENDS WAITS", do_flow },
 
 	/* Of each attempt at a request. */
 	{ "loss SHARE", do_loss },
@@ -666,7 +680,8 @@ static const struct {
 
 	/* In TEXT, '|' ends a line. */
 	{ "file PATH TEXT...", do_file },
-	{ "save TOPOLOGY-FILE", do_save },
+	/* The design has pulled cables too, and each at its best. */
+	{ "save TOPOLOGY-FILE [design]", do_save },
 	{ "remove PATH", do_remove },
 	/* For --sysfs-root sys. Without TEXT, "sysfs" removes. */
 	{ "card DEVICE [PORTS]", do_card },
@@ -701,5 +716,6 @@ void fake_do(const char *format, ...)
 	if (*rest && !strstr(verbs[i].usage, "TEXT"))
 		fake_die("\"%s\" is too much for %s", rest, verbs[i].usage);
 	fake->reach_known = false;
+	fake_flows_update();
 	rest = outer_rest;
 }

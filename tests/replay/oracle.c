@@ -1,0 +1,194 @@
+#include "oracle.h"
+
+#include <string.h>
+
+struct oracle {
+	const struct week *week;
+	struct outcome *outcomes;
+	offence_fn *offend;
+	void *context;
+};
+
+static bool is_listed(const char *kind, const char *list)
+{
+	size_t length = strlen(kind);
+
+	for (const char *at = list; (at = strstr(at, kind)); at += length)
+		if ((at == list || at[-1] == ' ') &&
+		    (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
+static bool may_look_like(const struct fault *fault, const char *kind)
+{
+	return is_listed(kind, fault->kinds) || is_listed(kind, fault->also) ||
+	       (fault->worked_on && is_listed(kind, "link_down link_flapping"));
+}
+
+static bool could_cause(const struct fault *fault, const struct series *series)
+{
+	/* A wave of hosts has no one place. */
+	return (fault->at[series->place] ||
+		!strcmp(series->kind, "hosts_down")) &&
+	       series->severity <= fault->worst &&
+	       may_look_like(fault, series->kind);
+}
+
+/* The latest fault that accounts for @entry, or NULL. */
+static const struct fault *cause_of(const struct week *week,
+				    const struct entry *entry)
+{
+	const struct fault *cause = NULL;
+
+	for (uint32_t i = 0; i < week->fault_count; i++) {
+		const struct fault *fault = &week->faults[i];
+
+		if (fault->begins <= entry->time &&
+		    (entry->time <= fault->gone_by ||
+		     entry->type == ALL_CLEAR) &&
+		    (!cause || fault->begins > cause->begins) &&
+		    could_cause(fault, &entry->series))
+			cause = fault;
+	}
+	return cause;
+}
+
+static bool names_it(const struct fault *fault, const struct series *series)
+{
+	return is_listed(series->kind, fault->kinds) &&
+	       series->severity >= fault->severity;
+}
+
+static void judge_finding(const struct oracle *self, const struct fault *fault,
+			  struct outcome *outcome, const struct entry *entry)
+{
+	if (entry->type == FINDING && entry->until > fault->gone_by)
+		self->offend(self->context, NEVER_CLEARED, fault->gone_by,
+			     fault, entry);
+	if (isinf(outcome->found) && names_it(fault, &entry->series))
+		outcome->shown_until = outcome->found = entry->time;
+	if (entry->type != FINDING)
+		return;
+
+	/* The first sweep after a mute has ended shows it again. */
+	bool was_muted =
+		outcome->shown_until >= fault->muted_from &&
+		entry->time <= watched_for(self->week, fault->muted_until,
+					   2 * self->week->site.interval_s);
+
+	if (entry->time <= outcome->shown_until ||
+	    (fault->muted_until > 0 && was_muted))
+		outcome->shown_until = fmax(outcome->shown_until, entry->until);
+}
+
+static bool may_page(const struct week *week, const struct fault *fault)
+{
+	return fault->role != MUTED &&
+	       (fault->role != REBOOT || week->site.reboot_grace_s == 0);
+}
+
+static void judge_page(const struct oracle *self, const struct fault *fault,
+		       struct outcome *outcome, const struct entry *entry)
+{
+	enum ibs_severity severity = entry->series.severity;
+
+	if (!may_page(self->week, fault)) {
+		self->offend(self->context, FALSE_PAGE, entry->time, fault,
+			     entry);
+		return;
+	}
+	if (severity <= outcome->loudest)
+		self->offend(self->context, REPEATED_PAGE, entry->time, fault,
+			     entry);
+	else if (outcome->pages)
+		outcome->escalations++;
+	else
+		outcome->pages++;
+	outcome->loudest = IBS_MAX(outcome->loudest, severity);
+	if (severity >= fault->severity)
+		outcome->paged = fmin(outcome->paged, entry->time);
+	if (!only_happens(entry->series.kind))
+		outcome->open_page = entry;
+}
+
+static void judge_all_clear(const struct oracle *self,
+			    const struct fault *fault, struct outcome *outcome,
+			    const struct entry *entry)
+{
+	if (entry->time < fault->lasts_until)
+		self->offend(self->context, CLEARED_EARLY, entry->time, fault,
+			     entry);
+	if (entry->time <= fault->gone_by)
+		outcome->open_page = NULL;
+}
+
+static void judge_unexplained(const struct oracle *self,
+			      const struct entry *entry)
+{
+	if (entry->type == PAGE)
+		self->offend(self->context, FALSE_PAGE, entry->time, NULL,
+			     entry);
+	else if (entry->type == FINDING && entry->series.severity > IBS_INFO)
+		self->offend(self->context, FALSE_FINDING, entry->time, NULL,
+			     entry);
+}
+
+static void judge_entry(const struct oracle *self, const struct entry *entry)
+{
+	if (entry->type == SECOND_RAISE || entry->type == FALLEN_TOTAL) {
+		self->offend(self->context,
+			     entry->type == SECOND_RAISE ? RAISED_TWICE :
+							   TOTAL_FELL,
+			     entry->time, NULL, entry);
+		return;
+	}
+
+	const struct fault *fault = cause_of(self->week, entry);
+
+	if (!fault) {
+		judge_unexplained(self, entry);
+		return;
+	}
+
+	struct outcome *outcome = &self->outcomes[fault - self->week->faults];
+
+	if (entry->type == PAGE)
+		judge_page(self, fault, outcome, entry);
+	else if (entry->type == ALL_CLEAR)
+		judge_all_clear(self, fault, outcome, entry);
+	else
+		judge_finding(self, fault, outcome, entry);
+}
+
+static void judge_outcome(const struct oracle *self, const struct fault *fault,
+			  const struct outcome *outcome)
+{
+	if (outcome->open_page)
+		self->offend(self->context, NEVER_CLEARED, fault->gone_by,
+			     fault, outcome->open_page);
+	if (fault->role != FAULT)
+		return;
+	if (outcome->found > fault->found_by)
+		self->offend(self->context, MISSED, fault->found_by, fault,
+			     NULL);
+	else if (fault->severity > IBS_INFO && outcome->paged > fault->paged_by)
+		self->offend(self->context, MISSED, fault->paged_by, fault,
+			     NULL);
+	if (outcome->shown_until < fault->lasts_until)
+		self->offend(self->context, CLEARED_EARLY, outcome->shown_until,
+			     fault, NULL);
+}
+
+void oracle_judge(const struct week *week, const struct diary *diary,
+		  struct outcome *outcomes, offence_fn *offend, void *context)
+{
+	const struct oracle self = { week, outcomes, offend, context };
+
+	for (uint32_t i = 0; i < week->fault_count; i++)
+		outcomes[i] = (struct outcome){ INFINITY, INFINITY, INFINITY };
+	for (uint32_t i = 0; i < diary->count; i++)
+		judge_entry(&self, &diary->entries[i]);
+	for (uint32_t i = 0; i < week->fault_count; i++)
+		judge_outcome(&self, &week->faults[i], &outcomes[i]);
+}

@@ -1,0 +1,20 @@
+/* One seed, from its plan to its figures. */
+#ifndef REPLAY_REPLAY_H
+#define REPLAY_REPLAY_H
+
+#include "figures.h"
+#include "player.h"
+
+struct replay {
+	double days;
+	struct handicap handicap;
+	bool quiet; /* tells of no offence */
+	unsigned
+		accounts; /* of a seed's offences, so many come with the past */
+	unsigned episode; /* all that happens during this one is told; or 0 */
+};
+
+void replay_seed(const struct replay *replay, unsigned seed,
+		 struct figures *figures);
+
+#endif

@@ -1,0 +1,43 @@
+/* Faults of hosts whose link is sound. */
+#include "../script.h"
+
+/* It recovers, or somebody reboots it. */
+static void end_fault(struct fault *fault, unsigned host)
+{
+	double time = fault->lasts_until;
+
+	if (one_in(2)) {
+		fault->worked_on = true;
+		time = reboot(time, host);
+	}
+	link_cured(fault, host, time, 0);
+}
+
+static void host_hangs(double time)
+{
+	unsigned host = any_host();
+	struct fault *fault =
+		expect(time, host, "node_unreachable", IBS_WARNING);
+
+	within(fault, INIT_GRACE_S, 2);
+	at(time, "silence %s %s", node_name(host), one_in(3) ? "pma" : "all");
+	at(outlast(fault), "revive %s", node_name(host));
+	end_fault(fault, host);
+}
+
+static void host_answers_slowly(double time)
+{
+	unsigned host = any_host();
+	struct fault *fault = expect(time, host, "slow_response", IBS_WARNING);
+
+	within(fault, 0, 3);
+	at(time, "service %s %.3f", node_name(host), between(0.03, 0.12));
+	at(outlast(fault), "service %s 0", node_name(host));
+	end_fault(fault, host);
+}
+
+const struct scenario host_scenarios[] = {
+	{ "host hung", host_hangs, 10 },
+	{ "host slow", host_answers_slowly, 8 },
+	{ 0 },
+};
