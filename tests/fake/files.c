@@ -17,7 +17,10 @@ static unsigned card_count;
 
 void fake_files_create(void)
 {
-	snprintf(folder, sizeof(folder), "%s/ibsweep-fake-XXXXXX", P_tmpdir);
+	const char *parent = getenv("TMPDIR");
+
+	snprintf(folder, sizeof(folder), "%s/ibsweep-fake-XXXXXX",
+		 parent && *parent ? parent : P_tmpdir);
 	home_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	card_count = 0;
 	if (home_fd < 0 || !mkdtemp(folder) || chdir(folder) ||

@@ -126,8 +126,9 @@ static void sweep(struct diary *diary)
 	ibs_sweep(player.ibs, &err);
 	diary_add_sweep(diary, player.ibs, now());
 	ibs_delivered(player.ibs);
-	while (player.next_sweep <= now())
+	do
 		player.next_sweep += player.interval_s;
+	while (player.next_sweep < now());
 }
 
 static void run(struct diary *diary)
