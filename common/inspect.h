@@ -113,6 +113,32 @@ int ibs_fabric_diff(const struct ibs_fabric *old, const struct ibs_fabric *new,
 enum ibs_status ibs_verdict(const struct ibs_report *report, int rc,
 			    struct ibs_error *reason);
 
+/*
+ * Returns 0 unless the discovery of @fabric lacks something other than the
+ * nodes that are certainly silent: -EAGAIN if loss may be why, otherwise -EIO.
+ */
+int ibs_discovery_check(const struct ibs_fabric *fabric, struct ibs_error *err);
+
+/* The share of MADs that is lost, if that is worth telling; otherwise 0. */
+double ibs_mad_loss(const struct ibs_fabric *fabric);
+
+/* Words that loss, with its remedy. */
+void ibs_mad_loss_describe(const struct ibs_fabric *fabric,
+			   struct ibs_error *text);
+
+/*
+ * Whether a check that has swept @sweeps times should go on: a stall has yet to
+ * last, or loss has kept it from reading something. This turns false by itself.
+ */
+bool ibs_check_is_unfinished(const struct ibs_report *report, int sweeps);
+
+/*
+ * Whether @sweeps sweeps would have shown congestion anywhere in the fabric of
+ * @report. If not, @why says where they could not, and what to do.
+ */
+bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
+				struct ibs_error *why);
+
 /* The doctor's checks */
 
 /* Receives the result of each step. @text is printable UTF-8. */

@@ -1,7 +1,8 @@
 pkglibexec_PROGRAMS += ibsweep-discover
 ibsweep_discover_SOURCES = tools/discover.c tools/discover_gaps.c \
-	tools/discover_gaps.h
-ibsweep_discover_LDADD = libcore.la -libnetdisc
+	tools/discover_gaps.h tools/discover_querier.c \
+	tools/discover_querier.h
+ibsweep_discover_LDADD = libcore.la -libnetdisc -lm
 
 bin_PROGRAMS += ibsweep
 ibsweep_LDADD = libcore.la -lm
@@ -13,6 +14,8 @@ ibsweep_SOURCES = \
 	tools/cli/commands/doctor.c \
 	tools/cli/commands/links.c \
 	tools/cli/commands/map.c \
+	tools/cli/commands/plan_losses.c \
+	tools/cli/commands/plan_losses.h \
 	tools/cli/commands/save.c \
 	tools/cli/commands/save.h \
 	tools/cli/commands/snippets.c \

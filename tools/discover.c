@@ -14,12 +14,16 @@
 #include <infiniband/ibnetdisc.h>
 
 #include "discover_gaps.h"
+#include "discover_querier.h"
 #include "source/discovery/graph_stream.h"
 #include "source/discovery/helper.h"
 #include "source/files/mkey.h"
 #include "source/mad/smp.h"
 
 #define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW [--patience=S] <M_KEY"
+
+/* Mending gets as long as the discovery took, and at least this. */
+#define LEAST_MENDING_S 30
 
 /* Switches first, so that records come in one order after every discovery. */
 static int compare_nodes(const void *a, const void *b)
@@ -40,6 +44,8 @@ static void fill_port(const struct ibs_node *node, ibnd_node_t *from,
 	ibnd_port_t *addressed =
 		node->type == IBS_SWITCH ? from->ports[0] : own;
 
+	if (node->type == IBS_SWITCH)
+		port->address.port_guid = ibs_smp_port_guid(from->info);
 	if (addressed) {
 		port->address.port_guid = addressed->guid;
 		ibs_smp_address(addressed->info, &port->address);
@@ -147,17 +153,13 @@ static void settle_for_fallback(int signal_number)
 	_exit(written != (ssize_t)fallback.size);
 }
 
-static bool keep_as_fallback(ibnd_fabric_t *fabric, FILE *output)
+static bool keep_as_fallback(const struct ibs_graph *graph, FILE *output)
 {
-	struct ibs_error err;
-	struct ibs_graph *graph = ibs_graph_create();
 	FILE *stream = open_memstream(&fallback.bytes, &fallback.size);
-	bool kept = graph && stream && !convert(fabric, graph, &err) &&
-		    !ibs_graph_write(graph, stream);
+	bool kept = stream && !ibs_graph_write(graph, stream);
 
 	if (stream)
 		fclose(stream);
-	ibs_graph_destroy(graph);
 	fallback.fd = fileno(output);
 	return kept;
 }
@@ -171,56 +173,112 @@ static int patience_s(const char *argument)
 		       0;
 }
 
-/* Returns @quick, or destroys it and returns a fabric with the slow nodes. */
-static ibnd_fabric_t *await_slow_nodes(ibnd_fabric_t *quick, char **argv,
-				       ibnd_config_t config, time_t began,
-				       FILE *output)
+struct discovery {
+	char *device;
+	int port, patience_s;
+	ibnd_config_t config;
+	time_t began;
+	FILE *output;
+};
+
+/* Returns a fabric with the nodes that were too slow for @quick, or NULL. */
+static ibnd_fabric_t *await_slow_nodes(const struct discovery *run,
+				       const struct quick *quick)
 {
-	time_t took_s = time(NULL) - began;
-	time_t left_s = patience_s(argv[6]) - took_s;
+	ibnd_config_t config = run->config;
+	time_t took_s = time(NULL) - run->began;
+	time_t left_s = run->patience_s - took_s;
 	ibnd_fabric_t *patient = NULL;
 
 	if (left_s > 0 && has_gaps(quick, &config) &&
-	    keep_as_fallback(quick, output)) {
+	    keep_as_fallback(quick->graph, run->output)) {
 		signal(SIGALRM, settle_for_fallback);
 		alarm((unsigned)left_s);
-		if (has_slow_nodes(quick, argv[1], number(argv[2]), &config,
+		if (has_slow_nodes(quick, run->device, run->port, &config,
 				   (double)took_s)) {
 			config.timeout_ms = patient_timeout_ms(&config);
-			patient = ibnd_discover_fabric(argv[1], number(argv[2]),
+			patient = ibnd_discover_fabric(run->device, run->port,
 						       NULL, &config);
 		}
 		alarm(0);
 	}
 	free(fallback.bytes);
-
-	bool better = patient && patient->from_node;
-
-	if (patient)
-		ibnd_destroy_fabric(better ? quick : patient);
-	return better ? patient : quick;
+	if (!patient || patient->from_node)
+		return patient;
+	ibnd_destroy_fabric(patient);
+	return NULL;
 }
 
-static int discover(char **argv, struct ibs_graph *graph, FILE *output,
+static int mend(const struct discovery *run, struct ibs_graph **graph,
+		enum ibs_mending when, struct ibs_error *err)
+{
+	time_t took_s = time(NULL) - run->began;
+	time_t limit_s = IBS_MAX(took_s, LEAST_MENDING_S);
+
+	/* Twice the patience is still short of the time when we are killed. */
+	if (run->patience_s)
+		limit_s = IBS_MIN(limit_s, 2L * run->patience_s - took_s);
+	return mend_through(graph, run->device, run->port, &run->config,
+			    (double)limit_s, when) ?
+		       ibs_fail_memory(err) :
+		       0;
+}
+
+/* Replaces *@graph, which may be NULL. */
+static int take(ibnd_fabric_t *fabric, struct ibs_graph **graph,
+		struct ibs_error *err)
+{
+	ibs_graph_destroy(*graph);
+	*graph = ibs_graph_create();
+	return *graph ? convert(fabric, *graph, err) : ibs_fail_memory(err);
+}
+
+/* Loss is mended first: waiting for each lost request would take minutes. */
+static int complete(const struct discovery *run, ibnd_fabric_t *fabric,
+		    struct ibs_graph **graph, struct ibs_error *err)
+{
+	int rc = take(fabric, graph, err);
+
+	if (!rc)
+		rc = mend(run, graph, IBS_MEND_UNDER_LOSS, err);
+	if (rc)
+		return rc;
+
+	bool mended = (*graph)->lacks.lost;
+	ibnd_fabric_t *patient =
+		await_slow_nodes(run, &(struct quick){ fabric, *graph });
+
+	if (patient) {
+		rc = take(patient, graph, err);
+		ibnd_destroy_fabric(patient);
+	}
+	return rc || (mended && !patient) ?
+		       rc :
+		       mend(run, graph, IBS_MEND_ALWAYS, err);
+}
+
+static int discover(char **argv, struct ibs_graph **graph, FILE *output,
 		    struct ibs_error *err)
 {
-	ibnd_config_t config = { .timeout_ms = number(argv[3]),
-				 .retries = number(argv[4]),
-				 .max_smps = number(argv[5]),
-				 .flags = IBND_CONFIG_MLX_EPI };
+	struct discovery run = {
+		.device = argv[1],
+		.port = number(argv[2]),
+		.patience_s = patience_s(argv[6]),
+		.config = { .timeout_ms = number(argv[3]),
+			    .retries = number(argv[4]),
+			    .max_smps = number(argv[5]),
+			    .flags = IBND_CONFIG_MLX_EPI },
+		.began = time(NULL),
+		.output = output,
+	};
 
-	if (read_mkey(argv[6], &config.mkey, err))
+	if (read_mkey(argv[6], &run.config.mkey, err))
 		return -EINVAL;
 
-	time_t began = time(NULL);
 	ibnd_fabric_t *fabric =
-		ibnd_discover_fabric(argv[1], number(argv[2]), NULL, &config);
-
-	if (fabric && fabric->from_node)
-		fabric = await_slow_nodes(fabric, argv, config, began, output);
-
+		ibnd_discover_fabric(argv[1], run.port, NULL, &run.config);
 	int rc = fabric && fabric->from_node ?
-			 convert(fabric, graph, err) :
+			 complete(&run, fabric, graph, err) :
 			 ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
 				  argv[1], argv[2]);
 
@@ -252,9 +310,9 @@ int main(int argc, char **argv)
 
 	struct ibs_error err;
 	FILE *output = take_output();
-	struct ibs_graph *graph = ibs_graph_create();
-	int rc = output && graph ? discover(argv, graph, output, &err) :
-				   ibs_fail_memory(&err);
+	struct ibs_graph *graph = NULL;
+	int rc = output ? discover(argv, &graph, output, &err) :
+			  ibs_fail_memory(&err);
 
 	if (!rc && ibs_graph_write(graph, output))
 		rc = ibs_fail_errno(&err, errno, "cannot write the graph");

@@ -55,23 +55,32 @@ static bool was_hurried(const ibnd_node_t *node, const ibnd_config_t *config)
 				 config->timeout_ms * (config->retries + 1);
 }
 
-static bool leads_to_silence(const ibnd_fabric_t *fabric, ibnd_port_t *port)
+static bool is_mended(const struct ibs_graph *graph, const ibnd_port_t *port)
+{
+	uint32_t index = ibs_graph_port(
+		graph, ibs_graph_find(graph, port->node->guid), port->portnum);
+
+	return index != IBS_NONE && graph->ports[index].peer != IBS_NONE;
+}
+
+static bool leads_to_silence(const struct quick *quick, ibnd_port_t *port)
 {
 	return port && !port->remoteport &&
 	       field_of(port, IB_PORT_PHYS_STATE_F) == IBS_PHYS_LINK_UP &&
 	       port->node->path_portid.drpath.cnt < MAX_HOPS &&
 	       (port->node->type == IB_NODE_SWITCH ||
-		port->node == fabric->from_node);
+		port->node == quick->fabric->from_node) &&
+	       !is_mended(quick->graph, port);
 }
 
 /* Returns how many there are, and lists them if @ports is not NULL. */
-static size_t list_gaps(const ibnd_fabric_t *fabric, ibnd_port_t **ports)
+static size_t list_gaps(const struct quick *quick, ibnd_port_t **ports)
 {
 	size_t count = 0;
 
-	for (ibnd_node_t *node = fabric->nodes; node; node = node->next)
+	for (ibnd_node_t *node = quick->fabric->nodes; node; node = node->next)
 		for (int n = 1; n <= node->numports; n++) {
-			if (!leads_to_silence(fabric, node->ports[n]))
+			if (!leads_to_silence(quick, node->ports[n]))
 				continue;
 			if (ports)
 				ports[count] = node->ports[n];
@@ -127,27 +136,29 @@ static bool any_answers(struct asker *asker, ibnd_port_t **gaps, size_t count,
 	return false;
 }
 
-static bool any_hurried(const ibnd_fabric_t *fabric,
-			const ibnd_config_t *config)
+static bool any_hurried(const struct quick *quick, const ibnd_config_t *config)
 {
-	for (const ibnd_node_t *node = fabric->nodes; node; node = node->next)
+	if (!quick->graph->lacks.withheld && !quick->graph->lacks.in_doubt)
+		return false;
+	for (const ibnd_node_t *node = quick->fabric->nodes; node;
+	     node = node->next)
 		if (was_hurried(node, config))
 			return true;
 	return false;
 }
 
-bool has_gaps(const ibnd_fabric_t *fabric, const ibnd_config_t *config)
+bool has_gaps(const struct quick *quick, const ibnd_config_t *config)
 {
-	return any_hurried(fabric, config) || list_gaps(fabric, NULL);
+	return any_hurried(quick, config) || list_gaps(quick, NULL);
 }
 
-bool has_slow_nodes(const ibnd_fabric_t *fabric, const char *device, int port,
+bool has_slow_nodes(const struct quick *quick, const char *device, int port,
 		    const ibnd_config_t *config, double took_s)
 {
-	if (any_hurried(fabric, config))
+	if (any_hurried(quick, config))
 		return true;
 
-	size_t count = list_gaps(fabric, NULL);
+	size_t count = list_gaps(quick, NULL);
 	ibnd_port_t **gaps =
 		count ? calloc(count, sizeof(ibnd_port_t *)) : NULL;
 	struct asker asker = { config,
@@ -158,7 +169,7 @@ bool has_slow_nodes(const ibnd_fabric_t *fabric, const char *device, int port,
 		asker.agent = umad_register(asker.fd, IB_SMI_DIRECT_CLASS, 1, 0,
 					    NULL);
 		slow = asker.agent >= 0 &&
-		       any_answers(&asker, gaps, list_gaps(fabric, gaps),
+		       any_answers(&asker, gaps, list_gaps(quick, gaps),
 				   took_s);
 		umad_close_port(asker.fd);
 	}

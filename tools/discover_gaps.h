@@ -10,14 +10,22 @@
 
 #include <infiniband/ibnetdisc.h>
 
+#include "model/graph.h"
+
+/* A quick discovery, and its graph with what has been mended since. */
+struct quick {
+	const ibnd_fabric_t *fabric;
+	const struct ibs_graph *graph;
+};
+
 /* Whether a node may have been too slow. Sends nothing. */
-bool has_gaps(const ibnd_fabric_t *fabric, const ibnd_config_t *config);
+bool has_gaps(const struct quick *quick, const ibnd_config_t *config);
 
 /*
- * Whether @fabric, which took @took_s with @config, lacks what a node is only
+ * Whether @quick, which took @took_s with @config, lacks what a node is only
  * slow to tell. Asks those that were silent again, for about as long.
  */
-bool has_slow_nodes(const ibnd_fabric_t *fabric, const char *device, int port,
+bool has_slow_nodes(const struct quick *quick, const char *device, int port,
 		    const ibnd_config_t *config, double took_s);
 
 /* The time-out for each attempt that lets those nodes answer. */

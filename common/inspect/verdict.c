@@ -129,6 +129,22 @@ static const struct ibs_hca *first_hung(const struct ibs_host *host)
 	return NULL;
 }
 
+static void blame_loss(const struct ibs_fabric *fabric, uint32_t missed,
+		       struct ibs_error *why)
+{
+	struct ibs_error loss;
+
+	ibs_mad_loss_describe(fabric, &loss);
+	if (missed)
+		ibs_error_set(
+			why,
+			"the counters of %u port%s could not be read, as %s",
+			missed, ibs_plural(missed), loss.text);
+	else
+		ibs_error_set(why, "the sweep ran out of time, as %s",
+			      loss.text);
+}
+
 /* Whether the sweep may have missed a fault; if so, why. */
 static bool is_incomplete(const struct ibs_report *report,
 			  struct ibs_error *why)
@@ -147,6 +163,11 @@ static bool is_incomplete(const struct ibs_report *report,
 			why,
 			"%s does not answer: look for firmware errors in dmesg",
 			hung->device);
+	else if (report->fabric && report->fabric->graph->lacks.in_doubt)
+		ibs_discovery_check(report->fabric, why);
+	else if ((missed || report->effort.cut_short) && report->fabric &&
+		 ibs_mad_loss(report->fabric) > 0)
+		blame_loss(report->fabric, missed, why);
 	else if (report->effort.cut_short)
 		ibs_error_set(why, "the sweep ran out of time: raise "
 				   "--sweep-timeout");

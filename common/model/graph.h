@@ -63,11 +63,23 @@ struct ibs_port {
 	uint8_t origin; /* of the cable */
 };
 
+/*
+ * What a discovery asked for and never got, apart from the far ends of links
+ * that are certainly silent. All zero if it missed nothing.
+ */
+struct ibs_lacks {
+	uint32_t attempts, lost; /* by which it measured the loss */
+	uint32_t in_doubt;	 /* answers that this loss may have cost */
+	uint32_t withheld;	 /* others, of nodes that gave their GUID */
+	uint64_t withholder;	 /* the first of those nodes */
+};
+
 struct ibs_graph {
 	struct ibs_node *nodes;
 	struct ibs_port *ports; /* cabled or not */
 	uint32_t node_count, port_count;
 	uint32_t local_port; /* where the discovery began, or IBS_NONE */
+	struct ibs_lacks lacks;
 
 	uint32_t node_capacity, port_capacity;
 	struct ibs_index by_guid;

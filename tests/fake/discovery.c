@@ -3,14 +3,28 @@
 #include <string.h>
 
 #include "fabric.h"
+#include "source/discovery/mend.h"
 #include "source/mad/smp.h"
+
+/* What libibnetdisc gives each request, with the default options. */
+#define ATTEMPTS 4
 
 struct search {
 	uint64_t m_key;
 	struct fake_node *found[FAKE_MAX_NODES];
 	unsigned count;
 	bool seen[FAKE_MAX_NODES], entered[FAKE_MAX_PORTS];
+	bool unaddressed[FAKE_MAX_NODES];
+	bool read[FAKE_MAX_PORTS], crossed[FAKE_MAX_PORTS];
 };
+
+static bool gets_through(unsigned attempts)
+{
+	while (world->loss > 0 && fake_is_lost())
+		if (!--attempts)
+			return false;
+	return true;
+}
 
 static uint8_t *ask(struct fake_port *at, unsigned attribute, unsigned number,
 		    struct packet *reply)
@@ -23,26 +37,47 @@ static uint8_t *ask(struct fake_port *at, unsigned attribute, unsigned number,
 	return reply->mad + MAD_DATA;
 }
 
+static bool answers(const struct search *search, const struct fake_node *node)
+{
+	return !(node->model->deaf & DEAF_TO_SMP) &&
+	       (!world->m_key || world->m_key == search->m_key);
+}
+
 static void enter(struct search *search, struct fake_port *port)
 {
 	struct fake_node *node = port->node;
 	bool *seen = &search->seen[node - fake->nodes];
 	bool is_switch = node->type == IBS_SWITCH;
 
-	if ((node->model->deaf & DEAF_TO_SMP) ||
-	    (world->m_key && world->m_key != search->m_key) ||
-	    search->entered[port - fake->ports])
+	if (!answers(search, node) || search->entered[port - fake->ports])
 		return;
 	if (!*seen)
 		search->found[search->count++] = node;
 	*seen = true;
-	for (unsigned n = 1; n <= node->port_count; n++)
-		search->entered[&node->ports[n] - fake->ports] |=
-			is_switch || n == port->number;
-	for (unsigned n = 1; n <= node->port_count; n++)
-		if ((is_switch || &node->ports[n] == fake->local) &&
-		    fake_state(&node->ports[n]) != IBS_STATE_DOWN)
-			enter(search, node->ports[n].peer);
+
+	bool unaddressed = is_switch && !gets_through(ATTEMPTS);
+
+	search->unaddressed[node - fake->nodes] = unaddressed;
+	for (unsigned n = 1; n <= node->port_count; n++) {
+		size_t index = (size_t)(&node->ports[n] - fake->ports);
+
+		if (!is_switch && n != port->number)
+			continue;
+		search->entered[index] = true;
+		search->read[index] = !unaddressed && gets_through(ATTEMPTS);
+	}
+	for (unsigned n = 1; n <= node->port_count; n++) {
+		struct fake_port *out = &node->ports[n];
+
+		if (!(is_switch || (out == port && out == fake->local)) ||
+		    !search->read[out - fake->ports] ||
+		    fake_state(out) == IBS_STATE_DOWN ||
+		    !answers(search, out->peer->node) ||
+		    !gets_through(ATTEMPTS))
+			continue;
+		search->crossed[out - fake->ports] = true;
+		enter(search, out->peer);
+	}
 }
 
 static int switches_first(const void *a, const void *b)
@@ -55,19 +90,26 @@ static int switches_first(const void *a, const void *b)
 	return (x->guid > y->guid) - (x->guid < y->guid);
 }
 
-static void fill_port(struct fake_port *from, struct ibs_port *port)
+static void fill_port(const struct search *search, struct fake_port *from,
+		      struct ibs_port *port)
 {
 	unsigned number = from->number;
 	struct packet reply;
 
 	port->address.port_guid = fake_port_guid(from);
-	ibs_smp_address(ask(from, SMP_PORT_INFO,
-			    from->node->type == IBS_SWITCH ? 0 : number,
-			    &reply),
-			&port->address);
+
+	bool read = search->read[from - fake->ports];
+	bool is_switch = from->node->type == IBS_SWITCH;
+
+	if (is_switch ? !search->unaddressed[from->node - fake->nodes] : read)
+		ibs_smp_address(ask(from, SMP_PORT_INFO, is_switch ? 0 : number,
+				    &reply),
+				&port->address);
+	if (!read)
+		return;
 	ibs_smp_link(ask(from, SMP_PORT_INFO, number, &reply), &port->address,
 		     &port->link);
-	if (port->link.mode.speed == IBS_QDR)
+	if (port->link.mode.speed == IBS_QDR && gets_through(ATTEMPTS))
 		ibs_smp_fdr10(ask(from, SMP_MELLANOX_PORT_INFO, number, &reply),
 			      &port->link);
 }
@@ -79,7 +121,9 @@ static void add_node(const struct search *search, struct ibs_graph *graph,
 	struct packet reply;
 
 	ibs_smp_node(ask(&from->ports[1], ATTR_NODE_INFO, 0, &reply), &node);
-	memcpy(node.description, from->model->description, SMP_DATA_SIZE);
+	if (gets_through(ATTEMPTS))
+		memcpy(node.description, from->model->description,
+		       SMP_DATA_SIZE);
 
 	int index = ibs_graph_add_node(graph, &node, NULL);
 
@@ -88,7 +132,7 @@ static void add_node(const struct search *search, struct ibs_graph *graph,
 	for (unsigned n = 1; n <= from->port_count; n++)
 		if (search->entered[&from->ports[n] - fake->ports])
 			fill_port(
-				&from->ports[n],
+				search, &from->ports[n],
 				&graph->ports[ibs_graph_port(graph, index, n)]);
 }
 
@@ -97,6 +141,35 @@ static uint32_t port_in(const struct ibs_graph *graph,
 {
 	return ibs_graph_port(graph, ibs_graph_find(graph, port->node->guid),
 			      port->number);
+}
+
+static bool answer_queries(void *search, struct ibs_query *queries,
+			   unsigned count)
+{
+	for (struct ibs_query *query = queries; count--; query++) {
+		struct packet packet = { .mad[MAD_CLASS] = CLASS_DR,
+					 .mad[MAD_HOP_COUNT] =
+						 query->path.hops };
+
+		memcpy(packet.mad + MAD_PATH + 1, query->path.ports,
+		       query->path.hops);
+
+		struct fake_port *at = fake_deliver(0, packet.mad);
+
+		query->answered =
+			at && answers(search, at->node) && gets_through(1);
+		if (!query->answered)
+			continue;
+		if (query->attribute == IBS_NODE_DESCRIPTION)
+			memcpy(query->data, at->node->model->description,
+			       SMP_DATA_SIZE);
+		else
+			memcpy(query->data,
+			       ask(at, query->attribute, query->modifier,
+				   &packet),
+			       SMP_DATA_SIZE);
+	}
+	return true;
 }
 
 struct ibs_graph *fake_discover(uint64_t m_key)
@@ -118,11 +191,16 @@ struct ibs_graph *fake_discover(uint64_t m_key)
 	for (unsigned i = 0; i < fake->port_count; i++) {
 		const struct fake_port *port = &fake->ports[i];
 
-		if (search.entered[i] && fake_state(port) != IBS_STATE_DOWN &&
-		    search.entered[port->peer - fake->ports])
+		if (search.crossed[i])
 			ibs_graph_connect(graph, port_in(graph, port),
 					  port_in(graph, port->peer));
 	}
 	graph->local_port = port_in(graph, fake->local);
+
+	struct ibs_querier querier = { answer_queries, &search, IBS_MAX_QUERIES,
+				       ATTEMPTS };
+
+	if (ibs_graph_mend(&graph, &querier, IBS_MEND_ALWAYS))
+		die("out of memory");
 	return graph;
 }

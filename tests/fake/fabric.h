@@ -132,6 +132,8 @@ void fake_send(struct fake_port *port, double bps);
 void fake_flows_update(void);
 
 /* wire.c */
+/* Draws the fate of one attempt at a request. */
+bool fake_is_lost(void);
 int fake_find_port(const char *wanted, struct ibs_local_port *local,
 		   struct ibs_error *err);
 const char *fake_device_name(void);

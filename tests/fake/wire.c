@@ -24,7 +24,7 @@ struct wire {
 
 struct fake_device_use fake_device_use;
 
-static bool is_lost(void)
+bool fake_is_lost(void)
 {
 	fake->seed = fake->seed * UINT64_C(6364136223846793005) + 1;
 
@@ -93,7 +93,7 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 	memcpy(flight->request.mad, mad, MAD_SIZE);
 	count_request(wire, mad);
 	for (int attempt = 0; attempt <= retries && at; attempt++) {
-		if (is_lost() || !fake_accepts(at, &flight->request))
+		if (fake_is_lost() || !fake_accepts(at, &flight->request))
 			continue;
 
 		struct node *node = at->node->model;

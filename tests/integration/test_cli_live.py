@@ -88,10 +88,15 @@ def test_check_tells_rising_errors_from_old_ones(sim):
 
 def test_check_sees_congestion_from_the_fourth_sweep(sim):
     sim.model.set_rate("leaf02", 1, xmit_wait=0.5 * HDR_BPS / 64)
-    ibsweep("check", *QUICK, "--sweeps", 3, sim=sim)
-    assert kinds(as_json("check", *QUICK, "--sweeps", 4, sim=sim,
-                         status=1)) == [
-        ("warning", "slow_receiver", "node0005")]
+    assert re.fullmatch(
+        r"OK: .*\n\nnote      Congestion was not checked: .*--sweeps 4\.\n",
+        ibsweep("check", *QUICK, "--sweeps", 3, sim=sim).stdout)
+    short = as_json("check", *QUICK, "--sweeps", 2, sim=sim)
+    assert (short["congestion_checked"], len(short["notes"])) == (0, 1)
+    for sweeps in (), ("--sweeps", 4):
+        report = as_json("check", *QUICK, *sweeps, sim=sim, status=1)
+        assert kinds(report) == [("warning", "slow_receiver", "node0005")]
+        assert (report["congestion_checked"], report["notes"]) == (1, [])
 
 
 def test_check_says_when_it_cannot_tell(sim):

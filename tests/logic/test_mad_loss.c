@@ -22,11 +22,11 @@ LOGIC_TEST(the_share_of_lost_attempts_is_measured_through_the_retries)
 		assert_true(measured_loss() == 0);
 		fake_do("loss %f", share);
 		sweeps(4, 1);
-		for (int n = 0; n < 20; n++) {
+		for (int n = 0; n < 100; n++) {
 			sweep();
 			sum += measured_loss();
 		}
-		assert_in_range(sum / 20 * 1000, share * 850, share * 1150);
+		assert_in_range(sum / 100 * 1000, share * 850, share * 1150);
 		fake_do("loss 0");
 		sweeps(20, 1);
 		assert_true(measured_loss() == 0);

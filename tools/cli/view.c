@@ -138,6 +138,7 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 {
 	int rc = ibs_sweep(view->ibs, err);
 
+	view->sweeps++;
 	view->report = rc == -ECANCELED ? NULL : ibs_report(view->ibs);
 	view->fabric = view->report ? view->report->fabric : NULL;
 	if (view->report)
@@ -151,7 +152,10 @@ int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
 {
 	int rc = ibs_view_sweep(view, err);
 
-	while (--count && view->report) {
+	while (view->report &&
+	       (--count > 0 ||
+		(!rc && view->wants_more &&
+		 view->wants_more(view->report, view->sweeps)))) {
 		int64_t due_ns = view->report->started_ns + ibs_ns(interval_s);
 		int64_t left_ns;
 

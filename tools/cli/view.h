@@ -32,6 +32,9 @@ struct ibs_view {
 	bool debug, quiet, progress_shown;
 	int64_t discovery_ns; /* when it began; 0 once it is over */
 	int64_t progress_ns;
+	int sweeps; /* so far */
+	/* If not NULL, may prolong a watch by one sweep at a time. */
+	bool (*wants_more)(const struct ibs_report *report, int sweeps);
 };
 
 /* Opens the core and waits for the discovery, with progress. Holds Ctrl-C. */

@@ -59,6 +59,8 @@ static bool is_lost(const struct ibs_facts *facts,
 
 	if (graph->nodes[target->node].origin != IBS_EXPECTED)
 		return silence_is_certain(facts, target);
+	if (graph->lacks.in_doubt)
+		return false;
 	/* So it is lost if the discovery found its link active, and not it. */
 	for (uint32_t n = 0; n < target->port_count; n++) {
 		uint32_t peer = graph->ports[target->first_port + n].peer;

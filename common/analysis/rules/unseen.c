@@ -104,11 +104,33 @@ static void judge_strangers(struct ibs_finding_store *store,
 	}
 }
 
+static void doubt_unseen(struct ibs_finding_store *store,
+			 const struct ibs_fabric *fabric)
+{
+	const struct ibs_graph *graph = fabric->graph;
+
+	for (uint32_t n = 0; fabric->planes && n < graph->node_count; n++)
+		if (fabric->planes->nodes[n].lacking)
+			ibs_store_mark_unknown(
+				store, IBS_NODE_UNREACHABLE,
+				(struct ibs_finding_id){
+					graph->nodes[n].system_guid, NO_PORT });
+	for (uint32_t port = 0; port < graph->port_count; port++)
+		if (is_stranger(fabric, port))
+			ibs_store_mark_unknown(store, IBS_NODE_UNREACHABLE,
+					       ibs_id_of_port(graph, port));
+}
+
 void ibs_judge_unseen(const struct ibs_facts *facts,
 		      struct ibs_finding_store *store)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
+	/* What the discovery did not see may only have been lost on the way. */
+	if (fabric->graph->lacks.in_doubt) {
+		doubt_unseen(store, fabric);
+		return;
+	}
 	if (fabric->planes)
 		judge_lacking_asics(store, fabric);
 	if (fabric->gaps)

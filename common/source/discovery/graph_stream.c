@@ -32,6 +32,8 @@ int ibs_graph_write(const struct ibs_graph *graph, FILE *stream)
 	fwrite(&header, sizeof(header), 1, stream);
 	fwrite(graph->nodes, sizeof(*graph->nodes), graph->node_count, stream);
 	fwrite(graph->ports, sizeof(*graph->ports), graph->port_count, stream);
+	/* Last, where an agent that is older than its helper does not look. */
+	fwrite(&graph->lacks, sizeof(graph->lacks), 1, stream);
 	return fflush(stream) || ferror(stream) ? -EIO : 0;
 }
 
@@ -74,7 +76,9 @@ static int read_ports(FILE *stream, struct ibs_graph *graph,
 	for (uint32_t i = 0; i < graph->port_count; i++)
 		if (ports[i].peer != IBS_NONE && ports[ports[i].peer].peer != i)
 			return inconsistent(err);
-	return 0;
+	return fread(&graph->lacks, sizeof(graph->lacks), 1, stream) == 1 ?
+		       0 :
+		       cut_short(err);
 }
 
 static int read_into(FILE *stream, struct ibs_graph *graph,

@@ -58,6 +58,11 @@ unsigned ibs_smp_node(uint8_t *data, struct ibs_node *node)
 	return get(data, IB_NODE_LOCAL_PORT_F);
 }
 
+uint64_t ibs_smp_port_guid(uint8_t *data)
+{
+	return mad_get_field64(data, 0, IB_NODE_PORT_GUID_F);
+}
+
 void ibs_smp_address(uint8_t *data, struct ibs_address *address)
 {
 	unsigned lid = get(data, IB_PORT_LID_F);

@@ -5,6 +5,7 @@
 #include "model/fabric.h"
 #include "model/port_details.h"
 
+#define IBS_NODE_DESCRIPTION 0x10
 #define IBS_NODE_INFO 0x11
 #define IBS_PORT_INFO 0x15
 #define IBS_SM_INFO 0x20
@@ -25,6 +26,7 @@ static inline double ibs_response_time_s(unsigned code)
 
 /* From NodeInfo: all but the description. Returns the port that was entered. */
 unsigned ibs_smp_node(uint8_t *data, struct ibs_node *node);
+uint64_t ibs_smp_port_guid(uint8_t *data);
 
 /* From the PortInfo of a switch's port 0, or of another node's own port. */
 void ibs_smp_address(uint8_t *data, struct ibs_address *address);

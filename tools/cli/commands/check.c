@@ -14,7 +14,11 @@ struct check_options {
 static const struct ibs_option own_options[] = {
 	{ IBS_JSON_OPTION(struct check_options) },
 	{ IBS_PACE_OPTION(struct check_options) },
-	{ IBS_SWEEPS_OPTION(struct check_options) },
+	{ IBS_OWN_OPTION("sweeps", INTEGER, struct check_options, sweeps), "N",
+	  "2",
+	  "Number of sweeps. Unless this is given, a stalled port or lost "
+	  "requests add a few.",
+	  2, 1e6 },
 	{ IBS_LIMIT_OPTION(struct check_options) },
 	{ NULL },
 };
@@ -29,6 +33,8 @@ static const char *const status_words[] = { "OK", "WARNING", "CRITICAL",
 struct verdict {
 	enum ibs_status status;
 	struct ibs_error reason; /* what the findings do not say, or "" */
+	/* Remarks that leave the status as it is, or "". */
+	struct ibs_error congestion, loss;
 };
 
 #define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
@@ -150,6 +156,14 @@ static void print_earlier(const struct ibs_view *view,
 		       ranking->count - limit, ranking->count);
 }
 
+static void print_note(const char *text)
+{
+	if (!*text)
+		return;
+	printf("\n%-*s", INDENT, "note");
+	ibs_print_wrapped(INDENT, text);
+}
+
 static void print_text(const struct ibs_view *view,
 		       const struct verdict *verdict)
 {
@@ -166,6 +180,8 @@ static void print_text(const struct ibs_view *view,
 		print_counts(view);
 	if (view->report)
 		print_findings(&view->report->findings);
+	print_note(verdict->loss.text);
+	print_note(verdict->congestion.text);
 }
 
 static int put_finding(void *context, const struct ibs_record *record)
@@ -188,6 +204,20 @@ static int put_collector(void *context, const struct ibs_record *record)
 	return 0;
 }
 
+static void put_notes(struct ibs_json *json, const struct ibs_view *view,
+		      const struct verdict *verdict)
+{
+	ibs_json_integer(json, "congestion_checked",
+			 !*verdict->congestion.text);
+	if (ibs_mad_loss(view->fabric) > 0)
+		ibs_json_real(json, "mad_loss_ratio",
+			      ibs_mad_loss(view->fabric));
+	ibs_json_open(json, "notes", '[');
+	ibs_json_text(json, NULL, verdict->loss.text);
+	ibs_json_text(json, NULL, verdict->congestion.text);
+	ibs_json_close(json, ']');
+}
+
 static void print_json(const struct ibs_view *view,
 		       const struct verdict *verdict,
 		       const struct ibs_ranking *earlier)
@@ -199,12 +229,27 @@ static void print_json(const struct ibs_view *view,
 	ibs_json_text(&json, "message", verdict->reason.text);
 	if (view->report)
 		ibs_walk(view->ibs, put_collector, &json);
+	if (view->fabric)
+		put_notes(&json, view, verdict);
 	ibs_json_open(&json, "findings", '[');
 	if (view->report)
 		ibs_walk(view->ibs, put_finding, &json);
 	ibs_json_close(&json, ']');
 	ibs_ranking_json(&json, "earlier_errors", view, earlier, UINT32_MAX);
 	ibs_json_close(&json, '}');
+}
+
+static void take_notes(const struct ibs_view *view, struct verdict *verdict)
+{
+	struct ibs_error text;
+
+	ibs_congestion_was_checked(view->report, view->sweeps,
+				   &verdict->congestion);
+	if (ibs_mad_loss(view->fabric) <= 0)
+		return;
+	ibs_mad_loss_describe(view->fabric, &text);
+	if (!strstr(verdict->reason.text, text.text))
+		ibs_error_set(&verdict->loss, "From here, %s.", text.text);
 }
 
 static enum ibs_status run(const struct ibs_call *call, const void *values)
@@ -215,11 +260,15 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	struct ibs_view view = { 0 };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
+	if (!ibs_settings_have(&call->own_settings, "sweeps"))
+		view.wants_more = ibs_check_is_unfinished;
 	/* Even without a fabric, this host's own ports can be checked. */
 	if (!rc || (view.ibs && call->options.source == IBS_SOURCE_ALL))
 		rc = ibs_view_watch(&view, own->sweeps, own->interval_s,
 				    &verdict.reason);
 	verdict.status = ibs_verdict(view.report, rc, &verdict.reason);
+	if (view.fabric)
+		take_notes(&view, &verdict);
 	if (view.report)
 		earlier = ibs_rank(&view, earlier_errors);
 	if (own->json && !ibs_interrupted()) {

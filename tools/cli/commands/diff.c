@@ -132,6 +132,17 @@ static void compare(struct diff *diff)
 		puts("No differences.");
 }
 
+/* What a discovery lost would be listed as removed. */
+static bool is_whole(const struct ibs_fabric *fabric)
+{
+	struct ibs_error err;
+	int rc = ibs_discovery_check(fabric, &err);
+
+	if (rc)
+		ibs_complain("%s", err.text);
+	return rc != -EAGAIN;
+}
+
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
 	const struct diff_options *own = values;
@@ -144,7 +155,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (ibs_view_open(&diff.views[IBS_OLD], call,
 			  call->operands.words[IBS_OLD], 1, 0) &&
 	    ibs_view_open(&diff.views[IBS_NEW], call,
-			  call->operands.words[IBS_NEW], 1, 0)) {
+			  call->operands.words[IBS_NEW], 1, 0) &&
+	    is_whole(diff.views[IBS_NEW].fabric)) {
 		compare(&diff);
 		status = diff.count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
 	}

@@ -1,9 +1,11 @@
 #include "save.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "../console.h"
 #include "../format/outfile.h"
+#include "plan_losses.h"
 
 static const struct {
 	const char *keyword, *guid_key;
@@ -104,22 +106,22 @@ static void put_graph(FILE *to, const struct ibs_graph *graph)
 				put_node(to, graph, &graph->nodes[n]);
 }
 
-int ibs_topology_save(const struct ibs_view *view, const char *path,
-		      struct ibs_error *err)
+/* The link is up, and only a plan, if anything, says what is at its far end. */
+static bool leads_to_silence(const struct ibs_graph *graph, uint32_t port)
+{
+	return !is_there(graph, port) && ibs_link_up(&graph->ports[port].link);
+}
+
+static void tell_left_out(const struct ibs_view *view)
 {
 	const struct ibs_graph *graph = view->fabric->graph;
-	uint32_t left_out = 0, dangling = 0;
-	struct ibs_outfile file;
-	int rc = ibs_outfile_open(&file, path, err);
+	uint32_t left_out = 0, dangling = 0, silent = 0;
 
-	if (rc)
-		return rc;
-	put_graph(file.stream, graph);
 	for (uint32_t port = 0; port < graph->port_count; port++) {
 		left_out +=
 			ibs_view_leads(view, port) && !is_there(graph, port);
 		dangling += graph->ports[port].peer == IBS_NONE &&
-			    ibs_link_up(&graph->ports[port].link);
+			    leads_to_silence(graph, port);
 	}
 	if (left_out)
 		ibs_complain(
@@ -129,5 +131,66 @@ int ibs_topology_save(const struct ibs_view *view, const char *path,
 		ibs_complain("left out: %u link%s whose far end does not "
 			     "answer; see ibsweep check",
 			     dangling, ibs_plural(dangling));
-	return ibs_outfile_close(&file, 0, err);
+	for (uint32_t port = 0; port < graph->port_count; port++)
+		if (leads_to_silence(graph, port) && silent++ < IBS_LISTED_MOST)
+			ibs_complain("no answer beyond %s port %u",
+				     ibs_view_name_at(view, port),
+				     graph->ports[port].number);
+	if (silent > IBS_LISTED_MOST)
+		ibs_complain("... and %u more", silent - IBS_LISTED_MOST);
+}
+
+/* Cron and CI have no terminal; a person seldom redirects all three streams. */
+static bool is_attended(void)
+{
+	return isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) ||
+	       isatty(STDERR_FILENO);
+}
+
+/* The draft is read back, so that exactly what would be saved is compared. */
+static int guard_old_file(const struct ibs_outfile *file,
+			  const struct ibs_call *call, bool force,
+			  struct ibs_error *err)
+{
+	if (!file->draft || access(file->target, F_OK) ||
+	    fflush(file->stream) || ferror(file->stream) ||
+	    !ibs_plan_tell_losses(file->name, file->draft, &call->options) ||
+	    force || !is_attended())
+		return 0;
+	/* Otherwise the refusal would look like a quiet success. */
+	if (!isatty(STDERR_FILENO) && isatty(STDOUT_FILENO))
+		puts("Not saved: see standard error.");
+	return ibs_fail(err, EEXIST,
+			"%s is left as it was: give --force to replace it",
+			file->name);
+}
+
+static int require_whole(const struct ibs_fabric *fabric, bool force,
+			 struct ibs_error *err)
+{
+	struct ibs_error why;
+	int rc = ibs_discovery_check(fabric, &why);
+
+	if (rc == -EIO && force)
+		ibs_complain("%s", why.text);
+	else if (rc)
+		return ibs_fail(err, -rc, "nothing saved: %s%s", why.text,
+				rc == -EIO ? ", or give --force" : "");
+	return 0;
+}
+
+int ibs_topology_save(const struct ibs_view *view, const struct ibs_call *call,
+		      const char *path, bool force, struct ibs_error *err)
+{
+	struct ibs_outfile file;
+	int rc = require_whole(view->fabric, force, err);
+
+	if (!rc)
+		rc = ibs_outfile_open(&file, path, err);
+	if (rc)
+		return rc;
+	put_graph(file.stream, view->fabric->graph);
+	tell_left_out(view);
+	return ibs_outfile_close(&file, guard_old_file(&file, call, force, err),
+				 err);
 }

@@ -4,8 +4,11 @@
 
 #include "../view.h"
 
-/* Saves the cables that are there, not those remembered or expected. */
-int ibs_topology_save(const struct ibs_view *view, const char *path,
-		      struct ibs_error *err);
+/*
+ * Saves the cables that are there, not those remembered or expected. Lists what
+ * an older file at @path loses by that, and at a terminal then needs @force.
+ */
+int ibs_topology_save(const struct ibs_view *view, const struct ibs_call *call,
+		      const char *path, bool force, struct ibs_error *err);
 
 #endif

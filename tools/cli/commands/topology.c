@@ -8,7 +8,7 @@
 
 struct topology_options {
 	char *from, *save;
-	bool json;
+	bool json, force;
 };
 
 static const struct ibs_option own_options[] = {
@@ -17,6 +17,9 @@ static const struct ibs_option own_options[] = {
 	{ IBS_OWN_OPTION("save", TEXT, struct topology_options, save), "FILE",
 	  NULL,
 	  "Save the cabling in ibnetdiscover format (- is standard output)." },
+	{ IBS_OWN_OPTION("force", FLAG, struct topology_options, force),
+	  .help = "With --save, replace the file although it would lose "
+		  "links." },
 	{ NULL },
 };
 
@@ -250,10 +253,12 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (piped && own->json)
 		return ibs_complain("--json needs standard output: give --save "
 				    "a file");
+	if (own->force && !save)
+		return ibs_complain("--force is for --save FILE");
 	if (!ibs_view_open(&view, call, own->from, 1, 0))
 		return IBS_STATUS_UNKNOWN;
 	take_census(&view, &census);
-	if (save && ibs_topology_save(&view, save, &err))
+	if (save && ibs_topology_save(&view, call, save, own->force, &err))
 		status = ibs_complain("%s", err.text);
 	else if (own->json)
 		print_json(view.fabric, &census);
