@@ -143,6 +143,7 @@ libcore_la_SOURCES = \
 	common/ibsweep.h \
 	common/inspect.c \
 	common/inspect.h \
+	common/inspect/coverage.c \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/saved.c \
@@ -217,11 +218,15 @@ libcore_la_SOURCES = \
 	common/output/table.h \
 	common/source/child.c \
 	common/source/child.h \
+	common/source/discovery/graph_order.c \
+	common/source/discovery/graph_order.h \
 	common/source/discovery/graph_stream.c \
 	common/source/discovery/graph_stream.h \
 	common/source/discovery/helper.c \
 	common/source/discovery/helper.h \
 	common/source/discovery/helper_path.c \
+	common/source/discovery/mend.c \
+	common/source/discovery/mend.h \
 	common/source/files/mkey.c \
 	common/source/files/mkey.h \
 	common/source/files/mute_file.c \
