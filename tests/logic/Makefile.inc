@@ -34,6 +34,7 @@ logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_mad_loss.c
 logic_tests += tests/logic/test_managers.c
 logic_tests += tests/logic/test_nodes.c
+logic_tests += tests/logic/test_one_shot.c
 logic_tests += tests/logic/test_patience.c
 logic_tests += tests/logic/test_plan.c
 logic_tests += tests/logic/test_planes.c
