@@ -9,10 +9,31 @@
 /* Enough to be sure of a silent node at a loss of 45%. */
 #define MOST_SWEEPS_UNDER_LOSS 10
 
+/*
+ * A sweep has few SMPs, so theirs is often the worse lane by chance. It counts
+ * by itself only if it is three standard errors from the share of both.
+ */
+static double likeliest_share(const struct ibs_loss_track *loss)
+{
+	double early = loss->early[IBS_LANE_DATA] + loss->early[IBS_LANE_SMP];
+	double late = loss->late[IBS_LANE_DATA] + loss->late[IBS_LANE_SMP];
+	double fewest =
+		fmin(loss->early[IBS_LANE_DATA], loss->early[IBS_LANE_SMP]);
+
+	if (late >= early || fewest <= 0)
+		return loss->share;
+
+	double both = late / early;
+
+	return loss->share - both > 3 * sqrt(both * (1 - both) / fewest) ?
+		       loss->share :
+		       both;
+}
+
 double ibs_mad_loss(const struct ibs_fabric *fabric)
 {
 	const struct ibs_lacks *lacks = &fabric->graph->lacks;
-	double share = fabric->track.mad_loss.share;
+	double share = likeliest_share(&fabric->track.mad_loss);
 
 	/* The discovery has far fewer samples than the sweeps. */
 	if (share < NOTABLE_LOSS && lacks->in_doubt && lacks->attempts)
