@@ -38,6 +38,7 @@ logic_tests += tests/logic/test_one_shot.c
 logic_tests += tests/logic/test_patience.c
 logic_tests += tests/logic/test_plan.c
 logic_tests += tests/logic/test_planes.c
+logic_tests += tests/logic/test_released_state.c
 logic_tests += tests/logic/test_restart.c
 logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_state_dir.c
