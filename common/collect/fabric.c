@@ -152,6 +152,8 @@ static int sweep(struct fabric_input *self, int64_t deadline_ns,
 
 	if (ibs_fabric_sweep(&self->sweeper, deadline_ns, effort, &reason))
 		rc = -ECANCELED;
+	if (self->fabric.renamed)
+		ibs_watched_files_name(&self->files, &self->fabric);
 	ibs_rediscovery_request(&self->rediscovery, reason);
 	ibs_window_release(self->port.window);
 	return rc;

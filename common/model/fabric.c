@@ -19,6 +19,7 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	free(fabric->targets);
 	free(fabric->queue);
 	free(fabric->asks);
+	free(fabric->replacements.items);
 	ibs_cabling_release(&fabric->cabling);
 	ibs_shape_release(&fabric->shape);
 	ibs_index_release(&fabric->shape_nodes);
@@ -105,6 +106,38 @@ unsigned ibs_fabric_cable_state(const struct ibs_fabric *fabric, uint32_t port)
 	return best;
 }
 
+/* The far end of the port with @number, or else of the first that has one. */
+static uint32_t far_end(const struct ibs_graph *graph, uint32_t node,
+			unsigned number)
+{
+	uint32_t port = ibs_graph_port(graph, node, number);
+	uint32_t peer = port == IBS_NONE ? IBS_NONE : graph->ports[port].peer;
+
+	for (unsigned i = 0;
+	     peer == IBS_NONE && i < graph->nodes[node].port_count; i++)
+		peer = graph->ports[graph->nodes[node].first_port + i].peer;
+	return peer;
+}
+
+static void locate(const struct ibs_fabric *fabric, uint32_t node,
+		   struct ibs_place *place)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = far_end(graph, node, place->port);
+	char guid[IBS_GUID_TEXT_SIZE];
+
+	if (peer == IBS_NONE)
+		return;
+
+	const struct ibs_port *far = &graph->ports[peer];
+
+	snprintf(place->cabled_to, sizeof(place->cabled_to), "%.80s port %u",
+		 fabric->nodes[far->node].ambiguous ?
+			 ibs_text_guid(guid, graph->nodes[far->node].guid) :
+			 fabric->nodes[far->node].name,
+		 far->number);
+}
+
 struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
 				  uint32_t node, unsigned number)
 {
@@ -114,6 +147,9 @@ struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
 
 	snprintf(place.name, sizeof(place.name), "%s",
 		 fabric->nodes[node].name);
+	place.ambiguous = fabric->nodes[node].ambiguous;
+	if (place.ambiguous && place.type != IBS_SWITCH)
+		locate(fabric, node, &place);
 	return place;
 }
 

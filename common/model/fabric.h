@@ -12,6 +12,7 @@
 #include "model/graph.h"
 #include "model/mad_loss.h"
 #include "model/planes.h"
+#include "model/replacement.h"
 #include "model/shape.h"
 #include "model/side_table.h"
 
@@ -88,6 +89,11 @@ struct ibs_target_track {
 	uint8_t slow_sweeps; /* in a row */
 };
 
+/* Of source/probes/names.c. */
+struct ibs_name_wait {
+	int64_t since_ns, asked_ns;
+};
+
 /* Whoever answers at one LID: a switch, or one port of any other node. */
 struct ibs_target {
 	struct ibs_address address;
@@ -96,6 +102,7 @@ struct ibs_target {
 
 	int64_t silent_ns;   /* when it stopped answering; 0 if it never did */
 	int64_t response_ns; /* this sweep's quickest; 0: none */
+	int64_t cabled_ns;   /* a replacement that lacks cables last got one */
 	bool displaced;	     /* another node answered at its LID */
 	uint8_t reach;	     /* enum ibs_reach */
 	uint8_t silent_sweeps; /* in a row, while it was routable */
@@ -103,6 +110,7 @@ struct ibs_target {
 	/* The source's own. */
 	struct ibs_pma_caps pma_caps;
 	struct ibs_queue_entry entry;
+	struct ibs_name_wait name_wait;
 	uint16_t next_port;   /* where its counters are taken up again */
 	uint16_t ports_owed;  /* from there, by a sweep that ran out of time */
 	bool guid_unverified; /* its readings wait for a look at its GUID */
@@ -154,6 +162,8 @@ struct ibs_node_track {
 struct ibs_fabric_node {
 	const char *name; /* of the name map, the graph, or else guid_text */
 	char guid_text[IBS_GUID_TEXT_SIZE];
+	bool ambiguous;	 /* the name does not tell which node it is */
+	bool nameless;	 /* a host that has yet to set its description */
 	uint8_t tier;	 /* 0: none */
 	uint32_t target; /* its first, or IBS_NONE */
 	double oversubscription;
@@ -250,7 +260,9 @@ struct ibs_fabric {
 
 	struct ibs_reply_counts replies[IBS_LANE_COUNT];
 
-	uint32_t namings; /* how often the nodes of this graph were named */
+	uint32_t namings;  /* how often the nodes of this graph were named */
+	bool has_nameless; /* some node was, at the discovery */
+	bool renamed;	   /* a description has changed since the last naming */
 	uint32_t link_changes; /* counts them, and new graphs */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
 	int64_t rerouting_ns; /* when a link between switches last changed */
@@ -267,6 +279,8 @@ struct ibs_fabric {
 	bool local_port_inactive;
 	bool local_device_silent;    /* and its device does not even answer */
 	bool local_driver_restarted; /* since the last sweep */
+
+	struct ibs_replacements replacements;
 
 	const struct ibs_graph *expected; /* or NULL */
 	struct ibs_cabling cabling;	  /* against it */

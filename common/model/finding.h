@@ -23,6 +23,9 @@ struct ibs_place {
 	unsigned port;		  /* 0: the whole node */
 	uint8_t type;		  /* enum ibs_node_type */
 	char name[IBS_NAME_SIZE]; /* empty: no such place */
+	/* For messages, if the name does not tell which node it is. */
+	bool ambiguous;
+	char cabled_to[IBS_NAME_SIZE]; /* "leaf12 port 7"; empty for a switch */
 };
 
 struct ibs_subject {

@@ -1,7 +1,7 @@
 /*
  * Nodes and the cables between them, as flat arrays. A graph is built from a
  * discovery or a file. Before it is swept, the cables that are remembered or
- * expected are added to it; after that it does not change.
+ * expected are added to it; after that only descriptions change.
  */
 #ifndef IBS_GRAPH_H
 #define IBS_GRAPH_H

@@ -37,6 +37,15 @@ static const struct ibs_member manager_members[] = {
 };
 #undef OWNER
 
+#define OWNER struct ibs_replacement
+static const struct ibs_member replacement_members[] = {
+	IBS_GUID("guid", guid),		  IBS_GUID("old_guid", old_guid),
+	IBS_GUID("unit", unit),		  IBS_TIME("since_age", since_ns),
+	IBS_NUMBER("cables", cables),	  IBS_FLAG("part", is_part),
+	IBS_STRING("old_name", old_name), { NULL },
+};
+#undef OWNER
+
 #define OWNER struct ibs_target
 static const struct ibs_member target_members[] = {
 	IBS_GUID("guid", address.port_guid),
@@ -51,6 +60,7 @@ static const struct ibs_member target_members[] = {
 	IBS_SIGNED("response_ns", track.usual_response_ns),
 	IBS_NUMBER("slow_sweeps", track.slow_sweeps),
 	IBS_TIME("cut_off_age", track.cut_off_ns),
+	IBS_TIME("cabled_age", cabled_ns),
 	IBS_TIME("back_age", track.back_ns),
 	IBS_TIME("clash_age", track.clash_ns),
 	IBS_FLAG("was_dead", track.was_dead),
@@ -118,6 +128,9 @@ void ibs_fabric_save(struct ibs_state_writer *writer,
 	for (uint32_t i = 0; i < fabric->manager_count; i++)
 		ibs_line_save(writer, "manager", manager_members,
 			      &fabric->managers[i]);
+	for (uint32_t i = 0; i < fabric->replacements.count; i++)
+		ibs_line_save(writer, "replacement", replacement_members,
+			      &fabric->replacements.items[i]);
 	for (uint32_t i = 0; i < fabric->target_count; i++)
 		save_target(writer, fabric, &fabric->targets[i]);
 }
@@ -174,6 +187,16 @@ static void restore_details(struct ibs_state_reader *reader,
 				    table->ports[port].entry);
 }
 
+static void restore_replacement(struct ibs_state_reader *reader,
+				struct ibs_fabric *fabric)
+{
+	struct ibs_replacement replacement = { 0 };
+
+	ibs_members_restore(reader, replacement_members, &replacement);
+	if (ibs_replacements_add(&fabric->replacements, &replacement))
+		ibs_state_starve(reader);
+}
+
 static void restore_tracks(struct ibs_state_reader *reader,
 			   struct ibs_saved_fabric *saved)
 {
@@ -185,6 +208,8 @@ static void restore_tracks(struct ibs_state_reader *reader,
 			port = restore_end(reader, fabric);
 		} else if (ibs_state_is(reader, "target")) {
 			restore_target(reader, fabric);
+		} else if (ibs_state_is(reader, "replacement")) {
+			restore_replacement(reader, fabric);
 		} else if (ibs_state_is(reader, "fabric")) {
 			ibs_members_restore(reader, fabric_members, fabric);
 			ibs_members_restore(reader, plan_members, saved);

@@ -84,7 +84,8 @@ LOGIC_TEST(a_card_replaced_by_an_older_one_is_not_degraded)
 	fake_do("cable spare leaf02:2");
 	fake_do("design spare 4 EDR");
 	SWEEP_UNTIL(has(port_at("leaf02:2"), "peer=spare"));
-	ends_with_only(HOST_DOWN);
+	finds("node_replaced info spare");
+	assert_raised(HOST_DOWN, "node_replaced info spare");
 }
 
 LOGIC_TEST(a_link_that_was_never_seen_has_its_grace_too)

@@ -8,6 +8,7 @@
 #include "analysis/findings/message.h"
 #include "analysis/findings/subject.h"
 #include "base/text.h"
+#include "model/description.h"
 
 /* Firmware and then the driver each restart the link of a host that boots. */
 #define BOOT_S 600
@@ -35,9 +36,21 @@ static struct ibs_phrase host_name(const struct ibs_finding *finding)
 	const struct ibs_place *card = host_end(finding);
 	char guid[IBS_GUID_TEXT_SIZE];
 
-	if (strstr(card->name, "Mellanox Technologies"))
+	if (ibs_naming_of(card->name) != IBS_NAMING_OWN)
 		return ibs_phrase("%s", ibs_text_guid(guid, card->guid));
 	return ibs_phrase("%.*s", (int)strcspn(card->name, " "), card->name);
+}
+
+/* A GUID alone does not say where to go. */
+static struct ibs_phrase phrase_host(const struct ibs_finding *finding)
+{
+	const struct ibs_place *leaf = switch_end(finding);
+
+	if (ibs_naming_of(host_end(finding)->name) == IBS_NAMING_OWN ||
+	    !leaf->name[0])
+		return host_name(finding);
+	return ibs_phrase("%s on %s", host_name(finding).text,
+			  ibs_phrase_place(leaf).text);
 }
 
 uint64_t ibs_host_key(const struct ibs_finding *finding)
@@ -189,6 +202,21 @@ void ibs_host_links_follow(struct ibs_finding_store *store,
 			follow(store, fabric, &store->items[i]);
 }
 
+/* Returns whether it fits, with room left to count the others. */
+static bool add_host(struct ibs_phrase *names,
+		     const struct ibs_finding *finding)
+{
+	struct ibs_phrase host = phrase_host(finding);
+
+	if (strlen(names->text) + strlen(host.text) +
+		    sizeof(",  and 65536 more") >
+	    sizeof(names->text))
+		return false;
+	*names = ibs_phrase("%s%s%s", names->text, *names->text ? ", " : "",
+			    host.text);
+	return true;
+}
+
 void ibs_raise_hosts_down(struct ibs_finding_store *store, int64_t wave_ns,
 			  bool only_down, struct ibs_index *scratch)
 {
@@ -197,6 +225,7 @@ void ibs_raise_hosts_down(struct ibs_finding_store *store, int64_t wave_ns,
 				   { (uint64_t)wave_ns } };
 	struct ibs_phrase names = { "" }, where = { "" };
 	uint64_t common = 0;
+	uint32_t named = 0;
 
 	ibs_index_clear(scratch);
 	for (uint32_t i = 0; i < store->count; i++) {
@@ -209,21 +238,21 @@ void ibs_raise_hosts_down(struct ibs_finding_store *store, int64_t wave_ns,
 		    (only_down && !ibs_host_link_is_down(finding)))
 			continue;
 		if (!before)
-			where = ibs_phrase(" on %s", leaf->name);
+			where = ibs_phrase(" on %s",
+					   ibs_phrase_node(leaf).text);
 		else if (leaf->guid != common)
 			where.text[0] = '\0';
 		common = leaf->guid;
 		if (ibs_index_put(scratch, ibs_host_key(finding), 0))
 			store->out_of_memory = true;
-		if (scratch->count > before && before < HOSTS_NAMED)
-			names = ibs_phrase("%s%s%s", names.text,
-					   before ? ", " : "",
-					   host_name(finding).text);
+		if (scratch->count > before && before == named &&
+		    named < HOSTS_NAMED)
+			named += add_host(&names, finding);
 	}
 	claim.value = scratch->count;
-	if (scratch->count > HOSTS_NAMED)
+	if (scratch->count > named)
 		names = ibs_phrase("%s and %u more", names.text,
-				   scratch->count - HOSTS_NAMED);
+				   scratch->count - named);
 	ibs_store_raise(store, &claim,
 			"The links of %u hosts%s went down together (%s): "
 			"unless they are being restarted, check %s.",

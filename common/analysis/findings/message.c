@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 struct ibs_phrase ibs_phrase(const char *format, ...)
 {
 	struct ibs_phrase phrase;
@@ -16,11 +18,34 @@ struct ibs_phrase ibs_phrase(const char *format, ...)
 	return phrase;
 }
 
+static struct ibs_phrase identify(const struct ibs_place *place, unsigned port,
+				  const char *cabled_to)
+{
+	struct ibs_phrase name =
+		port ? ibs_phrase("%s port %u", place->name, port) :
+		       ibs_phrase("%s", place->name);
+	char guid[IBS_GUID_TEXT_SIZE];
+
+	if (!place->ambiguous)
+		return name;
+	return ibs_phrase("%s (%s%s%s)", name.text,
+			  ibs_text_guid(guid, place->guid),
+			  *cabled_to ? " on " : "", cabled_to);
+}
+
 struct ibs_phrase ibs_phrase_place(const struct ibs_place *place)
 {
-	return place->port ?
-		       ibs_phrase("%s port %u", place->name, place->port) :
-		       ibs_phrase("%s", place->name);
+	return identify(place, place->port, place->cabled_to);
+}
+
+struct ibs_phrase ibs_phrase_node(const struct ibs_place *place)
+{
+	return identify(place, 0, place->cabled_to);
+}
+
+struct ibs_phrase ibs_phrase_end(const struct ibs_place *place)
+{
+	return identify(place, place->port, "");
 }
 
 struct ibs_phrase ibs_phrase_link(const struct ibs_subject *subject)
@@ -29,8 +54,8 @@ struct ibs_phrase ibs_phrase_link(const struct ibs_subject *subject)
 		return ibs_phrase("link at %s",
 				  ibs_phrase_place(&subject->place).text);
 	return ibs_phrase("link from %s to %s",
-			  ibs_phrase_place(&subject->place).text,
-			  ibs_phrase_place(&subject->peer).text);
+			  ibs_phrase_end(&subject->place).text,
+			  ibs_phrase_end(&subject->peer).text);
 }
 
 struct ibs_phrase ibs_phrase_mode(struct ibs_mode mode)

@@ -8,13 +8,22 @@
 
 /* Returned by value, so that a call can be one of a message's arguments. */
 struct ibs_phrase {
-	char text[2 * IBS_NAME_SIZE + 48];
+	char text[2 * IBS_NAME_SIZE + 96];
 };
 
 struct ibs_phrase ibs_phrase(const char *format, ...) IBS_PRINTF(1, 2);
 
-/* "leaf12 port 7", or "leaf12". */
+/*
+ * "leaf12 port 7", or "leaf12". After an ambiguous name comes "(GUID)" for a
+ * switch, and "(GUID on leaf12 port 7)" for any other node.
+ */
 struct ibs_phrase ibs_phrase_place(const struct ibs_place *place);
+
+/* The same without its own port. */
+struct ibs_phrase ibs_phrase_node(const struct ibs_place *place);
+
+/* The same without the switch port, for a message that gives that anyway. */
+struct ibs_phrase ibs_phrase_end(const struct ibs_place *place);
 
 /* "link from leaf12 port 7 to node0412 port 1", or "link at mlx5_0 port 1". */
 struct ibs_phrase ibs_phrase_link(const struct ibs_subject *subject);

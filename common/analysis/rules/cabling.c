@@ -1,4 +1,4 @@
-/* Words the differences from the expected topology as findings. */
+/* Words as findings the differences from the plan, or else from the past. */
 #include "analysis/rules/rule.h"
 
 #include "analysis/topology/cabling.h"
@@ -16,9 +16,13 @@ static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
 				   node->description :
 				   ibs_text_guid(guid, node->guid);
 
-	return ibs_phrase("%s port %u",
-			  found == IBS_NONE ? name : fabric->nodes[found].name,
-			  planned->number);
+	if (found == IBS_NONE)
+		return ibs_phrase("%s port %u", name, planned->number);
+
+	struct ibs_place place =
+		ibs_fabric_place(fabric, found, planned->number);
+
+	return ibs_phrase_end(&place);
 }
 
 static struct ibs_finding_id id_of_cable(const struct ibs_fabric *fabric,
@@ -49,9 +53,9 @@ static void raise_moved(struct ibs_finding_store *store,
 		store, &claim,
 		"%s should be cabled to %s, but is cabled to %s: move the "
 		"cable, or save the topology again.",
-		ibs_phrase_place(&claim.subject.place).text,
+		ibs_phrase_end(&claim.subject.place).text,
 		phrase_expected(fabric, meant).text,
-		ibs_phrase_place(&claim.subject.peer).text);
+		ibs_phrase_end(&claim.subject.peer).text);
 	/* The link was down while somebody moved it. */
 	ibs_store_supersede(store, IBS_LINK_DOWN, claim.id);
 	if (left != IBS_NONE)
@@ -79,28 +83,58 @@ static void raise_extra(struct ibs_finding_store *store,
 }
 
 static void raise_replaced(struct ibs_finding_store *store,
-			   const struct ibs_fabric *fabric,
-			   const struct ibs_difference *difference)
+			   const struct ibs_fabric *fabric, uint32_t node,
+			   uint64_t old_guid, const char *old_name)
+{
+	struct ibs_claim claim = { IBS_NODE_REPLACED,
+				   IBS_INFO,
+				   { old_guid, 0 },
+				   ibs_subject_node(fabric, node),
+				   1,
+				   ibs_subject_chassis(fabric, node) };
+	struct ibs_place place = claim.subject.place;
+	char was[IBS_GUID_TEXT_SIZE];
+
+	/* Even a name of its own may be that of the old one. */
+	place.ambiguous = true;
+	ibs_store_raise(
+		store, &claim, "%s has taken the place of %s%s(%s): %s.",
+		ibs_phrase_node(&place).text, old_name, *old_name ? " " : "",
+		ibs_text_guid(was, old_guid),
+		fabric->expected ?
+			"save the topology again, and update the name map" :
+			"update the name map and any mutes that have the old "
+			"GUID");
+}
+
+static void raise_swapped(struct ibs_finding_store *store,
+			  const struct ibs_fabric *fabric,
+			  const struct ibs_difference *difference)
 {
 	const struct ibs_node *old =
 		&fabric->expected->nodes[difference->expected];
-	struct ibs_claim claim = { IBS_NODE_REPLACED,
-				   IBS_INFO,
-				   { old->guid, 0 },
-				   ibs_subject_node(fabric, difference->found),
-				   1,
-				   ibs_subject_chassis(fabric,
-						       difference->found) };
-	char was[IBS_GUID_TEXT_SIZE], is[IBS_GUID_TEXT_SIZE];
 
-	ibs_store_raise(
-		store, &claim,
-		"%s (%s) has taken the place of %s%s%s: save the topology "
-		"again, and update the name map.",
-		claim.subject.place.name,
-		ibs_text_guid(is, claim.subject.place.guid), old->description,
-		old->description[0] ? " " : "",
-		ibs_phrase("(%s)", ibs_text_guid(was, old->guid)).text);
+	raise_replaced(store, fabric, difference->found, old->guid,
+		       old->description);
+}
+
+/* With no plan to be saved again, only time can end the finding. */
+static void judge_replacements(const struct ibs_facts *facts,
+			       struct ibs_finding_store *store)
+{
+	const struct ibs_fabric *fabric = facts->fabric;
+
+	for (uint32_t i = 0; i < fabric->replacements.count; i++) {
+		const struct ibs_replacement *item =
+			&fabric->replacements.items[i];
+
+		if (!item->is_part &&
+		    ibs_replacement_is_recent(item, facts->now_ns))
+			raise_replaced(
+				store, fabric,
+				ibs_graph_find(fabric->graph, item->guid),
+				item->old_guid, item->old_name);
+	}
 }
 
 void ibs_judge_cabling(const struct ibs_facts *facts,
@@ -108,6 +142,8 @@ void ibs_judge_cabling(const struct ibs_facts *facts,
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
+	if (!fabric->expected)
+		judge_replacements(facts, store);
 	/* Missing cables are in the graph, for the link rules to find down. */
 	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
 		const struct ibs_difference *difference =
@@ -120,7 +156,7 @@ void ibs_judge_cabling(const struct ibs_facts *facts,
 					    difference))
 			continue;
 		if (difference->type == IBS_NODE_SWAPPED)
-			raise_replaced(store, fabric, difference);
+			raise_swapped(store, fabric, difference);
 		else if (ibs_fabric_link_state(fabric, port) == IBS_STATE_DOWN)
 			ibs_store_supersede_group(store, IBS_GROUP_CABLE,
 						  id_of_cable(fabric, port));

@@ -71,8 +71,8 @@ static void judge_egress(const struct ibs_crossing *crossing,
 		"%s is full with traffic for %s, and holds back %u port%s "
 		"feeding it: %s.",
 		ibs_phrase_place(&claim.subject.place).text,
-		peer->name[0] ? peer->name : "its peer", held.count,
-		ibs_plural(held.count),
+		peer->name[0] ? ibs_phrase_node(peer).text : "its peer",
+		held.count, ibs_plural(held.count),
 		peer->type == IBS_SWITCH ?
 			"check the routing, or turn adaptive routing on" :
 			"find the job that sends many-to-one to that host");
@@ -145,7 +145,8 @@ static void judge_dead_end(const struct ibs_crossing *crossing,
 		"The switch %s holds back %u port%s feeding it, though none "
 		"of its own is full or waits: sweep more often to catch "
 		"bursts, and check the switch.",
-		claim.subject.place.name, held.count, ibs_plural(held.count));
+		ibs_phrase_node(&claim.subject.place).text, held.count,
+		ibs_plural(held.count));
 }
 
 static void judge_switch(const struct ibs_facts *facts,

@@ -22,6 +22,8 @@ static bool is_starting(const struct ibs_facts *facts, uint32_t port)
 	const struct ibs_fabric *fabric = facts->fabric;
 	uint32_t node = fabric->graph->ports[port].node;
 
+	if (ibs_being_cabled(facts, ibs_fabric_target(fabric, port)))
+		return true;
 	if (!ibs_is_asic(fabric->planes, node))
 		return ibs_within_grace(
 			facts, ibs_fabric_target(fabric, port)->track.back_ns);

@@ -86,6 +86,7 @@ static bool waits_for_neighbours(const struct ibs_facts *facts,
 					   ibs_fabric_target(fabric, peer);
 
 		if (other->reach == IBS_ANSWERS &&
+		    !ibs_being_cabled(facts, other) &&
 		    !ibs_within_grace(facts, other->track.back_ns))
 			return false;
 	}
@@ -169,7 +170,9 @@ static void judge_switch(const struct ibs_facts *facts,
 			    id_of_whole(fabric, target));
 	ibs_store_raise(
 		store, &claim, "The switch %s%s %s%s: %s.",
-		node->track.whole ? claim.whole.place.name : node->name,
+		ibs_phrase_place(node->track.whole ? &claim.whole.place :
+						     &claim.subject.place)
+			.text,
 		part ? ibs_phrase(", which is plane %u of its chassis,",
 				  fabric->planes->nodes[target->node].number)
 				.text :
@@ -230,7 +233,7 @@ static void judge_host(const struct ibs_facts *facts,
 	ibs_store_supersede(store, IBS_SLOW_RESPONSE, id);
 	ibs_store_raise(store, &claim,
 			"%s does not answer although its link to %s is up: %s.",
-			ibs_phrase_place(&claim.subject.place).text,
+			ibs_phrase_end(&claim.subject.place).text,
 			ibs_phrase_place(&claim.subject.peer).text,
 			sharp ? "if SHARP is in use, check its manager" :
 			inner ? "if the switch is to route, read its log" :

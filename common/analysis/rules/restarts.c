@@ -58,8 +58,8 @@ static void raise_restarting(const struct ibs_facts *facts,
 	ibs_store_raise(store, &claim,
 			"The switch %s%s has restarted %.0f times in %s: check "
 			"its power and its temperature, and read its log.",
-			claim.subject.place.name, part.text, claim.value,
-			ibs_phrase_time(seconds).text);
+			ibs_phrase_node(&claim.subject.place).text, part.text,
+			claim.value, ibs_phrase_time(seconds).text);
 	ibs_store_supersede(store, IBS_NODE_UNREACHABLE, id);
 	ibs_store_supersede(store, IBS_NODE_UNREACHABLE,
 			    ibs_id_of_target(fabric->graph, target));

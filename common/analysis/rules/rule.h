@@ -43,6 +43,17 @@ static inline bool ibs_within_grace(const struct ibs_facts *facts,
 	       facts->now_ns - since_ns < ibs_ns(facts->options->init_grace_s);
 }
 
+/* Whether @target replaces a switch, and somebody is still plugging it in. */
+static inline bool ibs_being_cabled(const struct ibs_facts *facts,
+				    const struct ibs_target *target)
+{
+	const double graces = 4;
+
+	return target->cabled_ns &&
+	       facts->now_ns - target->cabled_ns <
+		       ibs_ns(graces * facts->options->init_grace_s);
+}
+
 /* Whether the measured loss may be why so many @requests in a row failed. */
 static inline bool ibs_loss_explains(const struct ibs_facts *facts,
 				     unsigned requests)

@@ -29,8 +29,8 @@ static void judge_lacking_asics(struct ibs_finding_store *store,
 				"The chassis of %s shows only %u of its %u "
 				"ASICs, so its cables lack a plane: read the "
 				"switch's log, then restart it.",
-				claim.subject.place.name, asic->count,
-				asic->count + asic->lacking);
+				ibs_phrase_node(&claim.subject.place).text,
+				asic->count, asic->count + asic->lacking);
 	}
 }
 

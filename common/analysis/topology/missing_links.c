@@ -104,20 +104,28 @@ static int borrow_cable(struct ibs_graph *graph, const struct ibs_graph *from,
 	return 0;
 }
 
+/* Node @index of @old, or its replacement, in @graph; or IBS_NONE. */
+static uint32_t node_now(const struct ibs_graph *graph,
+			 const struct ibs_graph *old,
+			 const struct ibs_cabling *match, uint32_t index)
+{
+	return match->found_node[index] != IBS_NONE ?
+		       match->found_node[index] :
+		       ibs_graph_find(graph, old->nodes[index].guid);
+}
+
+/* Gives @node the cables that node @index of @before had. */
 static int recall_node(struct ibs_graph *graph, uint32_t node,
-		       const struct ibs_fabric *before, int64_t limit_ns)
+		       const struct ibs_fabric *before, uint32_t index,
+		       const struct ibs_cabling *match, int64_t limit_ns)
 {
 	const struct ibs_graph *old = before->graph;
-	uint32_t index = ibs_graph_find(old, graph->nodes[node].guid);
-
-	if (index == IBS_NONE)
-		return 0;
-
 	const struct ibs_node *was = &old->nodes[index];
 	int rc = 0;
 
 	/* A lost reply must not rename a node. */
-	if (!graph->nodes[node].description[0])
+	if (!graph->nodes[node].description[0] &&
+	    graph->nodes[node].guid == was->guid)
 		memcpy(graph->nodes[node].description, was->description,
 		       sizeof(was->description));
 	for (uint32_t i = 0; i < was->port_count && !rc; i++) {
@@ -133,8 +141,7 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 		struct loan ends[2] = {
 			{ port, node },
 			{ peer,
-			  ibs_graph_find(graph,
-					 ibs_graph_node_of(old, peer)->guid) },
+			  node_now(graph, old, match, old->ports[peer].node) },
 		};
 
 		rc = borrow_cable(graph, old, ends, IBS_REMEMBERED);
@@ -143,14 +150,24 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 }
 
 int ibs_add_remembered_links(struct ibs_graph *graph,
-			     const struct ibs_fabric *before, int64_t limit_ns)
+			     const struct ibs_fabric *before,
+			     const struct ibs_cabling *match, int64_t limit_ns)
 {
+	uint32_t found_count = graph->node_count;
 	int rc = 0;
 
 	/* Recalled nodes are appended, and so get their own turn. */
-	for (uint32_t node = 0;
-	     before->graph && node < graph->node_count && !rc; node++)
-		rc = recall_node(graph, node, before, limit_ns);
+	for (uint32_t node = 0; node < graph->node_count && !rc; node++) {
+		uint32_t index =
+			node < found_count ?
+				match->expected_node[node] :
+				ibs_graph_find(before->graph,
+					       graph->nodes[node].guid);
+
+		if (index != IBS_NONE)
+			rc = recall_node(graph, node, before, index, match,
+					 limit_ns);
+	}
 	return rc;
 }
 

@@ -13,10 +13,12 @@ bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
 
 /*
  * Adds to @graph each cable of @before whose ends are both still free, that is
- * not overdue, and that still leads somewhere. Returns 0 or -ENOMEM.
+ * not overdue, and that still leads somewhere. A node that replaces another, by
+ * the @match of replacements.h, takes over its cables. Returns 0 or -ENOMEM.
  */
 int ibs_add_remembered_links(struct ibs_graph *graph,
-			     const struct ibs_fabric *before, int64_t limit_ns);
+			     const struct ibs_fabric *before,
+			     const struct ibs_cabling *match, int64_t limit_ns);
 
 /* Likewise adds what @expected has, and compares the two into @cabling. */
 int ibs_add_expected_links(struct ibs_graph *graph,

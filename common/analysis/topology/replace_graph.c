@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/topology/kept_names.h"
 #include "analysis/topology/missing_links.h"
 #include "analysis/topology/planes.h"
+#include "analysis/topology/replacements.h"
 #include "analysis/topology/shape.h"
 #include "base/array.h"
 
@@ -327,15 +329,27 @@ static void take_links(struct ibs_fabric *next)
 	}
 }
 
-static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
-		   const struct ibs_options *options)
+static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
+		    const struct ibs_options *options,
+		    struct ibs_cabling *match)
 {
-	struct ibs_graph *graph = next->graph;
 	/* A new expected topology decides again which down links count. */
 	double forget_s =
 		next->expected == before->expected ? options->forget_s : 0;
-	int rc = ibs_add_remembered_links(
-		graph, before, next->discovered_ns - ibs_ns(forget_s));
+	int rc = ibs_replacements_match(next->graph, before, match);
+
+	return rc ? rc :
+		    ibs_add_remembered_links(next->graph, before, match,
+					     next->discovered_ns -
+						     ibs_ns(forget_s));
+}
+
+static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
+		   const struct ibs_options *options, struct ibs_cabling *match)
+{
+	struct ibs_graph *graph = next->graph;
+	uint32_t found_count = graph->node_count;
+	int rc = before->graph ? remember(next, before, options, match) : 0;
 
 	if (!rc && next->expected)
 		rc = ibs_add_expected_links(graph, next->expected,
@@ -354,7 +368,10 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 	for (uint32_t port = 0; port < graph->port_count; port++)
 		if (has_target(graph, port))
 			add_target(next, before, port);
+	ibs_keep_names(next, before->graph);
 	rc = find_shared_lids(next);
+	if (!rc && before->graph)
+		rc = ibs_replacements_list(next, before, match, found_count);
 	return rc ? rc : find_shape(next, before, options);
 }
 
@@ -375,8 +392,10 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.manager_count = fabric->manager_count,
 		.track = fabric->track,
 	};
-	int rc = prepare(&next, fabric, options);
+	struct ibs_cabling match = { 0 };
+	int rc = prepare(&next, fabric, options, &match);
 
+	ibs_cabling_release(&match);
 	if (rc) {
 		ibs_fabric_release(&next);
 		return rc;

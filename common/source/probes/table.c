@@ -8,6 +8,7 @@
 	ROW(ibs_links_probe)              \
 	ROW(ibs_moved_lids_probe)         \
 	ROW(ibs_managers_probe)           \
+	ROW(ibs_names_probe)              \
 	ROW(ibs_congestion_control_probe) \
 	ROW(ibs_details_probe)            \
 	ROW(ibs_survey_probe)             \

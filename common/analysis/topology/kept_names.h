@@ -1,0 +1,13 @@
+/* A node that boots shows a stand-in at first, which must not rename it. */
+#ifndef IBS_TOPOLOGY_KEPT_NAMES_H
+#define IBS_TOPOLOGY_KEPT_NAMES_H
+
+#include "model/fabric.h"
+
+/*
+ * Gives each node that shows a stand-in the better description that it had in
+ * @old, which may be NULL, and marks the hosts among them as nameless.
+ */
+void ibs_keep_names(struct ibs_fabric *fabric, const struct ibs_graph *old);
+
+#endif
