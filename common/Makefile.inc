@@ -64,6 +64,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/chassis.c \
 	common/analysis/topology/chassis.h \
+	common/analysis/topology/kept_names.c \
+	common/analysis/topology/kept_names.h \
 	common/analysis/topology/missing_links.c \
 	common/analysis/topology/missing_links.h \
 	common/analysis/topology/node_match.c \
@@ -72,6 +74,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/planes.h \
 	common/analysis/topology/replace_graph.c \
 	common/analysis/topology/replace_graph.h \
+	common/analysis/topology/replacements.c \
+	common/analysis/topology/replacements.h \
 	common/analysis/topology/shape.c \
 	common/analysis/topology/shape.h \
 	common/analysis/topology/switch_graph.c \
@@ -160,6 +164,8 @@ libcore_la_SOURCES = \
 	common/model/counter_table.h \
 	common/model/counters.c \
 	common/model/counters.h \
+	common/model/description.c \
+	common/model/description.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \
@@ -185,6 +191,8 @@ libcore_la_SOURCES = \
 	common/model/planes.h \
 	common/model/port_details.c \
 	common/model/port_details.h \
+	common/model/replacement.c \
+	common/model/replacement.h \
 	common/model/report.h \
 	common/model/shape.c \
 	common/model/shape.h \
@@ -275,6 +283,7 @@ libcore_la_SOURCES = \
 	common/source/probes/local_link.c \
 	common/source/probes/managers.c \
 	common/source/probes/managers.h \
+	common/source/probes/names.c \
 	common/source/probes/probe.h \
 	common/source/probes/runner.c \
 	common/source/probes/runner.h \
