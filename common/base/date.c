@@ -1,11 +1,13 @@
 #include "base/date.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
 
 #define DIGITS "0123456789"
+#define MAX_OFFSET_S (14L * 60 * 60)
 
 /* These return what follows the part that they read, or NULL. */
 
@@ -38,6 +40,8 @@ static const char *read_clock(const char *text, struct tm *time)
 		return digits == 2 || digits == 4 || digits == 6 ?
 			       strptime(text, basic[digits / 2 - 1], time) :
 			       NULL;
+	if (strspn(text + digits + 1, DIGITS) != 2)
+		return NULL;
 	text = strptime(text, "%H:%M", time);
 	if (!text || *text != ':')
 		return text;
@@ -52,7 +56,9 @@ static const char *read_offset(const char *text, struct tm *time)
 	if (!strcasecmp(text, "Z") || !strcasecmp(text, "UTC") ||
 	    !strcasecmp(text, "GMT"))
 		return "";
-	return strptime(text, "%z", time);
+	text = strptime(text, "%z", time);
+	/* No zone is further off; "08:00-17:00" is a working day. */
+	return labs(time->tm_gmtoff) <= MAX_OFFSET_S ? text : NULL;
 }
 
 /* Not the 30th of February. */
@@ -89,7 +95,7 @@ int ibs_date_parse_end(const char *text, int64_t *end_s, struct ibs_error *err)
 
 	if (rest && !local)
 		rest = read_offset(rest + strspn(rest, " "), &time);
-	if (!rest || *rest)
+	if (!rest || *rest || time.tm_sec > 60)
 		return ibs_fail(err, EINVAL,
 				"\"%.60s\" has no time of day that is clear: "
 				"write it like 2026-12-31T18:00, with Z or "

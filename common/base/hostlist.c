@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define MAX_DIGITS 18
 
 struct range {
@@ -48,7 +49,10 @@ static size_t text_length(const char *at, enum ibs_hostlist_syntax syntax)
 		return *at == '\\' && at[1] ? 2 : 1;
 
 	size_t length = strcspn(at, "]");
-	bool numbers = strspn(at, DIGITS "[,-:/ ") == length;
+	/* As a class, a mistyped range such as [1..4] would match 1 and 4. */
+	bool numbers =
+		strspn(at, DIGITS "[,-:/ ") == length ||
+		(strspn(at + 1, DIGITS) && strcspn(at, LETTERS "]") == length);
 
 	return at[length] && !numbers ? length + 1 : 0;
 }
@@ -166,6 +170,13 @@ int ibs_hostlist_count(const char *list, enum ibs_hostlist_syntax syntax,
 					IBS_MAX_HOSTLIST_NAMES);
 	}
 	return total;
+}
+
+size_t ibs_hostlist_next(const char **list, enum ibs_hostlist_syntax syntax)
+{
+	const char *end = *list = next_item(*list);
+
+	return count_item(&end, syntax, NULL) < 0 ? 0 : (size_t)(end - *list);
 }
 
 /* Each bracket lengthens the name, whose size so bounds the recursion. */

@@ -2,6 +2,8 @@
 #ifndef IBS_HOSTLIST_H
 #define IBS_HOSTLIST_H
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 #define IBS_MAX_HOSTLIST_NAMES 1000000
@@ -20,6 +22,9 @@ enum ibs_hostlist_syntax {
 /* Checks @list without expanding it. Returns how many names, or -EINVAL. */
 int ibs_hostlist_count(const char *list, enum ibs_hostlist_syntax syntax,
 		       struct ibs_error *err);
+
+/* Moves *@list to an item, such as "gpu[1,3]". Returns its length, or 0. */
+size_t ibs_hostlist_next(const char **list, enum ibs_hostlist_syntax syntax);
 
 /*
  * Visits each name in the order written, repeats included; of a bad list, none.

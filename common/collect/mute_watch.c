@@ -7,12 +7,15 @@
 
 #include "collect/watched_files.h"
 #include "source/files/mute_file.h"
+#include "source/files/text_file.h"
 
 /*
  * Nothing shows that a file was caught half written. So the version before it
  * stays in force for this long, and until the file has been looked at again.
  */
 #define OVERLAP_NS (5 * IBS_NS_PER_S)
+/* A file that is no older may still be growing. */
+#define FRESH_S 1
 
 /* A line that was already reported may have moved. Returns 0 or -ENOMEM. */
 static int inherit_told(struct ibs_mute_version *newest)
@@ -35,7 +38,8 @@ static int inherit_told(struct ibs_mute_version *newest)
 	return rc;
 }
 
-static int load(struct ibs_mute_watch *watch, struct ibs_error *err)
+static int add_version(struct ibs_mute_watch *watch,
+		       const struct ibs_file *file, struct ibs_error *err)
 {
 	const struct ibs_context *context = watch->context;
 	struct ibs_mute_version *version = calloc(1, sizeof(*version));
@@ -44,8 +48,9 @@ static int load(struct ibs_mute_watch *watch, struct ibs_error *err)
 		return ibs_fail_memory(err);
 	version->older = watch->mutes->file;
 
-	int rc = ibs_mute_file_load(context->options->mute_file, &version->list,
-				    context->hooks, err);
+	int rc = ibs_mute_file_parse(context->options->mute_file, file->bytes,
+				     file->size, &version->list, context->hooks,
+				     err);
 
 	if (!rc && inherit_told(version))
 		rc = ibs_fail_memory(err);
@@ -59,6 +64,24 @@ static int load(struct ibs_mute_watch *watch, struct ibs_error *err)
 	watch->mutes->file = version;
 	watch->mutes->changed = true;
 	return 0;
+}
+
+/*
+ * Half of "link_down@gpu01" would mute every link. But some editors never end
+ * the last line, so only a file that may be @growing gives -EAGAIN for that.
+ */
+static int load(struct ibs_mute_watch *watch, bool growing,
+		struct ibs_error *err)
+{
+	struct ibs_file file;
+	int rc = ibs_file_load(watch->context->options->mute_file, &file, err);
+
+	if (!rc && growing && file.size && file.bytes[file.size - 1] != '\n')
+		rc = -EAGAIN;
+	if (!rc)
+		rc = add_version(watch, &file, err);
+	free(file.bytes);
+	return rc;
 }
 
 /* A host can get its name after the agent has started. */
@@ -85,20 +108,36 @@ int ibs_mute_watch_open(struct ibs_mute_watch *watch, struct ibs_mutes *mutes,
 		return 0;
 	ibs_file_has_changed(path, &watch->stamp);
 
-	int rc = load(watch, err);
+	int rc = load(watch, false, err);
 
 	if (rc == -ENOENT && err)
 		ibs_error_set(err, "%s; an empty file will do", err->text);
 	return rc;
 }
 
-static void read_again(struct ibs_mute_watch *watch, const char *path)
+static bool is_fresh(const struct ibs_mute_watch *watch)
 {
+
+	int64_t now_ns =
+		ibs_time_ns(watch->context) + ibs_epoch_ns(watch->context);
+
+	return now_ns / IBS_NS_PER_S - watch->stamp.st_mtime <= FRESH_S;
+}
+
+static void read_again(struct ibs_mute_watch *watch, bool growing)
+{
+	const char *path = watch->context->options->mute_file;
 	const struct ibs_hooks *hooks = watch->context->hooks;
 	struct ibs_error why;
+	int rc = load(watch, growing, &why);
 
-	watch->failing = load(watch, &why) != 0;
-	if (watch->failing) {
+	watch->behind = rc != 0;
+	/* What is wrong with its content stays wrong until it changes. */
+	watch->retry = rc && rc != -EINVAL && rc != -EFBIG;
+	watch->waited = rc == -EAGAIN;
+	if (watch->waited)
+		return;
+	if (rc) {
 		ibs_error_set(&why,
 			      "%s; the previous version stays in force: to end "
 			      "all its mutes, leave an empty file",
@@ -132,10 +171,11 @@ void ibs_mute_watch_refresh(struct ibs_mute_watch *watch)
 		return;
 	if (options->source != IBS_SOURCE_FABRIC)
 		follow_host_name(watch->mutes);
-	if (ibs_file_has_changed(options->mute_file, &watch->stamp) ||
-	    watch->failing)
-		read_again(watch, options->mute_file);
-	if (!watch->failing)
+	if (ibs_file_has_changed(options->mute_file, &watch->stamp))
+		read_again(watch, is_fresh(watch) && !watch->waited);
+	else if (watch->retry)
+		read_again(watch, false);
+	if (!watch->behind)
 		drop_replaced(watch->mutes, ibs_time_ns(watch->context));
 }
 
@@ -151,8 +191,7 @@ static void tell_line(const struct ibs_mute_watch *watch,
 		strchr(mute->node, ' ') ?
 			"no known node: check its spelling, and put commas "
 			"between names and # before a reason" :
-			"no known node: check its spelling, or remove the "
-			"line");
+			"no known node: check its spelling, or remove it");
 }
 
 static bool ends_in_port_range(const char *node)
@@ -204,6 +243,24 @@ static bool is_news(const struct ibs_mutes *mutes, struct ibs_mute *mute)
 	return mute->told && !told;
 }
 
+static void tell_lines(const struct ibs_mute_watch *watch,
+		       struct ibs_mute_list *list)
+{
+	const struct ibs_context *context = watch->context;
+	uint32_t news = 0;
+
+	for (uint32_t i = 0; i < list->count; i++)
+		if (is_news(watch->mutes, &list->items[i]) &&
+		    ++news <= IBS_MAX_MUTES_NAMED)
+			tell_line(watch, &list->items[i]);
+	if (news > IBS_MAX_MUTES_NAMED)
+		ibs_log(context->hooks, IBS_LOG_WARNING,
+			"%s has %u more mutes that match nothing; is it meant "
+			"for this fabric?",
+			context->options->mute_file,
+			news - IBS_MAX_MUTES_NAMED);
+}
+
 void ibs_mute_watch_tell(struct ibs_mute_watch *watch)
 {
 	const struct ibs_strings *texts = &watch->context->options->mute;
@@ -215,7 +272,6 @@ void ibs_mute_watch_tell(struct ibs_mute_watch *watch)
 		if (is_news(mutes, &mutes->options.items[i]))
 			tell_option(watch, &mutes->options.items[i],
 				    texts->items[i]);
-	for (uint32_t i = 0; mutes->file && i < mutes->file->list.count; i++)
-		if (is_news(mutes, &mutes->file->list.items[i]))
-			tell_line(watch, &mutes->file->list.items[i]);
+	if (mutes->file)
+		tell_lines(watch, &mutes->file->list);
 }

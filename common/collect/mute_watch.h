@@ -12,7 +12,9 @@ struct ibs_mute_watch {
 	struct ibs_mutes *mutes;
 	struct stat stamp;
 	struct ibs_latch trouble;
-	bool failing; /* the file could not be read the last time */
+	bool behind; /* the file as it is now is not in force */
+	bool retry;  /* and may be, though it does not change */
+	bool waited; /* for its last line to end, which is done only once */
 };
 
 /* A file that cannot be read is an error; a bad line is a warning. */

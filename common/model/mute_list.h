@@ -47,7 +47,7 @@ struct ibs_mute_list {
 	struct ibs_mute_key *keys;
 	uint32_t key_count, key_capacity;
 	struct ibs_index by_hash;
-	bool stem_lengths[IBS_MUTE_NODE_SIZE]; /* of its patterns */
+	uint64_t stem_lengths; /* of its patterns: a bit for each */
 };
 
 /* These return 0 or -ENOMEM. Names and GUIDs go to the mute added last. */
@@ -63,7 +63,7 @@ typedef bool ibs_mute_visitor(void *context, struct ibs_mute *mute,
 
 /*
  * Visits the mutes that give @name in any letter case, and with its pattern
- * each that begins like @name: the visitor must try that.
+ * each that may match @name: the visitor must try that. One may come twice.
  */
 bool ibs_mute_list_by_name(const struct ibs_mute_list *list, const char *name,
 			   ibs_mute_visitor *visit, void *context);

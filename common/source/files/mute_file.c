@@ -1,12 +1,7 @@
 #include "source/files/mute_file.h"
 
-#include <stdlib.h>
-
 #include "source/files/mute_line.h"
 #include "source/files/text_file.h"
-
-/* The wrong file altogether must not flood the log. */
-#define MAX_LINES_NAMED 100
 
 /* Returns 1 after a good line, 0 at the end, or an error. */
 static int parse_next(struct ibs_lines *lines, struct ibs_mute_list *list,
@@ -36,13 +31,13 @@ static int parse(struct ibs_lines *lines, struct ibs_mute_list *list,
 	int rc;
 
 	while ((rc = parse_next(lines, list, &why)) && rc != -ENOMEM) {
-		if (rc > 0 || ++bad > MAX_LINES_NAMED)
+		if (rc > 0 || ++bad > IBS_MAX_MUTES_NAMED)
 			continue;
 		ibs_lines_error(lines, lines->number, &why, "%s", why.text);
 		ibs_log(hooks, IBS_LOG_WARNING, "%s; this line mutes nothing",
 			why.text);
 	}
-	if (bad > MAX_LINES_NAMED)
+	if (bad > IBS_MAX_MUTES_NAMED)
 		ibs_log(hooks, IBS_LOG_WARNING,
 			"%s has %u bad lines in all; is it the right file?",
 			lines->name, bad);
@@ -53,6 +48,12 @@ int ibs_mute_file_parse(const char *name, const void *bytes, size_t size,
 			struct ibs_mute_list *list,
 			const struct ibs_hooks *hooks, struct ibs_error *err)
 {
+	if (size > (size_t)IBS_MAX_MUTE_FILE_MIB << 20)
+		return ibs_fail(err, EFBIG,
+				"%s is larger than %d MiB: use host lists or "
+				"patterns, if it is the right file",
+				name, IBS_MAX_MUTE_FILE_MIB);
+
 	struct ibs_lines lines;
 	int rc = ibs_lines_begin(&lines, name, bytes, size, err);
 
@@ -64,17 +65,4 @@ int ibs_mute_file_parse(const char *name, const void *bytes, size_t size,
 		return 0;
 	ibs_mute_list_release(list);
 	return ibs_fail_memory(err);
-}
-
-int ibs_mute_file_load(const char *path, struct ibs_mute_list *list,
-		       const struct ibs_hooks *hooks, struct ibs_error *err)
-{
-	struct ibs_file file;
-	int rc = ibs_file_load(path, &file, err);
-
-	if (!rc)
-		rc = ibs_mute_file_parse(path, file.bytes, file.size, list,
-					 hooks, err);
-	free(file.bytes);
-	return rc;
 }

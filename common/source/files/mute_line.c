@@ -87,8 +87,9 @@ static void cut_tail(char *text, struct parts *parts)
 		return;
 	*until = '\0';
 	until += strlen("until");
-	until += strspn(until, "=: \"'");
-	cut(strpbrk(until, "\"'"));
+	for (char *quote = until; (quote = strpbrk(quote, "\"'"));)
+		*quote = ' ';
+	until += strspn(until, "=: ");
 	parts->until = trim(until);
 }
 
@@ -233,7 +234,7 @@ static int check_names(const char *node, const struct ibs_mute_list *list,
 		return ibs_fail(err, EINVAL,
 				"no node follows the @: give a name, a host "
 				"list, a pattern or a GUID");
-	if (list->count == IBS_MAX_MUTES ||
+	if (list->count >= IBS_MAX_MUTES ||
 	    list->key_count + count > IBS_MAX_MUTE_NAMES)
 		return ibs_fail(err, EINVAL,
 				"the file would have more than %d mutes or %d "
@@ -249,6 +250,41 @@ static int add_name(void *list, const char *name)
 	if (is_guid(name, &guid) && ibs_mute_list_add_guid(list, guid))
 		return -ENOMEM;
 	return ibs_mute_list_add_name(list, name);
+}
+
+/* Adds a copy of @mute for the @length bytes at @item. */
+static int add_mute(struct ibs_mute_list *list, struct ibs_mute mute,
+		    const char *item, size_t length)
+{
+	char *node = strndup(item, length);
+
+	if (!node)
+		return -ENOMEM;
+	snprintf(mute.node, sizeof(mute.node), "%s", node);
+	mute.print += ibs_text_hash(node);
+
+	int rc = ibs_mute_list_add(list, &mute);
+
+	if (!rc)
+		rc = ibs_hostlist_expand(node, IBS_HOSTLIST_PATTERNS, add_name,
+					 list, NULL);
+	free(node);
+	return rc;
+}
+
+/* One for each item of the list, or a good name would hide a misspelt one. */
+static int add_mutes(struct ibs_mute_list *list, const struct ibs_mute *mute,
+		     const char *nodes)
+{
+	int rc = 0;
+
+	if (!nodes)
+		return ibs_mute_list_add(list, mute);
+	for (size_t length;
+	     !rc && (length = ibs_hostlist_next(&nodes, IBS_HOSTLIST_PATTERNS));
+	     nodes += length)
+		rc = add_mute(list, *mute, nodes, length);
+	return rc;
 }
 
 int ibs_mute_line_parse(char *text, unsigned number, struct ibs_mute_list *list,
@@ -267,14 +303,7 @@ int ibs_mute_line_parse(char *text, unsigned number, struct ibs_mute_list *list,
 	    (parts.until &&
 	     ibs_date_parse_end(parts.until, &mute.until_s, err)))
 		return -EINVAL;
-	if (!parts.node)
-		parts.node = parts.kind + strlen(parts.kind);
-	snprintf(mute.node, sizeof(mute.node), "%s", parts.node);
-	mute.print = ibs_text_hash(parts.node) + mute.kind +
-		     (parts.ports ? ibs_text_hash(parts.ports) << 8 : 0);
-	if (ibs_mute_list_add(list, &mute) ||
-	    ibs_hostlist_expand(parts.node, IBS_HOSTLIST_PATTERNS, add_name,
-				list, NULL))
-		return ibs_fail_memory(err);
-	return 0;
+	mute.print =
+		mute.kind + (parts.ports ? ibs_text_hash(parts.ports) << 8 : 0);
+	return add_mutes(list, &mute, parts.node) ? ibs_fail_memory(err) : 0;
 }

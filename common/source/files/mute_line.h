@@ -6,8 +6,8 @@
 #include "model/mute_list.h"
 
 /*
- * Adds the mute in @text, if there is one, and spoils @text. Returns 0, -EINVAL
- * with @list as it was, or -ENOMEM.
+ * Adds the mutes in @text, if there are any, and spoils @text. Returns 0,
+ * -EINVAL with @list as it was, or -ENOMEM.
  */
 int ibs_mute_line_parse(char *text, unsigned number, struct ibs_mute_list *list,
 			struct ibs_error *err);
