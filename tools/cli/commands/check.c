@@ -164,6 +164,21 @@ static void print_note(const char *text)
 	ibs_print_wrapped(INDENT, text);
 }
 
+/* Nagios and its kin drop standard error. */
+static void print_unmatched(const struct ibs_report *report)
+{
+	uint32_t count = report ? report->mutes_unmatched : 0;
+	struct ibs_error note = { "" };
+
+	if (count)
+		ibs_error_set(&note,
+			      "%u mute%s no known node or port: see the "
+			      "warning%s on standard error.",
+			      count, count == 1 ? " matches" : "s match",
+			      ibs_plural(count));
+	print_note(note.text);
+}
+
 static void print_text(const struct ibs_view *view,
 		       const struct verdict *verdict)
 {
@@ -182,6 +197,7 @@ static void print_text(const struct ibs_view *view,
 		print_findings(&view->report->findings);
 	print_note(verdict->loss.text);
 	print_note(verdict->congestion.text);
+	print_unmatched(view->report);
 }
 
 static int put_finding(void *context, const struct ibs_record *record)
