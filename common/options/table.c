@@ -181,11 +181,12 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("mute", "Mute", LIST, mute), "[KIND][@NODE[:PORT]]", NULL,
 	  "Count the findings of this kind, node or port, but do not report "
 	  "them. NODE is a GUID, "
-	  "or a shell pattern for a name or a local device.",
+	  "or a shell pattern for a whole name or a local device.",
 	  .check = check_mute },
 	{ OPTION("mute-file", "MuteFile", TEXT, mute_file), "FILE", NULL,
-	  "Mutes, one to a line, with host lists, port ranges and expiry. Read "
-	  "again when it changes." },
+	  "Mutes, one to a line, such as \"link_down@gpu[01-16]:1-2 "
+	  "until=2026-12-31 # reason\". Each part is optional, and a host's "
+	  "name covers its cards. Read again when it changes." },
 	{ OPTION("hold", "Hold", SECONDS, hold_s), "SECONDS", "60",
 	  "How long a finding stays active after its cause is gone.", 0, DAY },
 	{ OPTION("max-notifications", "MaxNotifications", INTEGER,
