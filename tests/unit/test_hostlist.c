@@ -26,7 +26,8 @@ static void assert_names(const char *list, enum ibs_hostlist_syntax syntax,
 	static struct text names;
 	int count = 0;
 
-	names.used = names.bytes[0] = 0;
+	names.used = 0;
+	names.bytes[0] = 0;
 	assert_int_equal(ibs_hostlist_expand(list, syntax, join, &names, NULL),
 			 0);
 	assert_string_equal(names.bytes, expected);

@@ -26,7 +26,8 @@ static void note(void *context, enum ibs_log_level level, const char *line)
 static void parse_bytes(const char *bytes, size_t size)
 {
 	ibs_mute_list_release(&list);
-	warnings = last_warning[0] = 0;
+	warnings = 0;
+	last_warning[0] = 0;
 	assert_int_equal(ibs_mute_file_parse("m", bytes, size, &list,
 					     &(struct ibs_hooks){ note }, NULL),
 			 0);
