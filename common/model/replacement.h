@@ -9,10 +9,10 @@
 
 struct ibs_replacement {
 	uint64_t guid, old_guid;
-	uint64_t unit; /* the same for the nodes of one old chassis or card */
-	int64_t since_ns;	      /* the discovery that showed it */
-	uint8_t cables;		      /* the most that it has had */
-	bool is_part;		      /* another replacement stands for it */
+	uint64_t unit;	  /* the same for the nodes of one chassis or card */
+	int64_t since_ns; /* the discovery that showed it */
+	uint8_t cables;	  /* the most that it has had */
+	bool is_part;	  /* another replacement stands for it */
 	char old_name[IBS_NAME_SIZE]; /* maybe empty */
 };
 

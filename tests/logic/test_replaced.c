@@ -211,7 +211,33 @@ LOGIC_TEST(a_card_that_is_a_node_for_each_port_is_replaced_once)
 	assert_count_in(RAISED, "node_replaced", 1);
 }
 
-LOGIC_TEST(a_replaced_chassis_leaves_no_ghost)
+LOGIC_TEST(a_new_card_is_reported_once_although_its_name_comes_late)
+{
+	watch_site("");
+	take_out("gpu15");
+	exchange("gpu15");
+	fake_do("describe gpu15 MT4129 ConnectX7 Mellanox Technologies");
+	fake_do("relink gpu15");
+	sweep_for(180, 10);
+	fake_do("describe gpu15 gpu15");
+	sweep_for(180, 10);
+	assert_raised("link_down warning leaf3:3", "node_replaced info gpu15");
+}
+
+LOGIC_TEST(a_new_card_that_gets_no_name_is_reported_all_the_same)
+{
+	watch_site("");
+	take_out("gpu15");
+	exchange("gpu15");
+	fake_do("describe gpu15 localhost");
+	fake_do("relink gpu15");
+	sweep_for(340, 10);
+	assert_says("localhost (" NEW_GUID " on leaf3 port 3) has taken the "
+		    "place of gpu15 (0x");
+}
+
+/* Takes leaf2 out, and gives all its parts new GUIDs. */
+static void exchange_chassis(void)
 {
 	build_chassis_tree(4, 0);
 	start(" ");
@@ -225,6 +251,28 @@ LOGIC_TEST(a_replaced_chassis_leaves_no_ghost)
 	each_plane("guid leaf2/U#/AN 0x7700#8");
 	fake_do("guid leaf2/U2/RT 0x770029");
 	fake_do("system leaf2/U2/RT leaf2/U1");
+}
+
+LOGIC_TEST(the_asics_of_a_new_chassis_need_not_start_together)
+{
+	exchange_chassis();
+	each_plane("unlink leaf2/U#:13");
+	for (int asic = 4; asic; asic--) {
+		for (int port = 1; port <= 6; port++)
+			fake_do("relink leaf2/U%d:%d", asic, port);
+		sweep_for(20, 5);
+	}
+	each_plane("relink leaf2/U#:13");
+	sweep_for(200, 10);
+	assert_raised("node_unreachable critical leaf2/U1",
+		      "node_replaced info leaf2/U1");
+	assert_findings("node_replaced info leaf2/U1");
+	assert_has(one("ib_fabric"), "switches=5 hcas=6 links_down=0");
+}
+
+LOGIC_TEST(a_replaced_chassis_leaves_no_ghost)
+{
+	exchange_chassis();
 	for (int port = 6; port > 1; port--) {
 		for (int asic = 1; asic <= 4; asic++)
 			fake_do("relink leaf2/U%d:%d", asic, port);

@@ -4,6 +4,9 @@
 #include "analysis/topology/cabling.h"
 #include "base/text.h"
 
+/* A new node gets so long to settle, which would raise its finding anew. */
+#define SETTLING_GRACES 10
+
 /* A port of the expected graph, by the name that its node has now if any. */
 static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
 					 uint32_t port)
@@ -118,22 +121,39 @@ static void raise_swapped(struct ibs_finding_store *store,
 		       old->description);
 }
 
+/* A card has yet to get its name, and a chassis to show all its ASICs. */
+static bool is_settled(const struct ibs_fabric *fabric, uint32_t node)
+{
+	IBS_FOR_ASICS (asic, fabric->planes, node)
+		if (fabric->graph->nodes[asic].origin != IBS_FOUND)
+			return false;
+	return !fabric->nodes[node].nameless;
+}
+
 /* With no plan to be saved again, only time can end the finding. */
 static void judge_replacements(const struct ibs_facts *facts,
 			       struct ibs_finding_store *store)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
+	int64_t settling_ns =
+		ibs_ns(SETTLING_GRACES * facts->options->init_grace_s);
 
 	for (uint32_t i = 0; i < fabric->replacements.count; i++) {
 		const struct ibs_replacement *item =
 			&fabric->replacements.items[i];
+		uint32_t node = ibs_graph_find(fabric->graph, item->guid);
 
-		if (!item->is_part &&
-		    ibs_replacement_is_recent(item, facts->now_ns))
-			raise_replaced(
-				store, fabric,
-				ibs_graph_find(fabric->graph, item->guid),
-				item->old_guid, item->old_name);
+		if (item->is_part ||
+		    !ibs_replacement_is_recent(item, facts->now_ns))
+			continue;
+		if (!is_settled(fabric, node) &&
+		    facts->now_ns - item->since_ns < settling_ns)
+			ibs_store_mark_unknown(
+				store, IBS_NODE_REPLACED,
+				(struct ibs_finding_id){ item->old_guid, 0 });
+		else
+			raise_replaced(store, fabric, node, item->old_guid,
+				       item->old_name);
 	}
 }
 

@@ -103,7 +103,8 @@ static bool chassis_is_starting(const struct ibs_facts *facts, uint32_t node)
 			&fabric->targets[fabric->nodes[asic].target];
 
 		if (!fabric->nodes[asic].track.outage &&
-		    ibs_within_grace(facts, target->track.back_ns))
+		    (ibs_within_grace(facts, target->track.back_ns) ||
+		     ibs_being_cabled(facts, target)))
 			return true;
 	}
 	return false;

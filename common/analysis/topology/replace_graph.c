@@ -338,10 +338,13 @@ static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
 		next->expected == before->expected ? options->forget_s : 0;
 	int rc = ibs_replacements_match(next->graph, before, match);
 
-	return rc ? rc :
-		    ibs_add_remembered_links(next->graph, before, match,
-					     next->discovered_ns -
-						     ibs_ns(forget_s));
+	if (!rc)
+		rc = ibs_add_remembered_links(next->graph, before, match,
+					      next->discovered_ns -
+						      ibs_ns(forget_s));
+	if (!rc)
+		ibs_replacements_join(next->graph, before, match);
+	return rc;
 }
 
 static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,

@@ -95,6 +95,30 @@ int ibs_replacements_match(const struct ibs_graph *found,
 	return 0;
 }
 
+void ibs_replacements_join(struct ibs_graph *graph,
+			   const struct ibs_fabric *before,
+			   const struct ibs_cabling *match)
+{
+	const struct ibs_graph *old = before->graph;
+
+	for (uint32_t was = 0; was < old->node_count; was++) {
+		uint32_t heir = match->found_node[was];
+
+		if (heir == IBS_NONE || !ibs_is_asic(before->planes, was) ||
+		    !is_replacement(graph, old, match, heir))
+			continue;
+		IBS_FOR_ASICS (asic, before->planes, was) {
+			uint32_t node =
+				ibs_graph_find(graph, old->nodes[asic].guid);
+
+			if (node != IBS_NONE &&
+			    graph->nodes[node].origin != IBS_FOUND)
+				graph->nodes[node].system_guid =
+					graph->nodes[heir].system_guid;
+		}
+	}
+}
+
 /* The old node may turn up again, and the new one be replaced in its turn. */
 static bool still_holds(const struct ibs_fabric *next,
 			const struct ibs_replacement *replacement)
@@ -115,13 +139,13 @@ static struct ibs_replacement describe(const struct ibs_fabric *next,
 	const struct ibs_node *new = &next->graph->nodes[node];
 	const struct ibs_node *old = &before->graph->nodes[was];
 	const char *name = before->nodes[was].name;
+	/* The boards of a director share a system, and are replaced singly. */
+	bool whole = old->system_guid != new->system_guid ||
+		     ibs_is_asic(before->planes, was);
 	struct ibs_replacement replacement = {
 		.guid = new->guid,
 		.old_guid = old->guid,
-		.unit = old->system_guid &&
-					old->system_guid != new->system_guid ?
-				old->system_guid :
-				old->guid,
+		.unit = whole &&new->system_guid ? new->system_guid : new->guid,
 		.since_ns = next->discovered_ns,
 		.is_part = old->type == IBS_SHARP ||
 			   (old->type != IBS_SWITCH &&

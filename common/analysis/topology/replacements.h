@@ -13,6 +13,14 @@ int ibs_replacements_match(const struct ibs_graph *found,
 			   struct ibs_cabling *match);
 
 /*
+ * The ASICs of a new chassis need not start together. This puts the old ones
+ * that @graph still remembers into that chassis, as parts yet to come.
+ */
+void ibs_replacements_join(struct ibs_graph *graph,
+			   const struct ibs_fabric *before,
+			   const struct ibs_cabling *match);
+
+/*
  * Lists in @next the replacements of @before that still hold, and those that
  * @match has found among its first @found_count nodes. @next must have its
  * targets. Returns 0 or -ENOMEM.
