@@ -109,8 +109,10 @@ static void restore_once(struct ibs *ibs)
 	for (int i = 0; ibs_inputs[i]; i++) {
 		if (!ibs->inputs[i])
 			continue;
-		ibs->keepers[i] = (struct ibs_keeper){ &ibs->context, ibs_inputs[i],
-						       ibs->inputs[i], &ibs->judge.store };
+		ibs->keepers[i] =
+			(struct ibs_keeper){ &ibs->context, ibs_inputs[i],
+					     ibs->inputs[i],
+					     &ibs->judge.store };
 		ibs_keeper_restore(&ibs->keepers[i], deadline_ns);
 	}
 }
@@ -189,8 +191,11 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 		return rc;
 	facts.now_ns = ibs_time_ns(context);
 	facts.epoch_offset_ns = ibs_epoch_ns(context);
-	for (int i = 0; ibs_inputs[i]; i++)
+	for (int i = 0; ibs_inputs[i]; i++) {
 		ibs_keeper_verify(&ibs->keepers[i]);
+		if (!ibs_inputs[i]->local)
+			facts.booted_ns = ibs->keepers[i].booted_ns;
+	}
 	ibs_mute_watch_refresh(&ibs->mute_watch);
 	track_and_judge(ibs, &facts);
 	ibs_mute_watch_tell(&ibs->mute_watch);

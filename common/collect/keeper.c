@@ -11,6 +11,8 @@
 /* Leaves a few seconds of the minute for the disk. */
 #define LONGEST_UNSAVED_NS (55 * IBS_NS_PER_S)
 #define LOCK_POLL_MS 20
+/* An agent whose file is older has stopped. */
+#define ABANDONED_NS (600 * IBS_NS_PER_S)
 
 /* News is saved at once, as far as this wear of the disk allows. */
 static const double bytes_per_s[] = {
@@ -30,20 +32,39 @@ static int name_file(const struct ibs_keeper *keeper, bool of_command,
 	const struct ibs_options *options = keeper->context->options;
 	bool local = keeper->input->local;
 	char name[NAME_MAX + 1];
-	int used = snprintf(name, sizeof(name), "%s%s", of_command ? "command-" : "",
+	int used = snprintf(name, sizeof(name), "%s%s",
+			    of_command ? "command-" : "",
 			    local ? "host" : "fabric-");
 
-	for (const char *at = options->fabric; !local && *at && used < NAME_MAX - 3; at++) {
-		bool plain = (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z') ||
+	for (const char *at = options->fabric;
+	     !local && *at && used < NAME_MAX - 3; at++) {
+		bool plain = (*at >= 'a' && *at <= 'z') ||
+			     (*at >= 'A' && *at <= 'Z') ||
 			     (*at >= '0' && *at <= '9') || strchr("-_.", *at);
 
-		used += snprintf(name + used, 4, plain ? "%c" : "%%%02X", (unsigned char)*at);
+		used += snprintf(name + used, 4, plain ? "%c" : "%%%02X",
+				 (unsigned char)*at);
 	}
 	return ibs_state_file_init(file, options->state_dir, name, err);
 }
 
-static int restore_text(struct ibs_keeper *keeper, char *text, size_t length,
-			struct ibs_error *err)
+enum use {
+	RESTORE,
+	VET, /* only to know whether it may be written over */
+};
+
+static void apply(struct ibs_keeper *keeper, struct ibs_state_reader *reader)
+{
+	keeper->input->restore(keeper->self, reader);
+	if (reader->rc)
+		return;
+	ibs_findings_restore(reader, keeper->store, keeper->input->local);
+	keeper->gap_ns = reader->now_ns - reader->saved_ns;
+	keeper->booted_ns = reader->saved_ns < 0 ? reader->now_ns : 0;
+}
+
+static int use_text(struct ibs_keeper *keeper, enum use use, char *text,
+		    size_t length, struct ibs_error *err)
 {
 	struct ibs_state_reader *reader = calloc(1, sizeof(*reader));
 
@@ -52,12 +73,11 @@ static int restore_text(struct ibs_keeper *keeper, char *text, size_t length,
 	reader->options = keeper->context->options;
 	reader->now_ns = ibs_time_ns(keeper->context);
 	/* All or nothing: the findings are checked first, and taken last. */
-	if (!ibs_state_open(reader, text, length, ibs_epoch_ns(keeper->context)))
+	if (!ibs_state_open(reader, text, length,
+			    ibs_epoch_ns(keeper->context)))
 		ibs_findings_restore(reader, NULL, keeper->input->local);
-	if (!reader->rc)
-		keeper->input->restore(keeper->self, reader);
-	if (!reader->rc)
-		ibs_findings_restore(reader, keeper->store, keeper->input->local);
+	if (!reader->rc && use == RESTORE)
+		apply(keeper, reader);
 
 	int rc = reader->rc;
 
@@ -79,7 +99,8 @@ static void disown(struct ibs_keeper *keeper, struct ibs_state_file *file,
 		ours ? strrchr(file->aside, '/') + 1 : "");
 }
 
-static void restore_file(struct ibs_keeper *keeper, struct ibs_state_file *file)
+static void use_file(struct ibs_keeper *keeper, enum use use,
+		     struct ibs_state_file *file)
 {
 	struct ibs_error why;
 	size_t length;
@@ -87,19 +108,24 @@ static void restore_file(struct ibs_keeper *keeper, struct ibs_state_file *file)
 	int rc = ibs_state_file_read(file, &text, &length, &why);
 
 	if (!rc && text)
-		rc = restore_text(keeper, text, length, &why);
+		rc = use_text(keeper, use, text, length, &why);
 	if (rc)
 		disown(keeper, file,
-		       rc == -EPROTO ? "newer" : rc == -EBADMSG ? "damaged" : "unread",
+		       rc == -EPROTO  ? "newer" :
+		       rc == -EBADMSG ? "damaged" :
+					"unread",
 		       why.text);
-	else if (text)
-		ibs_log(keeper->context->hooks, IBS_LOG_DEBUG, "restored %s", file->path);
+	else if (text && use == RESTORE)
+		ibs_log(keeper->context->hooks, IBS_LOG_DEBUG, "restored %s",
+			file->path);
 	free(text);
 }
 
 /*
  * The command has a file of its own, as an agent would take its findings for
  * announced. But an agent's file that is newer knows more, and is only read.
+ * If that agent has stopped, the command goes on from there in its own file, or
+ * else each run would find the same news.
  */
 static void restore_for_command(struct ibs_keeper *keeper)
 {
@@ -108,19 +134,27 @@ static void restore_for_command(struct ibs_keeper *keeper)
 		      ibs_state_file_time(&agents) > ibs_state_file_time(own);
 	bool writes = !follow && ibs_state_file_lock(own, NULL) != -EWOULDBLOCK;
 
-	restore_file(keeper, follow ? &agents : own);
+	use_file(keeper, RESTORE, follow ? &agents : own);
+	if (follow && keeper->gap_ns > ABANDONED_NS &&
+	    !ibs_state_file_lock(own, NULL)) {
+		use_file(keeper, VET, own);
+		writes = true;
+	}
 	if (!writes)
 		ibs_keeper_release(keeper);
 }
 
 /* The instance before this one may still be saving. */
-static int await_lock(struct ibs_keeper *keeper, int64_t deadline_ns, struct ibs_error *err)
+static int await_lock(struct ibs_keeper *keeper, int64_t deadline_ns,
+		      struct ibs_error *err)
 {
 	const struct ibs_context *context = keeper->context;
 	int rc;
 
-	while ((rc = ibs_state_file_lock(&keeper->job->file, err)) == -EWOULDBLOCK &&
-	       ibs_time_ns(context) < deadline_ns && !ibs_should_stop(context->hooks))
+	while ((rc = ibs_state_file_lock(&keeper->job->file, err)) ==
+		       -EWOULDBLOCK &&
+	       ibs_time_ns(context) < deadline_ns &&
+	       !ibs_should_stop(context->hooks))
 		ibs_sleep_ms(context, LOCK_POLL_MS);
 	/* Any other trouble may pass, and each save tries again. */
 	return rc == -EWOULDBLOCK ? rc : 0;
@@ -133,7 +167,8 @@ void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns)
 
 	keeper->job = ibs_state_job_create();
 
-	int rc = keeper->job ? name_file(keeper, in_command, &keeper->job->file, &why) :
+	int rc = keeper->job ? name_file(keeper, in_command, &keeper->job->file,
+					 &why) :
 			       ibs_fail_memory(&why);
 
 	if (!rc && !in_command)
@@ -141,24 +176,28 @@ void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns)
 	if (rc) {
 		ibs_log(keeper->context->hooks, IBS_LOG_WARNING,
 			"this instance keeps no state, as %s%s", why.text,
-			rc == -EWOULDBLOCK ? ": give each its own state folder" : "");
+			rc == -EWOULDBLOCK ?
+				": give each its own state folder" :
+				"");
 		ibs_keeper_release(keeper);
 	} else if (in_command) {
 		restore_for_command(keeper);
 	} else {
-		restore_file(keeper, &keeper->job->file);
+		use_file(keeper, RESTORE, &keeper->job->file);
 	}
 }
 
 void ibs_keeper_verify(struct ibs_keeper *keeper)
 {
-	if (!keeper->input || keeper->refused || !keeper->input->refuses_state ||
+	if (!keeper->input || keeper->refused ||
+	    !keeper->input->refuses_state ||
 	    !keeper->input->refuses_state(keeper->self))
 		return;
 	keeper->refused = keeper->must_disown = true;
 	ibs_store_drop(keeper->store, keeper->input->local);
 	ibs_log(keeper->context->hooks, IBS_LOG_WARNING,
-		"starting without the state in %s, as it is of another subnet%s",
+		"starting without the state in %s, as it is of another "
+		"subnet%s",
 		keeper->context->options->state_dir,
 		keeper->job ? "; its file is set aside there" : "");
 }
@@ -169,21 +208,25 @@ void ibs_keeper_note(struct ibs_keeper *keeper, const struct ibs_report *report)
 		return;
 
 	bool local = keeper->input->local;
-	uint32_t link_changes = report->fabric && !local ? report->fabric->link_changes : 0;
+	uint32_t link_changes =
+		report->fabric && !local ? report->fabric->link_changes : 0;
 	enum ibs_news news = IBS_NEWS_TRAFFIC;
 
-	if (report->effort.counters_changed || link_changes != keeper->link_changes)
+	if (report->effort.counters_changed ||
+	    link_changes != keeper->link_changes)
 		news = IBS_NEWS_CHANGES;
 	for (uint32_t i = 0; i < report->findings.count; i++) {
 		const struct ibs_finding *finding = &report->findings.items[i];
 
-		if (finding->subject.local == local && (finding->changed || finding->notify))
+		if (finding->subject.local == local &&
+		    (finding->changed || finding->notify))
 			news = IBS_NEWS_EVENTS;
 	}
 	keeper->news = IBS_MAX(keeper->news, news);
 	keeper->undelivered = news == IBS_NEWS_EVENTS;
 	keeper->link_changes = link_changes;
-	keeper->interval_ns = keeper->swept_ns ? report->started_ns - keeper->swept_ns : 0;
+	keeper->interval_ns =
+		keeper->swept_ns ? report->started_ns - keeper->swept_ns : 0;
 	keeper->swept_ns = report->started_ns;
 }
 
@@ -194,9 +237,12 @@ static void report_outcome(struct ibs_keeper *keeper, int rc, const char *why)
 
 	if (rc) {
 		ibs_error_set(&line,
-			      "%s; collection goes on, but a restart will forget what "
-			      "happens until the agent's user can write there", why);
-		ibs_log_once(hooks, &keeper->trouble, IBS_LOG_WARNING, line.text);
+			      "%s; collection goes on, but a restart will "
+			      "forget what "
+			      "happens until the agent's user can write there",
+			      why);
+		ibs_log_once(hooks, &keeper->trouble, IBS_LOG_WARNING,
+			     line.text);
 	} else if (ibs_latch_reset(&keeper->trouble)) {
 		ibs_log(hooks, IBS_LOG_INFO, "the state is saved again");
 	}
@@ -216,17 +262,20 @@ static bool collect_outcome(struct ibs_keeper *keeper)
 static void save(struct ibs_keeper *keeper)
 {
 	const struct ibs_context *context = keeper->context;
-	struct ibs_state_writer writer = { context->options, ibs_time_ns(context) };
+	struct ibs_state_writer writer = { context->options,
+					   ibs_time_ns(context) };
 
 	ibs_keeper_verify(keeper);
 	if (keeper->must_disown)
-		ibs_state_file_disown(&keeper->job->file, "other-subnet", unix_ns(context));
+		ibs_state_file_disown(&keeper->job->file, "other-subnet",
+				      unix_ns(context));
 	keeper->must_disown = false;
 	keeper->saved_ns = writer.now_ns;
 	keeper->news = IBS_NO_NEWS;
 
 	/* Growing it would copy it. */
-	ibs_array_reserve(writer.text, writer.capacity, keeper->size + keeper->size / 16);
+	ibs_array_reserve(writer.text, writer.capacity,
+			  keeper->size + keeper->size / 16);
 	ibs_state_begin(&writer, ibs_epoch_ns(context));
 	ibs_findings_save(&writer, keeper->store, keeper->input->local);
 	keeper->input->save(keeper->self, &writer);
@@ -238,7 +287,8 @@ static void save(struct ibs_keeper *keeper)
 	}
 	keeper->size = writer.length;
 	keeper->unreported = true;
-	ibs_state_job_start(keeper->job, context->backend, writer.text, writer.length);
+	ibs_state_job_start(keeper->job, context->backend, writer.text,
+			    writer.length);
 	collect_outcome(keeper);
 }
 
@@ -248,7 +298,8 @@ static bool is_due(const struct ibs_keeper *keeper)
 
 	if (!keeper->news)
 		return false;
-	if (!keeper->saved_ns || age_ns + keeper->interval_ns > LONGEST_UNSAVED_NS)
+	if (!keeper->saved_ns ||
+	    age_ns + keeper->interval_ns > LONGEST_UNSAVED_NS)
 		return true;
 	return keeper->news > IBS_NEWS_TRAFFIC &&
 	       ibs_seconds(age_ns) * bytes_per_s[keeper->news] >= keeper->size;
@@ -262,8 +313,10 @@ void ibs_keeper_delivered(struct ibs_keeper *keeper)
 	if (collect_outcome(keeper)) {
 		if (is_due(keeper))
 			save(keeper);
-	} else if (ibs_time_ns(keeper->context) - keeper->saved_ns > LONGEST_UNSAVED_NS) {
-		report_outcome(keeper, -ETIME, "a write to the state folder hangs");
+	} else if (ibs_time_ns(keeper->context) - keeper->saved_ns >
+		   LONGEST_UNSAVED_NS) {
+		report_outcome(keeper, -ETIME,
+			       "a write to the state folder hangs");
 	}
 }
 
@@ -274,7 +327,8 @@ bool ibs_keeper_finish(struct ibs_keeper *keeper)
 		return true;
 	if (collect_outcome(keeper) && keeper->news && !keeper->undelivered)
 		save(keeper);
-	return collect_outcome(keeper) && (!keeper->news || keeper->undelivered);
+	return collect_outcome(keeper) &&
+	       (!keeper->news || keeper->undelivered);
 }
 
 void ibs_keeper_release(struct ibs_keeper *keeper)

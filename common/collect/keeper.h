@@ -25,13 +25,15 @@ struct ibs_keeper {
 	struct ibs_finding_store *store;
 
 	struct ibs_state_job *job; /* NULL unless we may write */
-	bool refused; /* its state has proved to be of another subnet */
+	bool refused;	  /* its state has proved to be of another subnet */
 	bool must_disown; /* and the job has yet to hear of it */
 	bool undelivered; /* the last sweep has events that may be lost */
-	bool unreported; /* the outcome of the last write */
+	bool unreported;  /* the outcome of the last write */
 	enum ibs_news news;
 	uint32_t link_changes, size;
 	int64_t saved_ns, swept_ns, interval_ns;
+	int64_t gap_ns;	   /* from the save that was restored to that moment */
+	int64_t booted_ns; /* that moment, if a boot lay between */
 	struct ibs_latch trouble;
 };
 
@@ -42,7 +44,8 @@ void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns);
 void ibs_keeper_verify(struct ibs_keeper *keeper);
 
 /* And after it. */
-void ibs_keeper_note(struct ibs_keeper *keeper, const struct ibs_report *report);
+void ibs_keeper_note(struct ibs_keeper *keeper,
+		     const struct ibs_report *report);
 
 /* The findings have been written. Starts a save if one is due. */
 void ibs_keeper_delivered(struct ibs_keeper *keeper);

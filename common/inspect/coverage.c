@@ -127,6 +127,15 @@ enum blindness {
 	BLINDNESS_COUNT,
 };
 
+static const char *const reasons[] = {
+	[UNREAD] = "the counters could not be read twice in a row",
+	[STUCK] = "the wait counter is stuck at its limit: clear it "
+		  "with perfquery -R",
+	[NO_COUNTER] = "the switch has no wait counter",
+	[NO_TICK] = "the tick of the wait counter is unknown: give "
+		    "--wait-tick-bytes",
+};
+
 static enum blindness blindness_of(const struct ibs_end *end)
 {
 	if (ibs_wait_is_stuck(end))
@@ -149,17 +158,72 @@ static bool should_show_stalls(const struct ibs_fabric *fabric, uint32_t port)
 	       ibs_fabric_link_state(fabric, port) == IBS_STATE_ACTIVE;
 }
 
+/* It sends and waits, but for how much of the time is unknown. */
+static bool waits_unmeasured(const struct ibs_end *host)
+{
+	return host && isnan(host->meter.derived[IBS_STALL_RATIO]) &&
+	       host->meter.derived[IBS_XMIT_UTILIZATION] >= IBS_IDLE &&
+	       (host->meter.risen | host->meter.saturated) &
+		       IBS_BIT(IBS_XMIT_WAIT);
+}
+
+/* Counts such hosts of a switch that has a full port and no finding there. */
+static void count_blind_hosts(const struct ibs_report *report, uint32_t node,
+			      uint32_t counts[BLINDNESS_COUNT])
+{
+	const struct ibs_fabric *fabric = report->fabric;
+	struct ibs_crossing crossing;
+	bool suspect[IBS_MAX_NODE_PORTS];
+	unsigned suspects = 0;
+
+	ibs_crossing_survey(&crossing, fabric, report->options, node);
+	for (unsigned n = 0; n < crossing.node->port_count; n++) {
+		suspect[n] =
+			crossing.out[n] == IBS_LOAD_FULL &&
+			!ibs_fabric_end(fabric, crossing.node->first_port + n)
+				 ->track.congested_sweeps;
+		suspects += suspect[n];
+	}
+	for (unsigned n = 0; n < crossing.node->port_count; n++) {
+		uint32_t peer =
+			fabric->graph->ports[crossing.node->first_port + n]
+				.peer;
+		const struct ibs_end *host = ibs_fabric_end(fabric, peer);
+
+		if (suspects > suspect[n] && waits_unmeasured(host) &&
+		    !ibs_graph_on_switch(fabric->graph, peer))
+			counts[blindness_of(host)]++;
+	}
+}
+
+/* A full port that only its own switch's hosts feed stalls no switch port. */
+static bool hosts_were_checked(const struct ibs_report *report,
+			       struct ibs_error *why)
+{
+	const struct ibs_graph *graph = report->fabric->graph;
+	uint32_t counts[BLINDNESS_COUNT] = { 0 };
+
+	for (uint32_t node = 0; node < graph->node_count; node++)
+		if (graph->nodes[node].type == IBS_SWITCH)
+			count_blind_hosts(report, node, counts);
+
+	uint32_t blind = counts[STUCK] + counts[NO_TICK];
+	enum blindness most = counts[STUCK] > counts[NO_TICK] ? STUCK : NO_TICK;
+
+	if (blind)
+		ibs_error_set(why,
+			      "Congestion was not checked at %u host port%s "
+			      "that may be "
+			      "waiting for a full port, %sbecause %s.",
+			      blind, ibs_plural(blind),
+			      counts[most] < blind ? "mostly " : "",
+			      reasons[most]);
+	return !blind;
+}
+
 bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
 				struct ibs_error *why)
 {
-	static const char *const reasons[] = {
-		[UNREAD] = "the counters could not be read twice in a row",
-		[STUCK] = "the wait counter is stuck at its limit: clear it "
-			  "with perfquery -R",
-		[NO_COUNTER] = "the switch has no wait counter",
-		[NO_TICK] = "the tick of the wait counter is unknown: give "
-			    "--wait-tick-bytes",
-	};
 	const struct ibs_fabric *fabric = report->fabric;
 	uint32_t counts[BLINDNESS_COUNT] = { 0 }, blind = 0, ports = 0;
 	enum blindness most = UNREAD;
@@ -196,5 +260,5 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
 			      counts[most] < blind ? ", mostly because" :
 						     ", because",
 			      reasons[most]);
-	return !blind;
+	return !blind && hosts_were_checked(report, why);
 }

@@ -2,13 +2,14 @@
 #ifndef IBS_MODEL_FACTS_H
 #define IBS_MODEL_FACTS_H
 
+#include "base/util.h"
 #include "model/options.h"
 
 /* What a sweep cost and missed. Each source adds its share. */
 struct ibs_effort {
 	uint32_t mads, timeouts;
 	uint32_t ports_read, ports_missed;
-	bool cut_short; /* by its deadline */
+	bool cut_short;	       /* by its deadline */
 	bool counters_changed; /* by errors, or by a clear */
 };
 
@@ -23,6 +24,20 @@ struct ibs_facts {
 
 	const char *blindness; /* why the fabric cannot be swept, or NULL */
 	int64_t blind_ns;      /* when that was last so */
+	int64_t booted_ns; /* when its state from before a boot was restored */
 };
+
+/* Optical links of recent speeds take a minute to train. */
+#define IBS_BOOT_GRACES 4
+
+/* An agent may start before the driver, and the link. The command cannot wait.
+ */
+static inline bool ibs_is_booting(const struct ibs_facts *facts,
+				  int64_t booted_ns)
+{
+	return booted_ns && !facts->options->in_command &&
+	       ibs_seconds(facts->now_ns - booted_ns) <
+		       IBS_BOOT_GRACES * facts->options->init_grace_s;
+}
 
 #endif

@@ -63,8 +63,9 @@ int64_t ibs_state_take_age(struct ibs_state_reader *reader, const char **at)
 {
 	int sign = ibs_state_take_char(at, '-') ? -1 : 1;
 	uint64_t age_ms = ibs_state_take_number(reader, at, UINT64_MAX);
-	int64_t when_ns = reader->saved_ns -
-			  sign * (int64_t)IBS_MIN(age_ms, LONGEST_AGE_MS) * IBS_NS_PER_MS;
+	int64_t when_ns =
+		reader->saved_ns -
+		sign * (int64_t)IBS_MIN(age_ms, LONGEST_AGE_MS) * IBS_NS_PER_MS;
 
 	/* That would mean never. */
 	return when_ns ? when_ns : -1;
@@ -178,6 +179,18 @@ static int check_sum(struct ibs_state_reader *reader, char *text, size_t length)
 	return 0;
 }
 
+/* What the monotonic clock proves of the gap, with or without a boot in it. */
+static int64_t least_gap_ms(struct ibs_state_reader *reader)
+{
+	int64_t now_ms = reader->now_ns / IBS_NS_PER_MS;
+	int64_t then_ms =
+		(int64_t)ibs_state_number(reader, "uptime_ms", INT64_MAX);
+
+	if (!then_ms)
+		return 0;
+	return now_ms < then_ms ? now_ms + 1 : now_ms - then_ms;
+}
+
 int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
 		   int64_t epoch_offset_ns)
 {
@@ -190,11 +203,13 @@ int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
 	if (!ibs_state_next(reader) || !ibs_state_is(reader, "saved"))
 		ibs_state_reject(reader, "does not say when it was saved");
 
-	int64_t gap_ms = (reader->now_ns + epoch_offset_ns) / IBS_NS_PER_MS -
-			 (int64_t)ibs_state_number(reader, "unix_ms", INT64_MAX);
+	int64_t gap_ms =
+		(reader->now_ns + epoch_offset_ns) / IBS_NS_PER_MS -
+		(int64_t)ibs_state_number(reader, "unix_ms", INT64_MAX);
+	int64_t least_ms = least_gap_ms(reader);
 
-	/* A clock that was set back must not put the past in the future. */
-	gap_ms = IBS_MIN(IBS_MAX(gap_ms, 0), LONGEST_AGE_MS);
+	/* The wall clock may have been set back. */
+	gap_ms = IBS_MIN(IBS_MAX(gap_ms, least_ms), LONGEST_AGE_MS);
 	reader->saved_ns = reader->now_ns - gap_ms * IBS_NS_PER_MS;
 	return reader->rc;
 }

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "base/util.h"
 
-static void add(struct ibs_state_writer *writer, const char *bytes, size_t count)
+static void add(struct ibs_state_writer *writer, const char *bytes,
+		size_t count)
 {
 	size_t size = writer->length + count + 1;
 
@@ -84,6 +85,9 @@ void ibs_state_begin(struct ibs_state_writer *writer, int64_t epoch_offset_ns)
 	ibs_state_add_number(writer,
 			     IBS_MAX(writer->now_ns + epoch_offset_ns, 0) /
 				     IBS_NS_PER_MS);
+	ibs_state_add_key(writer, "uptime_ms");
+	ibs_state_add_number(writer,
+			     IBS_MAX(writer->now_ns, 0) / IBS_NS_PER_MS);
 }
 
 int ibs_state_finish(struct ibs_state_writer *writer)

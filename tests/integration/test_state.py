@@ -196,6 +196,20 @@ def test_the_command_remembers_from_run_to_run(sim, state):
     assert check() == 0
 
 
+def test_diff_takes_no_remembered_link_for_a_real_one(sim, state, tmp_path):
+    def run(*args):
+        return sim.run(program("ibsweep"), *args, "--state-dir", state,
+                       check=False)
+
+    plan = tmp_path / "plan"
+    assert run("topology", "--save", plan).returncode == 0
+    sim.unlink("leaf02", 5)
+    done = run("diff", plan, "--json")
+    assert done.returncode == 1
+    assert [row["change"] for row in json.loads(done.stdout)] == [
+        "link_removed"]
+
+
 @pytest.fixture
 def disk(state):
     """A small file system, and a way to change how it is mounted."""

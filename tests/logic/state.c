@@ -60,14 +60,31 @@ void write_file(const char *path, const char *text, size_t length)
 void write_sealed(const char *path, const char *text)
 {
 	const char *end = strstr(text, "checksum fnv1a=");
-	char *body = strndup(text, end ? (size_t)(end - text) : SIZE_MAX), *whole;
-	int length = asprintf(&whole, "%schecksum fnv1a=0x%016" PRIx64 "\n", body,
-			      ibs_text_hash(body));
+	char *body = strndup(text, end ? (size_t)(end - text) : SIZE_MAX),
+	     *whole;
+	int length = asprintf(&whole, "%schecksum fnv1a=0x%016" PRIx64 "\n",
+			      body, ibs_text_hash(body));
 
 	assert_true(length > 0);
 	write_file(path, whole, length);
 	free(whole);
 	free(body);
+}
+
+void move_saved_time(const char *path, const char *key, int seconds)
+{
+	char *text = read_file(path), *at = strstr(text, key), *rest, *moved;
+
+	assert_non_null(at);
+	at += strlen(key) + 1;
+
+	long long ms = strtoll(at, &rest, 10) + seconds * 1000LL;
+
+	assert_true(asprintf(&moved, "%.*s%lld%s", (int)(at - text), text, ms,
+			     rest) > 0);
+	write_sealed(path, moved);
+	free(moved);
+	free(text);
 }
 
 unsigned count_files(const char *pattern)

@@ -21,12 +21,16 @@ void write_file(const char *path, const char *text, size_t length);
 /* Writes @text with the right checksum in place of the one that it has. */
 void write_sealed(const char *path, const char *text);
 
+/* Adds @seconds to a time on the file's second line, such as "unix_ms". */
+void move_saved_time(const char *path, const char *key, int seconds);
+
 /* How many files match the shell @pattern; and the text of the only one. */
 unsigned count_files(const char *pattern);
 char *read_only_file(const char *pattern);
 
 /* A faulty fabric and host, whose state has every kind of line. */
-#define RICH_OPTIONS "--source all --detail full --detail-sweeps 1 --trend-period 2"
+#define RICH_OPTIONS \
+	"--source all --detail full --detail-sweeps 1 --trend-period 2"
 void build_rich_world(void);
 /* Runs the core in it, from its first start. */
 void live_rich_past(void);

@@ -4,6 +4,7 @@
 #include "../fake/fabric.h"
 #include "field_fabric.h"
 #include "inspect.h"
+#include "ports.h"
 
 #define HDR_BPS 200e9
 
@@ -223,4 +224,22 @@ LOGIC_TEST(a_check_says_where_it_could_not_look_for_congestion)
 	fake_do("set leaf2:6 xmit_wait=0x100000000");
 	assert_unchecked(
 		"at 1 of 72 switch ports, because the wait counter is");
+}
+
+/* No switch port stalls: only the hosts could show that they are held back. */
+LOGIC_TEST(a_check_says_that_it_cannot_see_hosts_wait_for_a_full_port)
+{
+	FOR_CASES (full, "leaf2:1", "leaf2:7") {
+		six_leaves();
+		fake_do("flow %s 0.99 0", *full);
+		fake_do("flow n9:1 0.5 0");
+		check("");
+		assert_true(
+			ibs_congestion_was_checked(last_report(), swept, NULL));
+		fake_do("flow n9:1 0.5 0.1");
+		fake_do("flow n10:1 0.5 0.1");
+		fake_do("flow n20:1 0.5 0.1");
+		assert_unchecked("at 2 host ports that may be waiting for a "
+				 "full port, because the tick");
+	}
 }

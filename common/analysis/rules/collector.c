@@ -12,7 +12,10 @@ void ibs_judge_collector(const struct ibs_facts *facts,
 	 * An inactive link has a finding of its own, which takes over. But a
 	 * link is also inactive for a moment after each driver restart.
 	 */
-	if (facts->blindness)
+	if (facts->blindness && !fabric &&
+	    ibs_is_booting(facts, facts->booted_ns))
+		ibs_store_mark_unknown(store, claim.kind, claim.id);
+	else if (facts->blindness)
 		ibs_store_raise(store, &claim,
 				"This collector cannot see the fabric; %s.",
 				facts->blindness);

@@ -5,9 +5,6 @@
 
 #include "analysis/track/link.h"
 
-/* Optical links of recent speeds take a minute to train. */
-#define BOOT_GRACES 4
-
 /* A bridge's port and a plane are slow by design. */
 static bool has_site_rate(const struct ibs_hca *hca)
 {
@@ -90,11 +87,8 @@ static void judge_port(const struct ibs_facts *facts,
 		.state = hca->end.track.state,
 		.hca = hca,
 		.known = ibs_hca_is_cabled(hca),
-		/* The agent may start before the driver, and the link. */
 		.starting = hca->end.track.state != IBS_STATE_ACTIVE &&
-			    facts->host->track.booted_ns &&
-			    ibs_seconds(facts->now_ns - facts->host->track.booted_ns) <
-				    BOOT_GRACES * facts->options->init_grace_s,
+			    ibs_is_booting(facts, facts->host->track.booted_ns),
 		.any_mode = !hca->infiniband || !has_site_rate(hca),
 	};
 

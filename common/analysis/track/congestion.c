@@ -4,8 +4,6 @@
 
 #include "analysis/track/history.h"
 
-/* Below this utilization a port is idle. */
-#define IDLE 0.01
 /* A port that sends or waits for this share of the time has a backlog. */
 #define BACKLOGGED 0.95
 /* Of busy-threshold: from where such a port is full, and to where it stays. */
@@ -50,7 +48,7 @@ static enum ibs_load load_of(const struct ibs_options *options,
 		return IBS_LOAD_FULL;
 	if (stall >= options->stall_threshold)
 		return IBS_LOAD_STALLED;
-	if (ibs_wait_is_stuck(end) && utilization < IDLE)
+	if (ibs_wait_is_stuck(end) && utilization < IBS_IDLE)
 		return IBS_LOAD_NONE;
 	return isnan(stall) || isnan(utilization) ? IBS_LOAD_UNKNOWN :
 						    IBS_LOAD_NONE;

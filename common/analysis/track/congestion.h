@@ -9,6 +9,9 @@
 #include "model/fabric.h"
 #include "model/options.h"
 
+/* Below this utilization a port is idle. */
+#define IBS_IDLE 0.01
+
 enum ibs_load {
 	IBS_LOAD_NONE,
 	IBS_LOAD_UNKNOWN,

@@ -19,6 +19,15 @@ static const enum ibs_counter damage_counters[IBS_DAMAGE_COUNT] = {
 	[IBS_DAMAGE_INTEGRITY] = IBS_INTEGRITY_ERRORS,
 };
 
+/* Of a long gap only a share is held to the threshold, but one error stays one.
+ */
+static double error_weight(double count, double seconds,
+			   const struct ibs_options *options)
+{
+	return ceil(count / fmax(1, seconds / options->error_window_s)) /
+	       options->error_threshold;
+}
+
 struct ibs_evidence ibs_weigh_errors(const struct ibs_end *end,
 				     const struct ibs_options *options,
 				     int64_t now_ns, enum ibs_damage *type)
@@ -37,39 +46,41 @@ struct ibs_evidence ibs_weigh_errors(const struct ibs_end *end,
 			*type = i;
 		}
 	}
-	worst.weight = worst.count / options->error_threshold;
+	worst.weight = error_weight(worst.count, worst.seconds, options);
 	return worst;
 }
 
-static struct ibs_evidence weigh_upsets(const struct ibs_upsets *upsets,
-					double least, int64_t now_ns,
-					double window_s)
+static struct ibs_evidence count_upsets(const struct ibs_upsets *upsets,
+					int64_t now_ns, double window_s)
 {
 	double count = fmax(ibs_recent_sum(&upsets->recent, now_ns, window_s),
 			    upsets->at_limit);
 
-	return (struct ibs_evidence){ count, upsets->seconds, count / least,
-				      upsets->at_limit };
+	return (struct ibs_evidence){ count, upsets->seconds,
+				      .stuck = upsets->at_limit };
 }
 
 struct ibs_evidence ibs_weigh_overruns(const struct ibs_end *end,
 				       const struct ibs_options *options,
 				       int64_t now_ns)
 {
-	return weigh_upsets(&end->track.history->overruns,
-			    options->error_threshold, now_ns,
-			    options->error_window_s);
+	struct ibs_evidence is = count_upsets(&end->track.history->overruns,
+					      now_ns, options->error_window_s);
+
+	is.weight = error_weight(is.count, is.seconds, options);
+	return is;
 }
 
 struct ibs_evidence ibs_weigh_recoveries(const struct ibs_end *end,
 					 const struct ibs_options *options,
 					 int64_t now_ns)
 {
-	const struct ibs_upsets *upsets = &end->track.history->recoveries;
-	double windows = fmax(1, upsets->seconds / options->error_window_s);
+	struct ibs_evidence is = count_upsets(&end->track.history->recoveries,
+					      now_ns, options->error_window_s);
+	double windows = fmax(1, is.seconds / options->error_window_s);
 
-	return weigh_upsets(upsets, LEAST_RECOVERIES * windows, now_ns,
-			    options->error_window_s);
+	is.weight = is.count / (LEAST_RECOVERIES * windows);
+	return is;
 }
 
 /* Readings can be further apart than the window, so it ends at the last. */
@@ -118,6 +129,24 @@ static void forget(const struct ibs_tracked_link *link, struct ibs_end *end)
 	history->errors = history->corrections = (struct ibs_trend){ 0 };
 }
 
+/*
+ * What took @seconds to count is about to join counts of the window alone, and
+ * so keeps only its share of that.
+ */
+static void thin_out(const struct ibs_tracked_link *link,
+		     struct ibs_recent *recent, double seconds)
+{
+	double window_s = link->options->error_window_s;
+
+	if (!(seconds > window_s))
+		return;
+
+	double older = ibs_recent_sum(recent, link->now_ns, window_s) *
+		       (1 - window_s / seconds);
+
+	ibs_recent_take_back(recent, (uint32_t)fmin(round(older), UINT32_MAX));
+}
+
 static void add_errors(const struct ibs_tracked_link *link, struct ibs_end *end)
 {
 	const struct ibs_options *options = link->options;
@@ -125,6 +154,9 @@ static void add_errors(const struct ibs_tracked_link *link, struct ibs_end *end)
 	struct ibs_history *history = end->track.history;
 	double errors = 0;
 
+	for (int i = 0;
+	     i < IBS_DAMAGE_COUNT && meter->risen & IBS_DAMAGE_COUNTERS; i++)
+		thin_out(link, &history->damage[i], history->damage_s);
 	for (int i = 0; i < IBS_DAMAGE_COUNT; i++) {
 		uint32_t rise = ibs_error_rise(meter, damage_counters[i]);
 
@@ -148,6 +180,7 @@ static void add_upsets(const struct ibs_tracked_link *link,
 	uint32_t rise = ibs_error_rise(meter, counter);
 
 	if (rise) {
+		thin_out(link, &upsets->recent, upsets->seconds);
 		ibs_recent_add(&upsets->recent, rise, link->now_ns, window_s);
 		upsets->seconds = meter->errors_s;
 		upsets->at_limit = (uint32_t)fmin(

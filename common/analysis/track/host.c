@@ -66,7 +66,8 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 		   int64_t now_ns)
 {
 	struct ibs_tracked_link link = { options, now_ns, !host->track.since_ns,
-					 .end_count = 1 };
+					 .end_count = 1,
+					 .first_look = !host->track.looked };
 	struct ibs_stuck_waits waits = { 0 };
 	int rc = 0;
 
@@ -87,6 +88,7 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 			ibs_wait_was_stuck(&hca->end.meter);
 	}
 	host->track.stuck_waits = waits;
+	host->track.looked = true;
 	if (!host->track.since_ns)
 		host->track.since_ns = now_ns;
 	return rc;

@@ -19,8 +19,13 @@ static enum change track_state(const struct ibs_tracked_link *link,
 	unsigned state = link->state, before = end->track.last_state;
 
 	if (state != end->track.last_state) {
-		end->track.state_since_ns =
-			link->first_sweep ? 0 : link->now_ns;
+		/* Nobody waits for a link that is down. */
+		int64_t since_ns = ibs_wait_from(link->options,
+						 link->first_look &&
+							 state > IBS_STATE_DOWN,
+						 link->now_ns);
+
+		end->track.state_since_ns = link->first_sweep ? 0 : since_ns;
 		end->track.state_sweeps = 0;
 	}
 	end->track.last_state = (uint8_t)state;

@@ -17,7 +17,21 @@ struct ibs_tracked_link {
 	unsigned end_count;
 	struct ibs_end *ends[2]; /* the first keeps what holds for both */
 	const struct ibs_details *details[2]; /* may be NULL */
+	bool first_look; /* of this run, which may go on from a saved state */
 };
+
+/*
+ * From when to wait for a change that shows at @now_ns to pass. What the
+ * command finds at its @first_look may be old, and it cannot stay: every grace
+ * is over.
+ */
+static inline int64_t ibs_wait_from(const struct ibs_options *options,
+				    bool first_look, int64_t now_ns)
+{
+	return options->in_command && first_look ?
+		       now_ns - 2 * ibs_ns(options->init_grace_s) :
+		       now_ns;
+}
 
 /* Returns 0, or -ENOMEM if an end has to go without a history. */
 int ibs_track_link(const struct ibs_tracked_link *link);

@@ -131,7 +131,8 @@ int ibs_track_links(struct ibs_fabric *fabric,
 	const struct ibs_side_table *details =
 		ibs_fabric_side_table(fabric, IBS_DETAILS_PROBE);
 	struct ibs_fabric_track *track = &fabric->track;
-	struct ibs_tracked_link link = { options, now_ns, !track->since_ns };
+	struct ibs_tracked_link link = { options, now_ns, !track->since_ns,
+					 .first_look = !track->swept_ns };
 	int rc = 0;
 
 	if (track->parallel_modes_for != fabric->link_changes)

@@ -2,6 +2,7 @@
 #include "analysis/track/track.h"
 
 #include "analysis/track/history.h"
+#include "analysis/track/link.h"
 
 /*
  * OpenSM's standby waits 40 s for its master: more than one init-grace. This is
@@ -58,10 +59,12 @@ static void track_vacancy(struct ibs_fabric *fabric,
 			  const struct ibs_options *options, int64_t now_ns)
 {
 	struct ibs_manager_track *track = &fabric->track.managers;
+	int64_t from_ns =
+		ibs_wait_from(options, !fabric->track.swept_ns, now_ns);
 
 	if (!track->without_master) {
 		if (track->vacant_ns || track->missing)
-			track->resumed_ns = now_ns;
+			track->resumed_ns = from_ns;
 		track->vacant_ns = 0;
 		track->missing = false;
 		return;
@@ -71,7 +74,7 @@ static void track_vacancy(struct ibs_fabric *fabric,
 	if (track->master_guid && !track->missing &&
 	    (!track->vacant_ns ||
 	     (fabric->readdressed && !fabric->local_port_inactive)))
-		track->vacant_ns = now_ns;
+		track->vacant_ns = from_ns;
 	if (track->without_master < IBS_MANAGER_SWEEPS ||
 	    (track->vacant_ns &&
 	     ibs_seconds(now_ns - track->vacant_ns) <
@@ -105,6 +108,7 @@ void ibs_track_managers(struct ibs_fabric *fabric,
 		track->master_guid && track->master_guid != guid;
 	if (track->master_changed ||
 	    (track->master_guid && fabric->readdressed))
-		track->resumed_ns = now_ns;
+		track->resumed_ns =
+			ibs_wait_from(options, !fabric->track.swept_ns, now_ns);
 	track->master_guid = guid;
 }

@@ -2,6 +2,7 @@
 #include "analysis/track/track.h"
 
 #include "analysis/track/history.h"
+#include "analysis/track/link.h"
 #include "analysis/track/restarts.h"
 
 #define USUAL_OVER_SWEEPS 8
@@ -57,7 +58,8 @@ static void note_restarts(struct ibs_fabric *fabric,
 		struct ibs_target *target = &fabric->targets[i];
 
 		if (target->track.was_dead)
-			target->track.back_ns = now_ns;
+			target->track.back_ns = ibs_wait_from(
+				options, !fabric->track.swept_ns, now_ns);
 		target->track.was_dead =
 			!fabric->local_port_inactive &&
 			fabric->nodes[target->node].track.outage ==

@@ -227,7 +227,8 @@ static void note_restart(struct ibs_fabric *fabric,
 			ibs_seconds(now_ns - target->silent_ns), UINT16_MAX);
 	/* Even if it was never seen dead, its ports need time to come up. */
 	if (!is_since(target->track.back_ns, track->since_ns))
-		target->track.back_ns = now_ns;
+		target->track.back_ns =
+			ibs_wait_from(options, !fabric->track.swept_ns, now_ns);
 }
 
 static bool answers(const struct ibs_fabric *fabric,

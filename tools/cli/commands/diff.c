@@ -148,13 +148,16 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	const struct diff_options *own = values;
 	struct diff diff = { .as_json = own->json };
 	enum ibs_status status = IBS_STATUS_UNKNOWN;
+	struct ibs_call stateless = *call;
 
+	/* Links that are only remembered would pass for being there. */
+	stateless.options.state_dir = NULL;
 	if (call->options.expected_topology)
 		return ibs_complain("diff takes its topologies as arguments: "
 				    "remove --expected-topology");
 	if (ibs_view_open(&diff.views[IBS_OLD], call,
 			  call->operands.words[IBS_OLD], 1, 0) &&
-	    ibs_view_open(&diff.views[IBS_NEW], call,
+	    ibs_view_open(&diff.views[IBS_NEW], &stateless,
 			  call->operands.words[IBS_NEW], 1, 0) &&
 	    is_whole(diff.views[IBS_NEW].fabric)) {
 		compare(&diff);

@@ -1,0 +1,107 @@
+/* Restarts that take long, that follow a boot, or that the wall clock hides. */
+#include "hosts.h"
+#include "ports.h"
+#include "state.h"
+
+#define DAY_S 86400
+
+/* The agent is stopped for a day, in which one port counts @amounts. */
+static void count_for_a_day(const char *options, const char *amounts)
+{
+	managed_tree();
+	start_with_state(options);
+	settle();
+	stop_agent();
+	fake_do("add leaf02:2 %s", amounts);
+	fake_do("wait %d", DAY_S);
+}
+
+LOGIC_TEST(errors_of_a_day_are_not_taken_for_those_of_the_window)
+{
+	count_for_a_day("", "symbol_errors=100");
+	start_with_state("");
+	sweeps(2, 10);
+	assert_says("100 symbol errors in 24 hours");
+	fake_do("add leaf02:2 rcv_errors=1");
+	sweeps(2, 10);
+	assert_says("1 receive error in 5 minutes");
+	assert_raised("link_errors warning leaf02:2");
+}
+
+LOGIC_TEST(a_day_of_critical_errors_keeps_its_share_of_the_window)
+{
+	count_for_a_day("", "symbol_errors=57600");
+	start_with_state("");
+	sweeps(2, 10);
+	fake_do("add leaf02:2 symbol_errors=7");
+	sweeps(2, 10);
+	assert_near(the_finding(), "value", 200 + 7, 1);
+	assert_raised("link_errors critical leaf02:2");
+}
+
+LOGIC_TEST(counts_of_a_day_do_not_reach_a_threshold_for_the_window)
+{
+	FOR_CASES (counter, "symbol_errors", "buffer_overruns",
+		   "link_recoveries") {
+		count_for_a_day("", "vl15_dropped=0");
+		fake_do("add leaf02:2 %s=12", *counter);
+		start_with_state("--error-threshold 10");
+		sweeps(2, 10);
+		fake_do("add leaf02:2 %s=1", *counter);
+		sweeps(2, 10);
+		assert_raised(NONE);
+	}
+}
+
+LOGIC_TEST(a_clock_that_was_set_back_does_not_shorten_the_gap)
+{
+	count_for_a_day("", "symbol_errors=100");
+	fake_do("add leaf02:3 link_downs=4");
+	move_saved_time(FABRIC_STATE, "unix_ms", 2 * DAY_S);
+	start_with_state("");
+	sweeps(2, 10);
+	assert_findings("link_errors warning leaf02:2");
+	assert_says("100 symbol errors in 24 hours");
+}
+
+LOGIC_TEST(a_clock_that_was_set_back_does_not_hide_a_boot)
+{
+	add_card("mlx5_0", 1, 0);
+	start_with_state(HOST);
+	settle();
+	stop_agent();
+	move_saved_time(HOST_STATE, "unix_ms", DAY_S);
+	move_saved_time(HOST_STATE, "uptime_ms", DAY_S);
+	set_up("mlx5_0", false);
+	start_with_state(HOST);
+	sweeps(9, 10);
+	assert_raised(NONE);
+	sweeps(9, 10);
+	assert_raised("link_down warning mlx5_0:1");
+}
+
+LOGIC_TEST(a_collector_that_boots_has_time_for_its_link_and_driver)
+{
+	static const char *const steps[][2] = {
+		{ "unlink leaf01:1", "relink leaf01:1" },
+		{ "device gone", "device back" },
+	};
+
+	for (int i = 0; i < 4; i++, new_world()) {
+		bool comes_up = i < 2;
+
+		managed_tree();
+		start_with_state("");
+		settle();
+		stop_agent();
+		move_saved_time(FABRIC_STATE, "unix_ms", -DAY_S);
+		fake_do("%s", steps[i % 2][0]);
+		start_with_state("");
+		sweeps(9, 10);
+		assert_raised(NONE);
+		if (comes_up)
+			fake_do("%s", steps[i % 2][1]);
+		sweeps(9, 10);
+		assert_raised(comes_up ? NONE : BLIND);
+	}
+}
