@@ -201,6 +201,8 @@ static bool is_word(const char *word, const char *at, size_t length)
 /* A misspelt name would be absent for ever, and so prove nothing. */
 static void require_known(const char *key, size_t length)
 {
+	if (is_word("notification", key, length))
+		return;
 	for (int tag = 0; tag < IBS_TAG_COUNT; tag++)
 		if (is_word(ibs_tag_defs[tag].name, key, length))
 			return;

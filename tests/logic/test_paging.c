@@ -152,7 +152,7 @@ LOGIC_TEST(a_trunk_that_is_pulled_pages_once_more_as_that_is_worse)
 
 LOGIC_TEST(the_late_all_clear_reads_as_one)
 {
-	watch_tree("--hold 0 --error-window 5");
+	watch_tree("--hold 0 --error-window 5 --critical-ber 1e-6");
 	fake_do("add leaf02:2 rcv_errors=5");
 	sweep();
 	pull_and_plug("leaf02:2", 30, 0, 1);
@@ -180,12 +180,12 @@ LOGIC_TEST(a_lasting_lesser_fault_does_not_hide_the_next_outage)
 LOGIC_TEST(a_full_counter_does_not_excuse_a_link_that_goes_down)
 {
 	watch_tree("");
-	fake_do("set leaf02:2 vl15_dropped=65535");
+	fake_do("set node0006 vl15_dropped=65535");
 	pass(600, 10);
-	assert_notified("raised counter_saturated warning leaf02:2");
+	assert_notified("raised counter_saturated warning node0006:1");
 	fake_do("unlink leaf02:2");
 	pass(30, 10);
-	assert_notified("raised counter_saturated warning leaf02:2",
+	assert_notified("raised counter_saturated warning node0006:1",
 			"raised " HOST_DOWN);
 }
 

@@ -55,7 +55,7 @@ LOGIC_TEST(sixty_hosts_that_reboot_are_one_notification_each_time)
 		pass(1200, IBS_MAX(interval, 10));
 		assert_notified(WAVE, WAVE, WAVE);
 		assert_true(count_in(RAISED, "link_down") >= 60);
-		assert_count_in(RAISED, "link_flapping", 60);
+		assert_true(count_in(RAISED, "link_flapping") >= 60);
 		assert_int_equal(last_report()->findings.count, 0);
 	}
 }

@@ -229,8 +229,7 @@ static bool may_come_back(const struct ibs_finding *finding)
 {
 	if (is_outage(finding))
 		return !finding->subject.local;
-	return finding->alarm.chained && (finding->kind == IBS_LINK_DOWN ||
-					  finding->kind == IBS_PORT_NOT_ACTIVE);
+	return finding->alarm.chained && ibs_kind_defs[finding->kind].group == IBS_GROUP_LINK_STATE;
 }
 
 static void set_closing_time(const struct ibs_finding_store *store,
