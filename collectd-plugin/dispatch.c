@@ -120,16 +120,21 @@ static void send_totals(value_list_t *list, const struct ibs_sender *sender,
 	}
 }
 
+static bool is_zero(const struct ibs_record *record, const char *field)
+{
+	const struct ibs_value *value = ibs_record_find(record, field);
+
+	return value && !value->integer;
+}
+
 /*
  * A finding that changes its severity or its peer is cleared and raised in one
  * sweep, under one identifier. Writers keep milliseconds, and the later wins.
  */
 static cdtime_t time_of(const struct ibs_record *record)
 {
-	const struct ibs_value *active =
-		record->tags[IBS_TAG_KIND] ? ibs_record_find(record, "active") :
-					     NULL;
-	bool cleared = active && !active->integer;
+	bool cleared = record->tags[IBS_TAG_KIND] &&
+		       (is_zero(record, "active") || is_zero(record, "open"));
 
 	return ibs_cdtime(record->time_ns - (cleared ? 2 * IBS_NS_PER_MS : 0));
 }

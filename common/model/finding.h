@@ -46,6 +46,8 @@ struct ibs_alarm {
 	int64_t close_ns; /* of one that has ended: stay open until then */
 	/* 1 + the worst severity that was sent for this trouble; or 0. */
 	uint8_t level;
+	/* The same, of the latest that was sent under this kind and place. */
+	uint8_t sent;
 	bool announced; /* under this kind and place, so a "cleared" is owed */
 	bool chained;	/* it took the trouble over from another finding */
 	bool held;	/* by the limit, and counted in notifications_held */
@@ -77,6 +79,7 @@ struct ibs_finding {
 	bool changed; /* raised or cleared in this sweep: an event */
 	bool notify; /* wake somebody in this sweep, with or without an event */
 	bool muted;  /* counted, and nothing else */
+	uint8_t withdrawn;   /* the alarm.sent that has ended in this sweep */
 	uint32_t companions; /* other links that this notification stands for */
 
 	/* The bookkeeping of analysis/findings. */

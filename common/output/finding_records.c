@@ -1,4 +1,4 @@
-/* ib_finding and ib_event. */
+/* ib_finding, ib_event and ib_alarm. */
 #include <stdio.h>
 
 #include "base/util.h"
@@ -29,6 +29,21 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 			    "many were held back."),
 };
 
+enum {
+	ALARM_OPEN,
+	ALARM_MESSAGE,
+	ALARM_FIELD_COUNT
+};
+
+static const struct ibs_field alarm_fields[ALARM_FIELD_COUNT] = {
+	[ALARM_OPEN] =
+		IBS_FIELD("open", IBS_INTEGER, "0 or 1",
+			  "1 until the trouble is over under every kind, or is "
+			  "notified at another severity; then 0, once."),
+	[ALARM_MESSAGE] =
+		IBS_FIELD("message", IBS_TEXT, "", "That of its finding."),
+};
+
 #define SUBJECT_TAGS                                               \
 	(IBS_BIT(IBS_TAG_KIND) | IBS_BIT(IBS_TAG_SEVERITY) |       \
 	 IBS_BIT(IBS_TAG_DEVICE) | IBS_NODE_TAGS | IBS_PEER_TAGS | \
@@ -47,6 +62,14 @@ const struct ibs_record_def ibs_event_record = {
 	.help = "A finding being raised or cleared, or another change; once.",
 	.tags = SUBJECT_TAGS | IBS_BIT(IBS_TAG_ACTION),
 	.groups = { { &fields[MESSAGE], 2 } },
+};
+
+const struct ibs_record_def ibs_alarm_record = {
+	.name = "ib_alarm",
+	.help = "A finding that has been notified, in every sweep until its "
+		"all-clear. Alert on this to be paged once for each fault.",
+	.tags = SUBJECT_TAGS,
+	.groups = { { alarm_fields, ALARM_FIELD_COUNT } },
 };
 
 static struct ibs_record *begin(struct ibs_walk *walk,
@@ -136,6 +159,19 @@ static int emit_notification(struct ibs_walk *walk,
 	return ibs_walk_emit(walk);
 }
 
+/* Its severity is the one that was sent, so that the series stays the same. */
+static int emit_alarm(struct ibs_walk *walk, const struct ibs_finding *finding,
+		      bool open)
+{
+	struct ibs_record *record = begin(walk, &ibs_alarm_record, finding);
+	unsigned level = open ? finding->alarm.sent : finding->withdrawn;
+
+	record->tags[IBS_TAG_SEVERITY] = ibs_severity_name(level - 1);
+	ibs_record_integer(record, &alarm_fields[ALARM_OPEN], open);
+	ibs_record_text(record, &alarm_fields[ALARM_MESSAGE], finding->message);
+	return ibs_walk_emit(walk);
+}
+
 /* What was reported before it was muted is also reported as over. */
 static bool has_record(const struct ibs_finding *finding)
 {
@@ -158,6 +194,10 @@ int ibs_walk_findings(struct ibs_walk *walk)
 			rc = emit_notification(walk, finding);
 		if (!rc && has_record(finding))
 			rc = emit_finding(walk, finding);
+		if (!rc && finding->withdrawn)
+			rc = emit_alarm(walk, finding, false);
+		if (!rc && finding->alarm.sent)
+			rc = emit_alarm(walk, finding, true);
 	}
 	return rc;
 }

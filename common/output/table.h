@@ -16,6 +16,7 @@
 	ROW(ibs_stock_record)   \
 	ROW(ibs_finding_record) \
 	ROW(ibs_event_record)   \
+	ROW(ibs_alarm_record)   \
 	ROW(ibs_collector_record)
 
 /*

@@ -27,6 +27,7 @@ static const struct ibs_member members[] = {
 	IBS_FLAG("reported", reported),
 	IBS_NUMBER("companions", companions),
 	IBS_UP_TO("alarm_level", alarm.level, IBS_SEVERITY_COUNT),
+	IBS_UP_TO("alarm_sent", alarm.sent, IBS_SEVERITY_COUNT),
 	IBS_TIME("alarm_close_age", alarm.close_ns),
 	IBS_FLAG("announced", alarm.announced),
 	IBS_FLAG("chained", alarm.chained),
@@ -75,6 +76,8 @@ static void restore_finding(struct ibs_state_reader *reader,
 	if (finding.kind == IBS_KIND_COUNT)
 		return;
 	ibs_members_restore(reader, members, &finding);
+	if (finding.alarm.announced && !finding.alarm.sent)
+		finding.alarm.sent = (uint8_t)(finding.severity + 1);
 	if (finding.active && !ibs_kind_has_state(finding.kind))
 		ibs_state_reject(reader, "has an event that is active");
 	/* One that does not fit is only raised again. */

@@ -10,6 +10,7 @@ import pytest
 
 from support import Execd, Sim, fat_tree, program, single_switch, wait_for
 from support.collectd import Collectd
+from support.findings import give_managers
 from support.sysfs import Sysfs
 
 
@@ -149,6 +150,32 @@ def test_a_finding_that_gets_worse_ends_in_the_worse_state(sim):
                 for note in notes(collectd, "link_errors")] \
             == ["WARNING", "FAILURE"]
         assert "too old" not in collectd.log
+
+
+def test_sixty_hosts_that_reboot_are_one_notification():
+    def links_down(sweep):
+        return sum(value["plugin"] == "ib_finding" and value["values"] == [1]
+                   for name, value in sweep.items()
+                   if name.endswith("-link_down/gauge-active"))
+
+    hosts = [f"node{number:04}" for number in range(2, 62)]
+    with Sim(fat_tree(64, radix=16)) as sim:
+        give_managers(sim)
+        with Collectd(sim, plugin(FABRIC, "Hold 12")) as collectd:
+            collectd.ready()
+            for name in hosts:
+                sim.unlink(name, 1)
+            collectd.until(lambda sweep: links_down(sweep) == 60)
+            wait_for(lambda: notes(collectd, "hosts_down"), "the wave")
+            for name in hosts:
+                sim.relink(name, 1)
+            sim.route()
+            collectd.until(lambda sweep: not links_down(sweep))
+            collectd.sweep()
+            note, = collectd.receiver.notifications
+    assert note["labels"]["severity"] == "WARNING"
+    assert note["annotations"]["summary"].startswith(
+        "The links of 60 hosts went down together (node0002, ")
 
 
 def test_a_long_message_keeps_its_head_and_its_next_step(sim, tmp_path):

@@ -57,7 +57,7 @@ def faulty_fabric(influx, *more):
                           xmit_discards=10**4)
             sim.unlink("leaf03", 4)
             for kind, _, _ in OPEN:
-                stored(f"SELECT * FROM ib_finding WHERE kind = '{kind}'")
+                stored(f"SELECT * FROM ib_alarm WHERE kind = '{kind}'")
             stored("SELECT * FROM ib_finding WHERE active = 0")
             stored(f"SELECT * FROM ib_collector WHERE time > {time.time_ns()}")
             yield sim
@@ -232,9 +232,9 @@ def test_alerts(recorded):
 
     standing = {"critical": {"link_errors"},
                 "warning": {"congestion_root", "slow_receiver", "link_down"}}
-    assert fired(0) == fired(1.1) == standing
-    assert fired(2.5) == {}
-    assert fired(4.1) == fired(600) == {"quiet": {RAIL}}
+    assert fired(0) == fired(2.5) == standing
+    assert fired(4.1) == {**standing, "quiet": {RAIL}}
+    assert fired(5.1) == fired(600) == {"quiet": {RAIL}}
     assert fired(2000) == {"quiet": {None}}
 
 
@@ -258,8 +258,32 @@ def test_the_alert_on_a_collector_without_a_device(sim):
         assert firing(influx, time.time()) == {
             "critical": [{"fabric": "blind", "host": "a",
                           "kind": "collector_blind", "severity": "critical"}],
-            "warning": [], "quiet": [],
+            "warning": [], "event": [], "quiet": [],
             "blind": [{"fabric": "muted", "host": "a"}]}
+
+
+def test_sixty_hosts_are_one_alert_and_hide_no_other():
+    with Sim(fat_tree(64, radix=16)) as sim, InfluxDB() as influx:
+        give_managers(sim)
+        config = shipped("telegraf/fabric.conf", {
+            '"10s"': '"1s"', '"fabric"]': '"fabric", "--hold=30"]'})
+        output = shipped("telegraf/influxdb.conf", {'"5s"': '"500ms"'})
+
+        def stored(query):
+            wait_for(lambda: influx.query(query), query, pause=0.2)
+
+        with Telegraf(sim, [config, output], influx):
+            stored("SELECT xmit_bps FROM ib_fabric")
+            for number in range(2, 62):
+                sim.unlink(f"node{number:04}", 1)
+            stored("SELECT * FROM ib_event WHERE kind = 'hosts_down'")
+            sim.model.set_rate("leaf02", 9, link_recoveries=5)
+            stored("SELECT * FROM ib_alarm WHERE kind = 'link_retraining'")
+        assert len(influx.series("SELECT last(active) FROM ib_finding WHERE "
+                                 "kind = 'link_down' GROUP BY *")) == 60
+        assert sorted(tags["kind"]
+                      for series in firing(influx, time.time()).values()
+                      for tags in series) == ["hosts_down", "link_retraining"]
 
 
 def test_a_week_of_errors(sim):

@@ -176,7 +176,7 @@ class Collectd:
         for value in values[first:self._taken]:
             name = identifier(value)
             assert name not in sweep or (
-                value["plugin"] == "ib_finding"
+                value["plugin"] in ("ib_finding", "ib_alarm")
                 and value["time"] > sweep[name]["time"]), f"{name} came twice"
             sweep[name] = value
         return sweep

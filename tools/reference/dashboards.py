@@ -199,6 +199,8 @@ def trend() -> Json:
 
 
 def alerts() -> Json:
+    # An alarm ends with open=0, so the long window only bridges a restart,
+    # and lasts until the alert on a quiet collector has fired.
     def finding(severity: str) -> Json:
         return rule(
             severity, f"InfiniBand {severity} finding",
@@ -206,8 +208,8 @@ def alerts() -> Json:
             "{{ with .Labels.device }} {{ . }}{{ end }}"
             "{{ with .Labels.port }} port {{ . }}{{ end }}"
             "{{ with .Labels.peer }}, cabled to {{ . }}{{ end }}",
-            f"SELECT last(active) FROM ib_finding WHERE severity = "
-            f"'{severity}' AND $timeFilter GROUP BY *", 120, "gt", 0, "OK")
+            f"SELECT last(open) FROM ib_alarm WHERE severity = "
+            f"'{severity}' AND $timeFilter GROUP BY *", 300, "gt", 0, "OK")
 
     collectors = "FROM ib_collector WHERE fabric != '' AND $timeFilter"
     who = "The collector of {{ .Labels.fabric }} on {{ .Labels.host }}"
@@ -215,6 +217,14 @@ def alerts() -> Json:
         "orgId": 1, "name": "ibsweep", "folder": "InfiniBand",
         "interval": "30s", "rules": [
             finding("critical"), finding("warning"),
+            rule("event", "InfiniBand event",
+                 "{{ .Labels.kind }}, seen by {{ .Labels.host }}: see Events "
+                 "in the overview. This alert ends by itself, which is no "
+                 "all-clear.",
+                 'SELECT sum("count") FROM ib_event WHERE kind =~ '
+                 "/^(hosts_down|sm_changed|notifications_held)$/ AND "
+                 "$timeFilter GROUP BY host, fabric, kind, severity",
+                 120, "gt", 0, "OK"),
             # The newest minute has only begun, so it is not judged alone.
             rule("quiet", "InfiniBand collector is quiet",
                  f"{who} has sent nothing for three minutes.",

@@ -173,6 +173,18 @@ static bool is_open(const struct ibs_finding *finding)
 	       (finding->alarm.level || finding->alarm.announced);
 }
 
+/* @twin has its identifier, so one "cleared" will do for both. */
+static void take_over(struct ibs_finding *finding, struct ibs_finding *twin)
+{
+	finding->alarm.announced = true;
+	finding->alarm.sent = twin->alarm.sent;
+	finding->alarm.chained |= twin->alarm.chained;
+	/* The peer is no part of the identifier, but it is of a series. */
+	if (!ibs_same_place(&finding->subject.peer, &twin->subject.peer))
+		twin->withdrawn = twin->alarm.sent;
+	twin->alarm = (struct ibs_alarm){ 0 };
+}
+
 static void inherit(struct ibs_finding_store *store,
 		    const struct ibs_fabric *fabric,
 		    const struct ibs_index *open, struct ibs_finding *finding)
@@ -187,9 +199,7 @@ static void inherit(struct ibs_finding_store *store,
 	unsigned level = highest(open, &keys);
 
 	if (twin != IBS_NONE) {
-		alarm->announced = true;
-		alarm->chained |= store->items[twin].alarm.chained;
-		store->items[twin].alarm = (struct ibs_alarm){ 0 };
+		take_over(finding, &store->items[twin]);
 	} else if (level) {
 		alarm->chained = true;
 	}
@@ -229,7 +239,8 @@ static bool may_come_back(const struct ibs_finding *finding)
 {
 	if (is_outage(finding))
 		return !finding->subject.local;
-	return finding->alarm.chained && ibs_kind_defs[finding->kind].group == IBS_GROUP_LINK_STATE;
+	return finding->alarm.chained &&
+	       ibs_kind_defs[finding->kind].group == IBS_GROUP_LINK_STATE;
 }
 
 static void set_closing_time(const struct ibs_finding_store *store,
@@ -312,6 +323,7 @@ void ibs_alarms_close(struct ibs_finding_store *store,
 		if (!is_due(store, finding) || goes_on(scratch, finding))
 			continue;
 		finding->notify = finding->alarm.announced;
+		finding->withdrawn = finding->alarm.sent;
 		finding->alarm = (struct ibs_alarm){ 0 };
 		ibs_store_word_as_cleared(finding);
 	}

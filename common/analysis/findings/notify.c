@@ -90,6 +90,9 @@ static void announce(struct ibs_finding *finding)
 		return;
 	finding->alarm.announced = true;
 	finding->alarm.level = (uint8_t)(finding->severity + 1);
+	if (finding->alarm.sent != finding->alarm.level)
+		finding->withdrawn = finding->alarm.sent;
+	finding->alarm.sent = finding->alarm.level;
 }
 
 /* Worst first. Returns how many more the limit holds back. */

@@ -73,6 +73,7 @@ void ibs_store_begin(struct ibs_finding_store *store,
 			continue;
 		}
 		finding->changed = finding->notify = false;
+		finding->withdrawn = 0;
 		finding->verdict = IBS_IS_FALSE;
 		if (kept++ != i)
 			store->items[kept - 1] = *finding;
@@ -181,7 +182,7 @@ void ibs_store_drop(struct ibs_finding_store *store, bool local)
 	}
 }
 
-static bool same_place(const struct ibs_place *a, const struct ibs_place *b)
+bool ibs_same_place(const struct ibs_place *a, const struct ibs_place *b)
 {
 	return a->guid == b->guid && a->port == b->port &&
 	       !strcmp(a->name, b->name);
@@ -191,10 +192,10 @@ static bool same_place(const struct ibs_place *a, const struct ibs_place *b)
 static bool same_subject(const struct ibs_subject *a,
 			 const struct ibs_subject *b)
 {
-	return (same_place(&a->place, &b->place) &&
-		same_place(&a->peer, &b->peer)) ||
-	       (same_place(&a->place, &b->peer) &&
-		same_place(&a->peer, &b->place));
+	return (ibs_same_place(&a->place, &b->place) &&
+		ibs_same_place(&a->peer, &b->peer)) ||
+	       (ibs_same_place(&a->place, &b->peer) &&
+		ibs_same_place(&a->peer, &b->place));
 }
 
 static bool hold_is_over(const struct ibs_finding_store *store,

@@ -93,6 +93,8 @@ void ibs_store_end(struct ibs_finding_store *store);
 /* For one that was superseded, when what took its place is over too. */
 void ibs_store_word_as_cleared(struct ibs_finding *finding);
 
+bool ibs_same_place(const struct ibs_place *a, const struct ibs_place *b);
+
 /* Lends @report the findings, and counts them. */
 void ibs_store_publish(const struct ibs_finding_store *store,
 		       struct ibs_report *report);
