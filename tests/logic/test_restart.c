@@ -269,6 +269,45 @@ LOGIC_TEST(a_plan_saved_meanwhile_decides_which_down_links_count)
 	finds("link_unexpected info leaf02:3");
 }
 
+LOGIC_TEST(a_run_with_a_plan_does_not_make_the_next_forget_a_fault)
+{
+	static const char *const cases[][2] = {
+		{ "leaf02:2", HOST_DOWN },
+		{ "spine02", "node_unreachable critical spine02" },
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(cases); new_world(), i++) {
+		managed_tree();
+		fake_do("save plan");
+		start_with_state("--hold 0");
+		settle();
+		fake_do("unlink %s", cases[i][0]);
+		finds(cases[i][1]);
+		start_with_state("--hold 0 --expected-topology plan");
+		finds(cases[i][1]);
+		start_with_state("--hold 0");
+		finds(cases[i][1]);
+		assert_raised(NONE);
+		assert_cleared(NONE);
+	}
+}
+
+LOGIC_TEST(a_plan_that_is_read_again_leaves_a_dead_host_its_name)
+{
+	managed_tree();
+	fake_do("save plan");
+	fake_do("describe node0006 login1");
+	judge("--expected-topology plan");
+	fake_do("unlink leaf02:2");
+	finds(HOST_DOWN);
+	fake_do("describe node0006 node0006");
+	fake_do("save plan design");
+	settle();
+	assert_logged("read plan again", 1);
+	assert_has(the_finding(), "peer=login1");
+	assert_cleared(NONE);
+}
+
 LOGIC_TEST(a_cable_of_planes_keeps_its_finding)
 {
 	build_chassis_tree(4, 0);

@@ -114,10 +114,34 @@ static uint32_t node_now(const struct ibs_graph *graph,
 		       ibs_graph_find(graph, old->nodes[index].guid);
 }
 
+static bool has_cable(const struct ibs_graph *plan, const struct ibs_graph *old,
+		      uint32_t port)
+{
+	uint32_t near = ibs_graph_same_port(plan, old, port);
+	uint32_t far = ibs_graph_same_port(plan, old, old->ports[port].peer);
+
+	return near != IBS_NONE && far != IBS_NONE &&
+	       plan->ports[near].peer == far;
+}
+
+/* What a plan has stays remembered too: the next run may be without it. */
+static bool is_overdue(const struct ibs_fabric *before, uint32_t port,
+		       struct ibs_forgetting forgetting)
+{
+	const struct ibs_graph *old = before->graph;
+
+	if (forgetting.new_plan && !has_cable(forgetting.new_plan, old, port))
+		forgetting.limit_ns = forgetting.now_ns;
+	return ibs_link_forgotten(before, port, forgetting.limit_ns) ||
+	       ibs_link_forgotten(before, old->ports[port].peer,
+				  forgetting.limit_ns);
+}
+
 /* Gives @node the cables that node @index of @before had. */
 static int recall_node(struct ibs_graph *graph, uint32_t node,
 		       const struct ibs_fabric *before, uint32_t index,
-		       const struct ibs_cabling *match, int64_t limit_ns)
+		       const struct ibs_cabling *match,
+		       struct ibs_forgetting forgetting)
 {
 	const struct ibs_graph *old = before->graph;
 	const struct ibs_node *was = &old->nodes[index];
@@ -134,8 +158,7 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 
 		if (peer == IBS_NONE ||
 		    old->ports[port].origin == IBS_EXPECTED ||
-		    ibs_link_forgotten(before, port, limit_ns) ||
-		    ibs_link_forgotten(before, peer, limit_ns))
+		    is_overdue(before, port, forgetting))
 			continue;
 
 		struct loan ends[2] = {
@@ -151,7 +174,8 @@ static int recall_node(struct ibs_graph *graph, uint32_t node,
 
 int ibs_add_remembered_links(struct ibs_graph *graph,
 			     const struct ibs_fabric *before,
-			     const struct ibs_cabling *match, int64_t limit_ns)
+			     const struct ibs_cabling *match,
+			     struct ibs_forgetting forgetting)
 {
 	uint32_t found_count = graph->node_count;
 	int rc = 0;
@@ -166,7 +190,7 @@ int ibs_add_remembered_links(struct ibs_graph *graph,
 
 		if (index != IBS_NONE)
 			rc = recall_node(graph, node, before, index, match,
-					 limit_ns);
+					 forgetting);
 	}
 	return rc;
 }

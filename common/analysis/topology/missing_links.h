@@ -11,6 +11,13 @@
 bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
 			int64_t limit_ns);
 
+/* Which cables that are down are overdue. */
+struct ibs_forgetting {
+	int64_t now_ns;
+	int64_t limit_ns; /* those that have been since before this */
+	const struct ibs_graph *new_plan; /* and all that it lacks; or NULL */
+};
+
 /*
  * Adds to @graph each cable of @before whose ends are both still free, that is
  * not overdue, and that still leads somewhere. A node that replaces another, by
@@ -18,7 +25,8 @@ bool ibs_link_forgotten(const struct ibs_fabric *fabric, uint32_t port,
  */
 int ibs_add_remembered_links(struct ibs_graph *graph,
 			     const struct ibs_fabric *before,
-			     const struct ibs_cabling *match, int64_t limit_ns);
+			     const struct ibs_cabling *match,
+			     struct ibs_forgetting forgetting);
 
 /* Likewise adds what @expected has, and compares the two into @cabling. */
 int ibs_add_expected_links(struct ibs_graph *graph,

@@ -334,14 +334,16 @@ static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
 		    struct ibs_cabling *match)
 {
 	/* A new expected topology decides again which down links count. */
-	double forget_s =
-		next->expected == before->expected ? options->forget_s : 0;
+	struct ibs_forgetting forgetting = {
+		next->discovered_ns,
+		next->discovered_ns - ibs_ns(options->forget_s),
+		next->expected == before->expected ? NULL : next->expected,
+	};
 	int rc = ibs_replacements_match(next->graph, before, match);
 
 	if (!rc)
 		rc = ibs_add_remembered_links(next->graph, before, match,
-					      next->discovered_ns -
-						      ibs_ns(forget_s));
+					      forgetting);
 	if (!rc)
 		ibs_replacements_join(next->graph, before, match);
 	return rc;
