@@ -138,12 +138,17 @@ static const char *const reasons[] = {
 
 static enum blindness blindness_of(const struct ibs_end *end)
 {
+	const struct ibs_meter *meter = &end->meter;
+
 	if (ibs_wait_is_stuck(end))
 		return STUCK;
-	if (isnan(end->meter.derived[IBS_XMIT_UTILIZATION]))
+	/* It comes with the errors, which may have been lost on their own. */
+	if (isnan(meter->derived[IBS_XMIT_UTILIZATION]) ||
+	    !(meter->present & IBS_ERROR_COUNTERS))
 		return UNREAD;
-	return end->meter.present & IBS_BIT(IBS_XMIT_WAIT) ? NO_TICK :
-							     NO_COUNTER;
+	if (!(meter->present & IBS_BIT(IBS_XMIT_WAIT)))
+		return NO_COUNTER;
+	return meter->exact & IBS_BIT(IBS_XMIT_WAIT) ? NO_TICK : UNREAD;
 }
 
 /* Hosts are left out: the tick of their counters is seldom known. */

@@ -227,6 +227,27 @@ LOGIC_TEST(a_check_says_where_it_could_not_look_for_congestion)
 }
 
 /* No switch port stalls: only the hosts could show that they are held back. */
+LOGIC_TEST(a_lost_reading_is_not_blamed_on_the_wait_counter)
+{
+	unsigned unchecked = 0;
+
+	for (int seed = 1; seed <= 50; seed++) {
+		six_leaves();
+		/* Traffic and errors then take a request each. */
+		for (int leaf = 1; leaf <= 6; leaf++)
+			fake_do("capabilities leaf%d 0x5a00 0", leaf);
+		fake_do("seed %d", seed);
+		fake_do("loss 0.3");
+		check("");
+		if (ibs_congestion_was_checked(last_report(), swept, &reason))
+			continue;
+		unchecked++;
+		assert_contains(reason.text,
+				"ports, because the counters could");
+	}
+	assert_true(unchecked);
+}
+
 LOGIC_TEST(a_check_says_that_it_cannot_see_hosts_wait_for_a_full_port)
 {
 	FOR_CASES (full, "leaf2:1", "leaf2:7") {
