@@ -259,6 +259,37 @@ LOGIC_TEST(all_hosts_can_share_one_file)
 	}
 }
 
+LOGIC_TEST(a_mute_that_covers_our_own_link_does_not_hide_blindness)
+{
+	FOR_CASES (line, "link_down\n", "@node*\n", "@leaf01\n") {
+		new_world();
+		managed_tree();
+		write_mutes(*line);
+		judge(MUTE_FILE "--state-dir state");
+		fake_do("unlink node0001");
+		finds(BLIND);
+		assert_says("its own link is not active");
+		judge(MUTE_FILE "--state-dir state");
+		finds(BLIND);
+		fake_do("relink node0001");
+		finds(NONE);
+		assert_notified("cleared " BLIND);
+	}
+}
+
+LOGIC_TEST(muting_our_own_link_after_it_has_paged_sends_nothing)
+{
+	managed_tree();
+	write_mutes("");
+	judge(MUTE_FILE);
+	fake_do("unlink node0001");
+	finds("link_down warning leaf01:1");
+	write_mutes("link_down\n");
+	sweeps(10, 1);
+	assert_findings(NONE);
+	assert_notified("raised link_down warning leaf01:1");
+}
+
 LOGIC_TEST(no_mute_turns_unknown_into_ok)
 {
 	FOR_CASES (fault, "device gone", "device denied", "loss 0.7",

@@ -61,7 +61,8 @@ LOGIC_TEST(a_finding_explains_its_ports_and_those_behind_even_if_muted)
 
 	for (size_t i = 0; i < 2 * IBS_ARRAY_SIZE(cases); i++) {
 		build_tree();
-		start("--init-grace 0 --mute %s", i % 2 ? "@*" : "sm_changed");
+		start("--init-grace 0 --mute %s",
+		      i % 2 ? "@* --mute collector_blind" : "sm_changed");
 		sweep();
 		fake_do("%s", cases[i / 2].fault);
 		if (cases[i / 2].more)
