@@ -152,6 +152,7 @@ def test_a_finding_that_gets_worse_ends_in_the_worse_state(sim):
         assert "too old" not in collectd.log
 
 
+@pytest.mark.slow
 def test_sixty_hosts_that_reboot_are_one_notification():
     def links_down(sweep):
         return sum(value["plugin"] == "ib_finding" and value["values"] == [1]
@@ -161,7 +162,8 @@ def test_sixty_hosts_that_reboot_are_one_notification():
     hosts = [f"node{number:04}" for number in range(2, 62)]
     with Sim(fat_tree(64, radix=16)) as sim:
         give_managers(sim)
-        with Collectd(sim, plugin(FABRIC, "Hold 12")) as collectd:
+        config = plugin(FABRIC, "Hold 12", 'Detail "summary"')
+        with Collectd(sim, config, interval=2) as collectd:
             collectd.ready()
             for name in hosts:
                 sim.unlink(name, 1)

@@ -27,6 +27,7 @@ GOLDEN = ROOT / "tests/golden"
 VARYING = [
     (r'("(?:time|sweep_seconds|topology_age_seconds)": )[-+.e\d]+', r"\1TIME"),
     (r"\b(sweep_seconds=)[-+.e\d]+", r"\1TIME"),
+    (r'(\bsince=|"since": )\d+', r"\1TIME"),
     (r"(?m) \d{19}$", " TIME"),
     (r"(?m)^\d\d:\d\d:\d\d ", "TIME "),
     (r"\bin \d+\.\d\d s", "in TIME s"),
@@ -339,6 +340,12 @@ def plugin(lines):
                       *lines.split("; "), "</Plugin>"])
 
 
+def all_have_paged(sweep):
+    """A host's link waits a moment for others to fall."""
+    return (sum(name.endswith("/gauge-open") for name in sweep)
+            == sum(name.endswith("/gauge-active") for name in sweep))
+
+
 def identifiers(sim, folder, lines, cure=None):
     """All that collectd hands its writers in the first sweeps, and until
     cure() has cleared a finding.
@@ -351,6 +358,7 @@ def identifiers(sim, folder, lines, cure=None):
         collectd.until(lambda sweep: any(awaited in name for name in sweep))
         for _ in range(4):
             collectd.sweep()
+        collectd.until(all_have_paged)
         if cure:
             cure()
             collectd.until(lambda sweep: any("-cleared/" in name

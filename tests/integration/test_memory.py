@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from support import BUILD, Sim, environment, fat_tree, program
+from support.findings import give_managers
 from support.sysfs import Sysfs
 
 CAP_BYTES = 512 << 20
@@ -59,6 +60,7 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
     with Sim(fabric) as sim:
         sim.unlink("leaf02", 4)
         sim.route()
+        give_managers(sim)  # or each run waits for one to answer
         sim.model.degrade("leaf02", 1, width=1)
         sim.model.set_rate("leaf01", 2, rcv_errors=1e9)
         done = sim.run(

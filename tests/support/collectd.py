@@ -101,6 +101,8 @@ class Collectd:
             text += self._capture()
         text += "".join(f"LoadPlugin {name}\n" for name in stock)
         text += f'{writers}\nPluginDir "{plugin.parent}"'
+        config = config.replace('StateDir "state"',
+                                f'StateDir "{self.dir}/state"')
         (self.dir / "conf").write_text(f"{text}\n{config}\n")
 
         env = sim.env(**(env or {})) if sim else environment(**(env or {}))
