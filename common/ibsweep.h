@@ -8,8 +8,9 @@
  *
  * Cards are read on a thread that has all signals blocked and calls no hook. It
  * starts with the first use of the handle, so do any fork() that keeps the
- * handle before then. State is written on another such thread. One that waits for a hung card or disk outlives ibs_close(), so
- * a shared object that holds the core must be linked with -z nodelete.
+ * handle before then. State is written on another such thread. One that waits
+ * for a hung card or disk outlives ibs_close(), so a shared object that holds
+ * the core must be linked with -z nodelete.
  */
 #ifndef IBSWEEP_H
 #define IBSWEEP_H

@@ -40,12 +40,14 @@ static void *write_file(void *data)
 {
 	struct ibs_state_job *job = data;
 
-	finish(job, ibs_state_file_replace(&job->file, job->text, job->length, &job->why));
+	finish(job, ibs_state_file_replace(&job->file, job->text, job->length,
+					   &job->why));
 	return NULL;
 }
 
-void ibs_state_job_start(struct ibs_state_job *job, const struct ibs_backend *backend,
-			 char *text, size_t length)
+void ibs_state_job_start(struct ibs_state_job *job,
+			 const struct ibs_backend *backend, char *text,
+			 size_t length)
 {
 	job->text = text;
 	job->length = length;
@@ -54,7 +56,8 @@ void ibs_state_job_start(struct ibs_state_job *job, const struct ibs_backend *ba
 	int rc = backend->start_task(backend->self, write_file, job);
 
 	if (rc)
-		finish(job, ibs_fail_errno(&job->why, -rc, "cannot start a thread"));
+		finish(job,
+		       ibs_fail_errno(&job->why, -rc, "cannot start a thread"));
 }
 
 void ibs_state_job_destroy(struct ibs_state_job *job)

@@ -1,4 +1,5 @@
-/* Writes a state file on a thread of its own, so that no disk holds up a sweep. */
+/* Writes a state file on a thread of its own, so that no disk holds up a sweep.
+ */
 #ifndef IBS_COLLECT_STATE_JOB_H
 #define IBS_COLLECT_STATE_JOB_H
 
@@ -23,8 +24,9 @@ struct ibs_state_job *ibs_state_job_create(void);
 bool ibs_state_job_is_busy(struct ibs_state_job *job);
 
 /* Takes over @text. */
-void ibs_state_job_start(struct ibs_state_job *job, const struct ibs_backend *backend,
-			 char *text, size_t length);
+void ibs_state_job_start(struct ibs_state_job *job,
+			 const struct ibs_backend *backend, char *text,
+			 size_t length);
 
 /* A job that is busy keeps its lock, and frees itself later. Accepts NULL. */
 void ibs_state_job_destroy(struct ibs_state_job *job);

@@ -10,8 +10,9 @@ extern const struct ibs_codec ibs_tallies_codec;
 
 /* For a struct ibs_recent, whose window is this member of the options. */
 extern const struct ibs_codec ibs_recent_codec;
-#define IBS_RECENT(key, member, window) \
-	IBS_MEMBER(key, ibs_recent_codec, member, offsetof(struct ibs_options, window))
+#define IBS_RECENT(key, member, window)           \
+	IBS_MEMBER(key, ibs_recent_codec, member, \
+		   offsetof(struct ibs_options, window))
 
 /* Adds to the current line, and then the lines that belong to @end. */
 void ibs_end_save(struct ibs_state_writer *writer, const struct ibs_end *end);

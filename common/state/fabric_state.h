@@ -1,4 +1,5 @@
-/* A fabric in a state file: its graph, and what the sweeps have learnt of it. */
+/* A fabric in a state file: its graph, and what the sweeps have learnt of it.
+ */
 #ifndef IBS_STATE_FABRIC_STATE_H
 #define IBS_STATE_FABRIC_STATE_H
 
@@ -18,7 +19,9 @@ void ibs_fabric_save(struct ibs_state_writer *writer,
 void ibs_fabric_restore(struct ibs_state_reader *reader,
 			struct ibs_saved_fabric *saved);
 
-/* Whether @found is the subnet of @saved, or the part that is still in reach. */
-bool ibs_same_subnet(const struct ibs_graph *saved, const struct ibs_graph *found);
+/* Whether @found is the subnet of @saved, or the part that is still in reach.
+ */
+bool ibs_same_subnet(const struct ibs_graph *saved,
+		     const struct ibs_graph *found);
 
 #endif

@@ -82,7 +82,8 @@ static void save_port(struct ibs_state_writer *writer,
 	ibs_port_line_save(writer, "port", graph, index);
 	if (port->peer < index) {
 		save_number(writer, "peer", graph->ports[port->peer].node);
-		save_number(writer, "peer_port", graph->ports[port->peer].number);
+		save_number(writer, "peer_port",
+			    graph->ports[port->peer].number);
 	}
 	if (index == graph->local_port)
 		save_number(writer, "local", 1);
@@ -94,18 +95,22 @@ static void save_port(struct ibs_state_writer *writer,
 }
 
 void ibs_graph_save(struct ibs_state_writer *writer,
-		    const struct ibs_graph *graph, const struct ibs_planes *planes)
+		    const struct ibs_graph *graph,
+		    const struct ibs_planes *planes)
 {
 	for (uint32_t node = 0; node < graph->node_count; node++) {
-		ibs_line_save(writer, "node", node_members, &graph->nodes[node]);
-		if (ibs_is_asic(planes, node) && ibs_chassis_of(planes, node) == node)
+		ibs_line_save(writer, "node", node_members,
+			      &graph->nodes[node]);
+		if (ibs_is_asic(planes, node) &&
+		    ibs_chassis_of(planes, node) == node)
 			save_number(writer, "first_plane", 1);
 	}
 	for (uint32_t port = 0; port < graph->port_count; port++)
 		save_port(writer, graph, planes, port);
 }
 
-static void restore_node(struct ibs_state_reader *reader, struct ibs_graph *graph)
+static void restore_node(struct ibs_state_reader *reader,
+			 struct ibs_graph *graph)
 {
 	struct ibs_node node = { 0 };
 
@@ -119,7 +124,8 @@ static void restore_node(struct ibs_state_reader *reader, struct ibs_graph *grap
 		ibs_state_reject(reader, "has an impossible node");
 }
 
-static void restore_port(struct ibs_state_reader *reader, struct ibs_graph *graph)
+static void restore_port(struct ibs_state_reader *reader,
+			 struct ibs_graph *graph)
 {
 	uint32_t port = ibs_port_of_line(reader, graph);
 
@@ -130,7 +136,8 @@ static void restore_port(struct ibs_state_reader *reader, struct ibs_graph *grap
 	if (ibs_state_number(reader, "local", 1))
 		graph->local_port = port;
 	if (ibs_state_value(reader, "peer") &&
-	    ibs_graph_connect(graph, port, port_named(reader, graph, "peer", "peer_port")))
+	    ibs_graph_connect(graph, port,
+			      port_named(reader, graph, "peer", "peer_port")))
 		ibs_state_reject(reader, "has an impossible cable");
 }
 
@@ -157,7 +164,8 @@ struct ibs_graph *ibs_graph_restore(struct ibs_state_reader *reader)
 }
 
 static void find_firsts(struct ibs_state_reader *reader,
-			const struct ibs_graph *graph, struct ibs_planes *firsts)
+			const struct ibs_graph *graph,
+			struct ibs_planes *firsts)
 {
 	uint32_t node = 0;
 
@@ -169,7 +177,8 @@ static void find_firsts(struct ibs_state_reader *reader,
 		    !ibs_state_value(reader, "first_plane"))
 			continue;
 
-		uint32_t at = is_node ? node - 1 : ibs_port_of_line(reader, graph);
+		uint32_t at =
+			is_node ? node - 1 : ibs_port_of_line(reader, graph);
 
 		(is_node ? firsts->nodes : firsts->ports)[at] =
 			(struct ibs_plane_member){ .first = at, .number = 1 };
@@ -177,7 +186,8 @@ static void find_firsts(struct ibs_state_reader *reader,
 }
 
 void ibs_planes_restore(struct ibs_state_reader *reader,
-			const struct ibs_graph *graph, struct ibs_planes *planes)
+			const struct ibs_graph *graph,
+			struct ibs_planes *planes)
 {
 	if (!planes)
 		return;

@@ -6,7 +6,8 @@
 #include "state/member.h"
 
 void ibs_graph_save(struct ibs_state_writer *writer,
-		    const struct ibs_graph *graph, const struct ibs_planes *planes);
+		    const struct ibs_graph *graph,
+		    const struct ibs_planes *planes);
 
 /* Reads all its lines. Returns NULL if there are none, or the reader fails. */
 struct ibs_graph *ibs_graph_restore(struct ibs_state_reader *reader);
@@ -16,7 +17,8 @@ struct ibs_graph *ibs_graph_restore(struct ibs_state_reader *reader);
  * before: findings are filed under it.
  */
 void ibs_planes_restore(struct ibs_state_reader *reader,
-			const struct ibs_graph *graph, struct ibs_planes *planes);
+			const struct ibs_graph *graph,
+			struct ibs_planes *planes);
 
 /* Begins a line about @port, which it names by two keys. */
 void ibs_port_line_save(struct ibs_state_writer *writer, const char *record,

@@ -71,13 +71,15 @@ static void save_folder(struct ibs_state_writer *writer, const char *record,
 {
 	for (uint32_t i = 0; i < folder->count; i++)
 		if (folder->files[i].primed)
-			ibs_line_save(writer, record, file_members, &folder->files[i]);
+			ibs_line_save(writer, record, file_members,
+				      &folder->files[i]);
 }
 
 void ibs_host_save(struct ibs_state_writer *writer, const struct ibs_host *host)
 {
 	ibs_line_save(writer, "host", host_members, host);
-	for (uint32_t i = 0; i < host->port_count + host->displaced_count; i++) {
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count;
+	     i++) {
 		const struct ibs_hca *hca = host->ports[i];
 
 		ibs_line_save(writer, "hca", port_members, hca);
@@ -96,7 +98,8 @@ static void restore_file(struct ibs_state_reader *reader,
 	if (folder->count == IBS_MAX_FOLDER_FILES ||
 	    ibs_folder_place(folder, entry.file) != folder->count)
 		ibs_state_reject(reader, "is out of order");
-	else if (ibs_array_reserve(folder->files, folder->capacity, folder->count + 1))
+	else if (ibs_array_reserve(folder->files, folder->capacity,
+				   folder->count + 1))
 		ibs_state_starve(reader);
 	else
 		folder->files[folder->count++] = entry;
@@ -107,9 +110,11 @@ static bool add_port(struct ibs_state_reader *reader, struct ibs_host *host,
 {
 	uint32_t count = host->port_count + host->displaced_count;
 
-	if (count == IBS_MAX_HOST_PORTS || (host->displaced_count && !hca->displaced))
+	if (count == IBS_MAX_HOST_PORTS ||
+	    (host->displaced_count && !hca->displaced))
 		ibs_state_reject(reader, "is out of order");
-	else if (ibs_array_grow(&host->ports, &host->port_capacity, count + 1, sizeof(void *)))
+	else if (ibs_array_grow(&host->ports, &host->port_capacity, count + 1,
+				sizeof(void *)))
 		ibs_state_starve(reader);
 	if (reader->rc)
 		return false;
@@ -120,7 +125,8 @@ static bool add_port(struct ibs_state_reader *reader, struct ibs_host *host,
 }
 
 /* Returns NULL also for a port that the options now leave out. */
-static struct ibs_hca *restore_port(struct ibs_state_reader *reader, struct ibs_host *host)
+static struct ibs_hca *restore_port(struct ibs_state_reader *reader,
+				    struct ibs_host *host)
 {
 	struct ibs_hca *hca = ibs_state_allocate(reader, sizeof(*hca));
 

@@ -5,7 +5,8 @@
 #include "model/host.h"
 #include "state/member.h"
 
-void ibs_host_save(struct ibs_state_writer *writer, const struct ibs_host *host);
+void ibs_host_save(struct ibs_state_writer *writer,
+		   const struct ibs_host *host);
 
 /*
  * Fills the empty @host, whose next scan finds each card again by its GUID.

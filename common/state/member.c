@@ -15,7 +15,8 @@
 static void save_number(struct ibs_state_writer *writer,
 			const struct ibs_member *member, const void *from)
 {
-	ibs_state_add_number(writer, member->size == 1 ? *(const uint8_t *)from :
+	ibs_state_add_number(writer,
+			     member->size == 1 ? *(const uint8_t *)from :
 			     member->size == 2 ? *(const uint16_t *)from :
 			     member->size == 4 ? *(const uint32_t *)from :
 						 *(const uint64_t *)from);
@@ -75,7 +76,8 @@ static void save_guid(struct ibs_state_writer *writer,
 	char text[IBS_GUID_TEXT_SIZE];
 
 	(void)member;
-	ibs_state_add_text(writer, ibs_text_guid(text, *(const uint64_t *)from));
+	ibs_state_add_text(writer,
+			   ibs_text_guid(text, *(const uint64_t *)from));
 }
 
 static const char *restore_guid(struct ibs_state_reader *reader,

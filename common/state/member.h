@@ -32,12 +32,15 @@ extern const struct ibs_codec ibs_number_codec, ibs_signed_codec,
 	ibs_bytes_codec;
 
 /* The table's file defines OWNER as the struct. */
-#define IBS_MEMBER(key, codec, member, detail) \
-	{ key, &(codec), offsetof(OWNER, member), \
-	  sizeof(((OWNER *)0)->member), detail }
+#define IBS_MEMBER(key, codec, member, detail)               \
+	{                                                    \
+		key, &(codec), offsetof(OWNER, member),      \
+			sizeof(((OWNER *)0)->member), detail \
+	}
 
 #define IBS_NUMBER(key, member) IBS_MEMBER(key, ibs_number_codec, member, 0)
-#define IBS_UP_TO(key, member, limit) IBS_MEMBER(key, ibs_number_codec, member, limit)
+#define IBS_UP_TO(key, member, limit) \
+	IBS_MEMBER(key, ibs_number_codec, member, limit)
 #define IBS_FLAG(key, member) IBS_UP_TO(key, member, 1)
 #define IBS_SIGNED(key, member) IBS_MEMBER(key, ibs_signed_codec, member, 0)
 #define IBS_GUID(key, member) IBS_MEMBER(key, ibs_guid_codec, member, 0)

@@ -48,7 +48,8 @@ struct fake_taps {
 	void (*discovery)(void);
 	/* Called at each look at the clock, and may make time pass. */
 	void (*clock)(void);
-	/* Returns whether it keeps a thread's work for later; else it is done now. */
+	/* Returns whether it keeps a thread's work for later; else it is done
+	 * now. */
 	bool (*task)(void *(*run)(void *data), void *data);
 };
 

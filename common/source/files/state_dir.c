@@ -17,7 +17,8 @@ struct path {
 	char text[PATH_MAX];
 };
 
-static struct path with_suffix(const struct ibs_state_file *file, const char *suffix)
+static struct path with_suffix(const struct ibs_state_file *file,
+			       const char *suffix)
 {
 	struct path path;
 
@@ -31,8 +32,9 @@ int ibs_state_file_init(struct ibs_state_file *file, const char *folder,
 	*file = (struct ibs_state_file){ .lock_fd = -1 };
 	if ((size_t)snprintf(file->path, sizeof(file->path), "%s/%s.state",
 			     folder, name) >= sizeof(file->path))
-		return ibs_fail(err, ENAMETOOLONG,
-				"the state folder is longer than a path can be");
+		return ibs_fail(
+			err, ENAMETOOLONG,
+			"the state folder is longer than a path can be");
 	return 0;
 }
 
@@ -58,7 +60,8 @@ static int make_folders(struct path path, struct ibs_error *err)
 	for (char *at = path.text; (at = strchr(at + 1, '/')); *at = '/') {
 		*at = '\0';
 		if (mkdir(path.text, 0755) && errno != EEXIST)
-			return ibs_fail_errno(err, errno, "cannot make %s", path.text);
+			return ibs_fail_errno(err, errno, "cannot make %s",
+					      path.text);
 	}
 	return 0;
 }
@@ -82,7 +85,8 @@ int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err)
 	if (!flock(file->lock_fd, LOCK_EX | LOCK_NB))
 		return 0;
 	rc = errno == EWOULDBLOCK ?
-		     ibs_fail(err, EWOULDBLOCK, "another instance is using %s", file->path) :
+		     ibs_fail(err, EWOULDBLOCK, "another instance is using %s",
+			      file->path) :
 		     ibs_fail_errno(err, errno, "cannot lock %s", path.text);
 	ibs_state_file_unlock(file);
 	return rc;
@@ -97,7 +101,8 @@ int64_t ibs_state_file_time(const struct ibs_state_file *file)
 	return status.st_mtim.tv_sec * IBS_NS_PER_S + status.st_mtim.tv_nsec;
 }
 
-static int read_stream(FILE *stream, char **text, size_t *length, struct ibs_error *err)
+static int read_stream(FILE *stream, char **text, size_t *length,
+		       struct ibs_error *err)
 {
 	struct stat status;
 
@@ -110,11 +115,12 @@ static int read_stream(FILE *stream, char **text, size_t *length, struct ibs_err
 		return ibs_fail_memory(err);
 	*length = fread(*text, 1, status.st_size, stream);
 	(*text)[*length] = '\0';
-	return ferror(stream) ? ibs_fail_errno(err, EIO, "it cannot be read") : 0;
+	return ferror(stream) ? ibs_fail_errno(err, EIO, "it cannot be read") :
+				0;
 }
 
-int ibs_state_file_read(struct ibs_state_file *file, char **text, size_t *length,
-			struct ibs_error *err)
+int ibs_state_file_read(struct ibs_state_file *file, char **text,
+			size_t *length, struct ibs_error *err)
 {
 	int fd = open(file->path, O_RDONLY | CAREFUL);
 
@@ -149,9 +155,11 @@ void ibs_state_file_disown(struct ibs_state_file *file, const char *reason,
 static int set_aside(struct ibs_state_file *file, struct ibs_error *err)
 {
 	if (!file->seen && !*file->aside)
-		ibs_state_file_disown(file, "unread", ibs_state_file_time(file));
+		ibs_state_file_disown(file, "unread",
+				      ibs_state_file_time(file));
 	if (*file->aside && rename(file->path, file->aside) && errno != ENOENT)
-		return ibs_fail_errno(err, errno, "cannot set %s aside", file->path);
+		return ibs_fail_errno(err, errno, "cannot set %s aside",
+				      file->path);
 	*file->aside = '\0';
 	file->seen = true;
 	return 0;
@@ -162,7 +170,8 @@ static int write_through(const char *path, const char *text, size_t length)
 {
 	unlink(path);
 
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | CAREFUL, 0644), code = 0;
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | CAREFUL, 0644),
+	    code = 0;
 
 	if (fd < 0)
 		return errno;

@@ -32,8 +32,8 @@ int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err);
 int64_t ibs_state_file_time(const struct ibs_state_file *file);
 
 /* Gives all its bytes and a NUL, to be freed; or NULL if it is not there. */
-int ibs_state_file_read(struct ibs_state_file *file, char **text, size_t *length,
-			struct ibs_error *err);
+int ibs_state_file_read(struct ibs_state_file *file, char **text,
+			size_t *length, struct ibs_error *err);
 
 /* Chooses the name under which it will be kept, such as "NAME.damaged-TIME". */
 void ibs_state_file_disown(struct ibs_state_file *file, const char *reason,

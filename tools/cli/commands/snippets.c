@@ -106,8 +106,10 @@ static void write_telegraf(FILE *to, const struct size *size)
 		"  data_format = \"influx\"\n",
 		interval_for(size->seconds * SWEEPS_PER_INTERVAL));
 	if (!size->call->options.state_dir)
-		fputs("  # To keep findings across restarts, add to the command:\n"
-		      "  # \"--state-dir\", \"/var/lib/telegraf/ibsweep\"\n", to);
+		fputs("  # To keep findings across restarts, add to the "
+		      "command:\n"
+		      "  # \"--state-dir\", \"/var/lib/telegraf/ibsweep\"\n",
+		      to);
 }
 
 static void write_collectd(FILE *to, const struct size *size)
@@ -122,7 +124,8 @@ static void write_collectd(FILE *to, const struct size *size)
 	put_settings(to, size->call, true);
 	if (!size->call->options.state_dir)
 		fputs("  # To keep findings across restarts:\n"
-		      "  # StateDir \"/var/lib/collectd/ibsweep\"\n", to);
+		      "  # StateDir \"/var/lib/collectd/ibsweep\"\n",
+		      to);
 	fprintf(to,
 		"  Interval %u\n"
 		"</Plugin>\n"
