@@ -63,7 +63,8 @@ def typed(*args, sim=None, streams=("stdin", "stdout", "stderr")):
 
 def changes(stderr):
     return re.findall(
-        r"^ibsweep: ((?:dropped|moved|slower|replaced|\.\.\.).*)", stderr, re.M)
+        r"^ibsweep: ((?:dropped|moved|slower|replaced|\.\.\.).*)",
+        stderr, re.M)
 
 
 def save_over(folder, old, new):
