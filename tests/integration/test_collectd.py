@@ -170,7 +170,7 @@ def test_sixty_hosts_that_reboot_are_one_notification():
             collectd.until(lambda sweep: links_down(sweep) == 60)
             wait_for(lambda: notes(collectd, "hosts_down"), "the wave")
             for name in hosts:
-                sim.relink(name, 1)
+                sim.relink(name, 1, route=False)
             sim.route()
             collectd.until(lambda sweep: not links_down(sweep))
             collectd.sweep()
