@@ -4,12 +4,15 @@
 
 is the full length.
 """
+import contextlib
 import functools
 import json
 import os
 import random
+import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -50,10 +53,31 @@ def whole_lines(path):
     return body.splitlines()
 
 
-def kill_after(process, seconds):
+def freeze(pid):
+    """Returns it and its children, all stopped wherever they were."""
+    def tasks(name):
+        return [(task / name).read_text()
+                for task in Path(f"/proc/{pid}/task").iterdir()]
+
+    def is_still():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            return all(stat.rpartition(") ")[2][0] in "TZ"
+                       for stat in tasks("stat"))
+
+    os.kill(pid, signal.SIGSTOP)
+    wait_for(is_still, "a stop", pause=0.001)
+    return [frozen for child in " ".join(tasks("children")).split()
+            for frozen in freeze(int(child))] + [pid]
+
+
+def kill_after(sim, process, seconds):
     time.sleep(seconds)
     assert process.poll() is None
-    process.kill()
+    frozen = freeze(process.pid)
+    # ibsim panics if a client dies before its request to attach is served.
+    sim.clients(), sim.clients()
+    for pid in frozen:
+        os.kill(pid, signal.SIGKILL)
     process.wait()
 
 
@@ -61,7 +85,7 @@ def life_of_execd(sim, state, seconds):
     """Its log, and the events, `since` and totals that it wrote."""
     with open(state.parent / "output", "w+") as output, \
             open(state.parent / "log", "w+") as log:
-        kill_after(sim.spawn(
+        kill_after(sim, sim.spawn(
             [program("ibsweep-execd"), "--source", "fabric", "--interval",
              0.01, "--state-dir", state], stdin=subprocess.PIPE,
             stdout=output, stderr=log), seconds)
@@ -92,7 +116,7 @@ def life_of_collectd(sim, state, seconds):
                     Target "stop"
                 </Rule>
             </Chain>""", interval=0.02, stock=["match_regex"]) as collectd:
-        kill_after(collectd.process, seconds)
+        kill_after(sim, collectd.process, seconds)
         values = [(identifier(value), value["values"][0])
                   for value in collectd.receiver.values]
         return (collectd.log, collectd.receiver.notifications
