@@ -162,8 +162,10 @@ void ibs_judge_cabling(const struct ibs_facts *facts,
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
-	if (!fabric->expected)
+	if (!fabric->expected) {
 		judge_replacements(facts, store);
+		return;
+	}
 	/* Missing cables are in the graph, for the link rules to find down. */
 	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
 		const struct ibs_difference *difference =
