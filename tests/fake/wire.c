@@ -9,16 +9,19 @@
 #define MAX_FLIGHTS 128
 
 struct flight {
-	struct packet request;
+	struct packet *request;
 	struct fake_port *at; /* NULL: it will time out */
 	int64_t due_ns;
+	bool is_smp;
 };
 
 struct wire {
 	struct ibs_transport base;
 	uint64_t generation;
+	/* In the order of sending. The rest keep the packets that are free. */
 	struct flight flights[MAX_FLIGHTS];
-	unsigned count;
+	unsigned count, smps;
+	struct packet requests[MAX_FLIGHTS];
 	struct packet reply;
 };
 
@@ -49,10 +52,8 @@ static void count_request(const struct wire *wire, const uint8_t *mad)
 {
 	struct stats *stats = &world->stats;
 	unsigned class = mad[MAD_CLASS], id = mad_attribute(mad) & 0xff;
-	uint64_t smps = 0;
+	uint64_t smps = wire->smps;
 
-	for (unsigned i = 0; i < wire->count; i++)
-		smps += is_smp_class(wire->flights[i].request.mad[MAD_CLASS]);
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(fake->smps_left_ns); i++)
 		smps += fake->smps_left_ns[i] > fake->now_ns;
 	stats->mads++;
@@ -85,15 +86,20 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 	int64_t timeout_ns = timeout_ms * IBS_NS_PER_MS;
 
 	*flight = (struct flight){
-		.request.header = { .qpn = htonl(route->qp),
-				    .qkey = htonl(route->qkey),
-				    .lid = htons(route->lid) },
+		.request = flight->request ? flight->request :
+					     &wire->requests[wire->count - 1],
 		.due_ns = fake->now_ns + timeout_ns * (retries + 1),
+		.is_smp = is_smp_class(mad[MAD_CLASS]),
 	};
-	memcpy(flight->request.mad, mad, MAD_SIZE);
+	flight->request->header =
+		(struct ib_user_mad_hdr){ .qpn = htonl(route->qp),
+					  .qkey = htonl(route->qkey),
+					  .lid = htons(route->lid) };
+	memcpy(flight->request->mad, mad, MAD_SIZE);
+	wire->smps += flight->is_smp;
 	count_request(wire, mad);
 	for (int attempt = 0; attempt <= retries && at; attempt++) {
-		if (fake_is_lost() || !fake_accepts(at, &flight->request))
+		if (fake_is_lost() || !fake_accepts(at, flight->request))
 			continue;
 
 		struct node *node = at->node->model;
@@ -115,6 +121,15 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 	return 0;
 }
 
+static void land(struct wire *wire, struct flight *flight)
+{
+	struct flight over = *flight, *last = &wire->flights[--wire->count];
+
+	wire->smps -= over.is_smp;
+	memmove(flight, flight + 1, (size_t)(last - flight) * sizeof(*flight));
+	*last = over;
+}
+
 static int receive_mad(struct ibs_transport *self,
 		       struct ibs_datagram *datagram, int wait_ms)
 {
@@ -134,15 +149,14 @@ static int receive_mad(struct ibs_transport *self,
 		return -EAGAIN;
 	}
 	fake->now_ns = IBS_MAX(fake->now_ns, first->due_ns);
-	wire->reply = first->request;
 	if (first->at)
-		fake_answer(first->at, &first->request, &wire->reply);
+		fake_answer(first->at, first->request, &wire->reply);
+	else
+		wire->reply = *first->request;
 	world->stats.timeouts += !first->at;
 	*datagram =
 		(struct ibs_datagram){ wire->reply.mad, MAD_SIZE, !first->at };
-	memmove(first, first + 1,
-		(size_t)(&wire->flights[--wire->count] - first) *
-			sizeof(*first));
+	land(wire, first);
 	return fake_taps.reply ? fake_taps.reply(datagram) : 0;
 }
 
@@ -154,7 +168,7 @@ static void close_wire(struct ibs_transport *self)
 
 	for (unsigned i = 0; i < wire->count; i++) {
 		if (wire->generation != world->device_generation ||
-		    !is_smp_class(wire->flights[i].request.mad[MAD_CLASS]))
+		    !wire->flights[i].is_smp)
 			continue;
 		while (*left_ns > fake->now_ns)
 			if (++left_ns ==

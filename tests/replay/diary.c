@@ -107,7 +107,8 @@ static void note_event(struct diary *diary, const struct ibs_record *record)
 {
 	bool raised = !strcmp(record->tags[IBS_TAG_ACTION], "raised");
 
-	note_change(diary, record, raised);
+	if (!record->notify_only)
+		note_change(diary, record, raised);
 	if (record->notify && series_of(record).severity > IBS_INFO)
 		add_record(diary, raised ? PAGE : ALL_CLEAR, record);
 }

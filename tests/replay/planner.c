@@ -53,7 +53,7 @@ void week_plan(struct week *planned, unsigned seed, double days)
 	};
 
 	chance_seed(seed);
-	*planned = (struct week){ seed, days * DAY, site_choose() };
+	*planned = (struct week){ seed, days * DAY, site_choose(seed) };
 	script_begin(planned);
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(tables); i++)
 		for (const struct scenario *row = tables[i]; row->name; row++)

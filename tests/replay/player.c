@@ -10,6 +10,9 @@
 
 #include "../fake/fake.h"
 
+/* Before each end of the agent, it saves at its own pace for this long. */
+#define SAVING_S (5 * MINUTE)
+
 /* The fake's taps have no context. */
 static struct player {
 	const struct week *week;
@@ -125,7 +128,9 @@ static void sweep(struct diary *diary)
 
 	ibs_sweep(player.ibs, &err);
 	diary_add_sweep(diary, player.ibs, now());
-	ibs_delivered(player.ibs);
+	/* That saves the state: half the work, for a file that nobody reads. */
+	if (periods_touch(&player.week->gaps, now(), now() + SAVING_S))
+		ibs_delivered(player.ibs);
 	do
 		player.next_sweep += player.interval_s;
 	while (player.next_sweep < now());

@@ -106,19 +106,19 @@ unsigned place_of(uint64_t guid, unsigned port)
 		       host_at(node - FIRST_LEAF, port - 1);
 }
 
-struct site site_choose(void)
+struct site site_choose(unsigned seed)
 {
-	static const double intervals_s[] = { 10, 30, 30, 60, 60, 60 };
 	struct site site = { 0 };
 
-	site.interval_s = intervals_s[below(IBS_ARRAY_SIZE(intervals_s))];
+	/* A week costs what its sweeps do, so the fast paces are the rarer. */
+	site.interval_s = seed % 20 == 0 ? 10 : seed % 5 == 0 ? 30 : 60;
 	site.reboot_grace_s = one_in(2) ? 600 : 0;
 	site.error_threshold = one_in(4) ? 10 : 1;
 	site.has_plan = one_in(2);
 	site.has_standby = !one_in(3);
 	/* These two make a sweep several times as costly to simulate. */
-	site.has_card = site.interval_s == 60 && one_in(3);
-	site.full_detail = site.interval_s == 60 && one_in(3);
+	site.has_card = site.interval_s == 60 && one_in(5);
+	site.full_detail = site.interval_s == 60 && one_in(10);
 	site.clears_counters = one_in(4);
 	site.narrow_leaves = one_in(2);
 	site.hosts = below(3);

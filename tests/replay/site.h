@@ -52,7 +52,7 @@ struct site {
 	} hosts;
 };
 
-struct site site_choose(void);
+struct site site_choose(unsigned seed);
 /* Builds it in an empty fake, healthy. */
 void site_build(const struct site *site);
 /* The agent's options, which last until the next call. */

@@ -143,9 +143,12 @@ static bool add_port(const struct node *node, unsigned number,
 		for (unsigned i = 0; port->bank && i < run->count; i++) {
 			if (select >> (run->select + i) & 1)
 				counter_clear(port, run->counter + i, cleared);
-			add_to_register(
-				data, run, i,
-				shown(node, port, run->counter + i, width));
+
+			uint64_t value =
+				shown(node, port, run->counter + i, width);
+
+			if (value)
+				add_to_register(data, run, i, value);
 		}
 	}
 	return known;
