@@ -50,6 +50,7 @@ struct ibs_alarm {
 	uint8_t sent;
 	bool announced; /* under this kind and place, so a "cleared" is owed */
 	bool chained;	/* it took the trouble over from another finding */
+	bool blinds;	/* it keeps the collector from seeing the fabric */
 	bool held;	/* by the limit, and counted in notifications_held */
 };
 
@@ -58,7 +59,9 @@ struct ibs_wave_part {
 	int64_t wave_ns;  /* when the wave formed, which identifies it; or 0 */
 	int64_t fell_ns;  /* when the link last went down */
 	int64_t back_ns;  /* when it came up again; 0 while it is down */
+	int64_t boot_ns;  /* when it first did so in this wave, or 0 */
 	uint32_t downs;	  /* the last value of link_flapping */
+	bool stayed;	  /* it has been seen up for longer than a bounce */
 	bool waiting;	  /* to see whether more hosts follow */
 	bool lone;	  /* the wave is of this host's links alone */
 	bool told;	  /* the wave has had its notification */

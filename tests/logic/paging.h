@@ -6,6 +6,9 @@
 
 #define WAVE "raised hosts_down warning"
 
+/* From the end of an outage's finding to its all-clear. */
+#define LINGER_S 540
+
 /* Sweeps @interval apart, for at least @seconds. */
 #define pass(seconds, interval) \
 	sweeps(((seconds) + (interval)-1) / (interval), interval)

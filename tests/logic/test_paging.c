@@ -295,6 +295,7 @@ LOGIC_TEST(muting_and_unmuting_what_was_reported_sends_nothing)
 	SWEEP_UNTIL(count("ib_finding"));
 	assert_has(the_finding(), "active=0");
 	assert_cleared(TRUNK);
+	pass(LINGER_S, 10);
 	assert_notified("raised " TRUNK, "cleared " TRUNK);
 }
 
@@ -311,4 +312,115 @@ LOGIC_TEST(what_was_raised_while_muted_is_reported_when_unmuted)
 	assert_raised(TRUNK, HOST_DOWN);
 	assert_cleared(NONE);
 	assert_notified("raised " TRUNK, "raised " HOST_DOWN);
+}
+
+LOGIC_TEST(a_link_that_fails_again_soon_is_the_same_alarm)
+{
+	watch_tree("");
+	for (int i = 0; i < 2; i++)
+		pull_and_plug("leaf02:7", 90, 400, 10);
+	assert_cleared(TRUNK, TRUNK);
+	assert_notified("raised " TRUNK);
+	pass(LINGER_S, 10);
+	assert_notified("raised " TRUNK, "cleared " TRUNK);
+	pull_and_plug("leaf02:7", 90, 0, 10);
+	assert_count_in(NOTIFIED, "raised " TRUNK, 2);
+}
+
+LOGIC_TEST(a_link_that_comes_back_faulty_is_the_same_alarm)
+{
+	static const char *const faults[][2] = {
+		{ "train leaf02:7 1 HDR", "link_degraded warning leaf02:7" },
+		{ "rate leaf02:7 rcv_errors=0.1",
+		  "link_errors warning leaf02:7" },
+		{ "hold leaf02:7 Init", "port_not_active warning leaf02:7" },
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(faults); i++, new_world()) {
+		watch_tree("--init-grace 120");
+		pull_and_plug("leaf02:7", 30, 0, 10);
+		fake_do("%s", faults[i][0]);
+		for (int n = 0; n < 20; n++) {
+			sweeps(1, 10);
+			assert_count_in(ACTIVE, "", 1);
+		}
+		assert_findings(faults[i][1]);
+		assert_notified("raised " TRUNK);
+	}
+}
+
+LOGIC_TEST(the_reboot_of_a_host_that_hung_does_not_page_again)
+{
+	watch_tree("");
+	fake_do("silence node0006");
+	pass(120, 10);
+	fake_do("revive node0006");
+	pass(120, 10);
+	pull_and_plug("leaf02:2", 90, 30, 10);
+	assert_count_in(RAISED, HOST_DOWN, 1);
+	assert_notified("raised node_unreachable warning node0006:1");
+}
+
+LOGIC_TEST(discards_that_fill_their_counter_do_not_page_again)
+{
+	watch_tree("");
+	fake_do("flow node0006 0.1 0");
+	fake_do("rate node0006 xmit_discards=500");
+	pass(900, 10);
+	assert_findings("counter_saturated warning node0006:1");
+	assert_notified("raised packet_loss warning node0006:1");
+}
+
+LOGIC_TEST(blindness_and_the_restarts_of_our_switch_are_one_alarm)
+{
+	managed_tree();
+	fake_do("unlink leaf01");
+	watch("");
+	fake_do("relink leaf01");
+	pass(120, 10);
+	for (int i = 0; i < 6; i++) {
+		fake_do("reboot leaf01");
+		pull_and_plug("leaf01", 50, 100, 10);
+	}
+	assert_count_in(RAISED, "switch_restarting", 1);
+	assert_notified("raised " BLIND);
+	pass(1800, 60);
+	assert_notified("raised " BLIND, "cleared " BLIND);
+}
+
+LOGIC_TEST(what_is_sent_after_all_is_not_counted_as_held_back)
+{
+	watch_tree("--max-notifications 3");
+	for (unsigned n = 2; n <= 6; n++) {
+		fake_do("add node%04u rcv_errors=5", n);
+		sweeps(1, 10);
+	}
+	pass(120, 10);
+	assert_count_in(NOTIFIED, "raised link_errors", 5);
+	assert_count_in(NOTIFIED, HELD, 1);
+}
+
+LOGIC_TEST(a_start_while_our_switch_restarts_does_not_page_again)
+{
+	watch_tree("--state-dir state");
+	for (int i = 0; i < 3; i++) {
+		fake_do("reboot leaf01");
+		pull_and_plug("leaf01", 50, 100, 10);
+	}
+	assert_count_in(NOTIFIED, "raised switch_restarting", 1);
+	fake_do("unlink leaf01");
+	start("--state-dir state");
+	pass(30, 10);
+	assert_raised(BLIND);
+	assert_notified(NONE);
+}
+
+LOGIC_TEST(a_trunk_that_still_errs_between_tries_does_not_page_again)
+{
+	watch_tree("");
+	fake_do("rate leaf02:7 rcv_errors=0.1");
+	pass(60, 10);
+	for (int i = 0; i < 3; i++)
+		pull_and_plug("leaf02:7", 20, 180, 10);
+	assert_notified("raised link_errors warning leaf02:7", "raised " TRUNK);
 }

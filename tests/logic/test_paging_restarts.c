@@ -42,6 +42,7 @@ static struct pages play(void (*act)(unsigned sweep), unsigned restart,
 			kill_agent();
 		start_with_state("--max-notifications 5");
 	}
+	pass(LINGER_S, 60);
 	add_pages(&pages);
 	assert_int_equal(last_report()->all_findings.by_severity[IBS_WARNING],
 			 0);

@@ -69,6 +69,7 @@ LOGIC_TEST(a_cable_that_was_plugged_in_meanwhile_is_cleared_once)
 	assert_findings(NONE);
 	assert_raised(NONE);
 	assert_cleared(UPLINK_DOWN);
+	sweeps(9, 60);
 	assert_notified("cleared " UPLINK_DOWN);
 	start_with_state("");
 	sweeps(20, 10);

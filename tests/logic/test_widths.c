@@ -80,6 +80,8 @@ LOGIC_TEST(a_full_narrow_counter_matters_only_beside_a_dead_wide_one)
 	fake_do("add " CARD " symbol_errors=70000");
 	sweep();
 	assert_has(port_at(CARD), "symbol_errors=65535 saturated=1");
+	assert_int_equal(count_in(ACTIVE, "link_errors critical"), 1);
+	sweeps(6, 60);
 	assert_int_equal(count_in(ACTIVE, "counter_saturated"), 1);
 }
 

@@ -20,7 +20,7 @@ enum bond {
 	IDENTIFIER, /* kind and place, by which receivers pair notifications */
 	OUTAGE,	    /* a link, and node_unreachable of a node at its end */
 	RESTARTS,   /* the same for switch_restarting */
-	OWN_LINK,   /* collector_blind, and the collector's link */
+	OWN_LINK,   /* collector_blind, and our own link or its switch */
 };
 
 struct keys {
@@ -109,6 +109,21 @@ static bool is_outage(const struct ibs_finding *finding)
 	       !finding->subject.place.port;
 }
 
+/*
+ * A repair takes several tries, a node that hangs is restarted, and a switch
+ * that restarts may do so again, ours included.
+ */
+static bool may_come_back(const struct ibs_finding *finding)
+{
+	enum ibs_kind_group group = ibs_kind_defs[finding->kind].group;
+
+	if (group == IBS_GROUP_NODE)
+		return !finding->subject.local;
+	return group == IBS_GROUP_LINK_STATE ||
+	       finding->kind == IBS_SWITCH_RESTARTING ||
+	       finding->kind == IBS_COLLECTOR_BLIND;
+}
+
 /* Under these, a finding looks for the alarms that it takes over. */
 static struct keys heir_keys(const struct ibs_finding *finding)
 {
@@ -119,6 +134,8 @@ static struct keys heir_keys(const struct ibs_finding *finding)
 		add(&keys, OUTAGE, node, 0);
 	if (finding->kind == IBS_SWITCH_RESTARTING)
 		add(&keys, RESTARTS, node, 0);
+	if (finding->alarm.blinds)
+		add(&keys, OWN_LINK, 0, 0);
 	return keys;
 }
 
@@ -128,16 +145,20 @@ static struct keys covering_keys(const struct ibs_finding_store *store,
 {
 	double age_s = ibs_seconds(store->now_ns - finding->raised_ns);
 
+	struct keys keys =
+		own_keys(finding, !is_apart_from_cable(finding->kind));
+
+	/* Discards soon fill a narrow counter. */
+	if (finding->kind == IBS_PACKET_LOSS)
+		add(&keys, IDENTITY, finding->id.owner,
+		    IBS_COUNTER_SATURATED << 16 | finding->id.port);
 	if (is_apart_from_cable(finding->kind))
-		return own_keys(finding, false);
-
-	struct keys keys = own_keys(finding, true);
-
+		return keys;
 	if (age_s <= DYING_S)
 		add_ends(&keys, OUTAGE, finding);
 	if (age_s <= store->options->flap_window_s)
 		add_ends(&keys, RESTARTS, finding);
-	if (finding->kind == IBS_COLLECTOR_BLIND)
+	if (finding->alarm.blinds)
 		add(&keys, OWN_LINK, 0, 0);
 	return keys;
 }
@@ -186,19 +207,19 @@ static void take_over(struct ibs_finding *finding, struct ibs_finding *twin)
 }
 
 static void inherit(struct ibs_finding_store *store,
-		    const struct ibs_fabric *fabric,
 		    const struct ibs_index *open, struct ibs_finding *finding)
 {
 	struct ibs_alarm *alarm = &finding->alarm;
 	struct keys keys = heir_keys(finding);
 	uint32_t twin = ibs_index_get(open, identifier_of(finding));
-
-	if (ibs_subject_is_own_link(fabric, &finding->subject))
-		add(&keys, OWN_LINK, 0, 0);
-
 	unsigned level = highest(open, &keys);
 
 	if (twin != IBS_NONE) {
+		unsigned own = IBS_MAX(store->items[twin].alarm.level,
+				       finding->severity + 1U);
+
+		/* A worse outage in between must not cover the next one. */
+		level = IBS_MIN(level, own);
 		take_over(finding, &store->items[twin]);
 	} else if (level) {
 		alarm->chained = true;
@@ -208,17 +229,38 @@ static void inherit(struct ibs_finding_store *store,
 		alarm->level = (uint8_t)IBS_MAX(alarm->level, level);
 }
 
+/* An agent that starts without its link has no fabric to ask, so it is kept. */
+static void note_blinding(const struct ibs_fabric *fabric,
+			  struct ibs_finding *finding)
+{
+	if (finding->kind == IBS_COLLECTOR_BLIND)
+		finding->alarm.blinds = true;
+	else if (finding->kind == IBS_SWITCH_RESTARTING)
+		finding->alarm.blinds |=
+			ibs_subject_is_own_switch(fabric, &finding->subject);
+	else if (ibs_kind_defs[finding->kind].group == IBS_GROUP_LINK_STATE)
+		finding->alarm.blinds |=
+			ibs_subject_is_own_link(fabric, &finding->subject);
+}
+
 void ibs_alarms_inherit(struct ibs_finding_store *store,
 			const struct ibs_fabric *fabric,
 			struct ibs_index *scratch)
 {
 	ibs_index_clear(scratch);
 	for (uint32_t i = 0; i < store->count; i++) {
-		const struct ibs_finding *finding = &store->items[i];
+		struct ibs_finding *finding = &store->items[i];
 
+		note_blinding(fabric, finding);
+		/* Blindness and its cause are active side by side. */
+		if (finding->active && finding->alarm.blinds)
+			raise_to(
+				store, scratch,
+				&(struct keys){ { key_of(OWN_LINK, 0, 0) }, 1 },
+				finding->alarm.level);
 		/* One that has simply cleared closes in this sweep. */
 		if (!is_open(finding) ||
-		    !(finding->alarm.chained || is_outage(finding) ||
+		    !(finding->alarm.chained || may_come_back(finding) ||
 		      finding->verdict == IBS_IS_SUPERSEDED))
 			continue;
 
@@ -231,16 +273,7 @@ void ibs_alarms_inherit(struct ibs_finding_store *store,
 	}
 	for (uint32_t i = 0; i < store->count && scratch->count; i++)
 		if (store->items[i].active && !store->items[i].alarm.announced)
-			inherit(store, fabric, scratch, &store->items[i]);
-}
-
-/* A repair takes several tries, and a switch that restarts may do so again. */
-static bool may_come_back(const struct ibs_finding *finding)
-{
-	if (is_outage(finding))
-		return !finding->subject.local;
-	return finding->alarm.chained &&
-	       ibs_kind_defs[finding->kind].group == IBS_GROUP_LINK_STATE;
+			inherit(store, scratch, &store->items[i]);
 }
 
 static void set_closing_time(const struct ibs_finding_store *store,
@@ -248,18 +281,17 @@ static void set_closing_time(const struct ibs_finding_store *store,
 {
 	const struct ibs_options *options = store->options;
 	struct ibs_alarm *alarm = &finding->alarm;
+	bool superseded = finding->verdict == IBS_IS_SUPERSEDED;
 	double stay_s = 0;
 
-	if (finding->verdict == IBS_IS_SUPERSEDED) {
-		stay_s = options->hold_s;
-		alarm->chained = true;
-	} else if (alarm->close_ns) {
+	if (alarm->close_ns && !superseded)
 		return;
-	} else if (may_come_back(finding)) {
-		stay_s = fmin(LINGER_HOLDS * options->hold_s,
-			      options->flap_window_s);
-		alarm->chained = true;
-	}
+	if (superseded)
+		stay_s = options->hold_s;
+	if (may_come_back(finding))
+		stay_s = fmax(stay_s, fmin(LINGER_HOLDS * options->hold_s,
+					   options->flap_window_s));
+	alarm->chained |= superseded || may_come_back(finding);
 	alarm->close_ns = store->now_ns + ibs_ns(stay_s);
 }
 
@@ -289,6 +321,8 @@ static bool goes_on(const struct ibs_index *heirs,
 
 	add_ends(&keys, OUTAGE, finding);
 	add_ends(&keys, RESTARTS, finding);
+	if (finding->alarm.blinds)
+		add(&keys, OWN_LINK, 0, 0);
 	return finding->alarm.announced && finding->alarm.chained &&
 	       highest(heirs, &keys) >= IBS_MAX(finding->alarm.level, 1U);
 }

@@ -119,6 +119,14 @@ static uint32_t announce_news(struct ibs_notifier *self,
 	return held;
 }
 
+static bool holds_any(const struct ibs_finding_store *store)
+{
+	for (uint32_t i = 0; i < store->count; i++)
+		if (store->items[i].alarm.held)
+			return true;
+	return false;
+}
+
 static void tell_held(struct ibs_notifier *self,
 		      struct ibs_finding_store *store)
 {
@@ -157,6 +165,8 @@ void ibs_notifier_choose(struct ibs_notifier *self,
 
 	self->held += announce_news(self, store);
 	ibs_alarms_close(store, &self->scratch);
+	if (self->held && !holds_any(store))
+		self->held = 0;
 	if (self->held && !self->held_told)
 		tell_held(self, store);
 }

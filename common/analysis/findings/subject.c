@@ -48,6 +48,23 @@ bool ibs_subject_is_own_link(const struct ibs_fabric *fabric,
 	return is_at(&subject->place, own) || is_at(&subject->peer, own);
 }
 
+bool ibs_subject_is_own_switch(const struct ibs_fabric *fabric,
+			       const struct ibs_subject *subject)
+{
+	if (!fabric || fabric->graph->local_port == IBS_NONE)
+		return false;
+
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[graph->local_port].peer;
+
+	if (peer == IBS_NONE)
+		return false;
+	IBS_FOR_ASICS (asic, fabric->planes, graph->ports[peer].node)
+		if (graph->nodes[asic].guid == subject->place.guid)
+			return true;
+	return false;
+}
+
 struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
 				     uint32_t port)
 {

@@ -25,6 +25,10 @@ struct ibs_subject ibs_subject_chassis(const struct ibs_fabric *fabric,
 bool ibs_subject_is_own_link(const struct ibs_fabric *fabric,
 			     const struct ibs_subject *subject);
 
+/* Likewise, whether that link leads to this switch. */
+bool ibs_subject_is_own_switch(const struct ibs_fabric *fabric,
+			       const struct ibs_subject *subject);
+
 struct ibs_finding_id ibs_id_of_port(const struct ibs_graph *graph,
 				     uint32_t port);
 struct ibs_finding_id ibs_id_of_target(const struct ibs_graph *graph,

@@ -68,12 +68,18 @@ static void judge_saturation(const struct ibs_link_context *link,
 		if (stuck)
 			ibs_store_mark_unknown(link->store,
 					       IBS_COUNTER_SATURATED, link->id);
+		if (stuck & IBS_BIT(IBS_XMIT_DISCARDS))
+			ibs_store_mark_unknown(link->store, IBS_PACKET_LOSS,
+					       link->id);
 		if (!stuck || end->track.stuck_sweeps < sweeps)
 			continue;
 		/* Errors that can no longer be counted have not ended. */
 		if (stuck &
 		    (IBS_DAMAGE_COUNTERS | IBS_BIT(IBS_BUFFER_OVERRUNS)))
 			ibs_store_supersede(link->store, IBS_LINK_ERRORS,
+					    link->id);
+		if (stuck & IBS_BIT(IBS_XMIT_DISCARDS))
+			ibs_store_supersede(link->store, IBS_PACKET_LOSS,
 					    link->id);
 		if (stuck & IBS_BIT(IBS_LINK_RECOVERIES))
 			ibs_store_supersede(link->store, IBS_LINK_RETRAINING,

@@ -55,6 +55,7 @@ static void judge_activation(const struct ibs_link_context *link)
 		    link->facts->options->init_grace_s) {
 		ibs_store_mark_unknown(link->store, IBS_PORT_NOT_ACTIVE,
 				       link->id);
+		ibs_store_mark_unknown(link->store, IBS_LINK_DOWN, link->id);
 		return;
 	}
 
@@ -147,6 +148,8 @@ void ibs_link_judge_mode(const struct ibs_link_context *link,
 		link->planes ? link->cable_bps : (double)end->rate_bps);
 	struct ibs_phrase left = { "" };
 
+	if (severity > IBS_INFO)
+		ibs_link_supersede_state(link);
 	if (link->planes)
 		left = ibs_phrase(
 			", plane %u of a cable with %.0f Gb/s left,",

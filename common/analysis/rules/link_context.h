@@ -25,7 +25,7 @@ struct ibs_link_context {
 	bool any_mode;	  /* no width or speed is expected of it */
 	bool unconfirmed; /* another node may be at its end by now */
 	bool explained;	  /* another finding says why it is not active */
-	bool starting; /* a switch at one end is still bringing its ports up */
+	bool starting;	  /* too early to say why it is not active */
 	uint32_t cut_off;
 	struct ibs_mode expected_mode, parallel_mode; /* unknown: none */
 
@@ -41,6 +41,10 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 
 /* How much of the last @window_s lies after start-up. */
 double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
+
+/* For a link that is back with a fault: ends what is still held of its outage.
+ */
+void ibs_link_supersede_state(const struct ibs_link_context *link);
 
 /* Whether each end that has @counter gave it in this sweep. */
 static inline bool ibs_link_was_read(const struct ibs_link_context *link,
