@@ -174,7 +174,7 @@ LOGIC_TEST(a_host_that_its_wave_leaves_behind_pages_once)
 		pass(1200, IBS_MAX(interval, 10));
 		assert_notified(WAVE, "raised link_down warning leaf08:5");
 		each("relink", 61, 61);
-		pass(120, interval);
+		pass(120 + LINGER_S, interval);
 		assert_notified(WAVE, "raised link_down warning leaf08:5",
 				"cleared link_down warning leaf08:5");
 		assert_count_in(RAISED, "leaf08:5", 1);
@@ -320,4 +320,36 @@ LOGIC_TEST(a_wave_goes_on_across_a_restart)
 	watch("--state-dir state");
 	pass(600, 10);
 	assert_notified("raised link_down warning leaf08:5");
+}
+
+LOGIC_TEST(hosts_have_time_to_boot_however_long_they_were_off)
+{
+	FOR_INTERVALS(interval)
+	{
+		big_tree("");
+		each("unlink", 2, 21);
+		pass(1800, 60);
+		/* Between slow sweeps, a moment looks like a minute. */
+		each("relink", 2, 21);
+		sweeps(1, interval);
+		each("unlink", 2, 21);
+		pass(120, interval);
+		each("relink", 2, 21);
+		pass(900, 60);
+		assert_notified(WAVE);
+	}
+}
+
+LOGIC_TEST(the_grace_does_not_run_out_on_a_link_that_cannot_be_seen)
+{
+	big_tree("--reboot-grace 300");
+	each("unlink", 9, 9);
+	pass(60, 10);
+	fake_do("device gone");
+	each("relink", 9, 9);
+	pass(600, 10);
+	fake_do("device back");
+	pass(120, 10);
+	assert_count_in(RAISED, "link_down warning leaf02:1", 1);
+	assert_notified("raised " BLIND);
 }

@@ -81,7 +81,9 @@ int64_t ibs_bounce_ns(const struct ibs_options *options)
 static bool wave_is_booting(const struct ibs_finding_store *store,
 			    const struct ibs_wave_part *part)
 {
-	return part->wave_ns && store->now_ns - part->wave_ns < ibs_ns(BOOT_S);
+	return part->wave_ns &&
+	       (!part->boot_ns ||
+		store->now_ns - part->boot_ns < ibs_ns(BOOT_S));
 }
 
 bool ibs_host_link_may_bounce(const struct ibs_finding_store *store,
@@ -158,8 +160,7 @@ static void note_fall(const struct ibs_finding_store *store,
 			       store->options->reboot_grace_s > 0))
 		part->fell_ns = store->now_ns;
 	if (ibs_alarm_covers(finding) ||
-	    (wave_is_booting(store, part) &&
-	     store->now_ns - part->back_ns < ibs_bounce_ns(store->options)))
+	    (wave_is_booting(store, part) && !part->stayed))
 		return;
 	part->waiting = true;
 	part->leads = false;
@@ -182,6 +183,10 @@ static void follow(const struct ibs_finding_store *store,
 		part->back_ns = 0;
 	else if (was_down || counted)
 		part->back_ns = store->now_ns;
+	if (!part->boot_ns)
+		part->boot_ns = part->back_ns;
+	part->stayed = !down && store->now_ns - part->back_ns >=
+					ibs_bounce_ns(store->options);
 	if (!down && ibs_host_link_may_bounce(store, finding))
 		part->waiting = false;
 	if (finding->active)

@@ -91,6 +91,7 @@ static bool is_overdue(const struct context *c,
 	int64_t grace_ns = ibs_ns(options->reboot_grace_s);
 
 	if (!grace_ns || (ibs_host_link_is_down(finding) &&
+			  finding->verdict == IBS_IS_TRUE &&
 			  c->now_ns - finding->wave.fell_ns >= grace_ns))
 		return true;
 	/* Only further downs keep a link flapping for this long. */
@@ -166,6 +167,8 @@ static void enter(struct ibs_finding *finding, const struct ibs_wave *wave)
 {
 	struct ibs_wave_part *part = &finding->wave;
 
+	if (part->wave_ns != wave->wave_ns)
+		part->boot_ns = 0;
 	part->wave_ns = wave->wave_ns;
 	part->lone = wave->lone;
 	part->told = wave->told;
