@@ -105,3 +105,72 @@ LOGIC_TEST(a_collector_that_boots_has_time_for_its_link_and_driver)
 		assert_raised(comes_up ? NONE : BLIND);
 	}
 }
+
+LOGIC_TEST(steady_errors_do_not_count_twice_after_a_gap)
+{
+	FOR_CASES (gap, "wait 280", "wait 1000") {
+		managed_tree();
+		start_with_state("");
+		settle();
+		fake_do("rate leaf02:2 rcv_errors=0.15");
+		stop_agent();
+		fake_do("%s", *gap);
+		start_with_state("");
+		for (int i = 0; i < 40; i++) {
+			sweeps(1, 10);
+			if (i > 1)
+				assert_near(the_finding(), "value", 45, 10);
+		}
+		assert_raised("link_errors warning leaf02:2");
+	}
+}
+
+LOGIC_TEST(an_error_while_our_link_was_down_is_counted)
+{
+	managed_tree();
+	judge("");
+	fake_do("unlink node0001");
+	sweeps(3, 10);
+	fake_do("add leaf02:2 rcv_errors=1");
+	fake_do("relink node0001");
+	sweeps(6, 10);
+	assert_findings("link_errors warning leaf02:2");
+}
+
+LOGIC_TEST(a_clear_that_hides_a_down_does_not_expose_its_errors)
+{
+	managed_tree();
+	fake_do("set leaf02:7 link_downs=1 symbol_errors=100");
+	judge("");
+	fake_do("clear leaf02:7 both link_downs symbol_errors");
+	fake_do("add leaf02:7 link_downs=1 symbol_errors=20 rcv_errors=20");
+	sweeps(3, 10);
+	assert_raised(NONE);
+}
+
+LOGIC_TEST(errors_that_are_not_counted_do_not_clear_their_finding)
+{
+	count_for_a_day("", "vl15_dropped=0");
+	start_with_state("");
+	fake_do("rate leaf02:2 rcv_errors=0.1");
+	sweeps(6, 10);
+	stop_agent();
+	fake_do("add leaf02:2 link_downs=1");
+	fake_do("wait 1000");
+	start_with_state("");
+	sweeps(6, 10);
+	assert_findings("link_errors warning leaf02:2");
+	assert_raised(NONE);
+}
+
+LOGIC_TEST(a_hung_host_is_not_read_at_a_lid_that_has_gone_to_another)
+{
+	count_for_a_day("", "vl15_dropped=0");
+	fake_do("copy-lid node0007 node0006");
+	fake_do("lid node0006 200");
+	fake_do("route");
+	fake_do("silence node0006");
+	start_with_state("");
+	sweeps(12, 10);
+	assert_findings("node_unreachable warning node0006:1");
+}

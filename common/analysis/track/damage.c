@@ -131,20 +131,15 @@ static void forget(const struct ibs_tracked_link *link, struct ibs_end *end)
 
 /*
  * What took @seconds to count is about to join counts of the window alone, and
- * so keeps only its share of that.
+ * so must leave the window as if it had been read all along.
  */
 static void thin_out(const struct ibs_tracked_link *link,
 		     struct ibs_recent *recent, double seconds)
 {
 	double window_s = link->options->error_window_s;
 
-	if (!(seconds > window_s))
-		return;
-
-	double older = ibs_recent_sum(recent, link->now_ns, window_s) *
-		       (1 - window_s / seconds);
-
-	ibs_recent_take_back(recent, (uint32_t)fmin(round(older), UINT32_MAX));
+	if (seconds > IBS_LONG_READING * window_s)
+		ibs_recent_spread(recent, seconds, window_s);
 }
 
 static void add_errors(const struct ibs_tracked_link *link, struct ibs_end *end)
@@ -267,8 +262,14 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 			forget(link, end);
 		if (link->details[i])
 			add_fec(link, link->details[i], history);
-		if (link->ends[0]->track.bounced)
+		if (link->ends[0]->track.bounced) {
+			/* They are not counted, but may be the fault going on.
+			 */
+			if (end->meter.risen &
+			    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
+				history->forgotten_ns = link->now_ns;
 			continue;
+		}
 		add_errors(link, end);
 		add_upsets(link, &end->meter, IBS_BUFFER_OVERRUNS,
 			   &history->overruns);

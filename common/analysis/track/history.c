@@ -1,5 +1,6 @@
 #include "analysis/track/history.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/util.h"
@@ -66,6 +67,23 @@ void ibs_recent_take_back(struct ibs_recent *recent, uint32_t count)
 
 		*sum -= taken;
 		count -= taken;
+	}
+}
+
+void ibs_recent_spread(struct ibs_recent *recent, double seconds,
+		       double window_s)
+{
+	double slots = seconds * IBS_RECENT_SLOTS / window_s;
+	uint32_t count = recent->slots[place_of(recent->newest)], given = 0;
+
+	recent->slots[place_of(recent->newest)] = 0;
+	for (int age = 0; age < IBS_RECENT_SLOTS; age++) {
+		uint32_t *sum = &recent->slots[place_of(recent->newest - age)];
+		uint32_t due = (uint32_t)fmin(ceil(count * (age + 1.0) / slots),
+					      count);
+
+		*sum += IBS_MIN(due - given, UINT32_MAX - *sum);
+		given = due;
 	}
 }
 

@@ -9,6 +9,9 @@
 #define IBS_RECENT_SLOTS 10
 #define IBS_TREND_PERIODS 4
 
+/* Of the window: a reading that spans more does not belong in one slot. */
+#define IBS_LONG_READING 0.25
+
 /* Counts the sweeps in a row in which something @holds. */
 static inline void ibs_count_streak(uint8_t *sweeps, bool holds)
 {
@@ -31,6 +34,9 @@ uint32_t ibs_recent_slot(const struct ibs_recent *recent, unsigned back,
 			 double window_s, int64_t *when_ns);
 /* Takes back the latest @count. */
 void ibs_recent_take_back(struct ibs_recent *recent, uint32_t count);
+/* Spreads the newest slot over the @seconds before; the rest is dropped. */
+void ibs_recent_spread(struct ibs_recent *recent, double seconds,
+		       double window_s);
 
 /* The rates of the last whole periods, oldest first. */
 struct ibs_trend {

@@ -13,12 +13,23 @@ enum change {
 	FELL,
 };
 
+/* A link that flaps may be caught in Init twice, and has not stayed there. */
+static bool starts_over(const struct ibs_tracked_link *link)
+{
+	if (link->state == IBS_STATE_DOWN || link->state == IBS_STATE_ACTIVE)
+		return false;
+	for (unsigned i = 0; i < link->end_count; i++)
+		if (link->ends[i]->meter.risen & IBS_BIT(IBS_LINK_DOWNS))
+			return true;
+	return false;
+}
+
 static enum change track_state(const struct ibs_tracked_link *link,
 			       struct ibs_end *end)
 {
 	unsigned state = link->state, before = end->track.last_state;
 
-	if (state != end->track.last_state) {
+	if (state != end->track.last_state || starts_over(link)) {
 		/* Nobody waits for a link that is down. */
 		int64_t since_ns = ibs_wait_from(link->options,
 						 link->first_look &&
@@ -38,10 +49,26 @@ static enum change track_state(const struct ibs_tracked_link *link,
 							      NO_LOSS;
 }
 
+/* After a clear, the count of downs can come back to what it was. */
+static bool clear_may_hide_downs(const struct ibs_meter *meter)
+{
+	uint32_t cleared = meter->present & ~meter->exact & ~meter->saturated;
+
+	return cleared & IBS_BIT(IBS_LINK_DOWNS) ||
+	       (cleared & IBS_ERROR_COUNTERS &&
+		meter->tallies[IBS_LINK_DOWNS].last_raw);
+}
+
+/* Whether the next reading will show if the link has been down meanwhile. */
+static bool counts_downs(const struct ibs_meter *meter)
+{
+	return meter->primed & IBS_BIT(IBS_LINK_DOWNS) &&
+	       meter->tallies[IBS_LINK_DOWNS].last_raw < UINT8_MAX;
+}
+
 /*
  * Pulling a cable or restarting a host makes errors and discards that say
- * nothing of the link. The far end shows them a sweep later. A link whose state
- * is unknown may have been down.
+ * nothing of the link. The far end shows them a sweep later.
  */
 static bool has_bounced(const struct ibs_tracked_link *link)
 {
@@ -51,10 +78,12 @@ static bool has_bounced(const struct ibs_tracked_link *link)
 		const struct ibs_end *end = link->ends[i];
 
 		if ((end->meter.risen & downs) ||
+		    clear_may_hide_downs(&end->meter) ||
+		    (!link->state && !counts_downs(&end->meter)) ||
 		    (end->track.state_since_ns && end->track.state_sweeps <= 2))
 			return true;
 	}
-	return link->state <= IBS_STATE_DOWN;
+	return link->state == IBS_STATE_DOWN;
 }
 
 /* An end that was not read at the time shows them in its next reading. */
@@ -98,6 +127,10 @@ static void add_counted_downs(const struct ibs_tracked_link *link,
 	if (meter->errors_s > window_s)
 		downs = (uint32_t)ceil(downs * window_s / meter->errors_s);
 	ibs_recent_add(&history->downs_counted, downs, link->now_ns, window_s);
+	/* A host that is seldom up shows all its downs in one reading. */
+	if (meter->errors_s > IBS_LONG_READING * window_s)
+		ibs_recent_spread(&history->downs_counted,
+				  fmin(meter->errors_s, window_s), window_s);
 	last->counted_ns = link->now_ns;
 	last->tally = IBS_MIN(last->tally + (uint64_t)downs, UINT8_MAX);
 }
