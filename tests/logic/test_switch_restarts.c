@@ -304,3 +304,45 @@ LOGIC_TEST(a_chassis_of_planes_or_one_of_them_restarts_as_one_switch)
 		assert_count_in(RAISED, "link_flapping", 0);
 	}
 }
+
+LOGIC_TEST(a_switch_that_is_never_up_for_two_sweeps_is_restarting)
+{
+	watch(60);
+	for (int i = 0; i < 4; i++)
+		restart("leaf2", 60, 60);
+	assert_findings(RESTARTING);
+}
+
+LOGIC_TEST(slow_restarts_do_not_end_the_finding_each_time)
+{
+	watch(10);
+	for (int i = 0; i < 10; i++)
+		restart("leaf2", 40, 230);
+	assert_count_in(RAISED, RESTARTING, 1);
+	assert_findings(RESTARTING);
+}
+
+LOGIC_TEST(each_restart_gives_the_ports_their_grace_anew)
+{
+	watch(60);
+	restart("leaf2", 60, 60);
+	restart("leaf2", 0, 0);
+	fake_do("unlink leaf2:9");
+	fake_do("route");
+	run(60);
+	fake_do("relink leaf2:9");
+	run(180);
+	assert_count_in(RAISED, "link_down", 0);
+}
+
+LOGIC_TEST(our_own_blindness_does_not_end_the_restarts_of_another_switch)
+{
+	watch(10);
+	for (int i = 0; i < 3; i++)
+		restart("leaf2", 20, 40);
+	power_off("leaf2");
+	run(10);
+	fake_do("device gone");
+	run(300);
+	assert_findings(RESTARTING, BLIND);
+}

@@ -67,6 +67,15 @@ static void raise_restarting(const struct ibs_facts *facts,
 		supersede_links(fabric, store, target);
 }
 
+static bool cuts_us_off(const struct ibs_fabric *fabric,
+			const struct ibs_target *target)
+{
+	struct ibs_subject subject = ibs_subject_target(fabric, target);
+
+	return fabric->local_port_inactive &&
+	       ibs_subject_is_own_switch(fabric, &subject);
+}
+
 void ibs_judge_restarts(const struct ibs_facts *facts,
 			struct ibs_finding_store *store)
 {
@@ -87,7 +96,7 @@ void ibs_judge_restarts(const struct ibs_facts *facts,
 		/* Once it stays dead, our own link or nodes.c has a finding. */
 		if (state == IBS_RESTARTING)
 			raise_restarting(facts, store, target, id);
-		else if (state == IBS_STAYS_DEAD && fabric->local_port_inactive)
+		else if (state == IBS_STAYS_DEAD && cuts_us_off(fabric, target))
 			ibs_store_supersede(store, IBS_SWITCH_RESTARTING, id);
 		else
 			ibs_store_mark_unknown(store, IBS_SWITCH_RESTARTING,

@@ -203,12 +203,20 @@ static void excuse(struct ibs_end *end, uint32_t restarts, int64_t since_ns,
 	last->excused_ns = now_ns;
 }
 
+/* One that outruns the sweeps has been back without answering. */
+static double seconds_away(const struct ibs_target *target, int64_t now_ns)
+{
+	return ibs_seconds(now_ns - IBS_MAX(target->silent_ns,
+					    target->track.restart.since_ns));
+}
+
 static void note_restart(struct ibs_fabric *fabric,
 			 const struct ibs_options *options,
-			 struct ibs_target *target, uint32_t restarts,
+			 struct ibs_target *target, const struct census *census,
 			 int64_t now_ns)
 {
 	struct ibs_restart_track *track = &target->track.restart;
+	uint32_t restarts = census->restarts;
 
 	FOR_LINKS (port, fabric, target) {
 		struct ibs_end *own = ibs_fabric_end(fabric, port);
@@ -222,11 +230,13 @@ static void note_restart(struct ibs_fabric *fabric,
 				       now_ns, options->flap_window_s);
 	}
 	track->outage_s = 0;
-	if (is_since(target->silent_ns, track->since_ns))
-		track->outage_s = (uint16_t)fmin(
-			ibs_seconds(now_ns - target->silent_ns), UINT16_MAX);
+	if (is_since(target->silent_ns, track->since_ns) ||
+	    target->reach == IBS_SILENT)
+		track->outage_s = (uint16_t)fmin(seconds_away(target, now_ns),
+						 UINT16_MAX);
 	/* Even if it was never seen dead, its ports need time to come up. */
-	if (!is_since(target->track.back_ns, track->since_ns))
+	if (census->is_fresh ||
+	    !is_since(target->track.back_ns, track->since_ns))
 		target->track.back_ns =
 			ibs_wait_from(options, !fabric->track.swept_ns, now_ns);
 }
@@ -248,6 +258,16 @@ static bool has_waited_enough(const struct ibs_target *target, int64_t now_ns)
 	       !is_since(track->back_ns, late_ns);
 }
 
+/* It is back from several, and may again be gone before it can be asked. */
+static bool outruns_sweeps(const struct ibs_fabric *fabric,
+			   const struct ibs_target *target,
+			   const struct census *census)
+{
+	return fabric->nodes[target->node].track.outage == IBS_OUTAGE_HUNG &&
+	       !target->silent_sweeps && census->restarts > 1 &&
+	       is_restart(census, true);
+}
+
 static void examine(struct ibs_fabric *fabric,
 		    const struct ibs_options *options,
 		    struct ibs_target *target, int64_t now_ns)
@@ -256,8 +276,9 @@ static void examine(struct ibs_fabric *fabric,
 	struct census census = take_census(fabric, target, now_ns);
 
 	ibs_count_streak(&track->sweeps, answers(fabric, target));
-	if (track->sweeps && is_restart(&census, false)) {
-		note_restart(fabric, options, target, census.restarts, now_ns);
+	if ((track->sweeps && is_restart(&census, false)) ||
+	    outruns_sweeps(fabric, target, &census)) {
+		note_restart(fabric, options, target, &census, now_ns);
 		track->suspected = false;
 		track->since_ns = now_ns + 1;
 	} else if (is_restart(&census, true) &&
@@ -305,8 +326,7 @@ static bool stays_dead(const struct ibs_options *options,
 	double usual_s = fmin(2.0 * target->track.restart.outage_s,
 			      options->flap_window_s);
 
-	return ibs_seconds(now_ns - target->silent_ns) >
-	       fmax(usual_s, IBS_SETTLED_DOWN_S);
+	return seconds_away(target, now_ns) > fmax(usual_s, IBS_SETTLED_DOWN_S);
 }
 
 static enum ibs_restarting classify(const struct ibs_fabric *fabric,
@@ -316,7 +336,10 @@ static enum ibs_restarting classify(const struct ibs_fabric *fabric,
 {
 	const struct ibs_restart_track *track = &target->track.restart;
 
-	if (track->count < options->flap_count)
+	/* A count that hovers at the threshold must not end it each time. */
+	bool goes_on = track->state != IBS_STEADY && track->count > 1;
+
+	if (track->count + goes_on < options->flap_count)
 		return IBS_STEADY;
 	if (answers(fabric, target))
 		return IBS_RESTARTING;
