@@ -136,6 +136,7 @@ struct ibs_fabric_port {
 	struct {
 		struct ibs_mode parallel_mode; /* the best to the same switch */
 		bool stale; /* neither end answers, so its link is unknown */
+		bool fresh; /* its link was read in this sweep */
 	} track;
 };
 

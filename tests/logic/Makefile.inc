@@ -44,6 +44,7 @@ logic_tests += tests/logic/test_nodes.c
 logic_tests += tests/logic/test_one_shot.c
 logic_tests += tests/logic/test_paging.c
 logic_tests += tests/logic/test_paging_restarts.c
+logic_tests += tests/logic/test_partial_views.c
 logic_tests += tests/logic/test_patience.c
 logic_tests += tests/logic/test_plan.c
 logic_tests += tests/logic/test_planes.c

@@ -37,6 +37,77 @@ static bool is_starting(const struct ibs_facts *facts, uint32_t port)
 	return false;
 }
 
+/* Its state is that of an earlier sweep, as this one's request was lost. */
+static bool was_overlooked(const struct ibs_link_context *link)
+{
+	const struct ibs_fabric *fabric = link->fabric;
+	bool answers = false;
+
+	for (unsigned i = 0; i < 2; i++) {
+		uint32_t port = link->ports[i];
+
+		if (fabric->ports[port]->track.fresh &&
+		    link->ends[i]->link.state == link->state)
+			return false;
+		answers |=
+			ibs_fabric_target(fabric, port)->reach == IBS_ANSWERS;
+	}
+	return answers;
+}
+
+static bool is_seen_up(const struct ibs_fabric *fabric,
+		       const struct ibs_target *target)
+{
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		const struct ibs_fabric_port *port =
+			fabric->ports[target->first_port + n];
+
+		if (port && port->track.fresh &&
+		    port->end.link.state == IBS_STATE_ACTIVE)
+			return true;
+	}
+	return false;
+}
+
+/* A neighbour has lost its link to this switch, which has not confirmed that.
+ */
+static bool may_be_going(const struct ibs_fabric *fabric,
+			 const struct ibs_target *target)
+{
+	if (!ibs_graph_on_switch(fabric->graph, target->first_port))
+		return false;
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		uint32_t port = target->first_port + n;
+		uint32_t peer = fabric->graph->ports[port].peer;
+
+		if (peer != IBS_NONE &&
+		    ibs_graph_on_switch(fabric->graph, peer) &&
+		    !fabric->ports[port]->track.fresh &&
+		    fabric->ports[peer]->end.link.state <
+			    fabric->ports[port]->end.link.state)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A switch that fails or returns does not show it on all its links at once: it
+ * goes in mid-sweep, a reply is lost, or it has yet to be asked.
+ */
+static bool is_in_doubt(const struct ibs_link_context *link, uint32_t port)
+{
+	const struct ibs_fabric *fabric = link->fabric;
+	const struct ibs_target *target = ibs_fabric_target(fabric, port);
+	const struct ibs_end_track *track = &link->ends[0]->track;
+	bool is_new = track->state_since_ns && track->state_sweeps == 1;
+
+	if (target->reach == IBS_ANSWERS)
+		return is_new && may_be_going(fabric, target);
+	return fabric->nodes[target->node].track.outage == IBS_OUTAGE_HUNG &&
+	       (is_new || !target->silent_sweeps ||
+		!is_seen_up(fabric, target));
+}
+
 /* Whether the link went with a switch that is known to keep restarting. */
 static bool went_with_switch(const struct ibs_link_context *link, uint32_t port)
 {
@@ -76,13 +147,20 @@ static void add_context(struct ibs_link_context *link)
 
 		link->explained |=
 			node->track.outage == IBS_OUTAGE_DEAD && link->state;
-		link->starting |= is_starting(link->facts, link->ports[i]);
+		link->starting |= is_starting(link->facts, link->ports[i]) ||
+				  is_in_doubt(link, link->ports[i]) ||
+				  was_overlooked(link);
 		if (node->track.outage == IBS_OUTAGE_CUT && link->trunk)
 			link->cut_off = node->track.cut_off + 1;
 	}
 
 	link->starting |=
 		link->state > IBS_STATE_DOWN && ibs_in_handover(link->facts);
+
+	/* Our link trains after our device is back: see collector.c. */
+	link->starting |= link->ours && link->facts->blind_ns &&
+			  link->facts->now_ns - link->facts->blind_ns <
+				  ibs_ns(link->facts->options->hold_s);
 
 	/* A discovery also sees links behind the one that cuts them off. */
 	bool behind = !fabric->local_port_inactive &&

@@ -154,6 +154,7 @@ int ibs_track_links(struct ibs_fabric *fabric,
 
 		port->track.stale = target->reach == IBS_SILENT &&
 				    is_stale(fabric, i, target);
+		port->track.fresh = port->checked_ns > track->swept_ns;
 		count_stuck_wait(&track->stuck_waits, &port->end.meter);
 		ibs_backpressure_add(fabric, options, i);
 		if (ibs_graph_leads(graph, i) &&

@@ -32,6 +32,22 @@ static bool lacks_one_of_many(const struct ibs_fabric *fabric)
 	return false;
 }
 
+/* Where requests get lost, a master may be unlucky for several sweeps. */
+static bool loss_hides_master(const struct ibs_fabric *fabric,
+			      const struct ibs_options *options)
+{
+	for (uint32_t i = 0; i < fabric->manager_count; i++) {
+		const struct ibs_manager *manager = &fabric->managers[i];
+
+		if (manager->state == IBS_SM_MASTER && manager->silent_sweeps &&
+		    manager->silent_sweeps * (options->mad_retries + 1U) <
+			    ibs_attempts_beyond_loss(
+				    fabric->track.mad_loss.share))
+			return true;
+	}
+	return false;
+}
+
 static void count_managers(struct ibs_fabric *fabric)
 {
 	struct ibs_manager_track *track = &fabric->track.managers;
@@ -89,7 +105,8 @@ void ibs_track_managers(struct ibs_fabric *fabric,
 {
 	struct ibs_manager_track *track = &fabric->track.managers;
 
-	track->known = can_tell(fabric) && !lacks_one_of_many(fabric);
+	track->known = can_tell(fabric) && !lacks_one_of_many(fabric) &&
+		       !loss_hides_master(fabric, options);
 	track->master_changed = false;
 	if (!track->known) {
 		/* The silence may have been that of our own link. */

@@ -47,6 +47,27 @@ static void note_own_switch(struct ibs_fabric *fabric,
 	}
 }
 
+/* It went since the last sweep, and the first of its links have trained. */
+static bool is_caught_starting(const struct ibs_fabric *fabric,
+			       const struct ibs_target *target)
+{
+	if (fabric->local_port_inactive ||
+	    fabric->nodes[target->node].track.outage != IBS_OUTAGE_CUT ||
+	    (target->silent_ns <= fabric->track.swept_ns &&
+	     target->track.cut_off_ns >= fabric->track.swept_ns))
+		return false;
+	for (uint32_t n = 0; n < target->port_count; n++) {
+		uint32_t port = target->first_port + n;
+		unsigned state = fabric->ports[port] ?
+					 ibs_fabric_link_state(fabric, port) :
+					 0;
+
+		if (state > IBS_STATE_DOWN && state < IBS_STATE_ACTIVE)
+			return true;
+	}
+	return false;
+}
+
 static void note_restarts(struct ibs_fabric *fabric,
 			  const struct ibs_options *options, int64_t now_ns)
 {
@@ -57,7 +78,9 @@ static void note_restarts(struct ibs_fabric *fabric,
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
-		if (target->track.was_dead)
+		if (target->track.was_dead ||
+		    (target->reach == IBS_SILENT &&
+		     is_caught_starting(fabric, target)))
 			target->track.back_ns = ibs_wait_from(
 				options, !fabric->track.swept_ns, now_ns);
 		target->track.was_dead =

@@ -1,0 +1,130 @@
+/* A sweep that catches a change half done, or loses a reply, blames no link. */
+#include "../support/model/mad.h"
+#include "paging.h"
+#include "source/mad/smp.h"
+
+#define DEAD_SPINE "node_unreachable critical spine02"
+
+static void watch_tree(void)
+{
+	managed_tree();
+	watch("");
+}
+
+LOGIC_TEST(a_link_that_was_not_read_again_is_not_called_down)
+{
+	watch_tree();
+	fake_do("unlink spine02");
+	pass(60, 10);
+	fake_do("relink leaf01:7");
+	pass(20, 10);
+	fake_do("relink spine02");
+	fake_do("silence spine02 lid-smps");
+	fake_do("silence leaf01 lid-smps");
+	fake_do("silence leaf02 lid-smps");
+	fake_do("helper fails");
+	pass(60, 10);
+	assert_count_in(RAISED, "link_down", 0);
+}
+
+static bool counters_were_read;
+
+static int kill_spine_after_counters(const struct ibs_route *route,
+				     const uint8_t *mad)
+{
+	(void)route;
+	if (!is_smp_class(mad[MAD_CLASS])) {
+		counters_were_read = true;
+	} else if (counters_were_read) {
+		fake_taps.request = NULL;
+		fake_do("unlink spine02");
+	}
+	return 0;
+}
+
+LOGIC_TEST(a_switch_that_dies_in_mid_sweep_is_one_finding)
+{
+	watch_tree();
+	counters_were_read = false;
+	fake_taps.request = kill_spine_after_counters;
+	pass(60, 10);
+	assert_raised(DEAD_SPINE);
+}
+
+LOGIC_TEST(a_hung_switch_that_dies_is_not_hung_by_an_old_reading)
+{
+	watch_tree();
+	fake_do("silence spine02");
+	pass(60, 10);
+	fake_do("silence leaf02 lid-smps");
+	fake_do("helper fails");
+	fake_do("unlink spine02");
+	pass(60, 10);
+	assert_raised(DEAD_SPINE);
+}
+
+LOGIC_TEST(a_switch_that_is_first_seen_starting_has_its_grace)
+{
+	for (int hung = 0; hung < 2; hung++, new_world()) {
+		watch_tree();
+		fake_do("%s spine02", hung ? "silence" : "revive");
+		pass(60, 10);
+		fake_do("revive spine02");
+		fake_do("unlink spine02");
+		fake_do("reboot spine02");
+		fake_do("relink leaf01:7 unrouted");
+		sweeps(2, 10);
+		fake_do("relink spine02");
+		pass(120, 10);
+		assert_raised(hung ? DEAD_SPINE : NONE);
+	}
+}
+
+LOGIC_TEST(a_link_that_is_caught_in_init_twice_is_not_stuck)
+{
+	watch_tree();
+	for (int i = 0; i < 2; i++) {
+		fake_do("unlink leaf02:7");
+		fake_do("relink leaf02:7 unrouted");
+		sweeps(1, 60);
+		fake_do("route");
+	}
+	sweeps(2, 60);
+	assert_raised(NONE);
+}
+
+LOGIC_TEST(our_link_has_time_to_train_when_our_card_is_back)
+{
+	watch_tree();
+	fake_do("device gone");
+	fake_do("unlink node0001");
+	pass(120, 10);
+	fake_do("device back");
+	pass(30, 10);
+	fake_do("relink node0001");
+	pass(120, 10);
+	assert_raised(BLIND);
+}
+
+static int lose_requests_for_managers(const struct ibs_route *route,
+				      const uint8_t *mad)
+{
+	(void)route;
+	fake_do("loss %s", is_smp_class(mad[MAD_CLASS]) &&
+					   mad_attribute(mad) == IBS_SM_INFO ?
+				   "1" :
+				   "0.2");
+	return 0;
+}
+
+LOGIC_TEST(a_master_is_not_missing_while_loss_can_explain_it)
+{
+	watch_tree();
+	fake_do("loss 0.2");
+	sweeps(5, 60);
+	fake_taps.request = lose_requests_for_managers;
+	sweeps(3, 60);
+	assert_count_in(RAISED, "sm_missing", 0);
+	sweeps(9, 60);
+	assert_count_in(ACTIVE, "sm_missing", 1);
+}
