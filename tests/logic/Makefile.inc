@@ -42,6 +42,7 @@ logic_tests += tests/logic/test_mute_changes.c
 logic_tests += tests/logic/test_mute_matching.c
 logic_tests += tests/logic/test_nodes.c
 logic_tests += tests/logic/test_one_shot.c
+logic_tests += tests/logic/test_own_switch.c
 logic_tests += tests/logic/test_paging.c
 logic_tests += tests/logic/test_paging_restarts.c
 logic_tests += tests/logic/test_partial_views.c

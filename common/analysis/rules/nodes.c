@@ -29,6 +29,19 @@ static struct ibs_subject whole_of(const struct ibs_fabric *fabric,
 		       ibs_subject_cable(fabric, target->first_port);
 }
 
+/* Counters are read through our own switch while it hangs, but no new LIDs. */
+static bool lid_is_hidden(const struct ibs_fabric *fabric,
+			  const struct ibs_target *target)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[graph->local_port].peer;
+	uint32_t own =
+		peer == IBS_NONE ? target->node : graph->ports[peer].node;
+
+	return own != target->node && graph->nodes[own].origin != IBS_FOUND &&
+	       graph->nodes[target->node].origin != IBS_FOUND;
+}
+
 /* Loss, a node that starts, a new LID and rerouting all look like silence. */
 static bool silence_is_certain(const struct ibs_facts *facts,
 			       const struct ibs_target *target)
@@ -37,7 +50,8 @@ static bool silence_is_certain(const struct ibs_facts *facts,
 
 	if (target->silent_sweeps < SILENT_SWEEPS ||
 	    ibs_loss_explains(facts, target->silent_sweeps) ||
-	    ibs_within_grace(facts, target->track.cut_off_ns))
+	    ibs_within_grace(facts, target->track.cut_off_ns) ||
+	    lid_is_hidden(fabric, target))
 		return false;
 	if (fabric->discovered_ns < target->silent_ns &&
 	    ibs_within_grace(facts, target->silent_ns))

@@ -130,9 +130,28 @@ static bool holds_lid(const struct ibs_fabric *fabric,
 {
 	const struct ibs_port *port = &fabric->graph->ports[target->first_port];
 
+	/* A clash that a hung switch hides from the discovery has not ended. */
+	if (port->peer != IBS_NONE &&
+	    ibs_graph_node_of(fabric->graph, port->peer)->origin != IBS_FOUND &&
+	    fabric->graph->nodes[port->node].origin != IBS_FOUND)
+		return target->track.clash_ns;
 	return port->address.lid &&
 	       (ibs_graph_on_switch(fabric->graph, target->first_port) ||
 		port->link.state == IBS_STATE_ACTIVE);
+}
+
+/* The LID that an unseen node had may have gone to one of the @holders. */
+static void doubt_leftover_lids(struct ibs_fabric *next,
+				const uint32_t *holders)
+{
+	for (uint32_t i = 0; i < next->target_count; i++) {
+		struct ibs_target *target = &next->targets[i];
+
+		if (next->graph->nodes[target->node].origin != IBS_FOUND &&
+		    target->address.lid <= IBS_MAX_LID &&
+		    holders[target->address.lid])
+			target->guid_unverified = true;
+	}
 }
 
 static int find_shared_lids(struct ibs_fabric *next)
@@ -165,6 +184,7 @@ static int find_shared_lids(struct ibs_fabric *next)
 				holder->same_lid = i;
 		}
 	}
+	doubt_leftover_lids(next, holders);
 	free(holders);
 	return 0;
 }

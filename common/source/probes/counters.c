@@ -229,6 +229,16 @@ static void note_reach(struct ibs_target *target, int64_t now_ns)
 	}
 }
 
+/* While it hung, it hid whatever happened behind it from the discovery. */
+static bool is_back_unseen(const struct ibs_fabric *fabric,
+			   const struct ibs_target *target)
+{
+	return target->reach == IBS_SILENT && target->entry.answered &&
+	       !target->displaced &&
+	       fabric->graph->nodes[target->node].type == IBS_SWITCH &&
+	       fabric->graph->nodes[target->node].origin != IBS_FOUND;
+}
+
 static int run(struct ibs_scheduler *scheduler)
 {
 	static const struct ibs_job job = { .attempts = 2,
@@ -266,6 +276,8 @@ static int run(struct ibs_scheduler *scheduler)
 	int64_t now_ns = ibs_time_ns(scheduler->context);
 
 	for (uint32_t i = 0; i < fabric->target_count && !rc; i++) {
+		if (is_back_unseen(fabric, &fabric->targets[i]))
+			scheduler->rediscover = "a switch answers again";
 		carry_over(scheduler, &fabric->targets[i]);
 		note_reach(&fabric->targets[i], now_ns);
 	}
