@@ -178,3 +178,15 @@ LOGIC_TEST(without_tiers_a_link_onwards_is_a_root_unless_a_host_explains_it)
 	flow("s3:1", 0.3, 0.6);
 	finds("slow_receiver warning n3:1");
 }
+
+LOGIC_TEST(a_full_link_of_a_job_is_no_root_for_feeders_that_wait_for_another)
+{
+	six_leaves();
+	judge("");
+	feed_leaf2();
+	flow("leaf2:1", 0.3, 0.6);
+	flow("leaf3:7", 0.1, 0.4);
+	flow("spine1:4", 0.97, 0);
+	finds(RECEIVER);
+	assert_raised(RECEIVER);
+}

@@ -156,6 +156,18 @@ static bool may_cross(const struct ibs_crossing *crossing, unsigned in,
 	       neighbour_at(crossing, in) != neighbour_at(crossing, out);
 }
 
+/* Whether the feeder at @in may be waiting for a root beyond this switch. */
+static bool may_wait_for_another(const struct ibs_crossing *crossing,
+				 unsigned in)
+{
+	for (unsigned out = 0; out < crossing->node->port_count; out++)
+		if (crossing->out[out] == IBS_LOAD_STALLED &&
+		    crossing->heading[out] != IBS_HEADING_HOST &&
+		    may_cross(crossing, in, out))
+			return true;
+	return false;
+}
+
 struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 					unsigned n)
 {
@@ -181,8 +193,14 @@ struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 	for (unsigned in = 0; in < crossing->node->port_count; in++) {
 		if (!crossing->in[in] || !may_cross(crossing, in, n))
 			continue;
-		held.count += crossing->in[in] == IBS_LOAD_STALLED;
-		feeders_unknown |= crossing->in[in] == IBS_LOAD_UNKNOWN;
+		/* Any job fills links between switches, and that is no fault.
+		 */
+		if (crossing->in[in] == IBS_LOAD_STALLED &&
+		    (crossing->heading[n] == IBS_HEADING_HOST ||
+		     !may_wait_for_another(crossing, in)))
+			held.count++;
+		else if (crossing->in[in] != IBS_LOAD_FULL)
+			feeders_unknown = true;
 	}
 	held.unknown = held.count ? crossing->outs_unread ||
 					    (across && crossing->host_unknown) :
