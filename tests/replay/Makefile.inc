@@ -37,4 +37,20 @@ libreplay_la_SOURCES = \
 
 check_PROGRAMS += tests/replay/replay
 tests_replay_replay_SOURCES = tests/replay/main.c
+tests_replay_replay_SOURCES += tests/replay/workers.c tests/replay/workers.h
 tests_replay_replay_LDADD = libreplay.la libfake.la $(LDADD)
+
+tests_replay_test_replay_SOURCES = tests/replay/test_replay.c
+tests_replay_test_replay_LDADD = libreplay.la libfake.la $(LDADD)
+
+if WITH_CMOCKA
+check_PROGRAMS += tests/replay/test_replay
+TESTS += tests/replay/test_replay
+endif
+
+# docs/replay.md explains it. Choose with: make replay SEEDS='1001 1100'
+SEEDS = 1 100
+replay: tests/replay/replay
+	tests/replay/replay -j "$$(nproc)" $(SEEDS)
+
+.PHONY: replay

@@ -11,6 +11,7 @@ static void tell_entry(const struct entry *entry)
 		[FINDING] = "finding",	  [EVENT] = "event",
 		[PAGE] = "PAGE",	  [ALL_CLEAR] = "ALL CLEAR",
 		[SECOND_RAISE] = "event", [FALLEN_TOTAL] = "total",
+		[ODD_ALARM] = "alarm",
 	};
 
 	printf("%s", types[entry->type]);

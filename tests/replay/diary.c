@@ -44,6 +44,15 @@ static bool same_series(const struct series *a, const struct series *b)
 	       a->severity == b->severity && !strcmp(a->kind, b->kind);
 }
 
+static struct series *find(const struct series_set *set,
+			   const struct series *series)
+{
+	for (uint32_t i = 0; i < set->count; i++)
+		if (same_series(&set->items[i], series))
+			return &set->items[i];
+	return NULL;
+}
+
 static struct entry *add(struct diary *diary, enum entry_type type)
 {
 	struct entry *entry =
@@ -85,22 +94,25 @@ static void note_finding(struct diary *diary, const struct ibs_record *record)
 static void note_change(struct diary *diary, const struct ibs_record *record,
 			bool raised)
 {
-	struct series series = series_of(record);
-	uint32_t i = 0;
+	struct series_set *set = &diary->raised;
+	struct series series = series_of(record), *known = find(set, &series);
 
-	while (i < diary->raised_count &&
-	       !same_series(&diary->raised[i], &series))
-		i++;
 	if (raised)
-		add_record(diary,
-			   i < diary->raised_count ? SECOND_RAISE : EVENT,
-			   record);
-	if (!raised && i < diary->raised_count)
-		diary->raised[i] = diary->raised[--diary->raised_count];
-	else if (raised && i == diary->raised_count &&
-		 !only_happens(series.kind))
-		*APPEND(diary->raised, diary->raised_count,
-			diary->raised_capacity) = series;
+		add_record(diary, known ? SECOND_RAISE : EVENT, record);
+	if (!raised && known)
+		*known = set->items[--set->count];
+	else if (raised && !known && !only_happens(series.kind))
+		*APPEND(set->items, set->count, set->capacity) = series;
+}
+
+static void note_alarm(struct diary *diary, const struct ibs_record *record)
+{
+	struct series_set *set = &diary->alarms;
+	struct series series = series_of(record);
+
+	if (series.severity > IBS_INFO &&
+	    ibs_record_find(record, "open")->integer)
+		*APPEND(set->items, set->count, set->capacity) = series;
 }
 
 static void note_event(struct diary *diary, const struct ibs_record *record)
@@ -169,29 +181,86 @@ static int visit(void *context, const struct ibs_record *record)
 		note_finding(context, record);
 	else if (!strcmp(name, "ib_event"))
 		note_event(context, record);
+	else if (!strcmp(name, "ib_alarm"))
+		note_alarm(context, record);
 	return 0;
+}
+
+static void note_odd_alarm(struct diary *diary, struct series series,
+			   const char *message)
+{
+	struct entry *entry = add(diary, ODD_ALARM);
+
+	entry->series = series;
+	snprintf(entry->message, sizeof(entry->message), "%s", message);
+}
+
+static bool was_paged(const struct diary *diary, uint32_t first,
+		      const struct series *series)
+{
+	for (uint32_t i = first; i < diary->count; i++)
+		if (diary->entries[i].type == PAGE &&
+		    same_series(&diary->entries[i].series, series))
+			return true;
+	return false;
+}
+
+/* Holds the alarms to the notifications among the entries from @first on. */
+static void compare_alarms(struct diary *diary, uint32_t first)
+{
+	for (uint32_t i = 0; i < diary->alarms.count; i++) {
+		const struct series *series = &diary->alarms.items[i];
+
+		if (!find(&diary->earlier_alarms, series) &&
+		    !was_paged(diary, first, series))
+			note_odd_alarm(diary, *series, "opens without a page");
+	}
+	for (uint32_t i = first; i < diary->count; i++) {
+		enum entry_type type = diary->entries[i].type;
+		struct series series = diary->entries[i].series;
+		bool open = find(&diary->alarms, &series);
+
+		if (type == PAGE && !open && !only_happens(series.kind))
+			note_odd_alarm(diary, series,
+				       "is not open at its page");
+		if (type == ALL_CLEAR && open &&
+		    !was_paged(diary, first, &series))
+			note_odd_alarm(diary, series, "outlasts its all-clear");
+	}
 }
 
 void diary_add_sweep(struct diary *diary, const struct ibs *ibs, double time)
 {
-	uint32_t kept = 0;
+	struct series_set unused = diary->earlier_alarms;
+	uint32_t kept = 0, first = diary->count;
 
+	diary->earlier_alarms = diary->alarms;
+	diary->alarms = unused;
+	diary->alarms.count = 0;
 	diary->now = time;
 	diary->sweeps++;
 	for (uint32_t i = 0; i < diary->active_count; i++)
 		diary->entries[diary->active[i]].until = time;
 	ibs_walk(ibs, visit, diary);
+	compare_alarms(diary, first);
 	for (uint32_t i = 0; i < diary->active_count; i++)
 		if (diary->entries[diary->active[i]].until > time)
 			diary->active[kept++] = diary->active[i];
 	diary->active_count = kept;
 }
 
+void diary_forget_totals(struct diary *diary)
+{
+	memset(diary->totals, 0, sizeof(diary->totals));
+}
+
 void diary_release(struct diary *diary)
 {
 	free(diary->entries);
 	free(diary->active);
-	free(diary->raised);
+	free(diary->raised.items);
+	free(diary->alarms.items);
+	free(diary->earlier_alarms.items);
 }
 
 bool only_happens(const char *kind)

@@ -11,6 +11,7 @@ enum entry_type {
 	ALL_CLEAR,    /* a notification that something has cleared */
 	SECOND_RAISE, /* an event that raises what is raised already */
 	FALLEN_TOTAL,
+	ODD_ALARM, /* ib_alarm does not say what the notifications do */
 };
 
 /* What tells one series of findings from another. */
@@ -19,6 +20,11 @@ struct series {
 	enum ibs_severity severity;
 	unsigned place;
 	uint64_t guid;
+};
+
+struct series_set {
+	struct series *items;
+	uint32_t count, capacity;
 };
 
 struct entry {
@@ -46,13 +52,15 @@ struct diary {
 
 	double now;
 	uint32_t *active; /* the entries of findings */
-	struct series *raised;
-	uint32_t active_count, active_capacity, raised_count, raised_capacity;
-	struct totals totals[PLACE_COUNT][2]; /* by link and end */
+	uint32_t active_count, active_capacity;
+	struct series_set raised;
+	struct series_set alarms, earlier_alarms; /* open in the last sweeps */
+	struct totals totals[PLACE_COUNT][2];	  /* by link and end */
 };
 
 /* Takes down the records of the sweep that has just ended, at @time. */
 void diary_add_sweep(struct diary *diary, const struct ibs *ibs, double time);
+void diary_forget_totals(struct diary *diary);
 void diary_release(struct diary *diary);
 
 /* Whether @kind is an event that nothing clears. */

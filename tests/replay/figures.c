@@ -15,6 +15,7 @@ const char *const offence_names[OFFENCE_COUNT] = {
 	[CLEARED_EARLY] = "cleared too early",
 	[RAISED_TWICE] = "raised twice",
 	[TOTAL_FELL] = "totals that fell",
+	[ALARM_DIFFERS] = "ib_alarm differs",
 };
 
 static struct row *row_of(struct figures *figures, const char *name)
@@ -29,30 +30,59 @@ static struct row *row_of(struct figures *figures, const char *name)
 	die("too many scenarios: raise MAX_ROWS");
 }
 
-static void add_delay(struct delays *delays, const struct week *week,
-		      const struct fault *fault, double time)
+static double delay_of(const struct week *week, const struct fault *fault,
+		       double time)
 {
-	if (fault->role == FAULT && !isinf(time))
-		*APPEND(delays->seconds, delays->count, delays->capacity) =
-			watched_until(week, fault, time);
+	return fault->role == FAULT && !isinf(time) ?
+		       watched_until(week, fault, time) :
+		       NAN;
 }
 
-void figures_add(struct figures *figures, const struct week *week,
-		 const struct outcome *outcomes)
+void result_take_samples(struct result *result, const struct week *week,
+			 const struct outcome *outcomes)
+{
+	if (week->fault_count > MAX_SAMPLES)
+		die("too many faults: raise MAX_SAMPLES");
+	result->count = week->fault_count;
+	for (uint32_t i = 0; i < week->fault_count; i++) {
+		const struct fault *fault = &week->faults[i];
+
+		result->samples[i] = (struct sample){
+			.name = fault->name,
+			.is_fault = fault->role == FAULT,
+			.pages = outcomes[i].pages,
+			.escalations = outcomes[i].escalations,
+			.found_s = delay_of(week, fault, outcomes[i].found),
+			.paged_s = delay_of(week, fault, outcomes[i].paged),
+		};
+	}
+}
+
+static void add_delay(struct delays *delays, double seconds)
+{
+	if (!isnan(seconds))
+		*APPEND(delays->seconds, delays->count, delays->capacity) =
+			seconds;
+}
+
+void figures_add(struct figures *figures, const struct result *result)
 {
 	unsigned faults = 0;
 
-	for (uint32_t i = 0; i < week->fault_count; i++) {
-		const struct fault *fault = &week->faults[i];
-		struct row *row = row_of(figures, fault->name);
+	for (unsigned i = 0; i < result->count; i++) {
+		const struct sample *sample = &result->samples[i];
+		struct row *row = row_of(figures, sample->name);
 
-		faults += fault->role == FAULT;
+		faults += sample->is_fault;
 		row->count++;
-		row->pages += outcomes[i].pages;
-		row->escalations += outcomes[i].escalations;
-		add_delay(&row->found, week, fault, outcomes[i].found);
-		add_delay(&row->paged, week, fault, outcomes[i].paged);
+		row->pages += sample->pages;
+		row->escalations += sample->escalations;
+		add_delay(&row->found, sample->found_s);
+		add_delay(&row->paged, sample->paged_s);
 	}
+	for (int i = 0; i < OFFENCE_COUNT; i++)
+		figures->offences[i] += result->offences[i];
+	figures->sweeps += result->sweeps;
 	figures->faults += faults;
 	if (!figures->weeks++ || faults < figures->fewest_faults)
 		figures->fewest_faults = faults;

@@ -5,6 +5,21 @@
 #include "oracle.h"
 
 #define MAX_ROWS 64
+#define MAX_SAMPLES 4096
+
+/* What became of one fault. A delay is NAN if there is none to count. */
+struct sample {
+	const char *name; /* a literal, which is the same in every worker */
+	bool is_fault;
+	unsigned pages, escalations;
+	double found_s, paged_s;
+};
+
+/* Of one seed. It owns no memory, so that processes can share it. */
+struct result {
+	unsigned sweeps, offences[OFFENCE_COUNT], count;
+	struct sample samples[MAX_SAMPLES];
+};
 
 struct delays {
 	double *seconds;
@@ -28,8 +43,9 @@ struct figures {
 
 extern const char *const offence_names[OFFENCE_COUNT];
 
-void figures_add(struct figures *figures, const struct week *week,
-		 const struct outcome *outcomes);
+void result_take_samples(struct result *result, const struct week *week,
+			 const struct outcome *outcomes);
+void figures_add(struct figures *figures, const struct result *result);
 unsigned figures_offences(const struct figures *figures);
 void figures_print(struct figures *figures);
 void figures_release(struct figures *figures);

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "replay.h"
+#include "workers.h"
 
 #define MAX_NUMBER 1000000
+#define MAX_WORKERS 4096
 
 static _Noreturn void usage(void)
 {
@@ -14,6 +15,7 @@ static _Noreturn void usage(void)
 	      "  -a COUNT       of each seed's offences to tell in full; "
 	      "default 3\n"
 	      "  -e EPISODE     tell all that happens during it\n"
+	      "  -j COUNT       of seeds to play at a time; default 1\n"
 	      "  -o NAME=VALUE  an option for the agent\n"
 	      "  -n             run the agent without --state-dir\n",
 	      stderr);
@@ -34,14 +36,17 @@ int main(int argc, char **argv)
 {
 	struct replay replay = { .days = 7, .accounts = 3 };
 	struct figures figures = { 0 };
+	unsigned workers = 1;
 
-	for (int option; (option = getopt(argc, argv, "d:a:e:o:n")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "d:a:e:j:o:n")) != -1;) {
 		if (option == 'd')
 			replay.days = number(optarg, 2, 28);
 		else if (option == 'a')
 			replay.accounts = number(optarg, 0, MAX_NUMBER);
 		else if (option == 'e')
 			replay.episode = number(optarg, 1, MAX_NUMBER);
+		else if (option == 'j')
+			workers = number(optarg, 1, MAX_WORKERS);
 		else if (option == 'o')
 			replay.handicap.options = optarg;
 		else if (option == 'n')
@@ -55,10 +60,7 @@ int main(int argc, char **argv)
 	unsigned first = number(argv[optind], 1, MAX_NUMBER);
 	unsigned last = number(argv[argc - 1], first, MAX_NUMBER);
 
-	for (unsigned seed = first; seed <= last; seed++) {
-		replay_seed(&replay, seed, &figures);
-		fflush(stdout);
-	}
+	replay_seeds(&replay, first, last, workers, &figures);
 	figures_print(&figures);
 	figures_release(&figures);
 	return figures_offences(&figures) != 0;

@@ -20,18 +20,20 @@ static bool is_listed(const char *kind, const char *list)
 	return false;
 }
 
+static bool is_fall(const char *kind)
+{
+	return is_listed(kind, "link_down link_flapping");
+}
+
 static bool may_look_like(const struct fault *fault, const char *kind)
 {
 	return is_listed(kind, fault->kinds) || is_listed(kind, fault->also) ||
-	       (fault->worked_on && is_listed(kind, "link_down link_flapping"));
+	       (fault->worked_on && is_fall(kind));
 }
 
 static bool could_cause(const struct fault *fault, const struct series *series)
 {
-	/* A wave of hosts has no one place. */
-	return (fault->at[series->place] ||
-		!strcmp(series->kind, "hosts_down")) &&
-	       series->severity <= fault->worst &&
+	return fault->at[series->place] && series->severity <= fault->worst &&
 	       may_look_like(fault, series->kind);
 }
 
@@ -60,6 +62,17 @@ static bool names_it(const struct fault *fault, const struct series *series)
 	       series->severity >= fault->severity;
 }
 
+/* Or muted: the first sweep after a mute has ended shows it again. */
+static bool is_shown_at(const struct week *week, const struct fault *fault,
+			const struct outcome *outcome, double time)
+{
+	return time <= outcome->shown_until ||
+	       (fault->muted_until > 0 &&
+		outcome->shown_until >= fault->muted_from &&
+		time <= watched_for(week, fault->muted_until,
+				    2 * week->site.interval_s));
+}
+
 static void judge_finding(const struct oracle *self, const struct fault *fault,
 			  struct outcome *outcome, const struct entry *entry)
 {
@@ -70,15 +83,10 @@ static void judge_finding(const struct oracle *self, const struct fault *fault,
 		outcome->shown_until = outcome->found = entry->time;
 	if (entry->type != FINDING)
 		return;
-
-	/* The first sweep after a mute has ended shows it again. */
-	bool was_muted =
-		outcome->shown_until >= fault->muted_from &&
-		entry->time <= watched_for(self->week, fault->muted_until,
-					   2 * self->week->site.interval_s);
-
-	if (entry->time <= outcome->shown_until ||
-	    (fault->muted_until > 0 && was_muted))
+	if (is_fall(entry->series.kind))
+		outcome->fallen_until =
+			fmax(outcome->fallen_until, entry->until);
+	if (is_shown_at(self->week, fault, outcome, entry->time))
 		outcome->shown_until = fmax(outcome->shown_until, entry->until);
 }
 
@@ -119,7 +127,7 @@ static void judge_all_clear(const struct oracle *self,
 	if (entry->time < fault->lasts_until)
 		self->offend(self->context, CLEARED_EARLY, entry->time, fault,
 			     entry);
-	if (entry->time <= fault->gone_by)
+	if (entry->time <= fault->closed_by)
 		outcome->open_page = NULL;
 }
 
@@ -134,18 +142,60 @@ static void judge_unexplained(const struct oracle *self,
 			     entry);
 }
 
+static bool is_named_by(const struct entry *page, const struct fault *fault)
+{
+	for (unsigned host = 0; host < HOSTS; host++)
+		if (fault->at[host] &&
+		    (strstr(page->message, node_name(host)) ||
+		     strstr(page->message, " more)")))
+			return true;
+	return false;
+}
+
+/*
+ * Hosts that go down at once by chance, or while the agent is stopped, get one
+ * page between them. Returns whether @page is news of any such host.
+ */
+static bool share_page(const struct oracle *self, const struct entry *page)
+{
+	bool is_news = false;
+
+	for (uint32_t i = 0; i < self->week->fault_count; i++) {
+		const struct fault *fault = &self->week->faults[i];
+		struct outcome *outcome = &self->outcomes[i];
+
+		if (fault->at[WHOLE_FABRIC] ||
+		    page->time > outcome->fallen_until ||
+		    !may_page(self->week, fault) || outcome->pages ||
+		    outcome->shared_page || !is_named_by(page, fault))
+			continue;
+		is_news = outcome->shared_page = true;
+		if (is_fall(fault->kinds))
+			outcome->paged = fmin(outcome->paged, page->time);
+	}
+	return is_news;
+}
+
 static void judge_entry(const struct oracle *self, const struct entry *entry)
 {
-	if (entry->type == SECOND_RAISE || entry->type == FALLEN_TOTAL) {
-		self->offend(self->context,
-			     entry->type == SECOND_RAISE ? RAISED_TWICE :
-							   TOTAL_FELL,
+	static const enum offence always_wrong[] = {
+		[SECOND_RAISE] = RAISED_TWICE,
+		[FALLEN_TOTAL] = TOTAL_FELL,
+		[ODD_ALARM] = ALARM_DIFFERS,
+	};
+
+	if (entry->type >= SECOND_RAISE) {
+		self->offend(self->context, always_wrong[entry->type],
 			     entry->time, NULL, entry);
 		return;
 	}
 
 	const struct fault *fault = cause_of(self->week, entry);
 
+	if (entry->type == PAGE && !strcmp(entry->series.kind, "hosts_down") &&
+	    share_page(self, entry) &&
+	    (!fault || self->outcomes[fault - self->week->faults].pages))
+		return;
 	if (!fault) {
 		judge_unexplained(self, entry);
 		return;
@@ -165,7 +215,7 @@ static void judge_outcome(const struct oracle *self, const struct fault *fault,
 			  const struct outcome *outcome)
 {
 	if (outcome->open_page)
-		self->offend(self->context, NEVER_CLEARED, fault->gone_by,
+		self->offend(self->context, NEVER_CLEARED, fault->closed_by,
 			     fault, outcome->open_page);
 	if (fault->role != FAULT)
 		return;
@@ -175,7 +225,7 @@ static void judge_outcome(const struct oracle *self, const struct fault *fault,
 	else if (fault->severity > IBS_INFO && outcome->paged > fault->paged_by)
 		self->offend(self->context, MISSED, fault->paged_by, fault,
 			     NULL);
-	if (outcome->shown_until < fault->lasts_until)
+	if (!is_shown_at(self->week, fault, outcome, fault->lasts_until))
 		self->offend(self->context, CLEARED_EARLY, outcome->shown_until,
 			     fault, NULL);
 }

@@ -13,13 +13,16 @@ enum offence {
 	CLEARED_EARLY,
 	RAISED_TWICE,
 	TOTAL_FELL,
+	ALARM_DIFFERS,
 	OFFENCE_COUNT
 };
 
 /* What became of one fault. A time is INFINITY if that never happened. */
 struct outcome {
 	double found, paged;
-	double shown_until; /* by one finding or another, without a break */
+	double shown_until;  /* by one finding or another, without a break */
+	double fallen_until; /* its link is shown as down or flapping; or 0 */
+	bool shared_page;    /* a hosts_down that it caused with others */
 	enum ibs_severity loudest;
 	unsigned pages, escalations;
 	const struct entry *open_page; /* no all-clear has followed it */

@@ -10,6 +10,14 @@
 /* The agent learns the healthy fabric first. */
 #define FIRST_EPISODE (15 * MINUTE)
 
+/* Deadlines depend on the gaps; and what is large needs room first. */
+const struct scenario *const scenario_tables[] = {
+	gap_scenarios,	   collector_scenarios, switch_scenarios,
+	crowd_scenarios,   manager_scenarios,	traffic_scenarios,
+	counter_scenarios, link_scenarios,	host_scenarios,
+	card_scenarios,	   life_scenarios,	NULL,
+};
+
 static double any_time(void)
 {
 	double time = between(FIRST_EPISODE, week->length);
@@ -44,19 +52,12 @@ static int by_time(const void *left, const void *right)
 
 void week_plan(struct week *planned, unsigned seed, double days)
 {
-	/* Deadlines depend on the gaps; and what is large needs room first. */
-	static const struct scenario *const tables[] = {
-		gap_scenarios,	   collector_scenarios, switch_scenarios,
-		crowd_scenarios,   manager_scenarios,	traffic_scenarios,
-		counter_scenarios, link_scenarios,	host_scenarios,
-		card_scenarios,	   life_scenarios,
-	};
-
 	chance_seed(seed);
 	*planned = (struct week){ seed, days * DAY, site_choose(seed) };
 	script_begin(planned);
-	for (size_t i = 0; i < IBS_ARRAY_SIZE(tables); i++)
-		for (const struct scenario *row = tables[i]; row->name; row++)
+	for (size_t i = 0; scenario_tables[i]; i++)
+		for (const struct scenario *row = scenario_tables[i]; row->name;
+		     row++)
 			plan_scenario(row);
 	script_end();
 	qsort(planned->steps, planned->step_count, sizeof(*planned->steps),

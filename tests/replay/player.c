@@ -140,6 +140,9 @@ static void run(struct diary *diary)
 {
 	while (now() < player.week->length) {
 		take_due_steps();
+		/* It loses what was counted and cleared since it last saved. */
+		if (player.killed)
+			diary_forget_totals(diary);
 		if (player.stopped)
 			end_agent();
 		if (player.wanted && !player.ibs)

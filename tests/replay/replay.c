@@ -1,6 +1,7 @@
 #include "replay.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "account.h"
 
@@ -8,7 +9,7 @@
 
 struct run {
 	const struct replay *replay;
-	struct figures *figures;
+	struct result *result;
 	struct week week;
 	struct diary diary;
 	unsigned told;
@@ -19,7 +20,7 @@ static void offend(void *context, enum offence offence, double time,
 {
 	struct run *run = context;
 
-	run->figures->offences[offence]++;
+	run->result->offences[offence]++;
 	if (run->replay->quiet)
 		return;
 	tell_offence(&run->week, offence, time, fault, entry);
@@ -46,14 +47,15 @@ static void tell_episode(const struct run *run)
 }
 
 void replay_seed(const struct replay *replay, unsigned seed,
-		 struct figures *figures)
+		 struct result *result)
 {
 	struct run *run = calloc(1, sizeof(*run));
 
 	if (!run)
 		out_of_memory();
 	run->replay = replay;
-	run->figures = figures;
+	run->result = result;
+	memset(result->offences, 0, sizeof(result->offences));
 	week_plan(&run->week, seed, replay->days);
 	play(&run->week, &replay->handicap, &run->diary);
 
@@ -63,8 +65,8 @@ void replay_seed(const struct replay *replay, unsigned seed,
 	if (!outcomes)
 		out_of_memory();
 	oracle_judge(&run->week, &run->diary, outcomes, offend, run);
-	figures_add(figures, &run->week, outcomes);
-	figures->sweeps += run->diary.sweeps;
+	result_take_samples(result, &run->week, outcomes);
+	result->sweeps = run->diary.sweeps;
 	if (replay->episode)
 		tell_episode(run);
 	free(outcomes);

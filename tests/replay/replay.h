@@ -8,13 +8,12 @@
 struct replay {
 	double days;
 	struct handicap handicap;
-	bool quiet; /* tells of no offence */
-	unsigned
-		accounts; /* of a seed's offences, so many come with the past */
-	unsigned episode; /* all that happens during this one is told; or 0 */
+	bool quiet;	   /* tells of no offence */
+	unsigned accounts; /* so many of its offences are told in full */
+	unsigned episode;  /* all that happens during this one is told; or 0 */
 };
 
 void replay_seed(const struct replay *replay, unsigned seed,
-		 struct figures *figures);
+		 struct result *result);
 
 #endif

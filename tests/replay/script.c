@@ -173,6 +173,7 @@ void cured(struct fault *fault, double time, double lingers_s)
 {
 	/* A window is kept in slices, so it may be a little longer. */
 	fault->gone_by = deadline(time, 1.25 * lingers_s + HOLD_S, 0);
+	fault->closed_by = watched_for(week, fault->gone_by, ALARM_LINGER_S);
 	for (unsigned place = 0; place < WHOLE_FABRIC; place++)
 		if (fault->at[place])
 			reserve_for(fault, place);
@@ -180,5 +181,5 @@ void cured(struct fault *fault, double time, double lingers_s)
 
 void reserve_for(const struct fault *fault, unsigned what)
 {
-	reserve(what, fault->begins, fault->gone_by);
+	reserve(what, fault->begins, fault->closed_by);
 }

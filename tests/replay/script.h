@@ -14,6 +14,7 @@
 #define INIT_GRACE_S 30.0
 #define ERROR_WINDOW_S 300.0
 #define FLAP_WINDOW_S 600.0
+#define ALARM_LINGER_S 540.0
 #define REDISCOVER_S 600.0
 
 /* What episodes can reserve besides places. */
@@ -40,11 +41,13 @@ struct scenario {
 	bool (*applies)(void);
 };
 
-/* Each ends with an empty row. They are planned in this order. */
+/* Each ends with an empty row. */
 extern const struct scenario gap_scenarios[], collector_scenarios[],
 	switch_scenarios[], crowd_scenarios[], manager_scenarios[],
 	traffic_scenarios[], counter_scenarios[], link_scenarios[],
 	host_scenarios[], card_scenarios[], life_scenarios[];
+/* All of those, in the order of planning; NULL ends it. */
+extern const struct scenario *const scenario_tables[];
 
 /* The week being planned. */
 extern struct week *week;
@@ -77,7 +80,7 @@ void page_may_wait(struct fault *fault, double seconds);
 double outlast(struct fault *fault);
 /*
  * From @time all is well, and after @lingers_s and a hold nothing may be left
- * of it. Reserves its places until then.
+ * of it but an alarm that lingers. Reserves its places until that has closed.
  */
 void cured(struct fault *fault, double time, double lingers_s);
 /* Reserves @what for as long as @fault has its places. */

@@ -73,6 +73,17 @@ double watched_for(const struct week *week, double from, double seconds)
 	}
 }
 
+double last_look(const struct week *week, double time)
+{
+	double from = time - week->site.interval_s;
+
+	for (uint32_t i = 0; i < week->gaps.count; i++)
+		if (week->gaps.items[i].from < from &&
+		    from < week->gaps.items[i].until)
+			return last_look(week, week->gaps.items[i].from);
+	return from;
+}
+
 struct clock_text clock_text(double time)
 {
 	unsigned seconds = (unsigned)time;

@@ -43,7 +43,7 @@ struct fault {
 
 	double begins, found_by, paged_by;
 	double lasts_until; /* work on it starts then, or it ends by itself */
-	double gone_by;
+	double gone_by, closed_by; /* its findings; its alarm */
 	double muted_from, muted_until;
 	uint32_t gap_count; /* of the week, when it was planned */
 };
@@ -80,6 +80,8 @@ double watched_until(const struct week *week, const struct fault *fault,
 		     double until);
 /* When the agent has watched for @seconds since @from. */
 double watched_for(const struct week *week, double from, double seconds);
+/* When it last looked before @time, at the earliest. */
+double last_look(const struct week *week, double time);
 
 struct clock_text {
 	char text[24];

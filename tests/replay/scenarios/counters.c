@@ -73,12 +73,13 @@ static void buffer_overruns(double time)
 		 between(0.05, 0.1));
 }
 
+/* At 200 Gb/s, the documented limit is 0.2 blocks a second. */
 static void blocks_are_uncorrectable(double time)
 {
 	unsigned link = any_link();
 
 	count_on(time, link, "link_errors", "fec_uncorrectable_blocks",
-		 between(0.05, 0.1));
+		 between(0.3, 2));
 }
 
 static bool reads_fec(void)
@@ -114,7 +115,8 @@ static void link_errs_once(double time)
 		cured(expect(time, link, "link_errors", IBS_WARNING), read,
 		      ERROR_WINDOW_S);
 	reserve(link, time, read + ERROR_WINDOW_S);
-	reserve(COUNTERS, time, read);
+	/* A clear takes the error, or the proof that the link stayed up. */
+	reserve(COUNTERS, last_look(week, time), read);
 }
 
 static void counter_sticks(double time)

@@ -41,7 +41,7 @@ static double reboot_crowd(double time, const bool *crowd)
 				    reboot(time + between(0, spread_s), host));
 	cured(fault, last, FLAP_WINDOW_S);
 	reserve_for(fault, STORM);
-	return fault->gone_by;
+	return fault->closed_by;
 }
 
 static void hosts_reboot(double time)
@@ -106,7 +106,7 @@ static void many_links_err(double time)
 
 	summary->name = "storm of errors: summary";
 	summary->role = SUMMARY;
-	summary->gone_by = until;
+	summary->gone_by = summary->closed_by = until;
 	reserve_for(summary, STORM);
 }
 

@@ -105,6 +105,7 @@ static void link_stays_inactive(double time)
 	struct fault *fault =
 		expect_after_bounce(time, link, "port_not_active");
 
+	allow_for_reboot(fault, link);
 	at(time, "hold %s %s", near_end(link), one_in(3) ? "Armed" : "Init");
 	at(outlast(fault), "hold %s none", near_end(link));
 	link_cured(fault, link, fault->lasts_until, 0);
@@ -159,7 +160,8 @@ static void mute(const struct fault *fault, unsigned link, double from,
 {
 	at(from, "file mutes @%s # work on it", near_end(link));
 	at(until, "file mutes # none");
-	reserve(MUTES, fmin(from, fault->begins), fmax(until, fault->gone_by));
+	reserve(MUTES, fmin(from, fault->begins),
+		fmax(until, fault->closed_by));
 }
 
 /* Somebody silences the page for a while, and the fault goes on. */

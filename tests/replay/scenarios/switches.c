@@ -117,6 +117,9 @@ static void switch_is_replaced(double time)
 	time = fault->found_by + between(0, 20 * MINUTE);
 	at(time, "save plan design");
 	switch_cured(fault, place, time);
+	/* With no plan to save, the finding lasts an hour. */
+	if (!week->site.has_plan)
+		cured(fault, fault->found_by + HOUR, 0);
 	reserve_for(fault, PLAN);
 }
 
