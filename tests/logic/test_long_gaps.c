@@ -174,3 +174,18 @@ LOGIC_TEST(a_hung_host_is_not_read_at_a_lid_that_has_gone_to_another)
 	sweeps(12, 10);
 	assert_findings("node_unreachable warning node0006:1");
 }
+
+LOGIC_TEST(a_clear_in_a_gap_does_not_pass_for_a_cure)
+{
+	count_for_a_day("", "rcv_errors=5");
+	start_with_state("");
+	sweeps(2, 10);
+	stop_agent();
+	fake_do("wait 1000");
+	fake_do("clear leaf02:2 both rcv_errors");
+	start_with_state("");
+	sweeps(6, 10);
+	assert_findings("link_errors warning leaf02:2");
+	sweeps(6, 60);
+	assert_findings(NONE);
+}

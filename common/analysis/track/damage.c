@@ -262,6 +262,10 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 			forget(link, end);
 		if (link->details[i])
 			add_fec(link, link->details[i], history);
+		/* Somebody's clear has taken whatever was counted before it. */
+		if (end->meter.present & ~end->meter.exact &
+		    ~end->meter.saturated & IBS_DAMAGE_COUNTERS)
+			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {
 			/* They are not counted, but may be the fault going on.
 			 */
