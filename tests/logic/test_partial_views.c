@@ -27,17 +27,15 @@ LOGIC_TEST(a_link_that_was_not_read_again_is_not_called_down)
 	assert_count_in(RAISED, "link_down", 0);
 }
 
-static bool counters_were_read;
-
-static int kill_spine_after_counters(const struct ibs_route *route,
-				     const uint8_t *mad)
+/* Only the links probe asks for a switch's later ports. */
+static int kill_leaf_after_counters(const struct ibs_route *route,
+				    const uint8_t *mad)
 {
 	(void)route;
-	if (!is_smp_class(mad[MAD_CLASS])) {
-		counters_were_read = true;
-	} else if (counters_were_read) {
+	if (is_smp_class(mad[MAD_CLASS]) &&
+	    mad_attribute(mad) == IBS_PORT_INFO && mad[MAD_MODIFIER + 3] > 2) {
 		fake_taps.request = NULL;
-		fake_do("unlink spine02");
+		fake_do("unlink leaf02");
 	}
 	return 0;
 }
@@ -45,10 +43,9 @@ static int kill_spine_after_counters(const struct ibs_route *route,
 LOGIC_TEST(a_switch_that_dies_in_mid_sweep_is_one_finding)
 {
 	watch_tree();
-	counters_were_read = false;
-	fake_taps.request = kill_spine_after_counters;
+	fake_taps.request = kill_leaf_after_counters;
 	pass(60, 10);
-	assert_raised(DEAD_SPINE);
+	assert_raised("node_unreachable critical leaf02");
 }
 
 LOGIC_TEST(a_hung_switch_that_dies_is_not_hung_by_an_old_reading)
@@ -127,4 +124,65 @@ LOGIC_TEST(a_master_is_not_missing_while_loss_can_explain_it)
 	assert_count_in(RAISED, "sm_missing", 0);
 	sweeps(9, 60);
 	assert_count_in(ACTIVE, "sm_missing", 1);
+}
+
+LOGIC_TEST(a_host_whose_link_flaps_when_it_is_asked_is_not_hung)
+{
+	watch_tree();
+	fake_do("silence node0006");
+	for (int i = 0; i < 4; i++) {
+		fake_do("add leaf02:2 link_downs=1");
+		sweeps(1, 60);
+	}
+	assert_raised("link_flapping warning leaf02:2");
+}
+
+static int lose_first_port_info(const struct ibs_route *route,
+				const uint8_t *mad)
+{
+	(void)route;
+	fake_do("loss %s",
+		is_smp_class(mad[MAD_CLASS]) &&
+				mad_attribute(mad) == IBS_PORT_INFO &&
+				!mad[MAD_MODIFIER + 3] ?
+			"1" :
+			"0.1");
+	return 0;
+}
+
+LOGIC_TEST(under_loss_a_suspect_port_does_not_wait_for_the_others)
+{
+	watch_tree();
+	fake_do("loss 0.1");
+	sweeps(5, 10);
+	fake_taps.request = lose_first_port_info;
+	fake_do("helper fails");
+	fake_do("unlink node0006");
+	sweeps(1, 10);
+	assert_findings(HOST_DOWN);
+}
+
+LOGIC_TEST(a_flapping_trunk_does_not_excuse_a_silent_host_for_ever)
+{
+	watch_tree();
+	fake_do("silence node0006 pma");
+	for (int i = 0; i < 10; i++) {
+		fake_do("%s leaf01:7", i % 2 ? "relink" : "unlink");
+		sweeps(1, 10);
+	}
+	assert_count_in(ACTIVE, "node_unreachable warning node0006", 1);
+}
+
+LOGIC_TEST(a_lost_reply_does_not_give_a_hung_host_its_lid_back)
+{
+	watch_tree();
+	fake_do("copy-lid node0007 node0006");
+	fake_do("lid node0006 200");
+	fake_do("route");
+	fake_do("silence node0006");
+	pass(180, 10);
+	fake_do("silence node0007 lid-smps");
+	pass(180, 10);
+	assert_count_in(ACTIVE, "node_unreachable warning node0006", 1);
+	assert_count_in(CLEARED, "node0006", 0);
 }

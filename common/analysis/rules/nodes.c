@@ -3,6 +3,7 @@
 
 #define SILENT_SWEEPS 2
 #define SLOW_SWEEPS 3
+#define REROUTING_GRACES 2
 
 /* The planes of a chassis or of a host's port have one id between them. */
 static struct ibs_finding_id id_of_whole(const struct ibs_fabric *fabric,
@@ -42,6 +43,17 @@ static bool lid_is_hidden(const struct ibs_fabric *fabric,
 	       graph->nodes[target->node].origin != IBS_FOUND;
 }
 
+/* A trunk that keeps flapping must not excuse a silence for ever. */
+static bool is_being_rerouted(const struct ibs_facts *facts,
+			      const struct ibs_target *target)
+{
+	int64_t since_ns = IBS_MAX(target->silent_ns, target->track.cut_off_ns);
+
+	return ibs_within_grace(facts, facts->fabric->rerouting_ns) &&
+	       ibs_seconds(facts->now_ns - since_ns) <
+		       REROUTING_GRACES * facts->options->init_grace_s;
+}
+
 /* Loss, a node that starts, a new LID and rerouting all look like silence. */
 static bool silence_is_certain(const struct ibs_facts *facts,
 			       const struct ibs_target *target)
@@ -59,8 +71,7 @@ static bool silence_is_certain(const struct ibs_facts *facts,
 	if (fabric->graph->nodes[target->node].origin != IBS_FOUND)
 		return true;
 	/* It answers directed routes, and only a master fixes the others. */
-	return !ibs_within_grace(facts, fabric->rerouting_ns) &&
-	       !ibs_in_handover(facts) &&
+	return !is_being_rerouted(facts, target) && !ibs_in_handover(facts) &&
 	       !(fabric->track.managers.without_master && fabric->rerouting_ns);
 }
 
@@ -231,8 +242,11 @@ static void judge_host(const struct ibs_facts *facts,
 	/* Its planes that work tell whether it answers. */
 	if (ibs_fabric_link_state(fabric, port) != IBS_STATE_ACTIVE)
 		return;
+	/* A link that flaps may have been down just when it was asked. */
 	if ((peer != IBS_NONE &&
-	     fabric->nodes[graph->ports[peer].node].track.outage) ||
+	     (fabric->nodes[graph->ports[peer].node].track.outage ||
+	      fabric->ports[peer]->end.meter.risen &
+		      IBS_BIT(IBS_LINK_DOWNS))) ||
 	    !is_lost(facts, target)) {
 		ibs_store_mark_unknown(store, IBS_NODE_UNREACHABLE, id);
 		return;

@@ -87,7 +87,15 @@ static int verify_guids(struct ibs_scheduler *scheduler)
 		if (target->guid_unverified && target->reach == IBS_ANSWERS)
 			ibs_scheduler_add(scheduler, target);
 	}
-	return ibs_scheduler_run(scheduler);
+
+	int rc = ibs_scheduler_run(scheduler);
+
+	/* Without a reply, it is still the other node that answers there. */
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		if (fabric->targets[i].displaced)
+			ibs_target_fall_silent(&fabric->targets[i],
+					       fabric->targets[i].silent_ns);
+	return rc;
 }
 
 static int verify_all_if_lids_moved(struct ibs_scheduler *scheduler)

@@ -196,6 +196,16 @@ static int run(struct ibs_scheduler *scheduler)
 					    .next = next_link,
 					    .done = link_done };
 
+	/* One lost request ends a switch's turn, so suspects get their own. */
+	if (scheduler->fabric->track.mad_loss.share > 0) {
+		ibs_scheduler_begin(scheduler, &job);
+		add_questioned(scheduler);
+
+		int rc = ibs_scheduler_run(scheduler);
+
+		if (rc)
+			return rc;
+	}
 	/* Suspects are queued first, in case time runs out. */
 	ibs_scheduler_begin(scheduler, &job);
 	add_questioned(scheduler);
