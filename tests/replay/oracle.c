@@ -62,7 +62,7 @@ static bool names_it(const struct fault *fault, const struct series *series)
 	       series->severity >= fault->severity;
 }
 
-/* Or muted: the first sweep after a mute has ended shows it again. */
+/* Or muted: a mute that is removed applies for one more sweep. */
 static bool is_shown_at(const struct week *week, const struct fault *fault,
 			const struct outcome *outcome, double time)
 {
@@ -70,7 +70,7 @@ static bool is_shown_at(const struct week *week, const struct fault *fault,
 	       (fault->muted_until > 0 &&
 		outcome->shown_until >= fault->muted_from &&
 		time <= watched_for(week, fault->muted_until,
-				    2 * week->site.interval_s));
+				    3 * week->site.interval_s));
 }
 
 static void judge_finding(const struct oracle *self, const struct fault *fault,

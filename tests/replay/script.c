@@ -161,6 +161,12 @@ void page_may_wait(struct fault *fault, double seconds)
 	fault->paged_by = watched_for(week, fault->paged_by, seconds);
 }
 
+void allow_for_full_counter(struct fault *fault, const char *kinds)
+{
+	if (periods_touch(&week->gaps, fault->begins, fault->found_by))
+		fault->kinds = kinds;
+}
+
 double outlast(struct fault *fault)
 {
 	double time = fault->paged_by + between(2 * MINUTE, 30 * MINUTE);

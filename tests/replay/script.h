@@ -76,6 +76,9 @@ struct fault *expect(double time, unsigned place, const char *kinds,
 void within(struct fault *fault, double seconds, unsigned sweeps);
 /* Its page may take that much longer. */
 void page_may_wait(struct fault *fault, double seconds);
+/* A counter that fills while nobody looks gives no rate: any of @kinds will do.
+ */
+void allow_for_full_counter(struct fault *fault, const char *kinds);
 /* Lets it last well beyond its deadlines, and returns until when. */
 double outlast(struct fault *fault);
 /*

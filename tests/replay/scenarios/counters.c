@@ -68,9 +68,10 @@ static void link_retrains(double time)
 static void buffer_overruns(double time)
 {
 	unsigned link = any_link();
+	struct fault *fault = count_on(time, link, "link_errors",
+				       "buffer_overruns", between(0.05, 0.1));
 
-	count_on(time, link, "link_errors", "buffer_overruns",
-		 between(0.05, 0.1));
+	allow_for_full_counter(fault, "link_errors counter_saturated");
 }
 
 /* At 200 Gb/s, the documented limit is 0.2 blocks a second. */

@@ -80,9 +80,7 @@ static void port_discards(double time)
 	struct period period = { time, outlast(fault) };
 
 	fault->also = "counter_saturated";
-	/* A counter that fills while nobody looks gives no ratio. */
-	if (periods_touch(&week->gaps, time, fault->found_by))
-		fault->kinds = "packet_loss counter_saturated";
+	allow_for_full_counter(fault, "packet_loss counter_saturated");
 	flow(port, period, 0.1, 0);
 	at(time, "rate %s xmit_discards=%.0f", port,
 	   0.1 * HDR_PACKETS_PER_S * between(2e-5, 1e-4));
