@@ -189,3 +189,16 @@ LOGIC_TEST(a_clear_in_a_gap_does_not_pass_for_a_cure)
 	sweeps(6, 60);
 	assert_findings(NONE);
 }
+
+LOGIC_TEST(errors_that_have_stopped_are_not_rising)
+{
+	managed_tree();
+	start("--trend-period 1200");
+	sweeps(2, 60);
+	for (int errors = 4; errors <= 32; errors *= 2) {
+		fake_do("add leaf02:2 rcv_errors=%d", errors);
+		sweeps(20, 60);
+	}
+	sweeps(10, 60);
+	assert_count_in(RAISED, "errors_rising", 0);
+}

@@ -206,6 +206,17 @@ static enum ibs_kind raise_retraining(const struct ibs_link_context *link,
 	return claim.kind;
 }
 
+/* A trend is known only when its period ends, and may be over by then. */
+static bool still_errs(const struct ibs_link_context *link, unsigned end)
+{
+	enum ibs_damage type;
+
+	return ibs_store_is_active(link->store, IBS_ERRORS_RISING, link->id) ||
+	       ibs_weigh_errors(link->ends[end], link->facts->options,
+				link->facts->now_ns, &type)
+			       .count > 0;
+}
+
 static bool judge_trend(const struct ibs_link_context *link)
 {
 	double period_s = link->facts->options->trend_period_s;
@@ -217,7 +228,10 @@ static bool judge_trend(const struct ibs_link_context *link)
 		if (!history)
 			continue;
 
-		double errors = ibs_trend_rising(&history->errors, period_s);
+		double errors =
+			still_errs(link, i) ?
+				ibs_trend_rising(&history->errors, period_s) :
+				0;
 		double rate = errors > 0 ?
 				      errors :
 				      ibs_trend_rising(&history->corrections,
