@@ -346,3 +346,47 @@ LOGIC_TEST(our_own_blindness_does_not_end_the_restarts_of_another_switch)
 	run(300);
 	assert_findings(RESTARTING, BLIND);
 }
+
+LOGIC_TEST(restarts_in_a_long_gap_excuse_a_host_that_is_read_late)
+{
+	watch(10);
+	start_with_state("--rediscover-min 1");
+	run(30);
+	stop_agent();
+	for (int i = 0; i < 20; i++) {
+		power_off("leaf2");
+		fake_do("relink leaf2");
+		fake_do("wait 150");
+	}
+	fake_do("silence n7 pma");
+	start_with_state("--rediscover-min 1");
+	run(10);
+	fake_do("revive n7");
+	run(60);
+	assert_raised(RESTARTING);
+}
+
+LOGIC_TEST(a_host_that_has_shown_one_restart_may_still_owe_others)
+{
+	watch(10);
+	start_with_state("--rediscover-min 1");
+	run(30);
+	for (int n = 8; n <= 11; n++)
+		fake_do("silence n%d pma", n);
+	restart("leaf2", 0, 10);
+	stop_agent();
+	for (int i = 0; i < 4; i++) {
+		power_off("leaf2");
+		fake_do("relink leaf2");
+		fake_do("wait 60");
+	}
+	for (int n = 8; n <= 11; n++)
+		fake_do("revive n%d", n);
+	fake_do("silence n7 pma");
+	start_with_state("--rediscover-min 1");
+	run(10);
+	fake_do("revive n7");
+	run(60);
+	assert_count_in(ACTIVE, RESTARTING, 1);
+	assert_count_in(RAISED, "link_flapping", 0);
+}

@@ -118,14 +118,14 @@ static void add_counted_downs(const struct ibs_tracked_link *link,
 	double window_s = link->options->flap_window_s;
 	uint32_t downs = ibs_error_rise(meter, IBS_LINK_DOWNS);
 
+	/* Of a long gap, only a share falls into the window. */
+	if (meter->errors_s > window_s)
+		downs = (uint32_t)ceil(downs * window_s / meter->errors_s);
 	downs -= IBS_MIN(downs, last->owed);
 	if (meter->present & IBS_BIT(IBS_LINK_DOWNS))
 		last->owed = 0;
 	if (!downs)
 		return;
-	/* Of a long gap, only a share falls into the window. */
-	if (meter->errors_s > window_s)
-		downs = (uint32_t)ceil(downs * window_s / meter->errors_s);
 	ibs_recent_add(&history->downs_counted, downs, link->now_ns, window_s);
 	/* A host that is seldom up shows all its downs in one reading. */
 	if (meter->errors_s > IBS_LONG_READING * window_s)

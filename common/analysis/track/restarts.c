@@ -197,8 +197,7 @@ static void excuse(struct ibs_end *end, uint32_t restarts, int64_t since_ns,
 		ibs_recent_take_back(&history->downs_seen, restarts);
 	if (is_since(last->counted_ns, since_ns))
 		ibs_recent_take_back(&history->downs_counted, restarts);
-	else if (end->meter.primed & ~end->meter.present &
-		 IBS_BIT(IBS_LINK_DOWNS))
+	if (end->meter.primed & ~end->meter.present & IBS_BIT(IBS_LINK_DOWNS))
 		last->owed = IBS_MIN(last->owed + restarts, UINT8_MAX);
 	last->excused_ns = now_ns;
 }
