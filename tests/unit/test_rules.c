@@ -253,6 +253,8 @@ TEST(a_storm_is_capped_and_says_how_many_were_held_back)
 		hcas[i].end.link.state = IBS_STATE_ACTIVE;
 	sweep(61, 0);
 	assert_int_equal(cleared[IBS_LINK_DOWN], 46);
+	assert_int_equal(notified, 0);
+	sweep(540, 0);
 	assert_int_equal(notified, 2 * 20);
 }
 
