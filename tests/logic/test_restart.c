@@ -397,12 +397,7 @@ LOGIC_TEST(a_host_that_boots_has_time_for_its_links)
 		start_with_state(HOST);
 		settle();
 		stop_agent();
-
-		char *text = read_file(HOST_STATE);
-
-		memcpy(strstr(text, "unix_ms=17"), "unix_ms=16", 10);
-		write_sealed(HOST_STATE, text);
-		free(text);
+		move_saved_time(HOST_STATE, "unix_ms", -100000000);
 		set_up("mlx5_0", false);
 		start_with_state(HOST);
 		sweeps(9, 10);
