@@ -290,6 +290,35 @@ LOGIC_TEST(muting_our_own_link_after_it_has_paged_sends_nothing)
 	assert_notified("raised link_down warning leaf01:1");
 }
 
+LOGIC_TEST(a_muted_symptom_of_a_cable_hides_no_other)
+{
+	static const char *const rates[] = { "link_recoveries=0.2",
+					     "symbol_errors=0.1" };
+	static const char *const kinds[] = { "link_retraining", "link_errors" };
+
+	for (int first = 0; first < 2; first++, new_world()) {
+		char other[64];
+
+		snprintf(other, sizeof(other), "%s warning leaf02:7",
+			 kinds[!first]);
+		managed_tree();
+		fake_do("file mutes %s", kinds[first]);
+		start(MUTE_FILE);
+		sweeps(4, 10);
+		fake_do("rate leaf02:7 %s", rates[first]);
+		sweeps(6, 10);
+		assert_findings(NONE);
+		fake_do("rate leaf02:7 %s", rates[!first]);
+		sweeps(6, 10);
+		assert_findings(other);
+		assert_mutes(1, 0);
+		fake_do("file mutes # none");
+		sweeps(6, 10);
+		assert_int_equal(count("ib_finding"), 1);
+		assert_count_in(NOTIFIED, "", 1);
+	}
+}
+
 LOGIC_TEST(no_mute_turns_unknown_into_ok)
 {
 	FOR_CASES (fault, "device gone", "device denied", "loss 0.7",

@@ -307,6 +307,14 @@ bool ibs_store_is_active(const struct ibs_finding_store *store,
 	return find(store, key_of(kind, id));
 }
 
+bool ibs_store_is_muted(const struct ibs_finding_store *store,
+			enum ibs_kind kind, struct ibs_finding_id id)
+{
+	const struct ibs_finding *finding = find(store, key_of(kind, id));
+
+	return finding && finding->muted;
+}
+
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {

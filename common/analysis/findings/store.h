@@ -71,6 +71,8 @@ void ibs_store_raise(struct ibs_finding_store *store,
 
 bool ibs_store_is_active(const struct ibs_finding_store *store,
 			 enum ibs_kind kind, struct ibs_finding_id id);
+bool ibs_store_is_muted(const struct ibs_finding_store *store,
+			enum ibs_kind kind, struct ibs_finding_id id);
 
 /* Unknown: if it is active, it stays so. */
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,

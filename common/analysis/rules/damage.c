@@ -257,23 +257,35 @@ static bool judge_trend(const struct ibs_link_context *link)
 	return false;
 }
 
-/* Returns the kind that it raised, or IBS_KIND_COUNT. */
-static enum ibs_kind raise_worst(const struct ibs_link_context *link,
-				 const struct symptoms *all)
+/* Notes that @kind was raised. Returns whether it speaks for the cable. */
+static bool tells(const struct ibs_link_context *link, enum ibs_kind kind,
+		  bool *raised)
 {
-	if (is_critical(link, &all->errors))
-		return raise_errors(link, all);
-	if (judge_trend(link))
-		return IBS_ERRORS_RISING;
-	if (all->retrained_first)
-		return raise_retraining(link, all);
-	if (is_fault(&all->errors))
-		return raise_errors(link, all);
-	if (is_fault(&all->lost_blocks))
-		return raise_lost_blocks(link, all);
-	if (is_fault(&all->overruns))
-		return raise_overruns(link, all);
-	return IBS_KIND_COUNT;
+	*raised = true;
+	return !ibs_store_is_muted(link->store, kind, link->id);
+}
+
+/* Down to the first symptom that is not muted. Returns whether there is any. */
+static bool raise_worst(const struct ibs_link_context *link,
+			const struct symptoms *all)
+{
+	bool raised = false;
+
+	if ((is_critical(link, &all->errors) &&
+	     tells(link, raise_errors(link, all), &raised)) ||
+	    (judge_trend(link) && tells(link, IBS_ERRORS_RISING, &raised)) ||
+	    (all->retrained_first &&
+	     tells(link, raise_retraining(link, all), &raised)) ||
+	    (is_fault(&all->errors) &&
+	     tells(link, raise_errors(link, all), &raised)) ||
+	    (is_fault(&all->lost_blocks) &&
+	     tells(link, raise_lost_blocks(link, all), &raised)) ||
+	    (is_fault(&all->overruns) &&
+	     tells(link, raise_overruns(link, all), &raised)))
+		return true;
+	if (raised && is_fault(&all->recoveries))
+		raise_retraining(link, all);
+	return raised;
 }
 
 /* Returns the counters that are stuck because of what it has raised. */
@@ -283,18 +295,18 @@ static uint32_t judge_symptoms(const struct ibs_link_context *link,
 	static const enum ibs_kind kinds[] = { IBS_LINK_ERRORS,
 					       IBS_ERRORS_RISING,
 					       IBS_LINK_RETRAINING };
-	enum ibs_kind raised = raise_worst(link, all);
+	bool raised = raise_worst(link, all);
 	double weight = fmax(
 		fmax(all->errors.is.weight, all->overruns.is.weight),
 		fmax(all->lost_blocks.is.weight, all->recoveries.is.weight));
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(kinds); i++)
-		if (raised != IBS_KIND_COUNT)
+		if (raised)
 			ibs_store_supersede(link->store, kinds[i], link->id);
 		else if (all->forgotten || (weight > LINGERING_WEIGHT &&
 					    kinds[i] != IBS_ERRORS_RISING))
 			ibs_store_mark_unknown(link->store, kinds[i], link->id);
-	if (raised != IBS_KIND_COUNT)
+	if (raised)
 		ibs_link_supersede_state(link);
 	return (is_fault(&all->errors) ? IBS_DAMAGE_COUNTERS : 0) |
 	       (is_fault(&all->overruns) ? IBS_BIT(IBS_BUFFER_OVERRUNS) : 0) |

@@ -27,10 +27,13 @@ static unsigned needs_met(const struct ibs_facts *facts)
 	return met;
 }
 
-/* The store has asked about those that are new. */
+/*
+ * Before the rules, which may ask; and after them, as a finding may have come
+ * to cover all planes. The store has asked about those that are new.
+ */
 static void mute_again(struct ibs_finding_store *store)
 {
-	for (uint32_t i = 0; i < store->count; i++) {
+	for (uint32_t i = 0; store->mutes.renewed && i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 		/* Restored, and muted so far: perhaps by an unknown plane. */
 		bool in_doubt = finding->subject.all_planes &&
@@ -48,6 +51,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 
 	ibs_mutes_update(&store->mutes, facts);
 	ibs_store_begin(store, facts);
+	mute_again(store);
 	for (const struct ibs_rule *rule = ibs_rules; rule->judge; rule++) {
 		if (rule->needs & ~met)
 			ibs_store_mark_source_unknown(
@@ -56,8 +60,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 			rule->judge(facts, store);
 	}
 	ibs_store_end(store);
-	if (store->mutes.renewed)
-		mute_again(store);
+	mute_again(store);
 	ibs_notifier_choose(&judge->notifier, store, facts->fabric);
 
 	report->effort = facts->effort;
