@@ -6,8 +6,8 @@
 
 #include "source/discovery/mend.h"
 
-/* As ibs_graph_mend(), for at most @limit_s, through @port of @device. */
-int mend_through(struct ibs_graph **graph, const char *device, int port,
+/* As ibs_graph_mend(), for at most @limit_s, through that port of @device. */
+int mend_through(struct ibs_graph **graph, const char *device, int number,
 		 const ibnd_config_t *config, double limit_s,
 		 enum ibs_mending when);
 

@@ -189,8 +189,8 @@ enum ibs_sm_state {
 };
 
 struct ibs_manager {
-	uint32_t target;
 	uint64_t port_guid;
+	uint32_t target;
 	bool states_guid;      /* its SMInfo has carried that GUID */
 	bool answered;	       /* in this sweep */
 	uint8_t silent_sweeps; /* in a row */

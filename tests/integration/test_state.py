@@ -6,6 +6,7 @@ is the full length.
 """
 import contextlib
 import functools
+import glob
 import json
 import os
 import random
@@ -53,20 +54,27 @@ def whole_lines(path):
     return body.splitlines()
 
 
+def of_threads(pid, name):
+    texts = []
+    for path in glob.glob(f"/proc/{pid}/task/*/{name}"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            texts.append(Path(path).read_text())
+    return texts
+
+
+def send(pid, number):
+    """A helper may have ended by itself."""
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
+
+
 def freeze(pid):
     """Returns it and its children, all stopped wherever they were."""
-    def tasks(name):
-        return [(task / name).read_text()
-                for task in Path(f"/proc/{pid}/task").iterdir()]
-
-    def is_still():
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            return all(stat.rpartition(") ")[2][0] in "TZ"
-                       for stat in tasks("stat"))
-
-    os.kill(pid, signal.SIGSTOP)
-    wait_for(is_still, "a stop", pause=0.001)
-    return [frozen for child in " ".join(tasks("children")).split()
+    send(pid, signal.SIGSTOP)
+    wait_for(lambda: all(stat.rpartition(") ")[2][0] in "TZX"
+                         for stat in of_threads(pid, "stat")),
+             "a stop", pause=0.001)
+    return [frozen for child in " ".join(of_threads(pid, "children")).split()
             for frozen in freeze(int(child))] + [pid]
 
 
@@ -77,7 +85,7 @@ def kill_after(sim, process, seconds):
     # ibsim panics if a client dies before its request to attach is served.
     sim.clients(), sim.clients()
     for pid in frozen:
-        os.kill(pid, signal.SIGKILL)
+        send(pid, signal.SIGKILL)
     process.wait()
 
 

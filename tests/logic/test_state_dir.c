@@ -72,8 +72,7 @@ LOGIC_TEST(a_damaged_file_is_set_aside_with_one_message)
 		else if (strstr(*reason, "number"))
 			strstr(text, " lid=")[5] = 'x';
 		else
-			memcpy(strstr(text, "end node=0 port=1"),
-			       "end node=0 port=0", 17);
+			strstr(text, "end node=0 port=1")[16] = '0';
 		write_file(FABRIC_STATE, text, length);
 		if (strstr(*reason, "number") || strstr(*reason, "port"))
 			write_sealed(FABRIC_STATE, text);

@@ -66,7 +66,8 @@ static void name_done(struct ibs_scheduler *scheduler,
 			target->entry.step = ASK_GUID;
 			return;
 		}
-		strcpy(node->description, found.description);
+		memcpy(node->description, found.description,
+		       sizeof(node->description));
 		fabric->renamed = true;
 	}
 	fabric->nodes[target->node].nameless = false;
