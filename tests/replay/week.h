@@ -70,7 +70,7 @@ struct week {
 };
 
 /* planner.c */
-void week_plan(struct week *week, unsigned seed, double days);
+void week_plan(struct week *planned, unsigned seed, double days);
 
 /* week.c */
 void week_release(struct week *week);
