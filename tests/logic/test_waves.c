@@ -353,3 +353,67 @@ LOGIC_TEST(the_grace_does_not_run_out_on_a_link_that_cannot_be_seen)
 	assert_count_in(RAISED, "link_down warning leaf02:1", 1);
 	assert_notified("raised " BLIND);
 }
+
+LOGIC_TEST(a_link_that_is_stuck_in_init_when_its_wait_ends_pages_then)
+{
+	big_tree("--init-grace 3");
+	each("unlink", 9, 9);
+	fake_do("hold node0009 Init");
+	pass(2, 1);
+	each("relink", 9, 9);
+	pass(12, 1);
+	assert_notified("raised port_not_active warning leaf02:1");
+}
+
+LOGIC_TEST(links_that_bounce_do_not_draw_another_host_into_their_wave)
+{
+	big_tree("");
+	each("unlink", 2, 21);
+	pass(120, 10);
+	each("relink", 2, 21);
+	sweeps(1, 10);
+	each("unlink", 2, 21);
+	sweeps(1, 10);
+	each("unlink", 61, 61);
+	pass(20, 10);
+	assert_notified(WAVE, "raised link_down warning leaf08:5");
+}
+
+/* Each is down for half of the time, and they take turns. */
+static void flap_in_turns(unsigned first, unsigned last, unsigned seconds)
+{
+	for (unsigned turn = 0; turn < seconds / 20; turn++) {
+		for (unsigned n = first; n <= last; n++)
+			each((n + turn) % 2 ? "unlink" : "relink", n, n);
+		pass(20, 10);
+	}
+}
+
+LOGIC_TEST(cables_that_flap_do_not_keep_their_wave_going)
+{
+	for (unsigned last = 10; last <= 14; last += 4, new_world()) {
+		big_tree("");
+		each("unlink", 2, 61);
+		pass(60, 10);
+		each("relink", 2, 60);
+		flap_in_turns(9, last, 3600);
+		assert_count_in(NOTIFIED, WAVE, 1);
+		assert_count_in(NOTIFIED, "raised link_flapping", last - 8);
+		assert_count_in(NOTIFIED, "link_down warning leaf08:5", 1);
+	}
+}
+
+LOGIC_TEST(cables_that_begin_to_flap_together_page_once_each)
+{
+	for (unsigned apart_s = 10; apart_s <= 130;
+	     apart_s += 60, new_world()) {
+		big_tree("");
+		for (unsigned s = 0; s < 3600; s += apart_s) {
+			for (unsigned port = 1; port <= 4; port++)
+				fake_do("add leaf02:%u link_downs=1", port);
+			pass(apart_s, 10);
+		}
+		assert_count_in(NOTIFIED, WAVE, 1);
+		assert_count_in(NOTIFIED, "raised link_flapping", 4);
+	}
+}

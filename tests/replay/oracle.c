@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Sweeps that are a minute apart may begin this much later. */
+#define JITTER_S 2
+
 struct oracle {
 	const struct week *week;
 	struct outcome *outcomes;
@@ -176,6 +179,21 @@ static bool share_page(const struct oracle *self, const struct entry *page)
 	return is_news;
 }
 
+/* A host that falls just after a wave has paged is taken for its straggler. */
+static void join_wave(const struct oracle *self, const struct entry *wave,
+		      const struct entry *entry)
+{
+	const struct fault *fault = cause_of(self->week, entry);
+
+	if (!fault || !is_fall(fault->kinds) || entry->series.place >= HOSTS ||
+	    entry->time > wave->time + MINUTE + JITTER_S)
+		return;
+
+	struct outcome *outcome = &self->outcomes[fault - self->week->faults];
+
+	outcome->paged = fmin(outcome->paged, entry->time);
+}
+
 static void judge_entry(const struct oracle *self, const struct entry *entry)
 {
 	static const enum offence always_wrong[] = {
@@ -234,11 +252,21 @@ void oracle_judge(const struct week *week, const struct diary *diary,
 		  struct outcome *outcomes, offence_fn *offend, void *context)
 {
 	const struct oracle self = { week, outcomes, offend, context };
+	const struct entry *wave = NULL;
 
 	for (uint32_t i = 0; i < week->fault_count; i++)
 		outcomes[i] = (struct outcome){ INFINITY, INFINITY, INFINITY };
-	for (uint32_t i = 0; i < diary->count; i++)
-		judge_entry(&self, &diary->entries[i]);
+	for (uint32_t i = 0; i < diary->count; i++) {
+		const struct entry *entry = &diary->entries[i];
+
+		judge_entry(&self, entry);
+		if (entry->type == PAGE &&
+		    !strcmp(entry->series.kind, "hosts_down"))
+			wave = entry;
+		else if (wave && entry->type == FINDING &&
+			 is_fall(entry->series.kind))
+			join_wave(&self, wave, entry);
+	}
 	for (uint32_t i = 0; i < week->fault_count; i++)
 		judge_outcome(&self, &week->faults[i], &outcomes[i]);
 }

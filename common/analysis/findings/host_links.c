@@ -150,6 +150,17 @@ static bool is_down_now(const struct ibs_fabric *fabric,
 	       ibs_fabric_cable_state(fabric, port) == IBS_STATE_DOWN;
 }
 
+/* Its host has had time to boot, and the link has still not come to rest. */
+static bool flaps_on(const struct ibs_finding_store *store,
+		     const struct ibs_finding *finding)
+{
+	const struct ibs_wave_part *part = &finding->wave;
+
+	return finding->kind == IBS_LINK_FLAPPING && part->wave_ns &&
+	       !part->lone && !wave_is_booting(store, part) &&
+	       store->now_ns - part->back_ns < ibs_ns(IBS_SETTLE_S);
+}
+
 static void note_fall(const struct ibs_finding_store *store,
 		      struct ibs_finding *finding)
 {
@@ -159,6 +170,12 @@ static void note_fall(const struct ibs_finding_store *store,
 	if (!part->waiting || (finding->kind == IBS_LINK_DOWN &&
 			       store->options->reboot_grace_s > 0))
 		part->fell_ns = store->now_ns;
+	if (flaps_on(store, finding)) {
+		part->wave_ns = store->now_ns;
+		part->lone = true;
+		part->told = part->waiting = part->left_behind = false;
+		return;
+	}
 	if (ibs_alarm_covers(finding) ||
 	    (wave_is_booting(store, part) && !part->stayed))
 		return;

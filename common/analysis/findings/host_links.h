@@ -4,6 +4,9 @@
 
 #include "analysis/findings/store.h"
 
+/* A wave has settled when no link has fallen or come back for this long. */
+#define IBS_SETTLE_S 300
+
 /* Notes when each link fell and came back, and which wait for a wave. */
 void ibs_host_links_follow(struct ibs_finding_store *store,
 			   const struct ibs_fabric *fabric,

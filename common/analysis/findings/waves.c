@@ -11,12 +11,10 @@
 /* Hosts that fall this close to each other are one wave. */
 #define JOIN_S 60
 
-/* A wave has settled when no link has fallen or come back for this long. */
-#define SETTLE_S 300
-
 /* The sum of the parts that findings have in one wave. */
 struct ibs_wave {
 	int64_t wave_ns, fell_ns, moved_ns;
+	int64_t grew_ns; /* as fell_ns, without the links that fell again */
 	uint32_t parts, parts_down, hosts_down, hosts_overdue;
 	bool lone, told;
 	bool led; /* by a link that is down */
@@ -72,9 +70,14 @@ static bool is_member(const struct ibs_finding *finding)
 	       !(finding->muted && finding->active);
 }
 
+static bool has_fallen_again(const struct ibs_wave_part *part)
+{
+	return part->boot_ns && part->fell_ns > part->boot_ns;
+}
+
 static bool is_recent(const struct context *c, int64_t when_ns)
 {
-	return c->now_ns - when_ns <= ibs_ns(JOIN_S) ||
+	return when_ns >= c->now_ns - ibs_ns(JOIN_S) ||
 	       (c->waves->swept_ns && when_ns >= c->waves->swept_ns);
 }
 
@@ -117,7 +120,7 @@ static struct ibs_wave *find_or_add(const struct context *c,
 	}
 	wave = &waves->items[waves->count++];
 	*wave = (struct ibs_wave){ finding->wave.wave_ns, INT64_MIN, INT64_MIN,
-				   .lone = finding->wave.lone };
+				   INT64_MIN, .lone = finding->wave.lone };
 	return wave;
 }
 
@@ -133,6 +136,8 @@ static void add_part(const struct context *c, struct ibs_wave *wave,
 	wave->told |= part->told;
 	wave->led |= part->leads && down;
 	wave->fell_ns = IBS_MAX(wave->fell_ns, part->fell_ns);
+	if (!has_fallen_again(part))
+		wave->grew_ns = IBS_MAX(wave->grew_ns, part->fell_ns);
 	wave->moved_ns =
 		IBS_MAX(wave->moved_ns, down ? part->fell_ns : part->back_ns);
 	if (wave->lone) {
@@ -185,26 +190,40 @@ static bool is_waiting(const struct ibs_finding *finding)
 	return finding->wave.waiting && !finding->muted;
 }
 
+/* The bounces of booting hosts keep their wave open only to its own links. */
+static const struct ibs_wave *wave_to_join(const struct context *c,
+					   const struct ibs_wave *growing,
+					   const struct ibs_finding *finding)
+{
+	const struct ibs_wave *own = find(c, wave_key(finding));
+
+	if (growing)
+		return growing;
+	if (own && !own->lone && is_joinable(c, own))
+		return own;
+	return find(c, key_of(LATEST_OF_HOST, 0, ibs_host_key(finding)));
+}
+
 /* Returns whether any were waiting. */
 static bool join_ongoing(const struct context *c)
 {
-	const struct ibs_wave *ongoing = NULL;
+	const struct ibs_wave *growing = NULL;
 	bool any = false;
 
-	for (uint32_t i = 0; i < c->waves->count; i++)
-		if (!c->waves->items[i].lone &&
-		    is_joinable(c, &c->waves->items[i]))
-			ongoing = &c->waves->items[i];
+	for (uint32_t i = 0; i < c->waves->count; i++) {
+		const struct ibs_wave *wave = &c->waves->items[i];
+
+		if (!wave->lone && wave->parts_down &&
+		    is_recent(c, wave->grew_ns))
+			growing = wave;
+	}
 	for (uint32_t i = 0; i < c->store->count; i++) {
 		struct ibs_finding *finding = &c->store->items[i];
 
 		if (!is_waiting(finding))
 			continue;
 
-		const struct ibs_wave *wave =
-			ongoing ? ongoing :
-				  find(c, key_of(LATEST_OF_HOST, 0,
-						 ibs_host_key(finding)));
+		const struct ibs_wave *wave = wave_to_join(c, growing, finding);
 
 		any = true;
 		if (wave)
@@ -231,6 +250,7 @@ static bool is_falling(const struct context *c,
 		return waited_ns(c, finding) >= 0;
 	return is_member(finding) && finding->wave.lone &&
 	       ibs_host_link_is_down(finding) &&
+	       !has_fallen_again(&finding->wave) &&
 	       is_recent(c, finding->wave.fell_ns);
 }
 
@@ -278,9 +298,9 @@ static void choose_leader(const struct context *c, struct ibs_wave *wave,
 {
 	bool down = ibs_host_link_is_down(finding);
 
-	if (!finding->active || !ibs_is_fall(finding) ||
+	if (!finding->active ||
 	    (wave->told && (!settled || wave->led || !down)) ||
-	    (finding->kind == IBS_LINK_DOWN && !is_overdue(c, finding)))
+	    (finding->kind != IBS_LINK_FLAPPING && !is_overdue(c, finding)))
 		return;
 	finding->wave.leads = wave->told = true;
 	finding->companions = wave->parts_down - down;
@@ -291,7 +311,7 @@ static void judge_part(const struct context *c, struct ibs_wave *wave,
 		       struct ibs_finding *finding)
 {
 	struct ibs_wave_part *part = &finding->wave;
-	bool settled = c->now_ns - wave->moved_ns >= ibs_ns(SETTLE_S);
+	bool settled = c->now_ns - wave->moved_ns >= ibs_ns(IBS_SETTLE_S);
 	bool down = ibs_host_link_is_down(finding);
 
 	if (wave->lone)
