@@ -73,6 +73,7 @@ struct ibs_restart_track {
 	uint16_t count;	   /* in the flap window */
 	uint16_t outage_s; /* of the latest */
 	bool suspected;	   /* of another */
+	bool likely;	   /* several lifelines show it, but links are unread */
 	uint8_t sweeps;	   /* in a row in which it has answered since */
 	uint8_t state;	   /* enum ibs_restarting */
 };

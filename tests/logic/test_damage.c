@@ -55,7 +55,10 @@ LOGIC_TEST(retraining_that_fills_its_counter_stays_one_finding)
 	assert_says("perfquery -R");
 	fake_do("rate n7 link_recoveries=0");
 	fake_do("clear n7 both link_recoveries");
-	pass(70, 10);
+	/* Only a whole window without any shows that it is cured. */
+	pass(240, 10);
+	assert_findings("link_retraining warning n7:1");
+	pass(130, 10);
 	ends_with_only("link_retraining warning n7:1");
 }
 

@@ -1,5 +1,6 @@
 /* One trouble is one alarm: the limit, superseded findings, and mutes. */
 #include "paging.h"
+#include "state.h"
 
 #define ERRORS "link_errors warning leaf02:2"
 #define TRUNK "link_down critical leaf02:7"
@@ -423,4 +424,44 @@ LOGIC_TEST(a_trunk_that_still_errs_between_tries_does_not_page_again)
 	for (int i = 0; i < 3; i++)
 		pull_and_plug("leaf02:7", 20, 180, 10);
 	assert_notified("raised link_errors warning leaf02:7", "raised " TRUNK);
+}
+
+LOGIC_TEST(discards_that_show_again_after_a_clear_do_not_page_again)
+{
+	watch_tree("--state-dir state");
+	stop_agent();
+	fake_do("flow node0006 0.1 0");
+	fake_do("rate node0006 xmit_discards=500");
+	fake_do("wait 1200");
+	start_with_state("");
+	pass(180, 60);
+	assert_findings("counter_saturated warning node0006:1");
+	fake_do("clear node0006 both xmit_discards");
+	for (int i = 0; i < 4; i++) {
+		sweeps(1, i ? 10 : 60);
+		assert_count_in(ACTIVE, "", 1);
+	}
+	assert_findings("packet_loss warning node0006:1");
+	assert_notified("raised counter_saturated warning node0006:1");
+}
+
+LOGIC_TEST(clearing_a_full_counter_of_overruns_is_no_cure)
+{
+	watch_tree("--error-threshold 10");
+	fake_do("rate node0006 buffer_overruns=0.05");
+	pass(900, 60);
+	fake_do("clear node0006 both buffer_overruns");
+	pass(900, 60);
+	assert_notified("raised link_errors warning node0006:1");
+}
+
+LOGIC_TEST(retraining_while_the_agent_is_blind_is_retraining)
+{
+	watch_tree("");
+	fake_do("device denied");
+	fake_do("rate leaf02:2 link_recoveries=5");
+	pass(1800, 60);
+	fake_do("device back");
+	pass(300, 60);
+	assert_findings("link_retraining warning leaf02:2");
 }

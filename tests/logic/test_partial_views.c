@@ -48,6 +48,61 @@ LOGIC_TEST(a_switch_that_dies_in_mid_sweep_is_one_finding)
 	assert_raised("node_unreachable critical leaf02");
 }
 
+static int reboot_host_after_counters(const struct ibs_route *route,
+				      const uint8_t *mad)
+{
+	(void)route;
+	if (is_smp_class(mad[MAD_CLASS]) &&
+	    mad_attribute(mad) == IBS_PORT_INFO && mad[MAD_MODIFIER + 3] > 1) {
+		fake_taps.request = NULL;
+		fake_do("service node0008 0");
+		fake_do("unlink node0008");
+	}
+	return 0;
+}
+
+LOGIC_TEST(a_slow_host_that_reboots_in_mid_sweep_does_not_page_again)
+{
+	watch_tree();
+	fake_do("service node0008 0.1");
+	sweeps(5, 60);
+	fake_taps.request = reboot_host_after_counters;
+	sweeps(1, 60);
+	assert_findings("link_down warning leaf02:4");
+	fake_do("relink node0008");
+	sweeps(5, 60);
+	assert_notified("raised slow_response warning node0008:1");
+}
+
+LOGIC_TEST(a_rate_that_no_discovery_has_seen_is_not_the_best)
+{
+	managed_tree();
+	fake_do("train leaf02:2 4 EDR");
+	watch("");
+	fake_do("helper fails");
+	fake_do("train leaf02:2 4 HDR");
+	sweeps(1, 10);
+	fake_do("train leaf02:2 4 EDR");
+	fake_do("helper works");
+	pass(120, 10);
+	assert_findings("link_degraded info leaf02:2");
+}
+
+LOGIC_TEST(a_switch_that_has_just_restarted_may_be_going_again)
+{
+	watch_tree();
+	fake_do("unlink leaf02");
+	pass(60, 10);
+	fake_do("reboot leaf02");
+	fake_do("relink leaf02");
+	pass(120, 10);
+	fake_do("unlink leaf02:7");
+	sweeps(1, 10);
+	assert_count_in(RAISED, "link_down", 0);
+	sweeps(1, 10);
+	assert_findings("link_down critical leaf02:7");
+}
+
 LOGIC_TEST(a_hung_switch_that_dies_is_not_hung_by_an_old_reading)
 {
 	watch_tree();

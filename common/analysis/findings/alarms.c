@@ -148,12 +148,16 @@ static struct keys covering_keys(const struct ibs_finding_store *store,
 	struct keys keys =
 		own_keys(finding, !is_apart_from_cable(finding->kind));
 
-	/* Discards soon fill a narrow counter. */
-	if (finding->kind == IBS_PACKET_LOSS)
+	/* Discards soon fill a narrow counter, and show again after a clear. */
+	if (is_apart_from_cable(finding->kind)) {
+		enum ibs_kind other = finding->kind == IBS_PACKET_LOSS ?
+					      IBS_COUNTER_SATURATED :
+					      IBS_PACKET_LOSS;
+
 		add(&keys, IDENTITY, finding->id.owner,
-		    IBS_COUNTER_SATURATED << 16 | finding->id.port);
-	if (is_apart_from_cable(finding->kind))
+		    other << 16 | finding->id.port);
 		return keys;
+	}
 	if (age_s <= DYING_S)
 		add_ends(&keys, OUTAGE, finding);
 	if (age_s <= store->options->flap_window_s)

@@ -37,6 +37,8 @@ static void judge_loss(const struct ibs_link_context *link)
 							IBS_WARNING, i, ratio);
 		const struct ibs_place *peer = &claim.subject.peer;
 
+		ibs_store_supersede(link->store, IBS_COUNTER_SATURATED,
+				    link->id);
 		ibs_store_raise(
 			link->store, &claim,
 			"%s discards %.2g%% of its packets%s%s: look for a "
@@ -65,7 +67,9 @@ static void judge_saturation(const struct ibs_link_context *link,
 			end->meter.saturated & IBS_ERROR_COUNTERS & ~covered;
 		int count = __builtin_popcount(stuck);
 
-		if (stuck)
+		/* The reading after a clear does not show if discards go on. */
+		if (stuck || end->meter.present & ~end->meter.exact &
+				     IBS_BIT(IBS_XMIT_DISCARDS))
 			ibs_store_mark_unknown(link->store,
 					       IBS_COUNTER_SATURATED, link->id);
 		if (stuck & IBS_BIT(IBS_XMIT_DISCARDS))

@@ -37,22 +37,14 @@ static bool is_starting(const struct ibs_facts *facts, uint32_t port)
 	return false;
 }
 
-/* Its state is that of an earlier sweep, as this one's request was lost. */
+/* Its state is that of an earlier sweep, as no end has told it in this one. */
 static bool was_overlooked(const struct ibs_link_context *link)
 {
-	const struct ibs_fabric *fabric = link->fabric;
-	bool answers = false;
-
-	for (unsigned i = 0; i < 2; i++) {
-		uint32_t port = link->ports[i];
-
-		if (fabric->ports[port]->track.fresh &&
+	for (unsigned i = 0; i < 2; i++)
+		if (link->fabric->ports[link->ports[i]]->track.fresh &&
 		    link->ends[i]->link.state == link->state)
 			return false;
-		answers |=
-			ibs_fabric_target(fabric, port)->reach == IBS_ANSWERS;
-	}
-	return answers;
+	return true;
 }
 
 static bool is_seen_up(const struct ibs_fabric *fabric,
@@ -69,8 +61,7 @@ static bool is_seen_up(const struct ibs_fabric *fabric,
 	return false;
 }
 
-/* A neighbour has lost its link to this switch, which has not confirmed that.
- */
+/* A neighbour has lost its link to this switch, which does not say so. */
 static bool may_be_going(const struct ibs_fabric *fabric,
 			 const struct ibs_target *target)
 {
@@ -82,7 +73,6 @@ static bool may_be_going(const struct ibs_fabric *fabric,
 
 		if (peer != IBS_NONE &&
 		    ibs_graph_on_switch(fabric->graph, peer) &&
-		    !fabric->ports[port]->track.fresh &&
 		    fabric->ports[peer]->end.link.state <
 			    fabric->ports[port]->end.link.state)
 			return true;
@@ -101,6 +91,9 @@ static bool is_in_doubt(const struct ibs_link_context *link, uint32_t port)
 	const struct ibs_end_track *track = &link->ends[0]->track;
 	bool is_new = track->state_since_ns && track->state_sweeps == 1;
 
+	if (is_new &&
+	    (target->track.restart.likely || target->track.restart.count))
+		return true;
 	if (target->reach == IBS_ANSWERS)
 		return is_new && may_be_going(fabric, target);
 	return fabric->nodes[target->node].track.outage == IBS_OUTAGE_HUNG &&

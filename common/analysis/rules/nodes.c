@@ -331,6 +331,14 @@ static void judge_response(const struct ibs_facts *facts,
 	    !ibs_graph_on_switch(fabric->graph, target->first_port) &&
 	    ibs_link_down(&fabric->ports[target->first_port]->end.link))
 		return;
+	/* A host may go down after it has answered. */
+	if (target->track.slow_sweeps &&
+	    !ibs_graph_on_switch(fabric->graph, target->first_port) &&
+	    ibs_fabric_cable_state(fabric, target->first_port) ==
+		    IBS_STATE_DOWN) {
+		ibs_store_supersede(store, IBS_SLOW_RESPONSE, id);
+		return;
+	}
 	if (!timed || target->track.slow_sweeps)
 		ibs_store_mark_unknown(store, IBS_SLOW_RESPONSE, id);
 	if (!timed || !slowness_is_certain(facts, target))

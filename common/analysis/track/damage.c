@@ -264,11 +264,11 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 			add_fec(link, link->details[i], history);
 		/* Somebody's clear has taken whatever was counted before it. */
 		if (end->meter.present & ~end->meter.exact &
-		    ~end->meter.saturated & IBS_DAMAGE_COUNTERS)
+		    ~end->meter.saturated &
+		    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
 			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {
-			/* They are not counted, but may be the fault going on.
-			 */
+			/* Not counted, but the fault may be going on. */
 			if (end->meter.risen &
 			    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
 				history->forgotten_ns = link->now_ns;

@@ -88,6 +88,16 @@ bool ibs_link_has_any_mode(const struct ibs_fabric *fabric, uint32_t port)
 	       ibs_graph_node_of(fabric->graph, peer)->type == IBS_SHARP;
 }
 
+/*
+ * While LIDs change, a reply may be another node's, and a best is kept for
+ * good. A discovery follows each change, and goes by directed routes.
+ */
+static bool was_discovered_so(const struct ibs_fabric *fabric, uint32_t port)
+{
+	return !ibs_mode_below(fabric->graph->ports[port].link.mode,
+			       fabric->ports[port]->end.link.mode);
+}
+
 static int track_link(struct ibs_fabric *fabric,
 		      const struct ibs_side_table *details,
 		      struct ibs_tracked_link *link, uint32_t port)
@@ -110,7 +120,7 @@ static int track_link(struct ibs_fabric *fabric,
 
 	if (end->track.bounced)
 		ibs_suspect_restart(fabric, port, link->now_ns);
-	if (ibs_link_has_new_best(end) &&
+	if (ibs_link_has_new_best(end) && was_discovered_so(fabric, port) &&
 	    !ibs_link_has_any_mode(fabric, port) &&
 	    !ibs_link_is_unconfirmed(fabric, port))
 		end->track.best_mode = end->link.mode;

@@ -282,6 +282,7 @@ static void examine(struct ibs_fabric *fabric,
 		track->since_ns = now_ns + 1;
 	} else if (is_restart(&census, true) &&
 		   !has_waited_enough(target, now_ns)) {
+		track->likely = census.lifelines[DROPPED] > 1;
 		FOR_LINKS (port, fabric, target)
 			if (has_dropped(fabric, port, track->since_ns))
 				recount_flaps(fabric, options, port,
@@ -356,6 +357,7 @@ void ibs_track_restarts(struct ibs_fabric *fabric,
 {
 	struct ibs_restart_track *track = &target->track.restart;
 
+	track->likely = false;
 	if (track->suspected)
 		examine(fabric, options, target, now_ns);
 	/* An old restart must not run out while the next is under way. */
