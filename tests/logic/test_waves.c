@@ -417,3 +417,30 @@ LOGIC_TEST(cables_that_begin_to_flap_together_page_once_each)
 		assert_count_in(NOTIFIED, "raised link_flapping", 4);
 	}
 }
+
+LOGIC_TEST(cards_that_flap_on_when_their_leader_is_mended_page_once)
+{
+	eight_cards("");
+	each("unlink", 9, 13);
+	pass(20, 10);
+	assert_notified("raised link_down warning leaf02:1");
+	each("relink", 9, 9);
+	for (unsigned turn = 0; turn < 360; turn++) {
+		each("relink", 10 + turn % 4, 10 + turn % 4);
+		sweeps(1, 10);
+		each("unlink", 10 + turn % 4, 10 + turn % 4);
+	}
+	assert_count_in(NOTIFIED, "cleared", 1);
+	assert_count_in(NOTIFIED, "raised", 2);
+}
+
+LOGIC_TEST(hosts_that_keep_falling_page_within_a_minute)
+{
+	big_tree("");
+	for (unsigned n = 2; n < 40; n++) {
+		each("unlink", n, n);
+		pass(5, 1);
+		if (n >= 13)
+			assert_notified(WAVE);
+	}
+}

@@ -93,6 +93,13 @@ bool ibs_host_link_may_bounce(const struct ibs_finding_store *store,
 	       wave_is_booting(store, &finding->wave);
 }
 
+bool ibs_host_link_outlasts_boot(const struct ibs_finding_store *store,
+				 const struct ibs_finding *finding)
+{
+	return finding->wave.fell_ns == store->now_ns &&
+	       !wave_is_booting(store, &finding->wave);
+}
+
 /* A new finding takes the part that its link has already. */
 static void hand_parts_on(struct ibs_finding_store *store,
 			  const struct ibs_fabric *fabric,

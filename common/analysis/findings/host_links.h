@@ -28,6 +28,10 @@ static inline bool ibs_host_link_is_down(const struct ibs_finding *finding)
 bool ibs_host_link_may_bounce(const struct ibs_finding_store *store,
 			      const struct ibs_finding *finding);
 
+/* Whether it has just fallen again, although its host has had time to boot. */
+bool ibs_host_link_outlasts_boot(const struct ibs_finding_store *store,
+				 const struct ibs_finding *finding);
+
 /* A link that is up or down for less time than this only bounces. */
 int64_t ibs_bounce_ns(const struct ibs_options *options);
 

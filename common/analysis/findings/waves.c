@@ -17,6 +17,7 @@ struct ibs_wave {
 	int64_t grew_ns; /* as fell_ns, without the links that fell again */
 	uint32_t parts, parts_down, hosts_down, hosts_overdue;
 	bool lone, told;
+	bool has_leader;
 	bool led; /* by a link that is down */
 };
 
@@ -134,6 +135,7 @@ static void add_part(const struct context *c, struct ibs_wave *wave,
 	wave->parts++;
 	wave->parts_down += down;
 	wave->told |= part->told;
+	wave->has_leader |= part->leads;
 	wave->led |= part->leads && down;
 	wave->fell_ns = IBS_MAX(wave->fell_ns, part->fell_ns);
 	if (!has_fallen_again(part))
@@ -297,12 +299,15 @@ static void choose_leader(const struct context *c, struct ibs_wave *wave,
 			  struct ibs_finding *finding, bool settled)
 {
 	bool down = ibs_host_link_is_down(finding);
+	bool takes_over =
+		(settled && down && !wave->led) ||
+		(finding->kind == IBS_LINK_FLAPPING && !wave->has_leader &&
+		 ibs_host_link_outlasts_boot(c->store, finding));
 
-	if (!finding->active ||
-	    (wave->told && (!settled || wave->led || !down)) ||
+	if (!finding->active || (wave->told && !takes_over) ||
 	    (finding->kind != IBS_LINK_FLAPPING && !is_overdue(c, finding)))
 		return;
-	finding->wave.leads = wave->told = true;
+	finding->wave.leads = wave->has_leader = wave->told = true;
 	finding->companions = wave->parts_down - down;
 	wave->led = down;
 }

@@ -8,6 +8,16 @@ static void allow_for_reboot(struct fault *fault, unsigned link)
 		page_may_wait(fault, week->site.reboot_grace_s);
 }
 
+/* What cut the collector off may have been a restart of its leaf. */
+static void allow_for_own_leaf(struct fault *fault, unsigned link)
+{
+	if (!switch_has_link(FIRST_LEAF, link) ||
+	    !periods_touch(&week->gaps, fault->begins, fault->found_by))
+		return;
+	fault->found_by = watched_for(week, fault->found_by, INIT_GRACE_S);
+	page_may_wait(fault, INIT_GRACE_S);
+}
+
 static struct fault *goes_down(double time, unsigned link)
 {
 	struct fault *fault =
@@ -20,6 +30,7 @@ static struct fault *goes_down(double time, unsigned link)
 	else
 		pull(time, link);
 	time = outlast(fault);
+	allow_for_own_leaf(fault, link);
 	time = one_in(2) ? repair(fault, link, &mended) : plug(time, link);
 	link_cured(fault, link, time, 0);
 	return fault;
