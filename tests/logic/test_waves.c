@@ -379,6 +379,20 @@ LOGIC_TEST(links_that_bounce_do_not_draw_another_host_into_their_wave)
 	assert_notified(WAVE, "raised link_down warning leaf08:5");
 }
 
+LOGIC_TEST(a_link_that_was_up_as_its_wave_formed_only_bounces)
+{
+	big_tree("");
+	each("unlink", 2, 21);
+	sweeps(1, 30);
+	each("relink", 2, 2);
+	sweeps(1, 30);
+	each("unlink", 2, 2);
+	sweeps(1, 30);
+	each("unlink", 61, 61);
+	sweeps(3, 30);
+	assert_notified(WAVE, "raised link_down warning leaf08:5");
+}
+
 /* Each is down for half of the time, and they take turns. */
 static void flap_in_turns(unsigned first, unsigned last, unsigned seconds)
 {

@@ -175,7 +175,7 @@ static void enter(struct ibs_finding *finding, const struct ibs_wave *wave)
 	struct ibs_wave_part *part = &finding->wave;
 
 	if (part->wave_ns != wave->wave_ns)
-		part->boot_ns = 0;
+		part->boot_ns = part->back_ns;
 	part->wave_ns = wave->wave_ns;
 	part->lone = wave->lone;
 	part->told = wave->told;
