@@ -1,5 +1,4 @@
-/* Writes a state file on a thread of its own, so that no disk holds up a sweep.
- */
+/* Writes a state file on its own thread, so that no disk holds up a sweep. */
 #ifndef IBS_COLLECT_STATE_JOB_H
 #define IBS_COLLECT_STATE_JOB_H
 

@@ -30,8 +30,7 @@ struct ibs_facts {
 /* Optical links of recent speeds take a minute to train. */
 #define IBS_BOOT_GRACES 4
 
-/* An agent may start before the driver, and the link. The command cannot wait.
- */
+/* An agent may start before driver and link. The command cannot wait. */
 static inline bool ibs_is_booting(const struct ibs_facts *facts,
 				  int64_t booted_ns)
 {

@@ -172,8 +172,7 @@ struct ibs_host {
 	/* Written by analysis/track alone. */
 	struct {
 		int64_t since_ns;  /* the first sweep */
-		int64_t booted_ns; /* when state from before a boot was restored
-				    */
+		int64_t booted_ns; /* when state of an earlier boot came */
 		bool looked;	   /* in this run */
 		struct ibs_stuck_waits stuck_waits;
 		/* Ports that were expected up, and lost their names to others.

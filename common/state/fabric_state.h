@@ -1,5 +1,4 @@
-/* A fabric in a state file: its graph, and what the sweeps have learnt of it.
- */
+/* A fabric in a state file: its graph, and what the sweeps have learnt. */
 #ifndef IBS_STATE_FABRIC_STATE_H
 #define IBS_STATE_FABRIC_STATE_H
 

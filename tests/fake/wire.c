@@ -107,8 +107,7 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 		int64_t due_ns = reply_time_ns(
 			node, fake->now_ns + attempt * timeout_ns);
 
-		/* Others do not queue behind a repeat that is yet to be sent.
-		 */
+		/* Others do not queue behind a repeat not yet sent. */
 		if (attempt &&
 		    free_at_ns < (uint64_t)(fake->now_ns + timeout_ns))
 			node->free_at_ns = free_at_ns;
@@ -149,6 +148,10 @@ static int receive_mad(struct ibs_transport *self,
 		return -EAGAIN;
 	}
 	fake->now_ns = IBS_MAX(fake->now_ns, first->due_ns);
+	/* The way may have gone meanwhile, and the reply with it. */
+	if (first->at && !fake_deliver(ntohs(first->request->header.lid),
+				       first->request->mad))
+		first->at = NULL;
 	if (first->at)
 		fake_answer(first->at, first->request, &wire->reply);
 	else

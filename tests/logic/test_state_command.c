@@ -1,5 +1,4 @@
-/* A state folder must not make a single check see less than it would without.
- */
+/* A state folder must not make a single check see less. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
-/* The files of the state folder: when they are written, and what can go wrong.
- */
+/* The state folder: when its files are written, and what can go wrong. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>

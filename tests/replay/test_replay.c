@@ -1,5 +1,4 @@
-/* A sample of the replay, and the proof that it can fail: see docs/replay.md.
- */
+/* A sample of the replay, and proof that it can fail: see docs/replay.md. */
 #include "../unit/unit.h"
 #include "replay.h"
 #include "script.h"

@@ -66,8 +66,7 @@ static enum bond family_of(enum ibs_kind kind)
 	}
 }
 
-/* Whoever was told of these does not expect the link to fail, or to be pulled.
- */
+/* Who was told of these does not expect the link to fail or be pulled. */
 static bool is_apart_from_cable(enum ibs_kind kind)
 {
 	return kind == IBS_COUNTER_SATURATED || kind == IBS_PACKET_LOSS;

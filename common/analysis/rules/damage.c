@@ -59,8 +59,7 @@ static void add_end(struct symptoms *all, const struct ibs_link_context *link,
 	keep_worse(&all->lost_blocks, blocks, i);
 	keep_worse(&all->recoveries, ibs_weigh_recoveries(end, options, now_ns),
 		   i);
-	/* A restored history keeps no reading that is far outside the window.
-	 */
+	/* A restored history keeps no reading far outside the window. */
 	all->forgotten |= options->detail == IBS_DETAIL_FULL &&
 			  history->fec.read_ns && !blocks.seconds;
 	all->retrained_first |= history->retrained_first;

@@ -42,8 +42,7 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 /* How much of the last @window_s lies after start-up. */
 double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
 
-/* For a link that is back with a fault: ends what is still held of its outage.
- */
+/* For a link that is back with a fault: ends what is held of its outage. */
 void ibs_link_supersede_state(const struct ibs_link_context *link);
 
 /* Whether each end that has @counter gave it in this sweep. */

@@ -9,8 +9,7 @@ static const struct ibs_restart_track *track_of(const struct ibs_fabric *fabric,
 	return &fabric->targets[fabric->nodes[node].target].track.restart;
 }
 
-/* Where one cable leads to the switch, its outage was taken for that cable's.
- */
+/* If one cable leads to the switch, its outage was taken for the cable's. */
 static void supersede_links(const struct ibs_fabric *fabric,
 			    struct ibs_finding_store *store,
 			    const struct ibs_target *target)

@@ -15,8 +15,7 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 			     const struct ibs_graph *expected,
 			     const struct ibs_options *options);
 
-/* Of the cables and their rates, whatever the order of the nodes. It is saved.
- */
+/* Of the cables and their rates, in any order of the nodes. It is saved. */
 uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph);
 
 #endif

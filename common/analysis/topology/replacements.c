@@ -88,8 +88,7 @@ int ibs_replacements_match(const struct ibs_graph *found,
 
 	if (rc)
 		return rc;
-	/* Switches first: a card's only evidence is the switch that it is on.
-	 */
+	/* Switches first: a card's only evidence is its switch. */
 	drop_doubtful(found, before->graph, match, true);
 	drop_doubtful(found, before->graph, match, false);
 	return 0;

@@ -193,8 +193,7 @@ struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 	for (unsigned in = 0; in < crossing->node->port_count; in++) {
 		if (!crossing->in[in] || !may_cross(crossing, in, n))
 			continue;
-		/* Any job fills links between switches, and that is no fault.
-		 */
+		/* Any job fills links between switches: no fault. */
 		if (crossing->in[in] == IBS_LOAD_STALLED &&
 		    (crossing->heading[n] == IBS_HEADING_HOST ||
 		     !may_wait_for_another(crossing, in)))

@@ -19,8 +19,7 @@ static const enum ibs_counter damage_counters[IBS_DAMAGE_COUNT] = {
 	[IBS_DAMAGE_INTEGRITY] = IBS_INTEGRITY_ERRORS,
 };
 
-/* Of a long gap only a share is held to the threshold, but one error stays one.
- */
+/* Only a share of a long gap counts, but one error stays one. */
 static double error_weight(double count, double seconds,
 			   const struct ibs_options *options)
 {

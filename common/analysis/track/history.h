@@ -70,8 +70,7 @@ enum ibs_damage {
 
 struct ibs_upsets {
 	struct ibs_recent recent;
-	uint32_t at_limit; /* while the counter is stuck: the sum when it stuck
-			    */
+	uint32_t at_limit; /* while stuck: the sum when it stuck */
 	float seconds;	   /* the time in which the latest were counted */
 };
 

@@ -195,8 +195,11 @@ static void excuse(struct ibs_end *end, uint32_t restarts, int64_t since_ns,
 		since_ns = last->excused_ns + 1;
 	if (is_since(last->seen_ns, since_ns))
 		ibs_recent_take_back(&history->downs_seen, restarts);
-	if (is_since(last->counted_ns, since_ns))
+	if (is_since(last->counted_ns, since_ns)) {
 		ibs_recent_take_back(&history->downs_counted, restarts);
+		/* Those that it has shown are not owed. */
+		restarts -= IBS_MIN(restarts, last->tally);
+	}
 	if (end->meter.primed & ~end->meter.present & IBS_BIT(IBS_LINK_DOWNS))
 		last->owed = IBS_MIN(last->owed + restarts, UINT8_MAX);
 	last->excused_ns = now_ns;

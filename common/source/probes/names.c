@@ -11,8 +11,7 @@
 
 #define NODE_DESCRIPTION 0x10
 
-/* The pause is a share of the time that the host has had: 18 requests in all.
- */
+/* The pause is a share of the time so far: 18 requests in all. */
 #define LEAST_PAUSE_S 10
 #define PAUSE_SHARE 4
 #define GIVE_UP_S 900
