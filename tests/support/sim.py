@@ -27,9 +27,10 @@ perfmgr_max_outstanding_queries 64
 
 # When its device goes, libibnetdisc frees the fabric twice and aborts. That is
 # why it runs in a helper, whose death the product must survive. It is excused
-# only in a test that removes the device.
+# only in a test that removes the device. There the agent may also kill the
+# helper before the report's stack is written.
 LIBRARY_FAULT = re.compile(
-    r"attempting double-free.*\n.*\n +#1 \S+ in ibnd_discover_fabric ")
+    r"attempting double-free.*\n(\Z|.*\n +#1 \S+ in ibnd_discover_fabric )")
 
 
 class Sim:
