@@ -12,7 +12,7 @@ def unit_results(build: Path) -> Counter[str]:
     for summary in build.glob("tests/**/*.trs"):
         log = summary.with_suffix(".log").read_text(errors="replace")
         started, passed, skipped = (
-            len(set(re.findall(rf"^\[ *{word} *\] (\w+)$", log, re.MULTILINE)))
+            len(set(re.findall(rf"^\[ *{word} *\] (\S+)$", log, re.MULTILINE)))
             for word in ("RUN", "OK", "SKIPPED"))
         cases = Counter(passed=passed, skipped=skipped,
                         failed=started - passed - skipped)
