@@ -19,8 +19,10 @@ void fake_files_create(void)
 {
 	const char *parent = getenv("TMPDIR");
 
+	/* In memory: the state is synced to its disk in each simulated minute.
+	 */
 	snprintf(folder, sizeof(folder), "%s/ibsweep-fake-XXXXXX",
-		 parent && *parent ? parent : P_tmpdir);
+		 parent && *parent ? parent : "/dev/shm");
 	home_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	card_count = 0;
 	if (home_fd < 0 || !mkdtemp(folder) || chdir(folder) ||

@@ -62,13 +62,20 @@ logic_tests += tests/logic/test_warming_up.c
 logic_tests += tests/logic/test_waves.c
 logic_tests += tests/logic/test_widths.c
 
-tests_logic_test_logic_SOURCES = $(logic_tests)
-tests_logic_test_logic_SOURCES += tests/logic/harness.c tests/logic/harness.h
-tests_logic_test_logic_SOURCES += tests/logic/ports.c tests/logic/ports.h
+logic_harness = \
+	tests/logic/harness.c \
+	tests/logic/harness.h \
+	tests/logic/harness_parts.h \
+	tests/logic/ports.c \
+	tests/logic/ports.h \
+	tests/logic/records.c \
+	tests/logic/sanity.c
+
+tests_logic_test_logic_SOURCES = $(logic_tests) $(logic_harness)
 tests_logic_test_logic_LDADD = libfake.la $(LDADD)
 
 tests_logic_test_background_SOURCES = tests/logic/test_background.c
-tests_logic_test_background_SOURCES += tests/logic/harness.c tests/logic/ports.c
+tests_logic_test_background_SOURCES += $(logic_harness)
 tests_logic_test_background_LDADD = libfake.la $(LDADD)
 
 if WITH_CMOCKA
