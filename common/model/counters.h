@@ -137,11 +137,17 @@ static inline double ibs_data_bits(const struct ibs_meter *meter,
 	return (double)count * (double)ibs_data_octets(meter, 1) * 8;
 }
 
+/* The counters that began again in the latest sweep: cleared, or new to us. */
+static inline uint32_t ibs_meter_begun_again(const struct ibs_meter *meter)
+{
+	return meter->present & ~meter->exact & ~meter->saturated;
+}
+
 /* Whether errors were counted in the latest sweep, or a counter began again. */
 static inline bool ibs_meter_has_news(const struct ibs_meter *meter)
 {
 	return (meter->risen & IBS_ERROR_COUNTERS) ||
-	       (meter->present & ~meter->exact & ~meter->saturated);
+	       ibs_meter_begun_again(meter);
 }
 
 /* How much one of IBS_ERROR_COUNTERS rose in the latest sweep. */

@@ -16,6 +16,8 @@
 /* Starts the core with its default times, and lets it settle. */
 #define watch(options) (start("%s", options), pass(40, 10))
 
+#define watch_tree(options) (managed_tree(), watch(options))
+
 #define FOR_INTERVALS(interval)                            \
 	for (unsigned interval = 1; interval <= 60;        \
 	     new_world(), interval = interval == 1  ? 10 : \

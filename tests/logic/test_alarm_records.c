@@ -4,12 +4,6 @@
 
 #define ERRORS "ib_alarm kind=link_errors node=leaf02 port=2"
 
-static void watch_tree(const char *options)
-{
-	managed_tree();
-	watch(options);
-}
-
 /* In every sweep of this time, it is open and there is no other. */
 static void stays_alone(const char *alarm, unsigned seconds)
 {

@@ -3,7 +3,7 @@
 
 #define HUNG "node_unreachable critical leaf01"
 
-static void watch_tree(const char *options)
+static void watch_planned_tree(const char *options)
 {
 	fake_do("tree 8 8");
 	fake_do("sm node0002 standby");
@@ -20,7 +20,7 @@ static void hang(void)
 
 LOGIC_TEST(a_duplicate_lid_does_not_end_because_it_is_hidden)
 {
-	watch_tree("");
+	watch_planned_tree("");
 	fake_do("copy-lid node0006 node0007");
 	fake_do("route");
 	pass(180, 10);
@@ -35,7 +35,7 @@ LOGIC_TEST(a_duplicate_lid_does_not_end_because_it_is_hidden)
 
 LOGIC_TEST(a_host_with_a_new_lid_that_cannot_be_learnt_is_not_blamed)
 {
-	watch_tree("");
+	watch_planned_tree("");
 	hang();
 	fake_do("lid node0006 200");
 	fake_do("route");
@@ -45,7 +45,7 @@ LOGIC_TEST(a_host_with_a_new_lid_that_cannot_be_learnt_is_not_blamed)
 
 LOGIC_TEST(what_it_hid_is_found_as_soon_as_it_answers)
 {
-	watch_tree("--expected-topology plan");
+	watch_planned_tree("--expected-topology plan");
 	hang();
 	fake_do("cable leaf02:2 node0007");
 	fake_do("cable leaf02:3 node0006");

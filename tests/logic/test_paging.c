@@ -7,12 +7,6 @@
 #define DEAD_LEAF "node_unreachable critical leaf02"
 #define HELD "raised notifications_held warning"
 
-static void watch_tree(const char *options)
-{
-	managed_tree();
-	watch(options);
-}
-
 static void pull_and_plug(const char *place, unsigned down_s, unsigned up_s,
 			  unsigned interval)
 {

@@ -5,15 +5,9 @@
 
 #define DEAD_SPINE "node_unreachable critical spine02"
 
-static void watch_tree(void)
-{
-	managed_tree();
-	watch("");
-}
-
 LOGIC_TEST(a_link_that_was_not_read_again_is_not_called_down)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("unlink spine02");
 	pass(60, 10);
 	fake_do("relink leaf01:7");
@@ -42,7 +36,7 @@ static int kill_leaf_after_counters(const struct ibs_route *route,
 
 LOGIC_TEST(a_switch_that_dies_in_mid_sweep_is_one_finding)
 {
-	watch_tree();
+	watch_tree("");
 	fake_taps.request = kill_leaf_after_counters;
 	pass(60, 10);
 	assert_raised("node_unreachable critical leaf02");
@@ -63,7 +57,7 @@ static int reboot_host_after_counters(const struct ibs_route *route,
 
 LOGIC_TEST(a_slow_host_that_reboots_in_mid_sweep_does_not_page_again)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("service node0008 0.1");
 	sweeps(5, 60);
 	fake_taps.request = reboot_host_after_counters;
@@ -90,7 +84,7 @@ LOGIC_TEST(a_rate_that_no_discovery_has_seen_is_not_the_best)
 
 LOGIC_TEST(a_switch_that_has_just_restarted_may_be_going_again)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("unlink leaf02");
 	pass(60, 10);
 	fake_do("reboot leaf02");
@@ -105,7 +99,7 @@ LOGIC_TEST(a_switch_that_has_just_restarted_may_be_going_again)
 
 LOGIC_TEST(a_hung_switch_that_dies_is_not_hung_by_an_old_reading)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("silence spine02");
 	pass(60, 10);
 	fake_do("silence leaf02 lid-smps");
@@ -118,7 +112,7 @@ LOGIC_TEST(a_hung_switch_that_dies_is_not_hung_by_an_old_reading)
 LOGIC_TEST(a_switch_that_is_first_seen_starting_has_its_grace)
 {
 	for (int hung = 0; hung < 2; hung++, new_world()) {
-		watch_tree();
+		watch_tree("");
 		fake_do("%s spine02", hung ? "silence" : "revive");
 		pass(60, 10);
 		fake_do("revive spine02");
@@ -134,7 +128,7 @@ LOGIC_TEST(a_switch_that_is_first_seen_starting_has_its_grace)
 
 LOGIC_TEST(a_link_that_is_caught_in_init_twice_is_not_stuck)
 {
-	watch_tree();
+	watch_tree("");
 	for (int i = 0; i < 2; i++) {
 		fake_do("unlink leaf02:7");
 		fake_do("relink leaf02:7 unrouted");
@@ -147,7 +141,7 @@ LOGIC_TEST(a_link_that_is_caught_in_init_twice_is_not_stuck)
 
 LOGIC_TEST(our_link_has_time_to_train_when_our_card_is_back)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("device gone");
 	fake_do("unlink node0001");
 	pass(120, 10);
@@ -171,7 +165,7 @@ static int lose_requests_for_managers(const struct ibs_route *route,
 
 LOGIC_TEST(a_master_is_not_missing_while_loss_can_explain_it)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("loss 0.2");
 	sweeps(5, 60);
 	fake_taps.request = lose_requests_for_managers;
@@ -183,7 +177,7 @@ LOGIC_TEST(a_master_is_not_missing_while_loss_can_explain_it)
 
 LOGIC_TEST(a_host_whose_link_flaps_when_it_is_asked_is_not_hung)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("silence node0006");
 	for (int i = 0; i < 4; i++) {
 		fake_do("add leaf02:2 link_downs=1");
@@ -207,7 +201,7 @@ static int lose_first_port_info(const struct ibs_route *route,
 
 LOGIC_TEST(under_loss_a_suspect_port_does_not_wait_for_the_others)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("loss 0.1");
 	sweeps(5, 10);
 	fake_taps.request = lose_first_port_info;
@@ -219,7 +213,7 @@ LOGIC_TEST(under_loss_a_suspect_port_does_not_wait_for_the_others)
 
 LOGIC_TEST(a_flapping_trunk_does_not_excuse_a_silent_host_for_ever)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("silence node0006 pma");
 	for (int i = 0; i < 10; i++) {
 		fake_do("%s leaf01:7", i % 2 ? "relink" : "unlink");
@@ -230,7 +224,7 @@ LOGIC_TEST(a_flapping_trunk_does_not_excuse_a_silent_host_for_ever)
 
 LOGIC_TEST(a_lost_reply_does_not_give_a_hung_host_its_lid_back)
 {
-	watch_tree();
+	watch_tree("");
 	fake_do("copy-lid node0007 node0006");
 	fake_do("lid node0006 200");
 	fake_do("route");

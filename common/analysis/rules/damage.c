@@ -256,12 +256,34 @@ static bool judge_trend(const struct ibs_link_context *link)
 	return false;
 }
 
-/* Notes that @kind was raised. Returns whether it speaks for the cable. */
-static bool tells(const struct ibs_link_context *link, enum ibs_kind kind,
-		  bool *raised)
+/* In the order in which they speak for a cable. */
+enum rank {
+	CRITICAL_ERRORS,
+	TREND,
+	RETRAINING_FIRST,
+	ERRORS,
+	LOST_BLOCKS,
+	OVERRUNS,
+	RANK_COUNT,
+};
+
+/* Returns the kind that it has raised, or IBS_KIND_COUNT. */
+static enum ibs_kind raise_rank(const struct ibs_link_context *link,
+				const struct symptoms *all, enum rank rank)
 {
-	*raised = true;
-	return !ibs_store_is_muted(link->store, kind, link->id);
+	if (rank == CRITICAL_ERRORS && is_critical(link, &all->errors))
+		return raise_errors(link, all);
+	if (rank == TREND && judge_trend(link))
+		return IBS_ERRORS_RISING;
+	if (rank == RETRAINING_FIRST && all->retrained_first)
+		return raise_retraining(link, all);
+	if (rank == ERRORS && is_fault(&all->errors))
+		return raise_errors(link, all);
+	if (rank == LOST_BLOCKS && is_fault(&all->lost_blocks))
+		return raise_lost_blocks(link, all);
+	if (rank == OVERRUNS && is_fault(&all->overruns))
+		return raise_overruns(link, all);
+	return IBS_KIND_COUNT;
 }
 
 /* Down to the first symptom that is not muted. Returns whether there is any. */
@@ -270,18 +292,15 @@ static bool raise_worst(const struct ibs_link_context *link,
 {
 	bool raised = false;
 
-	if ((is_critical(link, &all->errors) &&
-	     tells(link, raise_errors(link, all), &raised)) ||
-	    (judge_trend(link) && tells(link, IBS_ERRORS_RISING, &raised)) ||
-	    (all->retrained_first &&
-	     tells(link, raise_retraining(link, all), &raised)) ||
-	    (is_fault(&all->errors) &&
-	     tells(link, raise_errors(link, all), &raised)) ||
-	    (is_fault(&all->lost_blocks) &&
-	     tells(link, raise_lost_blocks(link, all), &raised)) ||
-	    (is_fault(&all->overruns) &&
-	     tells(link, raise_overruns(link, all), &raised)))
-		return true;
+	for (int rank = 0; rank < RANK_COUNT; rank++) {
+		enum ibs_kind kind = raise_rank(link, all, rank);
+
+		if (kind == IBS_KIND_COUNT)
+			continue;
+		if (!ibs_store_is_muted(link->store, kind, link->id))
+			return true;
+		raised = true;
+	}
 	if (raised && is_fault(&all->recoveries))
 		raise_retraining(link, all);
 	return raised;

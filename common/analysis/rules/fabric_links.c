@@ -141,12 +141,12 @@ static void add_context(struct ibs_link_context *link)
 		link->explained |=
 			node->track.outage == IBS_OUTAGE_DEAD && link->state;
 		link->starting |= is_starting(link->facts, link->ports[i]) ||
-				  is_in_doubt(link, link->ports[i]) ||
-				  was_overlooked(link);
+				  is_in_doubt(link, link->ports[i]);
 		if (node->track.outage == IBS_OUTAGE_CUT && link->trunk)
 			link->cut_off = node->track.cut_off + 1;
 	}
 
+	link->starting |= !fabric->local_port_inactive && was_overlooked(link);
 	link->starting |=
 		link->state > IBS_STATE_DOWN && ibs_in_handover(link->facts);
 

@@ -262,8 +262,7 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 		if (link->details[i])
 			add_fec(link, link->details[i], history);
 		/* Somebody's clear has taken whatever was counted before it. */
-		if (end->meter.present & ~end->meter.exact &
-		    ~end->meter.saturated &
+		if (ibs_meter_begun_again(&end->meter) &
 		    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
 			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {

@@ -52,7 +52,7 @@ static enum change track_state(const struct ibs_tracked_link *link,
 /* After a clear, the count of downs can come back to what it was. */
 static bool clear_may_hide_downs(const struct ibs_meter *meter)
 {
-	uint32_t cleared = meter->present & ~meter->exact & ~meter->saturated;
+	uint32_t cleared = ibs_meter_begun_again(meter);
 
 	return cleared & IBS_BIT(IBS_LINK_DOWNS) ||
 	       (cleared & IBS_ERROR_COUNTERS &&

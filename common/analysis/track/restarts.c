@@ -94,8 +94,7 @@ static bool cannot_count(const struct ibs_meter *meter)
 	const uint32_t downs = IBS_BIT(IBS_LINK_DOWNS);
 
 	return (~meter->primed | meter->saturated) & downs ||
-	       meter->present & ~meter->exact & ~meter->saturated &
-		       (downs | IBS_BIT(IBS_XMIT_DATA));
+	       ibs_meter_begun_again(meter) & (downs | IBS_BIT(IBS_XMIT_DATA));
 }
 
 static enum sign sign_of(struct ibs_fabric *fabric, uint32_t port,

@@ -4,6 +4,7 @@
  */
 #include "source/probes/probe.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "model/description.h"
@@ -65,8 +66,8 @@ static void name_done(struct ibs_scheduler *scheduler,
 			target->entry.step = ASK_GUID;
 			return;
 		}
-		memcpy(node->description, found.description,
-		       sizeof(node->description));
+		snprintf(node->description, sizeof(node->description), "%s",
+			 found.description);
 		fabric->renamed = true;
 	}
 	fabric->nodes[target->node].nameless = false;
