@@ -347,6 +347,31 @@ LOGIC_TEST(our_own_blindness_does_not_end_the_restarts_of_another_switch)
 	assert_findings(RESTARTING, BLIND);
 }
 
+LOGIC_TEST(our_leaf_that_is_caught_starting_after_a_gap_keeps_its_finding)
+{
+	build();
+	interval_s = 60;
+	start_with_state("");
+	run(120);
+	for (int i = 0; i < 3; i++)
+		restart("leaf1", 0, 120);
+	power_off("leaf1");
+	run(60);
+	stop_agent();
+	fake_do("relink leaf1");
+	for (int i = 0; i < 8; i++) {
+		fake_do("wait 180");
+		power_off("leaf1");
+		fake_do("relink leaf1%s", i < 7 ? "" : " unrouted");
+	}
+	start_with_state("");
+	sweep();
+	fake_do("route");
+	run(60);
+	assert_findings("switch_restarting critical leaf1");
+	assert_cleared(NONE);
+}
+
 LOGIC_TEST(restarts_in_a_long_gap_excuse_a_host_that_is_read_late)
 {
 	watch(10);

@@ -321,6 +321,19 @@ static uint32_t count_restarts(struct ibs_fabric *fabric,
 	return (uint32_t)fmin(most, UINT16_MAX);
 }
 
+/* Our link to it has just trained, so it is back but cannot be asked yet. */
+static bool shows_life(const struct ibs_fabric *fabric,
+		       const struct ibs_target *target, int64_t now_ns)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t peer = graph->ports[graph->local_port].peer;
+	const struct ibs_end *own = &fabric->ports[graph->local_port]->end;
+
+	return peer != IBS_NONE && ibs_fabric_target(fabric, peer) == target &&
+	       own->track.last_state > IBS_STATE_DOWN &&
+	       ibs_seconds_in_state(own, now_ns) <= IBS_SETTLED_DOWN_S;
+}
+
 /* A switch can take minutes to start, and the last time shows how many. */
 static bool stays_dead(const struct ibs_options *options,
 		       const struct ibs_target *target, int64_t now_ns)
@@ -349,8 +362,10 @@ static enum ibs_restarting classify(const struct ibs_fabric *fabric,
 	    (fabric->local_port_inactive ||
 	     fabric->nodes[target->node].track.outage <= IBS_OUTAGE_BEHIND))
 		return IBS_RESTARTS_HIDDEN;
-	return stays_dead(options, target, now_ns) ? IBS_STAYS_DEAD :
-						     IBS_RESTARTING;
+	if (stays_dead(options, target, now_ns) &&
+	    !shows_life(fabric, target, now_ns))
+		return IBS_STAYS_DEAD;
+	return IBS_RESTARTING;
 }
 
 void ibs_track_restarts(struct ibs_fabric *fabric,
