@@ -190,6 +190,20 @@ LOGIC_TEST(a_clear_in_a_gap_does_not_pass_for_a_cure)
 	assert_findings(NONE);
 }
 
+LOGIC_TEST(a_clear_after_a_quiet_window_does_not_prolong_the_finding)
+{
+	count_for_a_day("", "vl15_dropped=0");
+	start_with_state("");
+	sweeps(2, 10);
+	fake_do("add leaf02:2 rcv_errors=5");
+	SWEEP_UNTIL(count("ib_finding kind=link_errors"));
+	sweeps(33, 10);
+	assert_findings("link_errors warning leaf02:2");
+	fake_do("clear leaf02:2 both rcv_errors");
+	sweeps(6, 10);
+	assert_findings(NONE);
+}
+
 LOGIC_TEST(errors_that_have_stopped_are_not_rising)
 {
 	managed_tree();

@@ -106,20 +106,43 @@ struct ibs_evidence ibs_weigh_lost_blocks(const struct ibs_end *end,
 	return (struct ibs_evidence){ count, seconds, count / least };
 }
 
+static bool holds_evidence(const struct ibs_tracked_link *link,
+			   const struct ibs_end *end)
+{
+	const struct ibs_options *options = link->options;
+	const struct ibs_history *history = end->track.history;
+	enum ibs_damage type;
+
+	return ibs_weigh_errors(end, options, link->now_ns, &type).count ||
+	       ibs_weigh_overruns(end, options, link->now_ns).count ||
+	       ibs_weigh_recoveries(end, options, link->now_ns).count ||
+	       ibs_recent_sum(&history->fec.blocks, history->fec.read_ns,
+			      options->error_window_s) ||
+	       ibs_trend_rising(&history->errors, options->trend_period_s) ||
+	       ibs_trend_rising(&history->corrections, options->trend_period_s);
+}
+
+/*
+ * Somebody's clear takes whatever was counted since the last reading. If that
+ * was a moment ago and the window is empty, there was little to take.
+ */
+static bool clear_may_hide_damage(const struct ibs_tracked_link *link,
+				  const struct ibs_end *end)
+{
+	double moment_s = IBS_LONG_READING * link->options->error_window_s;
+
+	return ibs_meter_begun_again(&end->meter) &
+		       (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS) &&
+	       (!(end->meter.errors_s <= moment_s) ||
+		holds_evidence(link, end));
+}
+
 /* Whoever had the link down may have cured it, so it starts afresh. */
 static void forget(const struct ibs_tracked_link *link, struct ibs_end *end)
 {
-	const struct ibs_options *options = link->options;
 	struct ibs_history *history = end->track.history;
-	enum ibs_damage type;
 
-	if (ibs_weigh_errors(end, options, link->now_ns, &type).count ||
-	    ibs_weigh_overruns(end, options, link->now_ns).count ||
-	    ibs_weigh_recoveries(end, options, link->now_ns).count ||
-	    ibs_recent_sum(&history->fec.blocks, history->fec.read_ns,
-			   options->error_window_s) ||
-	    ibs_trend_rising(&history->errors, options->trend_period_s) ||
-	    ibs_trend_rising(&history->corrections, options->trend_period_s))
+	if (holds_evidence(link, end))
 		history->forgotten_ns = link->now_ns;
 	for (int i = 0; i < IBS_DAMAGE_COUNT; i++)
 		history->damage[i] = (struct ibs_recent){ 0 };
@@ -261,9 +284,7 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 			forget(link, end);
 		if (link->details[i])
 			add_fec(link, link->details[i], history);
-		/* Somebody's clear has taken whatever was counted before it. */
-		if (ibs_meter_begun_again(&end->meter) &
-		    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
+		if (clear_may_hide_damage(link, end))
 			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {
 			/* Not counted, but the fault may be going on. */
