@@ -148,6 +148,17 @@ LOGIC_TEST(a_clear_that_hides_a_down_does_not_expose_its_errors)
 	assert_raised(NONE);
 }
 
+LOGIC_TEST(a_clear_does_not_excuse_retraining_that_fills_its_counter)
+{
+	managed_tree();
+	fake_do("set node0006 link_downs=1");
+	judge("");
+	fake_do("clear node0006 both link_downs");
+	fake_do("add node0006 link_recoveries=300");
+	sweeps(3, 10);
+	assert_raised("link_retraining warning node0006:1");
+}
+
 LOGIC_TEST(errors_that_are_not_counted_do_not_clear_their_finding)
 {
 	count_for_a_day("", "vl15_dropped=0");

@@ -272,6 +272,30 @@ static void choose_symptom(const struct ibs_tracked_link *link)
 				retrains && (led || !errs);
 }
 
+static bool was_cleared(const struct ibs_tracked_link *link)
+{
+	for (unsigned i = 0; i < link->end_count; i++)
+		if (ibs_meter_begun_again(&link->ends[i]->meter) &
+		    IBS_ERROR_COUNTERS)
+			return true;
+	return false;
+}
+
+static void add_despite_bounce(const struct ibs_tracked_link *link,
+			       struct ibs_end *end, bool was_down)
+{
+	struct ibs_history *history = end->track.history;
+
+	/* Not counted, but the fault may be going on. */
+	if (end->meter.risen & (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
+		history->forgotten_ns = link->now_ns;
+	/* A down that a clear may hide would not fill this counter. */
+	if (end->meter.saturated & IBS_BIT(IBS_LINK_RECOVERIES) && !was_down &&
+	    was_cleared(link))
+		add_upsets(link, &end->meter, IBS_LINK_RECOVERIES,
+			   &history->recoveries);
+}
+
 void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 {
 	for (unsigned i = 0; i < link->end_count; i++) {
@@ -287,10 +311,7 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 		if (clear_may_hide_damage(link, end))
 			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {
-			/* Not counted, but the fault may be going on. */
-			if (end->meter.risen &
-			    (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS))
-				history->forgotten_ns = link->now_ns;
+			add_despite_bounce(link, end, was_down);
 			continue;
 		}
 		add_errors(link, end);
