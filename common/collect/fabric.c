@@ -313,6 +313,12 @@ static void restore(void *input, struct ibs_state_reader *reader)
 	ibs_fabric_restore(reader, &self->saved);
 	if (reader->rc)
 		ibs_fabric_release(&self->saved.fabric);
+
+	const struct ibs_graph *graph = self->saved.fabric.graph;
+
+	if (graph)
+		self->port.earlier_guid =
+			graph->ports[graph->local_port].address.port_guid;
 }
 
 static bool refuses_state(const void *input)

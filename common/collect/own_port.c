@@ -1,5 +1,7 @@
 #include "collect/own_port.h"
 
+#include "base/text.h"
+
 static void use_partition(struct ibs_own_port *self)
 {
 	const struct ibs_local_port *local = &self->local;
@@ -39,13 +41,19 @@ static int fail_port_down(const struct ibs_own_port *self,
 static int find_port(struct ibs_own_port *self, struct ibs_error *err)
 {
 	const struct ibs_backend *backend = self->context->backend;
+	const char *device = self->context->options->device;
+	char guid[IBS_GUID_TEXT_SIZE];
+	int rc = -ENODEV;
 
 	self->local.context = self->context;
-
-	int rc = backend->find_port(backend->self,
-				    self->context->options->device,
-				    &self->local, err);
-
+	/* While its link is down, the default would be another rail's port. */
+	if (!device && self->earlier_guid)
+		rc = backend->find_port(backend->self,
+					ibs_text_guid(guid, self->earlier_guid),
+					&self->local, err);
+	if (rc)
+		rc = backend->find_port(backend->self, device, &self->local,
+					err);
 	if (!rc)
 		use_partition(self);
 	return rc;

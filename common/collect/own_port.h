@@ -14,6 +14,8 @@ struct ibs_own_port {
 	const struct ibs_fabric *fabric;
 	struct ibs_window *window;
 
+	uint64_t earlier_guid; /* of the port that the last run used; or 0 */
+
 	struct ibs_local_port local;
 	bool followed;	/* by its GUID: another port may be another rail */
 	bool restarted; /* its driver has, since the caller cleared this */

@@ -115,8 +115,9 @@ struct ibs_hca_track {
 	bool surely_half;  /* it shares more with its lead than a card */
 	/* If it is named: how many physical ports were, when it had a name. */
 	uint32_t named_peers;
-	uint16_t lid;	  /* the last that it had */
-	bool best_is_sum; /* the best rate is that of a bond's members */
+	uint16_t lid;		 /* the last that it had */
+	bool best_is_sum;	 /* the best rate is that of a bond's members */
+	bool best_on_infiniband; /* a card can change its link layer */
 	int64_t best_rate_bps;
 };
 

@@ -75,6 +75,13 @@ static inline const char *ibs_kind_name(enum ibs_kind kind)
 	return ibs_kind_defs[kind].name;
 }
 
+/* Whether its findings are always of the whole fabric. */
+static inline bool ibs_kind_names_no_node(enum ibs_kind kind)
+{
+	return kind == IBS_COLLECTOR_BLIND || kind == IBS_SM_MISSING ||
+	       kind == IBS_HOSTS_DOWN;
+}
+
 static inline bool ibs_kind_has_state(enum ibs_kind kind)
 {
 	return !ibs_kind_defs[kind].event_only;

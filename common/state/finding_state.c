@@ -24,6 +24,8 @@ static const struct ibs_member members[] = {
 	IBS_TIME("raised_age", raised_ns),
 	IBS_TIME("true_age", true_ns),
 	IBS_TIME("severe_age", severe_ns),
+	IBS_TIME("cause_age", cause_ns),
+	IBS_TIME("muted_age", muted_ns),
 	IBS_FLAG("reported", reported),
 	IBS_NUMBER("companions", companions),
 	IBS_UP_TO("alarm_level", alarm.level, IBS_SEVERITY_COUNT),

@@ -136,6 +136,7 @@ static struct ibs_hca *restore_port(struct ibs_state_reader *reader,
 	ibs_end_restore(reader, &hca->end);
 	hca->identity.is_virtual = hca->card.is_virtual;
 	hca->track.lead = hca;
+	hca->track.best_on_infiniband = hca->infiniband;
 	/* A link that trains makes errors that say nothing of it. */
 	hca->end.track.unread_bounce |= host->track.booted_ns != 0;
 	if (ibs_port_selected(reader->options, hca->device, hca->port) &&

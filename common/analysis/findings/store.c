@@ -73,6 +73,8 @@ void ibs_store_begin(struct ibs_finding_store *store,
 			continue;
 		}
 		finding->changed = finding->notify = false;
+		finding->muted &= !finding->excused;
+		finding->excused = false;
 		finding->withdrawn = 0;
 		finding->verdict = IBS_IS_FALSE;
 		if (kept++ != i)
@@ -269,6 +271,7 @@ void ibs_store_raise(struct ibs_finding_store *store,
 	finding->subject.all_planes = claim->subject.all_planes;
 	finding->verdict = IBS_IS_TRUE;
 	finding->true_ns = store->now_ns;
+	finding->cause_ns = claim->cause_ns ? claim->cause_ns : store->now_ns;
 	if (claim->severity == finding->severity)
 		finding->severe_ns = store->now_ns;
 }
@@ -339,6 +342,22 @@ void ibs_store_supersede_group(struct ibs_finding_store *store,
 			       struct ibs_finding_id id)
 {
 	set_group_verdict(store, group, id, IBS_IS_SUPERSEDED);
+}
+
+void ibs_store_withdraw(struct ibs_finding_store *store, enum ibs_kind kind,
+			struct ibs_finding_id id)
+{
+	if (store->active_count[kind] && ibs_store_is_active(store, kind, id))
+		ibs_store_supersede(store, kind, id);
+}
+
+void ibs_store_withdraw_group(struct ibs_finding_store *store,
+			      enum ibs_kind_group group,
+			      struct ibs_finding_id id)
+{
+	for (int kind = 0; kind < IBS_KIND_COUNT; kind++)
+		if (ibs_kind_defs[kind].group == group)
+			ibs_store_withdraw(store, kind, id);
 }
 
 void ibs_store_mark_source_unknown(struct ibs_finding_store *store, bool local)

@@ -27,6 +27,8 @@ struct ibs_claim {
 	double value;
 	/* If that is a plane: its cable or chassis, which gets the finding. */
 	struct ibs_subject whole;
+	/* If it is true only because of what happened earlier: when. */
+	int64_t cause_ns;
 };
 
 /* Zero it, and set the options. */
@@ -88,6 +90,16 @@ void ibs_store_supersede(struct ibs_finding_store *store, enum ibs_kind kind,
 void ibs_store_supersede_group(struct ibs_finding_store *store,
 			       enum ibs_kind_group group,
 			       struct ibs_finding_id id);
+
+/*
+ * It no longer applies, so it clears at once. Its alarm closes in due course,
+ * where that of a superseded one stays open for as long as a rule says so.
+ */
+void ibs_store_withdraw(struct ibs_finding_store *store, enum ibs_kind kind,
+			struct ibs_finding_id id);
+void ibs_store_withdraw_group(struct ibs_finding_store *store,
+			      enum ibs_kind_group group,
+			      struct ibs_finding_id id);
 
 /* Clears what is due, and sorts. Only events may be raised after this. */
 void ibs_store_end(struct ibs_finding_store *store);

@@ -164,7 +164,8 @@ static void judge_switch(const struct ibs_facts *facts,
 		if (!fabric->ports[port] ||
 		    ibs_is_ring(fabric->planes, graph, port))
 			continue;
-		if (ibs_link_down(&fabric->ports[port]->end.link) &&
+		if (peer != IBS_NONE &&
+		    ibs_link_down(&fabric->ports[port]->end.link) &&
 		    ibs_fabric_cable_state(fabric, port) == IBS_STATE_DOWN)
 			ibs_store_supersede_group(store, IBS_GROUP_CONGESTION,
 						  id_of_egress(fabric, port));

@@ -98,15 +98,6 @@ static void judge_port(const struct ibs_facts *facts,
 		judge_rate(&link);
 }
 
-static void withdraw_link(struct ibs_finding_store *store,
-			  const struct ibs_hca *hca)
-{
-	struct ibs_finding_id id = { hca->id, hca->port };
-
-	ibs_store_supersede_group(store, IBS_GROUP_LINK_STATE, id);
-	ibs_store_supersede_group(store, IBS_GROUP_LINK_QUALITY, id);
-}
-
 /* No finding stays under a name that its card no longer has. */
 void ibs_judge_host(const struct ibs_facts *facts,
 		    struct ibs_finding_store *store)
@@ -119,11 +110,12 @@ void ibs_judge_host(const struct ibs_facts *facts,
 		bool nameless = hca->renamed || hca->displaced;
 
 		if (nameless)
-			ibs_store_supersede(
+			ibs_store_withdraw(
 				store, IBS_PCIE_DEGRADED,
 				(struct ibs_finding_id){ hca->id, 0 });
 		if (nameless || !hca->track.judged)
-			withdraw_link(store, hca);
+			ibs_link_withdraw(store, (struct ibs_finding_id){
+							 hca->id, hca->port });
 		if (!hca->displaced && hca->track.judged)
 			judge_port(facts, store, hca);
 	}

@@ -43,6 +43,21 @@ static void mute_again(struct ibs_finding_store *store)
 	}
 }
 
+/* A finding outlasts its cause, and so may outlast the mute for planned work.
+ */
+static void excuse_muted_work(struct ibs_finding_store *store)
+{
+	for (uint32_t i = 0; i < store->count; i++) {
+		struct ibs_finding *finding = &store->items[i];
+
+		if (finding->muted)
+			finding->muted_ns = store->now_ns;
+		else if (finding->muted_ns && !finding->reported &&
+			 finding->cause_ns <= finding->muted_ns)
+			finding->muted = finding->excused = true;
+	}
+}
+
 int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 		    struct ibs_report *report)
 {
@@ -61,6 +76,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 	}
 	ibs_store_end(store);
 	mute_again(store);
+	excuse_muted_work(store);
 	ibs_notifier_choose(&judge->notifier, store, facts->fabric);
 
 	report->effort = facts->effort;

@@ -30,10 +30,14 @@ double ibs_link_watched_s(const struct ibs_link_context *link, double window_s)
 	return fmin(window_s, ibs_seconds(link->facts->now_ns - since_ns));
 }
 
+void ibs_link_withdraw(struct ibs_finding_store *store,
+		       struct ibs_finding_id id)
+{
+	ibs_store_withdraw_group(store, IBS_GROUP_LINK_STATE, id);
+	ibs_store_withdraw_group(store, IBS_GROUP_LINK_QUALITY, id);
+}
+
 void ibs_link_supersede_state(const struct ibs_link_context *link)
 {
-	for (int kind = 0; kind < IBS_KIND_COUNT; kind++)
-		if (ibs_kind_defs[kind].group == IBS_GROUP_LINK_STATE &&
-		    ibs_store_is_active(link->store, kind, link->id))
-			ibs_store_supersede(link->store, kind, link->id);
+	ibs_store_withdraw_group(link->store, IBS_GROUP_LINK_STATE, link->id);
 }

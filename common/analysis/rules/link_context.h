@@ -42,6 +42,10 @@ struct ibs_claim ibs_link_claim(const struct ibs_link_context *link,
 /* How much of the last @window_s lies after start-up. */
 double ibs_link_watched_s(const struct ibs_link_context *link, double window_s);
 
+/* For a port that is no longer judged, or no longer meant to be up. */
+void ibs_link_withdraw(struct ibs_finding_store *store,
+		       struct ibs_finding_id id);
+
 /* For a link that is back with a fault: ends what is held of its outage. */
 void ibs_link_supersede_state(const struct ibs_link_context *link);
 

@@ -46,6 +46,21 @@ static bool is_judged(const struct ibs_hca *hca)
 	       hca->end.track.last_state < lead->last_state && !lead->flaps;
 }
 
+static void forget_best(struct ibs_hca *hca)
+{
+	hca->end.track.best_mode = (struct ibs_mode){ 0 };
+	hca->track.best_rate_bps = 0;
+}
+
+/* A port that has been down for so long is a spare again. */
+static bool is_forgotten(const struct ibs_tracked_link *link,
+			 const struct ibs_hca *hca)
+{
+	return link->state == IBS_STATE_DOWN && !hca->track.named &&
+	       ibs_seconds_in_state(&hca->end, link->now_ns) >
+		       link->options->forget_s;
+}
+
 static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 {
 	struct ibs_end *end = &hca->end;
@@ -55,6 +70,15 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 
 	int rc = ibs_track_link(link);
 
+	if (is_forgotten(link, hca)) {
+		end->track.was_up = false;
+		forget_best(hca);
+	}
+	if (link->state == IBS_STATE_ACTIVE && *hca->link_layer &&
+	    hca->track.best_on_infiniband != hca->infiniband) {
+		hca->track.best_on_infiniband = hca->infiniband;
+		forget_best(hca);
+	}
 	if (hca->infiniband && ibs_link_has_new_best(end))
 		end->track.best_mode = end->link.mode;
 	if (link->state == IBS_STATE_ACTIVE)

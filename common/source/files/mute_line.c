@@ -219,6 +219,12 @@ static int parse_kind(const struct parts *parts, struct ibs_mute *mute,
 				"link_down, @NODE, @NODE:PORT or "
 				"link_down@NODE:PORT, and # before a remark",
 				parts->kind);
+	if (parts->node && ibs_kind_names_no_node(mute->kind))
+		return ibs_fail(err, EINVAL,
+				"%s names no node: write the kind alone to "
+				"mute it everywhere, or @NODE alone to mute "
+				"those nodes",
+				ibs_kind_name(mute->kind));
 	return 0;
 }
 

@@ -1,0 +1,99 @@
+/* Once a host is repaired or set up differently, its old alarms close. */
+#include "hosts.h"
+#include "paging.h"
+#include "state.h"
+
+#define DOWN "link_down warning mlx5_1:1"
+
+static void watch_two_cards(const char *options)
+{
+	add_card("mlx5_0", 1, 0);
+	add_card("mlx5_1", 2, 0);
+	start_with_state(options);
+	pass(60, 10);
+}
+
+static void replace_card(void)
+{
+	stop_agent();
+	fake_do("remove sys/class/infiniband/mlx5_1");
+	fake_do("remove sys/devices/pci0000:00/0000:00:02.0");
+	add_card("mlx5_1", 2, 0);
+	fake_do("wait 1800");
+	start_with_state(HOST);
+}
+
+static void assert_all_clear(unsigned alarms)
+{
+	pass(LINGER_S + 120, 10);
+	assert_findings(NONE);
+	assert_int_equal(count("ib_alarm"), 0);
+	assert_count_in(NOTIFIED, "cleared", alarms);
+}
+
+LOGIC_TEST(the_alarms_of_a_replaced_card_close_and_hide_no_later_fault)
+{
+	for (const char *const *fault = LIST(
+		     "ports/1/counters/symbol_error 500",
+		     "ports/1/state 1: DOWN", "device/current_link_width 4");
+	     *fault; fault++, new_world()) {
+		watch_two_cards(HOST);
+		fake_do("sysfs mlx5_1/%s", *fault);
+		pass(60, 10);
+		assert_int_equal(count("ib_alarm open=1"), 1);
+		replace_card();
+		assert_all_clear(1);
+		set_up("mlx5_1", false);
+		pass(60, 10);
+		assert_count_in(NOTIFIED, "raised " DOWN, 1);
+	}
+}
+
+LOGIC_TEST(a_port_that_is_no_longer_expected_up_gets_its_all_clear)
+{
+	for (int is_virtual = 0; is_virtual < 2; is_virtual++, new_world()) {
+		add_card("mlx5_0", 1, 0);
+		add_card("mlx5_1", 2, 0);
+		if (is_virtual)
+			fake_do("sysfs mlx5_1/device/physfn/vendor 0x15b3");
+		set_up("mlx5_1", false);
+		start_with_state(HOST "--expect-up mlx5_1");
+		pass(60, 10);
+		assert_notified("raised " DOWN);
+		start_with_state(HOST "--expect-up mlx5_0");
+		assert_all_clear(1);
+	}
+}
+
+LOGIC_TEST(a_port_that_stays_down_is_forgotten_unless_it_is_expected_up)
+{
+	watch_two_cards(HOST "--forget 1h --expect-up mlx5_0");
+	set_up("mlx5_0", false);
+	set_up("mlx5_1", false);
+	pass(3500, 10);
+	assert_findings("link_down warning mlx5_0:1", DOWN);
+	pass(LINGER_S + 300, 10);
+	assert_findings("link_down warning mlx5_0:1");
+	assert_count_in(NOTIFIED, "cleared " DOWN, 1);
+
+	/* Whatever is plugged in next starts afresh. */
+	fake_do("sysfs mlx5_1/ports/1/rate 100 Gb/sec (4X EDR)");
+	set_up("mlx5_1", true);
+	pass(60, 10);
+	assert_findings("link_down warning mlx5_0:1");
+}
+
+LOGIC_TEST(a_port_that_changes_its_link_layer_has_no_best_rate_yet)
+{
+	watch_two_cards(HOST);
+	stop_agent();
+	set_ethernet("mlx5_1");
+	fake_do("sysfs mlx5_1/ports/1/rate 100 Gb/sec (4X EDR)");
+	start_with_state(HOST);
+	pass(60, 10);
+	assert_raised(NONE);
+	start_with_state(HOST);
+	fake_do("sysfs mlx5_1/ports/1/rate 50 Gb/sec (2X EDR)");
+	pass(60, 10);
+	assert_findings("link_degraded warning mlx5_1:1");
+}
