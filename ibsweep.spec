@@ -2,7 +2,7 @@
 #   rpmbuild -tb --define 'collectd_headers DIR' ibsweep-VERSION.tar.gz
 
 Name:           ibsweep
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        InfiniBand fabric monitor
 License:        MIT
