@@ -109,15 +109,15 @@ struct ibs_target {
 	uint8_t silent_sweeps; /* in a row, while it was routable */
 
 	/* The source's own. */
-	struct ibs_pma_caps pma_caps;
-	struct ibs_queue_entry entry;
-	struct ibs_name_wait name_wait;
-	uint16_t next_port;   /* where its counters are taken up again */
-	uint16_t ports_owed;  /* from there, by a sweep that ran out of time */
 	bool guid_unverified; /* its readings wait for a look at its GUID */
 	bool ask_address;     /* its capabilities may have changed */
 	uint8_t pma_response_time; /* as in its address; outlasts a silence */
 	uint8_t paces[2]; /* enum ibs_agent_pace: of its PMA, and of its SMA */
+	struct ibs_name_wait name_wait;
+	struct ibs_queue_entry entry;
+	struct ibs_pma_caps pma_caps;
+	uint16_t next_port;  /* where its counters are taken up again */
+	uint16_t ports_owed; /* from there, by a sweep that ran out of time */
 
 	bool wide_fails; /* from the ledger: a wide error counter has, ever */
 
