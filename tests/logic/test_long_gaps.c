@@ -215,6 +215,61 @@ LOGIC_TEST(a_clear_after_a_quiet_window_does_not_prolong_the_finding)
 	assert_findings(NONE);
 }
 
+LOGIC_TEST(a_counter_that_fills_in_a_gap_does_not_pass_for_a_cure)
+{
+	const char *options = "--error-threshold 10 --clear-counters";
+
+	allow_sets();
+	count_for_a_day(options, "vl15_dropped=0");
+	start_with_state(options);
+	fake_do("rate node0006 buffer_overruns=0.08");
+	sweeps(6, 60);
+	assert_findings("link_errors warning node0006:1");
+	stop_agent();
+	fake_do("wait 1800");
+	start_with_state(options);
+	sweeps(6, 60);
+	assert_findings("link_errors warning node0006:1");
+	assert_cleared(NONE);
+}
+
+LOGIC_TEST(a_clear_in_a_gap_does_not_end_flapping_that_goes_on)
+{
+	count_for_a_day("", "vl15_dropped=0");
+	start_with_state("");
+	for (int i = 0; i < 8; i++) {
+		fake_do("add leaf02:2 link_downs=1");
+		sweeps(1, 60);
+	}
+	stop_agent();
+	fake_do("wait 1800");
+	fake_do("clear leaf02:2 both link_downs");
+	fake_do("add leaf02:2 link_downs=5");
+	start_with_state("");
+	sweep();
+	fake_do("add leaf02:2 link_downs=2");
+	sweeps(1, 60);
+	assert_findings("link_flapping warning leaf02:2");
+	assert_cleared(NONE);
+}
+
+LOGIC_TEST(a_reboot_in_a_gap_excuses_errors_although_a_clear_hides_its_downs)
+{
+	managed_tree();
+	fake_do("set leaf02:2 link_downs=2");
+	fake_do("set node0006 xmit_data=1000");
+	start_with_state("");
+	settle();
+	stop_agent();
+	fake_do("wait 1800");
+	fake_do("clear leaf02:2 both link_downs");
+	fake_do("reboot node0006");
+	fake_do("add leaf02:2 link_downs=2 symbol_errors=300");
+	start_with_state("");
+	sweeps(3, 60);
+	assert_raised(NONE);
+}
+
 LOGIC_TEST(errors_that_have_stopped_are_not_rising)
 {
 	managed_tree();

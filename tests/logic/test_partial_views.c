@@ -21,6 +21,23 @@ LOGIC_TEST(a_link_that_was_not_read_again_is_not_called_down)
 	assert_count_in(RAISED, "link_down", 0);
 }
 
+LOGIC_TEST(a_dead_switch_that_was_hidden_for_a_while_has_time_to_start)
+{
+	watch_tree("");
+	fake_do("unlink leaf02");
+	sweeps(3, 60);
+	fake_do("silence spine01");
+	fake_do("silence spine02");
+	sweeps(2, 60);
+	fake_do("revive spine01");
+	fake_do("revive spine02");
+	fake_do("relink leaf02:5 unrouted");
+	sweeps(1, 60);
+	fake_do("relink leaf02");
+	sweeps(3, 60);
+	assert_count_in(RAISED, "link_down", 0);
+}
+
 /* Only the links probe asks for a switch's later ports. */
 static int kill_leaf_after_counters(const struct ibs_route *route,
 				    const uint8_t *mad)

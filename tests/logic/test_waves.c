@@ -181,6 +181,21 @@ LOGIC_TEST(a_host_that_its_wave_leaves_behind_pages_once)
 	}
 }
 
+LOGIC_TEST(a_host_is_not_left_behind_while_we_cannot_see_it)
+{
+	big_tree("");
+	each("unlink", 2, 61);
+	pass(120, 60);
+	each("relink", 2, 60);
+	pass(120, 60);
+	each("unlink", 1, 1);
+	each("relink", 61, 61);
+	pass(900, 60);
+	each("relink", 1, 1);
+	pass(300, 60);
+	assert_count_in(NOTIFIED, "leaf08:5", 0);
+}
+
 LOGIC_TEST(a_second_wave_does_not_hide_who_the_first_left_behind)
 {
 	big_tree("");

@@ -329,8 +329,9 @@ static void judge_part(const struct context *c, struct ibs_wave *wave,
 
 	if (settled && (!finding->active || !ibs_is_fall(finding)))
 		*part = (struct ibs_wave_part){ 0 };
-	else if (!wave->lone && ((settled && part->left_behind) ||
-				 (too_few && is_overdue(c, finding))))
+	else if (!wave->lone && finding->verdict != IBS_IS_UNKNOWN &&
+		 ((settled && part->left_behind) ||
+		  (too_few && is_overdue(c, finding))))
 		go_alone(c, finding);
 }
 

@@ -187,6 +187,16 @@ void ibs_link_judge_mode(const struct ibs_link_context *link,
 			"help");
 }
 
+/* Then the count is only a part of what there was. */
+static bool downs_were_cleared(const struct ibs_link_context *link)
+{
+	for (unsigned i = 0; i < link->end_count; i++)
+		if (ibs_meter_begun_again(&link->ends[i]->meter) &
+		    IBS_BIT(IBS_LINK_DOWNS))
+			return true;
+	return false;
+}
+
 void ibs_link_judge(const struct ibs_link_context *link)
 {
 	struct ibs_finding_store *store = link->store;
@@ -215,6 +225,9 @@ void ibs_link_judge(const struct ibs_link_context *link)
 		ibs_store_mark_group_unknown(store, IBS_GROUP_LINK_QUALITY,
 					     link->id);
 	} else {
+		if (downs_were_cleared(link))
+			ibs_store_mark_unknown(store, IBS_LINK_FLAPPING,
+					       link->id);
 		if (!link->any_mode)
 			ibs_link_judge_mode(link, IBS_INFO);
 		ibs_link_judge_counters(link);

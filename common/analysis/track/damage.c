@@ -137,6 +137,13 @@ static bool clear_may_hide_damage(const struct ibs_tracked_link *link,
 		holds_evidence(link, end));
 }
 
+/* It may have counted for only a moment of the time since the last reading. */
+static bool has_filled(const struct ibs_meter *meter)
+{
+	return meter->risen & meter->saturated &
+	       (IBS_DAMAGE_COUNTERS | IBS_UPSET_COUNTERS);
+}
+
 /* Whoever had the link down may have cured it, so it starts afresh. */
 static void forget(const struct ibs_tracked_link *link, struct ibs_end *end)
 {
@@ -308,7 +315,7 @@ void ibs_track_damage(const struct ibs_tracked_link *link, bool was_down)
 			forget(link, end);
 		if (link->details[i])
 			add_fec(link, link->details[i], history);
-		if (clear_may_hide_damage(link, end))
+		if (clear_may_hide_damage(link, end) || has_filled(&end->meter))
 			history->forgotten_ns = link->now_ns;
 		if (link->ends[0]->track.bounced) {
 			add_despite_bounce(link, end, was_down);

@@ -59,6 +59,26 @@ static bool clear_may_hide_downs(const struct ibs_meter *meter)
 		meter->tallies[IBS_LINK_DOWNS].last_raw);
 }
 
+/*
+ * In a gap, a clear and then a boot can bring the count of downs back to what
+ * it was. Only the host's traffic, which began again, tells of the boot.
+ */
+static bool gap_may_hide_boot(const struct ibs_tracked_link *link)
+{
+	bool began_again = false, has_downs = false;
+
+	for (unsigned i = 0; i < link->end_count; i++) {
+		const struct ibs_meter *meter = &link->ends[i]->meter;
+
+		if (!(meter->errors_s > link->options->error_window_s))
+			return false;
+		began_again |=
+			ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS;
+		has_downs |= meter->tallies[IBS_LINK_DOWNS].last_raw != 0;
+	}
+	return began_again && has_downs;
+}
+
 /* Whether the next reading will show if the link has been down meanwhile. */
 static bool counts_downs(const struct ibs_meter *meter)
 {
@@ -83,7 +103,7 @@ static bool has_bounced(const struct ibs_tracked_link *link)
 		    (end->track.state_since_ns && end->track.state_sweeps <= 2))
 			return true;
 	}
-	return link->state == IBS_STATE_DOWN;
+	return link->state == IBS_STATE_DOWN || gap_may_hide_boot(link);
 }
 
 /* An end that was not read at the time shows them in its next reading. */

@@ -68,6 +68,14 @@ static bool is_caught_starting(const struct ibs_fabric *fabric,
 	return false;
 }
 
+/* By another outage, so that nothing is known of its own. */
+static bool is_hidden(const struct ibs_fabric *fabric,
+		      const struct ibs_target *target)
+{
+	return fabric->local_port_inactive ||
+	       fabric->nodes[target->node].track.outage == IBS_OUTAGE_BEHIND;
+}
+
 static void note_restarts(struct ibs_fabric *fabric,
 			  const struct ibs_options *options, int64_t now_ns)
 {
@@ -83,9 +91,9 @@ static void note_restarts(struct ibs_fabric *fabric,
 		     is_caught_starting(fabric, target)))
 			target->track.back_ns = ibs_wait_from(
 				options, !fabric->track.swept_ns, now_ns);
-		target->track.was_dead =
-			!fabric->local_port_inactive &&
-			fabric->nodes[target->node].track.outage ==
+		if (!is_hidden(fabric, target))
+			target->track.was_dead =
+				fabric->nodes[target->node].track.outage ==
 				IBS_OUTAGE_DEAD;
 		if (target->track.restart.suspected ||
 		    target->track.restart.count)
