@@ -1,6 +1,5 @@
 #include "collect/keeper.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,27 +24,11 @@ static int64_t unix_ns(const struct ibs_context *context)
 	return ibs_time_ns(context) + ibs_epoch_ns(context);
 }
 
-/* "host", or "fabric-NAME" with all that is odd in a file name as %XX. */
 static int name_file(const struct ibs_keeper *keeper, bool of_command,
 		     struct ibs_state_file *file, struct ibs_error *err)
 {
-	const struct ibs_options *options = keeper->context->options;
-	bool local = keeper->input->local;
-	char name[NAME_MAX + 1];
-	int used = snprintf(name, sizeof(name), "%s%s",
-			    of_command ? "command-" : "",
-			    local ? "host" : "fabric-");
-
-	for (const char *at = options->fabric;
-	     !local && *at && used < NAME_MAX - 3; at++) {
-		bool plain = (*at >= 'a' && *at <= 'z') ||
-			     (*at >= 'A' && *at <= 'Z') ||
-			     (*at >= '0' && *at <= '9') || strchr("-_.", *at);
-
-		used += snprintf(name + used, 4, plain ? "%c" : "%%%02X",
-				 (unsigned char)*at);
-	}
-	return ibs_state_file_init(file, options->state_dir, name, err);
+	return ibs_state_file_init(file, keeper->context->options,
+				   keeper->input->local, of_command, err);
 }
 
 enum use {
@@ -237,9 +220,8 @@ static void report_outcome(struct ibs_keeper *keeper, int rc, const char *why)
 
 	if (rc) {
 		ibs_error_set(&line,
-			      "%s; collection goes on, but a restart will "
-			      "forget what "
-			      "happens until the agent's user can write there",
+			      "%s; collection goes on, but no state is saved "
+			      "until that is put right",
 			      why);
 		ibs_log_once(hooks, &keeper->trouble, IBS_LOG_WARNING,
 			     line.text);

@@ -13,6 +13,8 @@
 /* The agent may be root, and others may write to the folder. */
 #define CAREFUL (O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 
+#define CHOWN "give it to the agent's user with chown"
+
 struct path {
 	char text[PATH_MAX];
 };
@@ -26,16 +28,176 @@ static struct path with_suffix(const struct ibs_state_file *file,
 	return path;
 }
 
-int ibs_state_file_init(struct ibs_state_file *file, const char *folder,
-			const char *name, struct ibs_error *err)
+static struct path folder_of(const char *path)
 {
+	struct path copy, folder;
+
+	snprintf(copy.text, sizeof(copy.text), "%s", path);
+	snprintf(folder.text, sizeof(folder.text), "%s", dirname(copy.text));
+	return folder;
+}
+
+/* "host", or "fabric-NAME" with all that is odd in a file name as %XX. */
+int ibs_state_file_init(struct ibs_state_file *file,
+			const struct ibs_options *options, bool local,
+			bool of_command, struct ibs_error *err)
+{
+	char name[NAME_MAX + 1];
+	int used = snprintf(name, sizeof(name), "%s%s",
+			    of_command ? "command-" : "",
+			    local ? "host" : "fabric-");
+
+	for (const char *at = options->fabric;
+	     !local && *at && used < NAME_MAX - 3; at++) {
+		bool plain = (*at >= 'a' && *at <= 'z') ||
+			     (*at >= 'A' && *at <= 'Z') ||
+			     (*at >= '0' && *at <= '9') || strchr("-_.", *at);
+
+		used += snprintf(name + used, 4, plain ? "%c" : "%%%02X",
+				 (unsigned char)*at);
+	}
 	*file = (struct ibs_state_file){ .lock_fd = -1 };
 	if ((size_t)snprintf(file->path, sizeof(file->path), "%s/%s.state",
-			     folder, name) >= sizeof(file->path))
+			     options->state_dir, name) >= sizeof(file->path))
 		return ibs_fail(
 			err, ENAMETOOLONG,
 			"the state folder is longer than a path can be");
 	return 0;
+}
+
+/* @remedy is for a @path that belongs to another user. */
+static int try_access(const char *path, const struct stat *status, int mode,
+		      const char *remedy, struct ibs_error *err)
+{
+	const char *verb = mode == X_OK ? "enter" :
+			   mode == R_OK ? "read" :
+					  "write to";
+
+	if (!faccessat(AT_FDCWD, path, mode, AT_EACCESS))
+		return 0;
+	if (errno != EACCES)
+		return ibs_fail_errno(err, errno, "cannot %s %s", verb, path);
+	if (status->st_uid == geteuid())
+		return ibs_fail(err, EACCES,
+				"user %u may not %s its own %s: allow that "
+				"with chmod",
+				geteuid(), verb, path);
+	return ibs_fail(err, EACCES,
+			"user %u may not %s %s, which belongs to user %u: %s, "
+			"and run as that user",
+			geteuid(), verb, path, status->st_uid, remedy);
+}
+
+static int try_folder(struct path path, struct ibs_error *err)
+{
+	struct stat status;
+	bool exists = true;
+
+	/* What keeps us out may be further up. */
+	while (stat(path.text, &status)) {
+		int code = errno;
+		struct path above = folder_of(path.text);
+
+		if (!strcmp(above.text, path.text) ||
+		    (code != ENOENT && code != ENOTDIR && code != EACCES))
+			return ibs_fail_errno(err, code, "cannot use %s",
+					      path.text);
+		if (!lstat(path.text, &status))
+			return ibs_fail(err, ENOENT,
+					"%s is a link that this user cannot "
+					"follow: correct or delete it",
+					path.text);
+		path = above;
+		exists = false;
+	}
+	if (!S_ISDIR(status.st_mode))
+		return ibs_fail(err, ENOTDIR,
+				"%s is no folder: move it away, or choose "
+				"another state folder",
+				path.text);
+
+	int rc = try_access(path.text, &status, X_OK,
+			    exists ? CHOWN : "let the agent's user through",
+			    err);
+
+	return rc ? rc :
+		    try_access(path.text, &status, W_OK,
+			       exists ? CHOWN :
+					"make the state folder for the agent's "
+					"user with install -d -o USER",
+			       err);
+}
+
+static int try_file(const char *path, int mode, struct ibs_error *err)
+{
+	struct stat status;
+
+	if (lstat(path, &status))
+		return errno == ENOENT ? 0 :
+					 ibs_fail_errno(err, errno,
+							"cannot use %s", path);
+	if (!S_ISREG(status.st_mode))
+		return ibs_fail(err, EINVAL, "%s is no plain file: delete it",
+				path);
+	return try_access(path, &status, mode, CHOWN, err);
+}
+
+int ibs_state_file_try(const struct ibs_state_file *file, struct ibs_error *err)
+{
+	int rc = try_folder(folder_of(file->path), err);
+
+	if (!rc)
+		rc = try_file(with_suffix(file, ".lock").text, R_OK | W_OK,
+			      err);
+	return rc ? rc : try_file(file->path, R_OK, err);
+}
+
+/* An errno says neither which part of a path is at fault, nor what to do. */
+static int explain(const struct ibs_state_file *file, int code,
+		   const char *verb, const char *path, struct ibs_error *err)
+{
+	int rc = ibs_state_file_try(file, err);
+
+	return rc ? rc : ibs_fail_errno(err, code, "cannot %s %s", verb, path);
+}
+
+/*
+ * What root leaves behind must not keep the agent out. If root may not give it
+ * away, it still serves this run.
+ */
+static bool give_to_owner(int fd, int folder_fd)
+{
+	struct stat folder;
+
+	return !geteuid() && !fstat(folder_fd, &folder) && folder.st_uid &&
+	       !fchown(fd, folder.st_uid, folder.st_gid);
+}
+
+/*
+ * Makes and opens a file, or with S_IFDIR a folder, that is not there yet.
+ * Returns its descriptor or a negative errno.
+ */
+static int create(const char *path, mode_t mode)
+{
+	const char *slash = strrchr(path, '/'),
+		   *name = slash ? slash + 1 : path;
+	int folder_fd =
+		open(folder_of(path).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int fd = -1;
+
+	if (folder_fd < 0)
+		return -errno;
+	if (!S_ISDIR(mode))
+		fd = openat(folder_fd, name,
+			    O_RDWR | O_CREAT | O_EXCL | CAREFUL, mode);
+	else if (!mkdirat(folder_fd, name, mode & ~S_IFMT))
+		fd = openat(folder_fd, name, O_RDONLY | O_DIRECTORY | CAREFUL);
+	if (fd < 0)
+		fd = -errno;
+	else
+		give_to_owner(fd, folder_fd);
+	close(folder_fd);
+	return fd;
 }
 
 void ibs_state_file_unlock(struct ibs_state_file *file)
@@ -55,15 +217,35 @@ static bool holds_lock(const struct ibs_state_file *file, const char *path)
 	       held.st_dev == named.st_dev;
 }
 
-static int make_folders(struct path path, struct ibs_error *err)
+static int make_folders(const struct ibs_state_file *file,
+			struct ibs_error *err)
 {
+	struct path path = with_suffix(file, "");
+
 	for (char *at = path.text; (at = strchr(at + 1, '/')); *at = '/') {
 		*at = '\0';
-		if (mkdir(path.text, 0755) && errno != EEXIST)
-			return ibs_fail_errno(err, errno, "cannot make %s",
-					      path.text);
+		if (!access(path.text, F_OK))
+			continue;
+
+		int fd = create(path.text, S_IFDIR | 0755);
+
+		if (fd >= 0)
+			close(fd);
+		else if (fd != -EEXIST)
+			return explain(file, -fd, "make", path.text, err);
 	}
 	return 0;
+}
+
+/* Whoever can open it can keep us out. */
+static int open_lock(const char *path)
+{
+	int fd = create(path, 0600);
+
+	if (fd != -EEXIST)
+		return fd;
+	fd = open(path, O_RDWR | CAREFUL);
+	return fd < 0 ? -errno : fd;
 }
 
 int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err)
@@ -74,14 +256,16 @@ int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err)
 		return 0;
 	ibs_state_file_unlock(file);
 
-	int rc = make_folders(path, err);
+	int rc = make_folders(file, err);
 
 	if (rc)
 		return rc;
-	/* Whoever can open it can keep us out. */
-	file->lock_fd = open(path.text, O_RDWR | O_CREAT | CAREFUL, 0600);
-	if (file->lock_fd < 0)
-		return ibs_fail_errno(err, errno, "cannot open %s", path.text);
+
+	int fd = open_lock(path.text);
+
+	if (fd < 0)
+		return explain(file, -fd, "open", path.text, err);
+	file->lock_fd = fd;
 	if (!flock(file->lock_fd, LOCK_EX | LOCK_NB))
 		return 0;
 	rc = errno == EWOULDBLOCK ?
@@ -170,11 +354,10 @@ static int write_through(const char *path, const char *text, size_t length)
 {
 	unlink(path);
 
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | CAREFUL, 0644),
-	    code = 0;
+	int fd = create(path, 0644), code = 0;
 
 	if (fd < 0)
-		return errno;
+		return -fd;
 	while (length && !code) {
 		ssize_t count = write(fd, text, length);
 
@@ -191,9 +374,9 @@ static int write_through(const char *path, const char *text, size_t length)
 }
 
 /* Until then, a loss of power can undo the rename. */
-static void sync_folder(struct path path)
+static void sync_folder(const char *path)
 {
-	int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(folder_of(path).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0) {
 		fsync(fd);
@@ -218,8 +401,8 @@ int ibs_state_file_replace(struct ibs_state_file *file, const char *text,
 		code = errno;
 	if (code) {
 		unlink(fresh.text);
-		return ibs_fail_errno(err, code, "cannot write %s", file->path);
+		return explain(file, code, "write", file->path, err);
 	}
-	sync_folder(fresh);
+	sync_folder(file->path);
 	return 0;
 }

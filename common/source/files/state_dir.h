@@ -1,6 +1,7 @@
 /*
  * One file of the state folder. It is only ever replaced whole, by the holder
- * of the lock file beside it.
+ * of the lock file beside it. What root makes belongs to the owner of the
+ * folder that it is made in.
  */
 #ifndef IBS_FILES_STATE_DIR_H
 #define IBS_FILES_STATE_DIR_H
@@ -10,6 +11,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "model/options.h"
 
 /* Several times what a subnet that uses every LID takes at full detail. */
 #define IBS_MAX_STATE_BYTES (INT64_C(1) << 30)
@@ -21,9 +23,14 @@ struct ibs_state_file {
 	char aside[PATH_MAX]; /* where that must go before any write; or "" */
 };
 
-/* Names it "@folder/@name.state". Returns 0 or -ENAMETOOLONG. */
-int ibs_state_file_init(struct ibs_state_file *file, const char *folder,
-			const char *name, struct ibs_error *err);
+/* Names the file of the host, if @local, or fabric. May give -ENAMETOOLONG. */
+int ibs_state_file_init(struct ibs_state_file *file,
+			const struct ibs_options *options, bool local,
+			bool of_command, struct ibs_error *err);
+
+/* Finds what would keep this user from keeping it. Writes nothing. */
+int ibs_state_file_try(const struct ibs_state_file *file,
+		       struct ibs_error *err);
 
 /* Makes the folder if need be. Gives -EWOULDBLOCK if another has the lock. */
 int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err);
