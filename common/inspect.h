@@ -149,6 +149,13 @@ struct ibs_doctor {
 };
 
 /*
+ * Tries the state folder and the mute file, if @options name them, and writes
+ * nothing. Returns whether a sweep is worth trying.
+ */
+bool ibs_doctor_try_files(const struct ibs_doctor *doctor,
+			  const struct ibs_options *options);
+
+/*
  * Tries what a sweep of the fabric needs on this host, and sends no MAD.
  * Returns whether a sweep is worth trying.
  */

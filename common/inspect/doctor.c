@@ -4,10 +4,14 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "collect/system_backend.h"
 #include "source/discovery/helper.h"
+#include "source/files/mute_file.h"
+#include "source/files/state_dir.h"
+#include "source/files/text_file.h"
 #include "source/mad/transport.h"
 
 #define OK IBS_STATUS_OK
@@ -30,6 +34,84 @@ static bool say(const struct ibs_doctor *doctor, const char *step,
 	return status != FAIL;
 }
 
+static const char *hint_for_root(void)
+{
+	return geteuid() ?
+		       "" :
+		       "; if the agent is not root, run this as its user too";
+}
+
+static int try_state_file(const struct ibs_options *options, bool local,
+			  struct ibs_error *err)
+{
+	struct ibs_state_file file;
+	int rc = ibs_state_file_init(&file, options, local, false, err);
+
+	return rc ? rc : ibs_state_file_try(&file, err);
+}
+
+static void try_state(const struct ibs_doctor *doctor,
+		      const struct ibs_options *options)
+{
+	struct ibs_error err;
+
+	if ((options->source != IBS_SOURCE_HOST &&
+	     try_state_file(options, false, &err)) ||
+	    (options->source != IBS_SOURCE_FABRIC &&
+	     try_state_file(options, true, &err)))
+		say(doctor, "state", WARN, "%s", err.text);
+	else
+		say(doctor, "state", OK, "this user may %s %s%s",
+		    access(options->state_dir, F_OK) ? "make" : "use",
+		    options->state_dir, hint_for_root());
+}
+
+struct mute_trial {
+	const struct ibs_doctor *doctor;
+	bool has_bad_lines;
+};
+
+static void tell_bad_mute(void *context, enum ibs_log_level level,
+			  const char *line)
+{
+	struct mute_trial *trial = context;
+
+	(void)level;
+	trial->has_bad_lines = true;
+	say(trial->doctor, "mutes", WARN, "%s", line);
+}
+
+static bool try_mutes(const struct ibs_doctor *doctor, const char *path)
+{
+	struct mute_trial trial = { doctor };
+	const struct ibs_hooks hooks = { tell_bad_mute, NULL, &trial };
+	struct ibs_mute_list list = { 0 };
+	struct ibs_error err;
+	struct ibs_file file;
+	int rc = ibs_file_load(path, &file, &err);
+
+	if (!rc)
+		rc = ibs_mute_file_parse(path, file.bytes, file.size, &list,
+					 &hooks, &err);
+	if (rc)
+		say(doctor, "mutes", FAIL, "%s%s", err.text,
+		    rc == -ENOENT ? "; an empty file will do" : "");
+	else if (!trial.has_bad_lines)
+		say(doctor, "mutes", OK, "%u mute%s in %s", list.count,
+		    ibs_plural(list.count), path);
+	ibs_mute_list_release(&list);
+	free(file.bytes);
+	return !rc;
+}
+
+bool ibs_doctor_try_files(const struct ibs_doctor *doctor,
+			  const struct ibs_options *options)
+{
+	if (options->state_dir)
+		try_state(doctor, options);
+	return !options->mute_file || try_mutes(doctor, options->mute_file);
+}
+
 static bool try_umad(const struct ibs_doctor *doctor,
 		     const struct ibs_local_port *local)
 {
@@ -44,9 +126,7 @@ static bool try_umad(const struct ibs_doctor *doctor,
 		return say(doctor, "permission", FAIL, "%s", err.text);
 	transport->close(transport);
 	return say(doctor, "permission", OK, "this user may send MADs%s",
-		   geteuid() ? "" :
-			       "; if the agent is not root, run this as its "
-			       "user too");
+		   hint_for_root());
 }
 
 static bool try_port(const struct ibs_doctor *doctor,

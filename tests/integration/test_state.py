@@ -242,6 +242,13 @@ def test_diff_takes_no_remembered_link_for_a_real_one(sim, state, tmp_path):
         "link_removed"]
 
 
+@pytest.mark.parametrize("more", [(), ("--source", "all"), ("--survey",)])
+def test_doctor_writes_nothing(sim, state, more):
+    give_managers(sim)
+    sim.run(program("ibsweep"), "doctor", "--state-dir", state, *more)
+    assert not state.parent.exists()
+
+
 @pytest.fixture
 def disk(state):
     """A small file system, and a way to change how it is mounted."""

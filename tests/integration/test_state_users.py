@@ -1,4 +1,5 @@
 """A state folder that root and the agent's user both use."""
+import json
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ FOLDER = "var/lib/ibsweep"
 LOCK = f"{FOLDER}/host.state.lock"
 EXECD = "ibsweep-execd", "--once"
 CHECK = "ibsweep", "check", "--interval", "0.01"
+DOCTOR = "ibsweep", "doctor", "--json"
 
 
 @pytest.fixture
@@ -114,3 +116,20 @@ def test_the_agent_names_what_is_in_its_way_and_the_fix(top, obstacle):
     cause, fix = obstacle(top)
     warning = warning_of_agent(top)
     assert cause in warning and fix in warning
+
+
+def state_step(top):
+    done = run(top, AGENT, *DOCTOR)
+    step, = [step for step in json.loads(done.stdout)["checks"]
+             if step["check"] == "state"]
+    return done.returncode, step["message"]
+
+
+@pytest.mark.parametrize("obstacle", OBSTACLES)
+def test_doctor_names_them_too(top, obstacle):
+    assert state_step(top) == (0, f"this user may make {FOLDER}")
+    run(top, AGENT, *EXECD)
+    assert state_step(top) == (0, f"this user may use {FOLDER}")
+    cause, fix = obstacle(top)
+    status, message = state_step(top)
+    assert status == 1 and cause in message and fix in message

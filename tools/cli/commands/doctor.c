@@ -25,6 +25,7 @@ static const char *const status_names[] = { "ok", "warning", "critical" };
 
 struct doctor {
 	const struct ibs_call *call;
+	struct ibs_call stateless; /* for its sweeps, which must save nothing */
 	bool as_json;
 	struct ibs_view view;
 	struct ibs_json json;
@@ -62,11 +63,15 @@ static bool examine(struct doctor *doctor)
 	struct ibs_view *view = &doctor->view;
 	struct ibs_error err;
 	char text[sizeof(err.text)];
+	bool sound = ibs_doctor_try_files(&checks, options);
 
-	if (options->source != IBS_SOURCE_HOST &&
-	    !ibs_doctor_try_host(&checks, options))
+	if (options->source != IBS_SOURCE_HOST)
+		sound &= ibs_doctor_try_host(&checks, options);
+	if (!sound)
 		return false;
-	if (ibs_view_connect(view, doctor->call, &err)) {
+	doctor->stateless = *doctor->call;
+	doctor->stateless.options.state_dir = NULL;
+	if (ibs_view_connect(view, &doctor->stateless, &err)) {
 		ibs_text_clean(text, sizeof(text), err.text, sizeof(text));
 		tell(doctor, view->ibs ? "discovery" : "files",
 		     IBS_STATUS_CRITICAL, text);
