@@ -73,13 +73,19 @@ static int use_text(struct ibs_keeper *keeper, enum use use, char *text,
 static void disown(struct ibs_keeper *keeper, struct ibs_state_file *file,
 		   const char *label, const char *why)
 {
-	bool ours = keeper->job && file == &keeper->job->file;
+	struct ibs_error fate = { "" };
 
-	ibs_state_file_disown(file, label, unix_ns(keeper->context));
+	if (file == &keeper->job->file) {
+		ibs_state_file_disown(file, label, unix_ns(keeper->context));
+		ibs_error_set(&fate, "; it is kept as %s",
+			      strrchr(file->aside, '/') + 1);
+		/* Each save tries again, and tells what is in the way. */
+		if (ibs_state_file_set_aside(file, NULL))
+			ibs_error_set(&fate, "; it stays there for now");
+	}
 	ibs_log(keeper->context->hooks, IBS_LOG_WARNING,
-		"starting without the state in %s, as %s%s%s", file->path, why,
-		ours ? "; it is kept as " : "",
-		ours ? strrchr(file->aside, '/') + 1 : "");
+		"starting without the state in %s, as %s%s", file->path, why,
+		fate.text);
 }
 
 static void use_file(struct ibs_keeper *keeper, enum use use,
@@ -98,9 +104,12 @@ static void use_file(struct ibs_keeper *keeper, enum use use,
 		       rc == -EBADMSG ? "damaged" :
 					"unread",
 		       why.text);
-	else if (text && use == RESTORE)
+	if (!rc && text && use == RESTORE) {
+		keeper->origin = file == &keeper->job->file ? IBS_OWN_STATE :
+							      IBS_AGENTS_STATE;
 		ibs_log(keeper->context->hooks, IBS_LOG_DEBUG, "restored %s",
 			file->path);
+	}
 	free(text);
 }
 
@@ -172,17 +181,18 @@ void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns)
 
 void ibs_keeper_verify(struct ibs_keeper *keeper)
 {
-	if (!keeper->input || keeper->refused ||
-	    !keeper->input->refuses_state ||
+	if (!keeper->origin || !keeper->input->refuses_state ||
 	    !keeper->input->refuses_state(keeper->self))
 		return;
-	keeper->refused = keeper->must_disown = true;
+	keeper->must_disown = keeper->job && keeper->origin == IBS_OWN_STATE;
+	keeper->origin = IBS_NO_STATE;
 	ibs_store_drop(keeper->store, keeper->input->local);
 	ibs_log(keeper->context->hooks, IBS_LOG_WARNING,
 		"starting without the state in %s, as it is of another "
 		"subnet%s",
 		keeper->context->options->state_dir,
-		keeper->job ? "; its file is set aside there" : "");
+		keeper->must_disown ? "; the next save sets its file aside" :
+				      "");
 }
 
 void ibs_keeper_note(struct ibs_keeper *keeper, const struct ibs_report *report)

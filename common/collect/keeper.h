@@ -17,6 +17,13 @@ enum ibs_news {
 	IBS_NEWS_EVENTS,
 };
 
+/* Where the state that is in use came from. */
+enum ibs_state_origin {
+	IBS_NO_STATE,
+	IBS_OWN_STATE,
+	IBS_AGENTS_STATE, /* which the command only reads */
+};
+
 /* One that is all zero does nothing. Set the first four members. */
 struct ibs_keeper {
 	const struct ibs_context *context;
@@ -25,8 +32,8 @@ struct ibs_keeper {
 	struct ibs_finding_store *store;
 
 	struct ibs_state_job *job; /* NULL unless we may write */
-	bool refused;	  /* its state has proved to be of another subnet */
-	bool must_disown; /* and the job has yet to hear of it */
+	enum ibs_state_origin origin;
+	bool must_disown; /* the job has yet to hear that its file is foreign */
 	bool undelivered; /* the last sweep has events that may be lost */
 	bool unreported;  /* the outcome of the last write */
 	enum ibs_news news;

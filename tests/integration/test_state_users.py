@@ -1,6 +1,7 @@
 """A state folder that root and the agent's user both use."""
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -133,3 +134,27 @@ def test_doctor_names_them_too(top, obstacle):
     cause, fix = obstacle(top)
     status, message = state_step(top)
     assert status == 1 and cause in message and fix in message
+
+
+@pytest.mark.parametrize("closed", [FOLDER, "var/lib"])
+def test_a_closed_folder_is_named_and_not_a_file_in_it(top, closed):
+    run(top, AGENT, *EXECD)
+    os.chown(top / closed, ROOT, ROOT)
+    (top / closed).chmod(0o700)
+    for said in run(top, AGENT, *CHECK).stderr, warning_of_agent(top):
+        assert f"may not enter {closed}, which belongs to user 0" in said
+        assert ".state" not in said and "kept as" not in said
+
+
+@pytest.mark.parametrize("owner", [AGENT, ROOT])
+@pytest.mark.parametrize("command", [CHECK, EXECD])
+def test_a_damaged_file_is_said_to_be_kept_only_if_it_is(top, command, owner):
+    run(top, AGENT, *command)
+    file, = (top / FOLDER).glob("*.state")
+    file.write_text("junk")
+    os.chown(top / FOLDER, owner, owner)
+    said = run(top, AGENT, *command).stderr
+    aside = [path.name for path in (top / FOLDER).glob("*.damaged-*")]
+    assert "does not begin like a state file" in said
+    assert re.findall(r"kept as (\S+)", said) == aside
+    assert len(aside) == (owner == AGENT)

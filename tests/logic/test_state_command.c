@@ -180,3 +180,23 @@ LOGIC_TEST(going_on_from_an_agent_sets_aside_only_a_file_that_is_not_ours)
 				 **own == 'n');
 	}
 }
+
+LOGIC_TEST(a_foreign_file_of_the_agent_costs_the_command_not_its_own)
+{
+	const struct timespec long_ago[2] = { { 1 }, { 1 } };
+
+	leave_state("agent");
+
+	char *foreign = read_file(FABRIC_STATE);
+
+	for (char *at = foreign; (at = strstr(at, "=0x0002c9"));)
+		at[3] = '7';
+	fake_do("remove state");
+	assert_int_equal(check(), IBS_STATUS_OK);
+	assert_int_equal(utimensat(AT_FDCWD, COMMAND_STATE, long_ago, 0), 0);
+	write_sealed(FABRIC_STATE, foreign);
+	fake_do("wait 3600");
+	assert_int_equal(check(), IBS_STATUS_OK);
+	assert_int_equal(count_files("state/*.other-subnet-*"), 0);
+	free(foreign);
+}

@@ -303,16 +303,25 @@ static int read_stream(FILE *stream, char **text, size_t *length,
 				0;
 }
 
+/* Nothing is known of a file in a folder that we may not enter. */
+static bool is_out_of_sight(const char *path, int code)
+{
+	struct stat status;
+
+	return code == ENOENT || code == ENOTDIR ||
+	       (code == EACCES && lstat(path, &status));
+}
+
 int ibs_state_file_read(struct ibs_state_file *file, char **text,
 			size_t *length, struct ibs_error *err)
 {
-	int fd = open(file->path, O_RDONLY | CAREFUL);
+	int fd = open(file->path, O_RDONLY | CAREFUL), code = errno;
 
 	*text = NULL;
-	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
+	if (fd < 0 && is_out_of_sight(file->path, code))
 		return 0;
 	if (fd < 0)
-		return ibs_fail_errno(err, errno, "it cannot be opened");
+		return ibs_fail_errno(err, code, "it cannot be opened");
 
 	FILE *stream = fdopen(fd, "r");
 
@@ -336,14 +345,17 @@ void ibs_state_file_disown(struct ibs_state_file *file, const char *reason,
 }
 
 /* A file that we have not seen may be on a disk that was mounted late. */
-static int set_aside(struct ibs_state_file *file, struct ibs_error *err)
+int ibs_state_file_set_aside(struct ibs_state_file *file, struct ibs_error *err)
 {
+	int rc = ibs_state_file_lock(file, err);
+
+	if (rc)
+		return rc;
 	if (!file->seen && !*file->aside)
 		ibs_state_file_disown(file, "unread",
 				      ibs_state_file_time(file));
 	if (*file->aside && rename(file->path, file->aside) && errno != ENOENT)
-		return ibs_fail_errno(err, errno, "cannot set %s aside",
-				      file->path);
+		return explain(file, errno, "rename", file->path, err);
 	*file->aside = '\0';
 	file->seen = true;
 	return 0;
@@ -388,10 +400,8 @@ int ibs_state_file_replace(struct ibs_state_file *file, const char *text,
 			   size_t length, struct ibs_error *err)
 {
 	struct path fresh = with_suffix(file, ".new");
-	int rc = ibs_state_file_lock(file, err);
+	int rc = ibs_state_file_set_aside(file, err);
 
-	if (!rc)
-		rc = set_aside(file, err);
 	if (rc)
 		return rc;
 

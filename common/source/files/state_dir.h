@@ -38,7 +38,7 @@ int ibs_state_file_lock(struct ibs_state_file *file, struct ibs_error *err);
 /* When it was last written, in nanoseconds since 1970; 0 if it is not there. */
 int64_t ibs_state_file_time(const struct ibs_state_file *file);
 
-/* Gives all its bytes and a NUL, to be freed; or NULL if it is not there. */
+/* Gives all its bytes and a NUL, to be freed; or NULL if none is in sight. */
 int ibs_state_file_read(struct ibs_state_file *file, char **text,
 			size_t *length, struct ibs_error *err);
 
@@ -46,7 +46,11 @@ int ibs_state_file_read(struct ibs_state_file *file, char **text,
 void ibs_state_file_disown(struct ibs_state_file *file, const char *reason,
 			   int64_t unix_ns);
 
-/* Takes the lock, sets aside what must be kept, and writes through to disk. */
+/* Takes the lock, and renames what must be kept. */
+int ibs_state_file_set_aside(struct ibs_state_file *file,
+			     struct ibs_error *err);
+
+/* The same, and then writes through to disk. */
 int ibs_state_file_replace(struct ibs_state_file *file, const char *text,
 			   size_t length, struct ibs_error *err);
 
