@@ -151,6 +151,7 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/saved.c \
+	common/inspect/state_note.c \
 	common/inspect/survey.c \
 	common/inspect/unread.c \
 	common/inspect/unread.h \

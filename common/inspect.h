@@ -139,6 +139,12 @@ bool ibs_check_is_unfinished(const struct ibs_report *report, int sweeps);
 bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
 				struct ibs_error *why);
 
+/*
+ * Sets @note if @report lacks a state that --state-dir should have given it, or
+ * if the folder suggests a wrong option; otherwise to "".
+ */
+void ibs_state_note(const struct ibs_report *report, struct ibs_error *note);
+
 /* The doctor's checks */
 
 /* Receives the result of each step. @text is printable UTF-8. */

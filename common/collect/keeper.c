@@ -195,12 +195,16 @@ void ibs_keeper_verify(struct ibs_keeper *keeper)
 				      "");
 }
 
-void ibs_keeper_note(struct ibs_keeper *keeper, const struct ibs_report *report)
+void ibs_keeper_note(struct ibs_keeper *keeper, struct ibs_report *report)
 {
+	bool local = keeper->input && keeper->input->local;
+
+	if (keeper->origin)
+		*(local ? &report->host_restored : &report->fabric_restored) =
+			true;
 	if (!keeper->job)
 		return;
 
-	bool local = keeper->input->local;
 	uint32_t link_changes =
 		report->fabric && !local ? report->fabric->link_changes : 0;
 	enum ibs_news news = IBS_NEWS_TRAFFIC;

@@ -50,9 +50,8 @@ void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns);
 /* Comes before each judging: withdraws the findings of another subnet. */
 void ibs_keeper_verify(struct ibs_keeper *keeper);
 
-/* And after it. */
-void ibs_keeper_note(struct ibs_keeper *keeper,
-		     const struct ibs_report *report);
+/* And after it. Tells @report whether a saved state is in use. */
+void ibs_keeper_note(struct ibs_keeper *keeper, struct ibs_report *report);
 
 /* The findings have been written. Starts a save if one is due. */
 void ibs_keeper_delivered(struct ibs_keeper *keeper);

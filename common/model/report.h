@@ -22,6 +22,7 @@ struct ibs_report {
 	int64_t started_ns, finished_ns; /* monotonic, as all times are */
 	int64_t epoch_offset_ns;	 /* makes a time stamp of them */
 	struct ibs_effort effort;
+	bool fabric_restored, host_restored; /* it goes on from a saved state */
 
 	const struct ibs_fabric *fabric; /* NULL until it is discovered */
 	const struct ibs_host *host;	 /* NULL unless it is a source */

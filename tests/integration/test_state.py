@@ -21,6 +21,7 @@ from support import Execd, program, wait_for
 from support.collectd import Collectd, identifier
 from support.findings import events, finds, give_managers, settle, standing
 from support.lineproto import parse_line
+from support.sysfs import Sysfs
 
 KILLS = int(os.environ.get("IBSWEEP_KILLS", 25))
 UPLINK = ("link_down", "critical", "leaf02", 5)
@@ -226,6 +227,47 @@ def test_the_command_remembers_from_run_to_run(sim, state):
     assert [check(), check()] == [2, 2]
     sim.relink("leaf02", 5)
     assert check() == 0
+
+
+def notes_of_check(sim, state, *args):
+    done = sim.run(program("ibsweep"), "check", "--json", "--interval", 0.05,
+                   "--state-dir", state, *args)
+    assert not done.stderr
+    return [note for note in json.loads(done.stdout).get("notes", [])
+            if "Congestion" not in note]
+
+
+@pytest.mark.parametrize("source", ["fabric", "host", "all"])
+def test_check_says_once_that_it_read_no_state(sim, state, tmp_path, source):
+    Sysfs(tmp_path / "sys").add("mlx5_0")
+    give_managers(sim)
+    options = "--source", source, "--sysfs-root", tmp_path / "sys"
+    note, = notes_of_check(sim, state, *options)
+    assert note.startswith(f"No state was read from {state}, ")
+    assert ".state" not in note
+    assert notes_of_check(sim, state, *options) == []
+
+
+def test_check_names_the_files_of_other_fabrics_at_every_run(sim, state):
+    give_managers(sim)
+    with Execd(sim, "--state-dir", state, "--fabric", "rail0") as execd:
+        settle(execd)
+    first, = notes_of_check(sim, state)
+    second, = notes_of_check(sim, state)
+    assert first.startswith("No state was read") and first.endswith(second)
+    assert second.endswith("but it has fabric-rail0.state.")
+    assert notes_of_check(sim, state, "--fabric", "rail0") == []
+
+
+@pytest.mark.parametrize("command, stream", [
+    (["check"], "stdout"), (["links"], "stderr"),
+    (["top", "--count", 2], "stderr")])
+def test_each_command_shows_that_note_once(sim, state, command, stream):
+    give_managers(sim)
+    done = sim.run(program("ibsweep"), *command, "--interval", 0.05,
+                   "--state-dir", state)
+    assert (done.stdout + done.stderr).count("No state was read") == 1
+    assert "No state was read" in getattr(done, stream)
 
 
 def test_diff_takes_no_remembered_link_for_a_real_one(sim, state, tmp_path):

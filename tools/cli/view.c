@@ -134,6 +134,17 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 	return rc;
 }
 
+static void note_state(struct ibs_view *view)
+{
+	struct ibs_error raw;
+
+	ibs_state_note(view->report, &raw);
+	ibs_text_clean(view->state_note.text, sizeof(raw.text), raw.text,
+		       sizeof(raw.text));
+	if (*raw.text && !view->keeps_note)
+		ibs_complain("%s", raw.text);
+}
+
 int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 {
 	int rc = ibs_sweep(view->ibs, err);
@@ -141,6 +152,8 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 	view->sweeps++;
 	view->report = rc == -ECANCELED ? NULL : ibs_report(view->ibs);
 	view->fabric = view->report ? view->report->fabric : NULL;
+	if (view->report && view->sweeps == 1)
+		note_state(view);
 	if (view->report)
 		ibs_delivered(view->ibs);
 	mark_findings(view);

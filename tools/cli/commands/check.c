@@ -195,6 +195,7 @@ static void print_text(const struct ibs_view *view,
 		print_counts(view);
 	if (view->report)
 		print_findings(&view->report->findings);
+	print_note(view->state_note.text);
 	print_note(verdict->loss.text);
 	print_note(verdict->congestion.text);
 	print_unmatched(view->report);
@@ -223,12 +224,14 @@ static int put_collector(void *context, const struct ibs_record *record)
 static void put_notes(struct ibs_json *json, const struct ibs_view *view,
 		      const struct verdict *verdict)
 {
-	ibs_json_integer(json, "congestion_checked",
-			 !*verdict->congestion.text);
-	if (ibs_mad_loss(view->fabric) > 0)
+	if (view->fabric)
+		ibs_json_integer(json, "congestion_checked",
+				 !*verdict->congestion.text);
+	if (view->fabric && ibs_mad_loss(view->fabric) > 0)
 		ibs_json_real(json, "mad_loss_ratio",
 			      ibs_mad_loss(view->fabric));
 	ibs_json_open(json, "notes", '[');
+	ibs_json_text(json, NULL, view->state_note.text);
 	ibs_json_text(json, NULL, verdict->loss.text);
 	ibs_json_text(json, NULL, verdict->congestion.text);
 	ibs_json_close(json, ']');
@@ -245,7 +248,7 @@ static void print_json(const struct ibs_view *view,
 	ibs_json_text(&json, "message", verdict->reason.text);
 	if (view->report)
 		ibs_walk(view->ibs, put_collector, &json);
-	if (view->fabric)
+	if (view->fabric || *view->state_note.text)
 		put_notes(&json, view, verdict);
 	ibs_json_open(&json, "findings", '[');
 	if (view->report)
@@ -273,7 +276,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	const struct check_options *own = values;
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
-	struct ibs_view view = { 0 };
+	struct ibs_view view = { .keeps_note = true };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
 	if (!ibs_settings_have(&call->own_settings, "sweeps"))
