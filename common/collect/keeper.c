@@ -55,6 +55,7 @@ static int use_text(struct ibs_keeper *keeper, enum use use, char *text,
 		return ibs_fail_memory(err);
 	reader->options = keeper->context->options;
 	reader->now_ns = ibs_time_ns(keeper->context);
+	reader->local = keeper->input->local;
 	/* All or nothing: the findings are checked first, and taken last. */
 	if (!ibs_state_open(reader, text, length,
 			    ibs_epoch_ns(keeper->context)))
@@ -100,9 +101,10 @@ static void use_file(struct ibs_keeper *keeper, enum use use,
 		rc = use_text(keeper, use, text, length, &why);
 	if (rc)
 		disown(keeper, file,
-		       rc == -EPROTO  ? "newer" :
-		       rc == -EBADMSG ? "damaged" :
-					"unread",
+		       rc == -EPROTO	  ? "newer" :
+		       rc == -EMEDIUMTYPE ? "other-source" :
+		       rc == -EBADMSG	  ? "damaged" :
+					    "unread",
 		       why.text);
 	if (!rc && text && use == RESTORE) {
 		keeper->origin = file == &keeper->job->file ? IBS_OWN_STATE :
@@ -259,7 +261,8 @@ static void save(struct ibs_keeper *keeper)
 {
 	const struct ibs_context *context = keeper->context;
 	struct ibs_state_writer writer = { context->options,
-					   ibs_time_ns(context) };
+					   ibs_time_ns(context),
+					   keeper->input->local };
 
 	ibs_keeper_verify(keeper);
 	if (keeper->must_disown)

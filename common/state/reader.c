@@ -179,6 +179,17 @@ static int check_sum(struct ibs_state_reader *reader, char *text, size_t length)
 	return 0;
 }
 
+static void check_source(struct ibs_state_reader *reader)
+{
+	const char *source = ibs_state_value(reader, "source");
+	const char *wanted = ibs_state_source(reader->local);
+
+	if (!reader->rc && source && strcmp(source, wanted) != 0)
+		reader->rc = ibs_fail(&reader->why, EMEDIUMTYPE,
+				      "it is of the %.16s source, not the %s",
+				      source, wanted);
+}
+
 /* What the monotonic clock proves of the gap, with or without a boot in it. */
 static int64_t least_gap_ms(struct ibs_state_reader *reader)
 {
@@ -202,6 +213,7 @@ int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
 	ibs_state_rewind(reader);
 	if (!ibs_state_next(reader) || !ibs_state_is(reader, "saved"))
 		ibs_state_reject(reader, "does not say when it was saved");
+	check_source(reader);
 
 	int64_t gap_ms =
 		(reader->now_ns + epoch_offset_ns) / IBS_NS_PER_MS -

@@ -14,12 +14,14 @@
 #define IBS_STATE_MAX_LINE 16384
 #define IBS_STATE_MAX_KEYS 128
 
-/* Zero it, and set the first two members. */
+/* Zero it, and set the members before the blank line. */
 struct ibs_state_reader {
 	const struct ibs_options *options;
 	int64_t now_ns;
+	bool local; /* it is for the host source */
 
-	int rc; /* -ENOMEM, -EBADMSG, or -EPROTO for a newer version */
+	/* -ENOMEM, -EBADMSG, -EPROTO (newer) or -EMEDIUMTYPE (other source). */
+	int rc;
 	struct ibs_error why;
 	int64_t saved_ns; /* not after now_ns; negative if before the boot */
 
@@ -33,8 +35,8 @@ struct ibs_state_reader {
 };
 
 /*
- * Checks the version and the checksum of the @length bytes at @text, which a
- * NUL follows. It changes and borrows them. Returns the reader's rc.
+ * Checks the version, checksum and source of the @length bytes at @text, which
+ * a NUL follows. It changes and borrows them. Returns the reader's rc.
  */
 int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
 		   int64_t epoch_offset_ns);

@@ -88,6 +88,8 @@ void ibs_state_begin(struct ibs_state_writer *writer, int64_t epoch_offset_ns)
 	ibs_state_add_key(writer, "uptime_ms");
 	ibs_state_add_number(writer,
 			     IBS_MAX(writer->now_ns, 0) / IBS_NS_PER_MS);
+	ibs_state_add_key(writer, "source");
+	ibs_state_add_text(writer, ibs_state_source(writer->local));
 }
 
 int ibs_state_finish(struct ibs_state_writer *writer)

@@ -1,4 +1,4 @@
-/* Builds the text of a state file in memory. docs/state.md has the format. */
+/* Builds the text of a state file in memory. See docs/state-format.md. */
 #ifndef IBS_STATE_WRITER_H
 #define IBS_STATE_WRITER_H
 
@@ -10,10 +10,17 @@
 #define IBS_STATE_MAGIC "ibsweep-state"
 #define IBS_STATE_VERSION 1
 
-/* Zero it, and set the first two members. */
+/* The word for it on the line "saved". */
+static inline const char *ibs_state_source(bool local)
+{
+	return local ? "host" : "fabric";
+}
+
+/* Zero it, and set the members before the blank line. */
 struct ibs_state_writer {
 	const struct ibs_options *options;
 	int64_t now_ns; /* times are written as ages at this moment */
+	bool local;	/* it is of the host source */
 
 	char *text;
 	uint32_t length, capacity;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "hosts.h"
 #include "ports.h"
 #include "state.h"
 
@@ -123,6 +124,26 @@ LOGIC_TEST(the_state_of_another_subnet_is_not_applied)
 	write_file(FABRIC_STATE, text, strlen(text));
 	free(text);
 	assert_set_aside("other-subnet", "of another subnet");
+}
+
+LOGIC_TEST(the_state_of_the_other_source_is_not_applied)
+{
+	char *text = save_a_fault();
+
+	add_card("mlx5_0", 1, 0);
+	write_file(HOST_STATE, text, strlen(text));
+	start_with_state(HOST "--expect-up mlx5_0");
+	sweep();
+	assert_findings(NONE);
+	assert_logged("of the fabric source, not the host", 1);
+	assert_file(HOST_STATE ".other-source-*", text);
+	free(text);
+
+	set_up("mlx5_0", false);
+	finds("link_down warning mlx5_0:1");
+	stop_agent();
+	assert_int_equal(rename(HOST_STATE, FABRIC_STATE), 0);
+	assert_set_aside("other-source", "of the host source, not the fabric");
 }
 
 LOGIC_TEST(an_island_of_the_same_subnet_is_no_other)
