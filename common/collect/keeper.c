@@ -43,7 +43,7 @@ static void apply(struct ibs_keeper *keeper, struct ibs_state_reader *reader)
 		return;
 	ibs_findings_restore(reader, keeper->store, keeper->input->local);
 	keeper->gap_ns = reader->now_ns - reader->saved_ns;
-	keeper->booted_ns = reader->saved_ns < 0 ? reader->now_ns : 0;
+	keeper->booted_ns = reader->booted ? reader->now_ns : 0;
 }
 
 static int use_text(struct ibs_keeper *keeper, enum use use, char *text,
@@ -56,6 +56,7 @@ static int use_text(struct ibs_keeper *keeper, enum use use, char *text,
 	reader->options = keeper->context->options;
 	reader->now_ns = ibs_time_ns(keeper->context);
 	reader->local = keeper->input->local;
+	reader->boot_id = keeper->boot_id;
 	/* All or nothing: the findings are checked first, and taken last. */
 	if (!ibs_state_open(reader, text, length,
 			    ibs_epoch_ns(keeper->context)))
@@ -156,9 +157,11 @@ static int await_lock(struct ibs_keeper *keeper, int64_t deadline_ns,
 
 void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns)
 {
+	const struct ibs_backend *backend = keeper->context->backend;
 	bool in_command = keeper->context->options->in_command;
 	struct ibs_error why;
 
+	backend->boot_id(backend->self, keeper->boot_id);
 	keeper->job = ibs_state_job_create();
 
 	int rc = keeper->job ? name_file(keeper, in_command, &keeper->job->file,
@@ -262,7 +265,8 @@ static void save(struct ibs_keeper *keeper)
 	const struct ibs_context *context = keeper->context;
 	struct ibs_state_writer writer = { context->options,
 					   ibs_time_ns(context),
-					   keeper->input->local };
+					   keeper->input->local,
+					   keeper->boot_id };
 
 	ibs_keeper_verify(keeper);
 	if (keeper->must_disown)

@@ -41,6 +41,7 @@ struct ibs_keeper {
 	int64_t saved_ns, swept_ns, interval_ns;
 	int64_t gap_ns;	   /* from the save that was restored to that moment */
 	int64_t booted_ns; /* that moment, if a boot lay between */
+	char boot_id[IBS_BOOT_ID_SIZE];
 	struct ibs_latch trouble;
 };
 

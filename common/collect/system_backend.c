@@ -1,5 +1,6 @@
 #include "collect/system_backend.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -110,6 +111,17 @@ static void kill_group(void *self, pid_t pid)
 
 static const struct ibs_child_ops children = { spawn, reap, kill_group };
 
+static void boot_id(void *self, char id[IBS_BOOT_ID_SIZE])
+{
+	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, id, IBS_BOOT_ID_SIZE - 1);
+
+	(void)self;
+	id[length == IBS_BOOT_ID_SIZE - 1 ? length : 0] = '\0';
+	if (fd >= 0)
+		close(fd);
+}
+
 const struct ibs_backend ibs_system_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
@@ -121,4 +133,5 @@ const struct ibs_backend ibs_system_backend = {
 	.end_jobs = ibs_reader_end_all,
 	.start_task = start_task,
 	.children = &children,
+	.boot_id = boot_id,
 };

@@ -12,6 +12,8 @@
 #include "base/hooks.h"
 #include "model/options.h"
 
+#define IBS_BOOT_ID_SIZE 37
+
 struct ibs_context;
 struct ibs_local_port;
 struct ibs_reader;
@@ -71,6 +73,9 @@ struct ibs_backend {
 
 	const struct ibs_child_ops *children;
 	void *self;
+
+	/* The kernel's name for this boot, or "" if it is unknown. */
+	void (*boot_id)(void *self, char id[IBS_BOOT_ID_SIZE]);
 };
 
 /* What the frontend gave to ibs_open(). */

@@ -190,16 +190,32 @@ static void check_source(struct ibs_state_reader *reader)
 				      source, wanted);
 }
 
-/* What the monotonic clock proves of the gap, with or without a boot in it. */
-static int64_t least_gap_ms(struct ibs_state_reader *reader)
+/*
+ * The wall clock may have been set, so it counts only across a boot, and for no
+ * less than the monotonic clock proves. That a boot id has changed proves no
+ * length: a container has its own, with the uptime of its host.
+ */
+static void measure_gap(struct ibs_state_reader *reader,
+			int64_t epoch_offset_ns)
 {
+	const char *boot_id =
+		*reader->boot_id ? ibs_state_value(reader, "boot_id") : NULL;
+	bool same_boot = boot_id && !strcmp(boot_id, reader->boot_id);
 	int64_t now_ms = reader->now_ns / IBS_NS_PER_MS;
 	int64_t then_ms =
 		(int64_t)ibs_state_number(reader, "uptime_ms", INT64_MAX);
+	int64_t wall_ms =
+		(reader->now_ns + epoch_offset_ns) / IBS_NS_PER_MS -
+		(int64_t)ibs_state_number(reader, "unix_ms", INT64_MAX);
+	int64_t gap_ms = !then_ms	  ? 0 :
+			 now_ms < then_ms ? now_ms + 1 :
+					    now_ms - then_ms;
 
-	if (!then_ms)
-		return 0;
-	return now_ms < then_ms ? now_ms + 1 : now_ms - then_ms;
+	if (!same_boot || !then_ms || now_ms < then_ms)
+		gap_ms = IBS_MAX(gap_ms, wall_ms);
+	reader->saved_ns = reader->now_ns -
+			   IBS_MIN(gap_ms, LONGEST_AGE_MS) * IBS_NS_PER_MS;
+	reader->booted = reader->saved_ns < 0 || (boot_id && !same_boot);
 }
 
 int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
@@ -214,14 +230,6 @@ int ibs_state_open(struct ibs_state_reader *reader, char *text, size_t length,
 	if (!ibs_state_next(reader) || !ibs_state_is(reader, "saved"))
 		ibs_state_reject(reader, "does not say when it was saved");
 	check_source(reader);
-
-	int64_t gap_ms =
-		(reader->now_ns + epoch_offset_ns) / IBS_NS_PER_MS -
-		(int64_t)ibs_state_number(reader, "unix_ms", INT64_MAX);
-	int64_t least_ms = least_gap_ms(reader);
-
-	/* The wall clock may have been set back. */
-	gap_ms = IBS_MIN(IBS_MAX(gap_ms, least_ms), LONGEST_AGE_MS);
-	reader->saved_ns = reader->now_ns - gap_ms * IBS_NS_PER_MS;
+	measure_gap(reader, epoch_offset_ns);
 	return reader->rc;
 }

@@ -18,12 +18,14 @@
 struct ibs_state_reader {
 	const struct ibs_options *options;
 	int64_t now_ns;
-	bool local; /* it is for the host source */
+	bool local;	     /* it is for the host source */
+	const char *boot_id; /* of this boot; "" if it is unknown */
 
 	/* -ENOMEM, -EBADMSG, -EPROTO (newer) or -EMEDIUMTYPE (other source). */
 	int rc;
 	struct ibs_error why;
 	int64_t saved_ns; /* not after now_ns; negative if before the boot */
+	bool booted;	  /* since then */
 
 	const char *first, *next; /* lines */
 	unsigned number;

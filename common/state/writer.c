@@ -90,6 +90,10 @@ void ibs_state_begin(struct ibs_state_writer *writer, int64_t epoch_offset_ns)
 			     IBS_MAX(writer->now_ns, 0) / IBS_NS_PER_MS);
 	ibs_state_add_key(writer, "source");
 	ibs_state_add_text(writer, ibs_state_source(writer->local));
+	if (*writer->boot_id) {
+		ibs_state_add_key(writer, "boot_id");
+		ibs_state_add_text(writer, writer->boot_id);
+	}
 }
 
 int ibs_state_finish(struct ibs_state_writer *writer)

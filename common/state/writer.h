@@ -19,8 +19,9 @@ static inline const char *ibs_state_source(bool local)
 /* Zero it, and set the members before the blank line. */
 struct ibs_state_writer {
 	const struct ibs_options *options;
-	int64_t now_ns; /* times are written as ages at this moment */
-	bool local;	/* it is of the host source */
+	int64_t now_ns;	     /* times are written as ages at this moment */
+	bool local;	     /* it is of the host source */
+	const char *boot_id; /* "" if it is unknown */
 
 	char *text;
 	uint32_t length, capacity;

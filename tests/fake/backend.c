@@ -159,6 +159,12 @@ static int start_task(void *self, void *(*run)(void *data), void *data)
 	return 0;
 }
 
+static void boot_id(void *self, char id[IBS_BOOT_ID_SIZE])
+{
+	(void)self;
+	memcpy(id, "5f0c1a52-7d3e-4b69-9c11-2e8a6d40b7f3", IBS_BOOT_ID_SIZE);
+}
+
 const struct ibs_backend fake_backend = {
 	.clock_ns = clock_ns,
 	.sleep_ns = sleep_ns,
@@ -170,4 +176,5 @@ const struct ibs_backend fake_backend = {
 	.end_jobs = end_jobs,
 	.start_task = start_task,
 	.children = &children,
+	.boot_id = boot_id,
 };

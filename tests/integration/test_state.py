@@ -46,7 +46,7 @@ def faulty(sim, state):
 
 
 def whole_lines(path):
-    """The file's lines, checked as docs/state.md says and not by our code."""
+    """The file's lines, checked as docs/state-format.md says."""
     body, _, checksum = path.read_bytes().rpartition(b"checksum fnv1a=")
     assert body.startswith(b"ibsweep-state 1\nsaved unix_ms=")
     assert int(checksum, 16) == functools.reduce(
@@ -165,6 +165,12 @@ def test_it_survives_kills_at_random_moments(sim, state, faulty, life):
         assert execd.sweep().port("leaf01", 3)["vl15_dropped"] \
             == 500 + sim.model.total("leaf01", 3, "vl15_dropped")
         assert not events(execd.history, "raised")
+
+
+def test_a_file_tells_its_source_and_boot(state, faulty):
+    boot_id = Path("/proc/sys/kernel/random/boot_id").read_bytes().strip()
+    assert whole_lines(state / FILE)[1].endswith(
+        b" source=fabric boot_id=" + boot_id)
 
 
 def test_collectd_clears_what_ended_while_it_was_stopped(sim, state):

@@ -87,6 +87,27 @@ void move_saved_time(const char *path, const char *key, int seconds)
 	free(text);
 }
 
+static void spoil_boot_id(const char *path, size_t offset)
+{
+	char *text = read_file(path), *at = strstr(text, " boot_id=");
+
+	assert_non_null(at);
+	at[offset] = 'x';
+	write_sealed(path, text);
+	free(text);
+}
+
+void change_boot_id(const char *path)
+{
+	spoil_boot_id(path, strlen(" boot_id="));
+}
+
+/* Readers skip a key that they do not know. */
+void remove_boot_id(const char *path)
+{
+	spoil_boot_id(path, strlen(" "));
+}
+
 unsigned count_files(const char *pattern)
 {
 	glob_t found;

@@ -24,6 +24,10 @@ void write_sealed(const char *path, const char *text);
 /* Adds @seconds to a time on the file's second line, such as "unix_ms". */
 void move_saved_time(const char *path, const char *key, int seconds);
 
+/* Makes the file one of an earlier boot; or one that does not tell its boot. */
+void change_boot_id(const char *path);
+void remove_boot_id(const char *path);
+
 /* How many files match the shell @pattern; and the text of the only one. */
 unsigned count_files(const char *pattern);
 char *read_only_file(const char *pattern);

@@ -4,6 +4,7 @@
 #include "state.h"
 
 #define DAY_S 86400
+#define UPLINK_DOWN "link_down critical leaf02:5"
 
 /* The agent is stopped for a day, in which one port counts @amounts. */
 static void count_for_a_day(const char *options, const char *amounts)
@@ -55,28 +56,108 @@ LOGIC_TEST(counts_of_a_day_do_not_reach_a_threshold_for_the_window)
 
 LOGIC_TEST(a_clock_that_was_set_back_does_not_shorten_the_gap)
 {
-	count_for_a_day("", "symbol_errors=100");
-	fake_do("add leaf02:3 link_downs=4");
-	move_saved_time(FABRIC_STATE, "unix_ms", 2 * DAY_S);
-	start_with_state("");
-	sweeps(2, 10);
-	assert_findings("link_errors warning leaf02:2");
-	assert_says("100 symbol errors in 24 hours");
+	FOR_CASES (boot_id, "same", "none") {
+		count_for_a_day("", "symbol_errors=100");
+		fake_do("add leaf02:3 link_downs=4");
+		move_saved_time(FABRIC_STATE, "unix_ms", 2 * DAY_S);
+		if (**boot_id == 'n')
+			remove_boot_id(FABRIC_STATE);
+		start_with_state("");
+		sweeps(2, 10);
+		assert_findings("link_errors warning leaf02:2");
+		assert_says("100 symbol errors in 24 hours");
+	}
 }
 
-LOGIC_TEST(a_clock_that_was_set_back_does_not_hide_a_boot)
+static void stop_with_a_link_down(void)
+{
+	managed_tree();
+	start_with_state("");
+	settle();
+	fake_do("unlink leaf02:5");
+	finds(UPLINK_DOWN);
+	stop_agent();
+}
+
+LOGIC_TEST(a_clock_that_was_set_forward_gives_no_all_clear)
+{
+	stop_with_a_link_down();
+	move_saved_time(FABRIC_STATE, "unix_ms", -30 * DAY_S);
+	start_with_state("");
+	sweeps(10, 10);
+	assert_findings(UPLINK_DOWN);
+	assert_cleared(NONE);
+}
+
+LOGIC_TEST(without_the_same_boot_id_the_wall_clock_measures_the_gap)
+{
+	FOR_CASES (boot_id, "other", "none") {
+		stop_with_a_link_down();
+		move_saved_time(FABRIC_STATE, "unix_ms", -30 * DAY_S);
+		(**boot_id == 'o' ? change_boot_id :
+				    remove_boot_id)(FABRIC_STATE);
+		start_with_state("");
+		sweeps(10, 10);
+		assert_cleared(UPLINK_DOWN);
+	}
+}
+
+/* It has a boot id of its own, and the uptime of its host. */
+LOGIC_TEST(a_container_that_restarts_gives_no_all_clear)
+{
+	fake_do("wait %d", 30 * DAY_S);
+	stop_with_a_link_down();
+	change_boot_id(FABRIC_STATE);
+	start_with_state("");
+	sweeps(10, 10);
+	assert_findings(UPLINK_DOWN);
+	assert_cleared(NONE);
+}
+
+static void stop_with_a_card(void)
 {
 	add_card("mlx5_0", 1, 0);
 	start_with_state(HOST);
 	settle();
 	stop_agent();
-	move_saved_time(HOST_STATE, "unix_ms", DAY_S);
-	move_saved_time(HOST_STATE, "uptime_ms", DAY_S);
+}
+
+static void assert_link_gets_time_to_boot(void)
+{
 	set_up("mlx5_0", false);
 	start_with_state(HOST);
 	sweeps(9, 10);
 	assert_raised(NONE);
 	sweeps(9, 10);
+	assert_raised("link_down warning mlx5_0:1");
+}
+
+LOGIC_TEST(a_clock_that_was_set_back_does_not_hide_a_boot)
+{
+	FOR_CASES (boot_id, "other", "none") {
+		stop_with_a_card();
+		move_saved_time(HOST_STATE, "unix_ms", DAY_S);
+		move_saved_time(HOST_STATE, "uptime_ms", DAY_S);
+		(**boot_id == 'o' ? change_boot_id :
+				    remove_boot_id)(HOST_STATE);
+		assert_link_gets_time_to_boot();
+	}
+}
+
+LOGIC_TEST(another_boot_id_is_a_boot_even_if_the_uptime_is_greater)
+{
+	stop_with_a_card();
+	change_boot_id(HOST_STATE);
+	assert_link_gets_time_to_boot();
+}
+
+LOGIC_TEST(a_clock_that_was_set_forward_is_no_boot)
+{
+	stop_with_a_card();
+	move_saved_time(HOST_STATE, "unix_ms", -DAY_S);
+	set_up("mlx5_0", false);
+	start_with_state(HOST);
+	sweeps(4, 10);
 	assert_raised("link_down warning mlx5_0:1");
 }
 
@@ -95,6 +176,7 @@ LOGIC_TEST(a_collector_that_boots_has_time_for_its_link_and_driver)
 		settle();
 		stop_agent();
 		move_saved_time(FABRIC_STATE, "unix_ms", -DAY_S);
+		change_boot_id(FABRIC_STATE);
 		fake_do("%s", steps[i % 2][0]);
 		start_with_state("");
 		sweeps(9, 10);

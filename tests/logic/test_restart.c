@@ -398,6 +398,7 @@ LOGIC_TEST(a_host_that_boots_has_time_for_its_links)
 		settle();
 		stop_agent();
 		move_saved_time(HOST_STATE, "unix_ms", -100000000);
+		change_boot_id(HOST_STATE);
 		set_up("mlx5_0", false);
 		start_with_state(HOST);
 		sweeps(9, 10);

@@ -131,6 +131,7 @@ LOGIC_TEST(a_check_of_a_host_does_not_wait_for_its_links)
 		settle();
 		stop_agent();
 		move_saved_time(HOST_STATE, "unix_ms", -86400);
+		change_boot_id(HOST_STATE);
 		fake_do("sysfs mlx5_0/ports/1/state %s", *state);
 		assert_int_equal(check_source(IBS_SOURCE_HOST),
 				 IBS_STATUS_WARNING);
