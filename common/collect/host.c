@@ -10,6 +10,7 @@
 
 #include "analysis/ledger/host_ledger.h"
 #include "analysis/track/track.h"
+#include "collect/host_match.h"
 #include "source/sysfs/identity.h"
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
@@ -21,6 +22,7 @@
 struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
+	enum ibs_host_match match; /* of the state that was restored */
 	/* Where a sweep ran out of time: physical devices, and virtual ones. */
 	uint32_t next_port[2];
 	bool cut_short; /* the latest did */
@@ -319,6 +321,21 @@ static int read_host(struct host_input *c, int64_t timeout_ns,
 	return rc;
 }
 
+static void verify_state(struct host_input *c)
+{
+	if (c->match != IBS_NO_CARD_YET)
+		return;
+	c->match = ibs_host_match(&c->host, c->class_path, c->context);
+	if (c->match != IBS_OTHER_HOST)
+		return;
+
+	/* No new port may pass for the subject of a finding that is dropped. */
+	uint64_t last_id = c->host.arrivals;
+
+	ibs_host_release(&c->host);
+	c->host.arrivals = last_id;
+}
+
 /* Having no port is no error. What could be read counts even after one. */
 static int read_input(void *self, int64_t timeout_ns, struct ibs_facts *facts,
 		      struct ibs_error *err)
@@ -327,6 +344,7 @@ static int read_input(void *self, int64_t timeout_ns, struct ibs_facts *facts,
 	struct ibs_error why;
 
 	c->cut_short = false;
+	verify_state(c);
 
 	int rc = read_host(c, timeout_ns, &why);
 
@@ -402,6 +420,15 @@ static void restore(void *self, struct ibs_state_reader *reader)
 	ibs_host_restore(reader, &c->host);
 	if (reader->rc)
 		ibs_host_release(&c->host);
+	else
+		c->match = IBS_NO_CARD_YET;
+}
+
+static bool refuses_state(const void *self)
+{
+	const struct host_input *c = self;
+
+	return c->match == IBS_OTHER_HOST;
 }
 
 const struct ibs_input ibs_host_input = {
@@ -413,4 +440,5 @@ const struct ibs_input ibs_host_input = {
 	.local = true,
 	.save = save,
 	.restore = restore,
+	.refuses_state = refuses_state,
 };

@@ -26,7 +26,8 @@ struct ibs_input {
 	void (*save)(const void *self, struct ibs_state_writer *writer);
 	/* Before the first read. It takes nothing if the reader fails. */
 	void (*restore)(void *self, struct ibs_state_reader *reader);
-	/* Whether that has proved to be of another subnet. May be NULL. */
+	/* Whether that has proved to be of another subnet or host. May be NULL.
+	 */
 	bool (*refuses_state)(const void *self);
 };
 

@@ -193,9 +193,10 @@ void ibs_keeper_verify(struct ibs_keeper *keeper)
 	keeper->origin = IBS_NO_STATE;
 	ibs_store_drop(keeper->store, keeper->input->local);
 	ibs_log(keeper->context->hooks, IBS_LOG_WARNING,
-		"starting without the state in %s, as it is of another "
-		"subnet%s",
+		"starting without the state in %s, as it %s%s",
 		keeper->context->options->state_dir,
+		keeper->input->local ? "shares no card with this host" :
+				       "is of another subnet",
 		keeper->must_disown ? "; the next save sets its file aside" :
 				      "");
 }
@@ -270,7 +271,9 @@ static void save(struct ibs_keeper *keeper)
 
 	ibs_keeper_verify(keeper);
 	if (keeper->must_disown)
-		ibs_state_file_disown(&keeper->job->file, "other-subnet",
+		ibs_state_file_disown(&keeper->job->file,
+				      keeper->input->local ? "other-host" :
+							     "other-subnet",
 				      unix_ns(context));
 	keeper->must_disown = false;
 	keeper->saved_ns = writer.now_ns;

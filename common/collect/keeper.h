@@ -48,7 +48,7 @@ struct ibs_keeper {
 /* Waits for another instance to let go of the state, until @deadline_ns. */
 void ibs_keeper_restore(struct ibs_keeper *keeper, int64_t deadline_ns);
 
-/* Comes before each judging: withdraws the findings of another subnet. */
+/* Comes before each judging: withdraws the findings of a foreign state. */
 void ibs_keeper_verify(struct ibs_keeper *keeper);
 
 /* And after it. Tells @report whether a saved state is in use. */

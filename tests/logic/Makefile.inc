@@ -57,6 +57,7 @@ logic_tests += tests/logic/test_restart.c
 logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_state_command.c
 logic_tests += tests/logic/test_state_dir.c
+logic_tests += tests/logic/test_state_other_host.c
 logic_tests += tests/logic/test_survey.c
 logic_tests += tests/logic/test_switch_restarts.c
 logic_tests += tests/logic/test_verdict.c
