@@ -10,6 +10,7 @@ import glob
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import time
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Execd, program, wait_for
+from support import ROOT, Execd, program, wait_for
 from support.collectd import Collectd, identifier
 from support.findings import events, finds, give_managers, settle, standing
 from support.lineproto import parse_line
@@ -171,6 +172,19 @@ def test_a_file_tells_its_source_and_boot(state, faulty):
     boot_id = Path("/proc/sys/kernel/random/boot_id").read_bytes().strip()
     assert whole_lines(state / FILE)[1].endswith(
         b" source=fabric boot_id=" + boot_id)
+
+
+def test_the_format_page_has_every_record_and_the_counters_in_order():
+    page = (ROOT / "docs/state-format.md").read_text()
+    records = {line.split()[0].decode()
+               for path in (ROOT / "tests/released/state").iterdir()
+               for line in whole_lines(path)[1:]}
+    assert records and records <= set(re.findall(
+        r"`(\w+)`", " ".join(re.findall(r"^\|[^|]*", page, re.M))))
+    table = page.partition("| In `end`, `hca` |")[2].partition("\n\n")[0]
+    assert re.findall(r"`(\w+)`", table) == re.findall(
+        r'ROW\(IBS_[^"]*"\w+",[^"]*"(\w+)"',
+        (ROOT / "common/model/counter_table.h").read_text())
 
 
 def test_collectd_clears_what_ended_while_it_was_stopped(sim, state):
