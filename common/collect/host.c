@@ -415,8 +415,6 @@ static void restore(void *self, struct ibs_state_reader *reader)
 {
 	struct host_input *c = self;
 
-	if (reader->booted)
-		c->host.track.booted_ns = reader->now_ns;
 	ibs_host_restore(reader, &c->host);
 	if (reader->rc)
 		ibs_host_release(&c->host);

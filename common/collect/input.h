@@ -26,8 +26,7 @@ struct ibs_input {
 	void (*save)(const void *self, struct ibs_state_writer *writer);
 	/* Before the first read. It takes nothing if the reader fails. */
 	void (*restore)(void *self, struct ibs_state_reader *reader);
-	/* Whether that has proved to be of another subnet or host. May be NULL.
-	 */
+	/* Whether that proved to be another subnet's or host's. May be NULL. */
 	bool (*refuses_state)(const void *self);
 };
 

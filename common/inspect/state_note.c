@@ -87,8 +87,7 @@ void ibs_state_note(const struct ibs_report *report, struct ibs_error *note)
 							"",
 			      options->state_dir);
 
-	/* From its second run, a file of its own would hide a wrong --fabric.
-	 */
+	/* From the second run, its own file would hide a wrong --fabric. */
 	bool may_be_misnamed = lacks_agents_file(options, false) ||
 			       (no_host && lacks_agents_file(options, true));
 

@@ -47,6 +47,8 @@ struct ibs_readers {
 struct ibs_backend {
 	int64_t (*clock_ns)(void *self, clockid_t clock);
 	void (*sleep_ns)(void *self, int64_t ns);
+	/* The kernel's name for this boot, or "" if it is unknown. */
+	void (*boot_id)(void *self, char id[IBS_BOOT_ID_SIZE]);
 
 	/* See source/mad/local_port.h and source/mad/transport.h. */
 	int (*find_port)(void *self, const char *wanted,
@@ -73,9 +75,6 @@ struct ibs_backend {
 
 	const struct ibs_child_ops *children;
 	void *self;
-
-	/* The kernel's name for this boot, or "" if it is unknown. */
-	void (*boot_id)(void *self, char id[IBS_BOOT_ID_SIZE]);
 };
 
 /* What the frontend gave to ibs_open(). */

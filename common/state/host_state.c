@@ -150,7 +150,7 @@ void ibs_host_restore(struct ibs_state_reader *reader, struct ibs_host *host)
 {
 	struct ibs_hca *hca = NULL;
 
-	if (reader->saved_ns < 0)
+	if (reader->booted)
 		host->track.booted_ns = reader->now_ns;
 	for (ibs_state_rewind(reader); ibs_state_next(reader);) {
 		if (ibs_state_is(reader, "host"))

@@ -49,6 +49,23 @@ LOGIC_TEST(the_alarms_of_a_replaced_card_close_and_hide_no_later_fault)
 	}
 }
 
+LOGIC_TEST(a_new_card_in_place_of_the_only_one_starts_with_no_alarm)
+{
+	for (int is_down = 0; is_down < 2; is_down++, new_world()) {
+		add_card("mlx5_1", 2, 0);
+		start_with_state(HOST "--expect-up mlx5_1");
+		set_up("mlx5_1", false);
+		pass(60, 10);
+		assert_notified("raised " DOWN);
+		replace_card();
+		set_up("mlx5_1", !is_down);
+		start_with_state(HOST "--expect-up mlx5_1");
+		pass(30, 10);
+		assert_notified(is_down ? "raised " DOWN : "cleared " DOWN);
+		assert_int_equal(count("ib_alarm"), is_down);
+	}
+}
+
 LOGIC_TEST(a_port_that_is_no_longer_expected_up_gets_its_all_clear)
 {
 	for (int is_virtual = 0; is_virtual < 2; is_virtual++, new_world()) {

@@ -170,6 +170,17 @@ int ibs_store_restore(struct ibs_finding_store *store,
 	return 0;
 }
 
+/* Its alarm closes in the next sweep, and covers no fault of another card. */
+static void leave_only_all_clear(struct ibs_finding *finding)
+{
+	if (finding->active)
+		put_in_front(finding, CLEARED, 0);
+	finding->active = false;
+	finding->alarm = (struct ibs_alarm){ .close_ns = finding->raised_ns,
+					     .sent = finding->alarm.sent,
+					     .announced = true };
+}
+
 void ibs_store_drop(struct ibs_finding_store *store, bool local)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
@@ -179,7 +190,11 @@ void ibs_store_drop(struct ibs_finding_store *store, bool local)
 		    finding->kind == IBS_COLLECTOR_BLIND)
 			continue;
 		store->active_count[finding->kind] -= finding->active;
-		*finding = (struct ibs_finding){ .kind = finding->kind };
+		if (local && finding->alarm.announced)
+			leave_only_all_clear(finding);
+		else
+			*finding =
+				(struct ibs_finding){ .kind = finding->kind };
 		store->reordered = true;
 	}
 }

@@ -56,7 +56,8 @@ int ibs_store_restore(struct ibs_finding_store *store,
 
 /*
  * Between sweeps: forgets the findings of the host source, if @local, or else
- * those of the fabric except collector_blind, with no event.
+ * those of the fabric except collector_blind, with no event. The faults of
+ * cards that are not here are over, so their alarms get an all-clear.
  */
 void ibs_store_drop(struct ibs_finding_store *store, bool local);
 
