@@ -88,9 +88,7 @@ struct ibs_finding {
 	/* The bookkeeping of analysis/findings. */
 	int64_t raised_ns;
 	int64_t true_ns, severe_ns; /* when last true; and at this severity */
-	int64_t cause_ns,
-		muted_ns; /* its latest cause; when a mute last had it */
-	bool excused;	  /* muted only because that mute covered its cause */
+	bool excused; /* muted only because its cause ended under a mute */
 	uint8_t verdict;
 	bool reported; /* its "raised" event has been written */
 	struct ibs_alarm alarm;

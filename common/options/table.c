@@ -79,7 +79,8 @@ const struct ibs_option ibs_option_table[] = {
 	  .check = check_fabric },
 	{ OPTION("device", "Device", TEXT, device), "NAME[:PORT]", NULL,
 	  "The local port that sends MADs; its port GUID serves as well. By "
-	  "default, the first usable InfiniBand port.",
+	  "default, the one in the saved state, or else the first usable "
+	  "InfiniBand port.",
 	  .check = check_device },
 	{ OPTION("node-name-map", "NodeNameMap", TEXT, node_name_map), "FILE",
 	  NULL,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/graph.h"
+#include "model/host.h"
 
 #define OWNER struct ibs_finding
 static const struct ibs_member members[] = {
@@ -24,8 +25,6 @@ static const struct ibs_member members[] = {
 	IBS_TIME("raised_age", raised_ns),
 	IBS_TIME("true_age", true_ns),
 	IBS_TIME("severe_age", severe_ns),
-	IBS_TIME("cause_age", cause_ns),
-	IBS_TIME("muted_age", muted_ns),
 	IBS_FLAG("reported", reported),
 	IBS_NUMBER("companions", companions),
 	IBS_UP_TO("alarm_level", alarm.level, IBS_SEVERITY_COUNT),
@@ -67,6 +66,17 @@ void ibs_findings_save(struct ibs_state_writer *writer,
 	}
 }
 
+static bool is_left_out(const struct ibs_options *options,
+			const struct ibs_subject *subject)
+{
+	const struct ibs_place *at = &subject->place;
+
+	if (!subject->local || !*at->name)
+		return false;
+	return at->port ? !ibs_port_selected(options, at->name, at->port) :
+			  !ibs_device_selected(options, at->name);
+}
+
 static void restore_finding(struct ibs_state_reader *reader,
 			    struct ibs_finding_store *store, bool local)
 {
@@ -85,6 +95,9 @@ static void restore_finding(struct ibs_state_reader *reader,
 		finding.alarm.sent = (uint8_t)(finding.severity + 1);
 	if (finding.active && !ibs_kind_has_state(finding.kind))
 		ibs_state_reject(reader, "has an event that is active");
+	/* It is not held for a port that is no longer asked about. */
+	if (is_left_out(reader->options, &finding.subject))
+		finding.true_ns -= ibs_ns(reader->options->hold_s);
 	/* One that does not fit is only raised again. */
 	if (store && !reader->rc)
 		ibs_store_restore(store, &finding);

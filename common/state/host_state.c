@@ -48,6 +48,7 @@ static const struct ibs_member port_members[] = {
 	IBS_FLAG("outruns_link", track.outruns_link),
 	IBS_NUMBER("lid", track.lid),
 	IBS_SIGNED("best_bps", track.best_rate_bps),
+	IBS_FLAG("best_on_infiniband", track.best_on_infiniband),
 	IBS_FLAG("best_is_sum", track.best_is_sum),
 	{ NULL },
 };
@@ -136,7 +137,6 @@ static struct ibs_hca *restore_port(struct ibs_state_reader *reader,
 	ibs_end_restore(reader, &hca->end);
 	hca->identity.is_virtual = hca->card.is_virtual;
 	hca->track.lead = hca;
-	hca->track.best_on_infiniband = hca->infiniband;
 	/* A link that trains makes errors that say nothing of it. */
 	hca->end.track.unread_bounce |= host->track.booted_ns != 0;
 	if (ibs_port_selected(reader->options, hca->device, hca->port) &&

@@ -84,6 +84,7 @@ LOGIC_TEST(a_port_that_is_no_longer_expected_up_gets_its_all_clear)
 
 LOGIC_TEST(a_port_that_stays_down_is_forgotten_unless_it_is_expected_up)
 {
+	add_card("mlx5_2", 3, 0);
 	watch_two_cards(HOST "--forget 1h --expect-up mlx5_0");
 	set_up("mlx5_0", false);
 	set_up("mlx5_1", false);
@@ -93,11 +94,32 @@ LOGIC_TEST(a_port_that_stays_down_is_forgotten_unless_it_is_expected_up)
 	assert_findings("link_down warning mlx5_0:1");
 	assert_count_in(NOTIFIED, "cleared " DOWN, 1);
 
-	/* Whatever is plugged in next starts afresh. */
-	fake_do("sysfs mlx5_1/ports/1/rate 100 Gb/sec (4X EDR)");
+	fake_do("sysfs mlx5_1/ports/1/rate 50 Gb/sec (1X HDR)");
 	set_up("mlx5_1", true);
 	pass(60, 10);
-	assert_findings("link_down warning mlx5_0:1");
+	assert_findings("link_down warning mlx5_0:1",
+			"link_degraded warning mlx5_1:1");
+}
+
+LOGIC_TEST(a_host_with_no_other_port_forgets_none)
+{
+	add_card("mlx5_1", 2, 0);
+	watch(HOST "--forget 1h");
+	set_up("mlx5_1", false);
+	pass(7200, 60);
+	assert_findings(DOWN);
+	assert_cleared(NONE);
+}
+
+LOGIC_TEST(a_finding_is_not_held_for_a_port_that_is_now_left_out)
+{
+	watch_two_cards(HOST);
+	set_up("mlx5_1", false);
+	pass(60, 10);
+	start_with_state(HOST "--include mlx5_0");
+	sweep();
+	assert_findings(NONE);
+	assert_all_clear(1);
 }
 
 LOGIC_TEST(a_port_that_changes_its_link_layer_has_no_best_rate_yet)
@@ -106,8 +128,12 @@ LOGIC_TEST(a_port_that_changes_its_link_layer_has_no_best_rate_yet)
 	stop_agent();
 	set_ethernet("mlx5_1");
 	fake_do("sysfs mlx5_1/ports/1/rate 100 Gb/sec (4X EDR)");
+	set_up("mlx5_1", false);
 	start_with_state(HOST);
-	pass(60, 10);
+	sweep();
+	start_with_state(HOST);
+	set_up("mlx5_1", true);
+	pass(90, 10);
 	assert_raised(NONE);
 	start_with_state(HOST);
 	fake_do("sysfs mlx5_1/ports/1/rate 50 Gb/sec (2X EDR)");

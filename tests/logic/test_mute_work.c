@@ -1,25 +1,13 @@
-/* What happened under a mute does not page when the mute ends. */
+/* When a mute ends, what is over stays quiet, and nothing else does. */
+#include "hosts.h"
 #include "mutes.h"
 #include "paging.h"
 
-#define FLAPPING "link_flapping critical leaf02:5"
-
-static void mute_for_work(const char *mutes)
+static void mute_for_work(const char *options, const char *mutes)
 {
-	managed_tree();
 	write_mutes(mutes);
-	start_with_state(MUTE_FILE);
+	start_with_state(options);
 	pass(40, 10);
-}
-
-static void bounce(const char *place, unsigned times)
-{
-	while (times--) {
-		fake_do("unlink %s", place);
-		pass(20, 10);
-		fake_do("relink %s", place);
-		pass(20, 10);
-	}
 }
 
 static void unmute(void)
@@ -28,41 +16,50 @@ static void unmute(void)
 	pass(30, 10);
 }
 
-LOGIC_TEST(downs_under_a_mute_do_not_page_afterwards)
+LOGIC_TEST(an_outage_that_ended_under_a_mute_does_not_page_afterwards)
 {
 	for (const char *const *place = LIST("leaf02:5", "node0006", "leaf02");
-	     *place; place++)
-		for (unsigned times = 1; times <= 4; times++, new_world()) {
-			mute_for_work("@leaf02\n");
-			bounce(*place, times);
-			unmute();
-			assert_raised(NONE);
-			start_with_state(MUTE_FILE);
-			pass(1500, 10);
-			assert_raised(NONE);
-			assert_notified(NONE);
-			assert_mutes(0, 0);
-		}
+	     *place; place++, new_world()) {
+		managed_tree();
+		mute_for_work(MUTE_FILE, "@leaf02\n");
+		fake_do("unlink %s", *place);
+		pass(60, 10);
+		fake_do("relink %s", *place);
+		pass(10, 10);
+		unmute();
+		assert_raised(NONE);
+		start_with_state(MUTE_FILE);
+		pass(900, 10);
+		assert_raised(NONE);
+		assert_notified(NONE);
+		assert_mutes(0, 0);
+	}
 }
 
-LOGIC_TEST(one_more_down_after_the_mute_pages)
+LOGIC_TEST(a_link_that_falls_again_after_its_mute_pages)
 {
-	mute_for_work("@leaf02:5\n");
-	bounce("leaf02:5", 3);
+	managed_tree();
+	mute_for_work(MUTE_FILE, "@leaf02:5\n");
+	fake_do("unlink leaf02:5");
+	pass(60, 10);
+	fake_do("relink leaf02:5");
 	unmute();
 	assert_mutes(1, 0);
-	bounce("leaf02:5", 1);
-	assert_notified("raised " FLAPPING);
+	fake_do("unlink leaf02:5");
+	pass(10, 10);
+	assert_notified("raised link_down critical leaf02:5");
 	assert_mutes(0, 0);
 }
 
-LOGIC_TEST(a_link_that_is_still_down_after_the_mute_pages)
+LOGIC_TEST(a_fault_that_can_no_longer_be_seen_pages_after_its_mute)
 {
-	mute_for_work("@leaf02:5\n");
-	bounce("leaf02:5", 3);
-	fake_do("unlink leaf02:5");
-	pass(20, 10);
+	add_card("mlx5_0", 1, 0);
+	add_card("mlx5_1", 2, 0);
+	mute_for_work(HOST MUTE_FILE, "@mlx5_1\n");
+	set_up("mlx5_1", false);
+	pass(60, 10);
+	fake_do("remove sys/class/infiniband/mlx5_1");
+	pass(60, 10);
 	unmute();
-	pass(30, 10);
-	assert_notified("raised link_down critical leaf02:5");
+	assert_notified("raised link_down warning mlx5_1:1");
 }

@@ -286,7 +286,6 @@ void ibs_store_raise(struct ibs_finding_store *store,
 	finding->subject.all_planes = claim->subject.all_planes;
 	finding->verdict = IBS_IS_TRUE;
 	finding->true_ns = store->now_ns;
-	finding->cause_ns = claim->cause_ns ? claim->cause_ns : store->now_ns;
 	if (claim->severity == finding->severity)
 		finding->severe_ns = store->now_ns;
 }

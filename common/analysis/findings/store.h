@@ -27,8 +27,6 @@ struct ibs_claim {
 	double value;
 	/* If that is a plane: its cable or chassis, which gets the finding. */
 	struct ibs_subject whole;
-	/* If it is true only because of what happened earlier: when. */
-	int64_t cause_ns;
 };
 
 /* Zero it, and set the options. */

@@ -43,17 +43,14 @@ static void mute_again(struct ibs_finding_store *store)
 	}
 }
 
-/* A finding outlasts its cause, and so may outlast the mute for planned work.
- */
+/* One that has only been muted, and is now only held, is no news. */
 static void excuse_muted_work(struct ibs_finding_store *store)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 
-		if (finding->muted)
-			finding->muted_ns = store->now_ns;
-		else if (finding->muted_ns && !finding->reported &&
-			 finding->cause_ns <= finding->muted_ns)
+		if (!finding->muted && !finding->reported &&
+		    finding->verdict == IBS_IS_FALSE)
 			finding->muted = finding->excused = true;
 	}
 }

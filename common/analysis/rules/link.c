@@ -1,26 +1,7 @@
 /* The rules on a link's state, width and speed. */
 #include "analysis/rules/link_context.h"
 
-#include "analysis/track/history.h"
 #include "analysis/track/link.h"
-
-static int64_t latest_down_ns(const struct ibs_link_context *link)
-{
-	int64_t latest_ns = INT64_MIN;
-
-	for (unsigned i = 0; i < link->end_count; i++) {
-		const struct ibs_history *history =
-			link->ends[i]->track.history;
-
-		if (history && history->last_down.counted_ns)
-			latest_ns = IBS_MAX(latest_ns,
-					    history->last_down.counted_ns);
-		if (history && history->last_down.seen_ns)
-			latest_ns =
-				IBS_MAX(latest_ns, history->last_down.seen_ns);
-	}
-	return latest_ns == INT64_MIN ? 0 : latest_ns;
-}
 
 static void raise_flapping(const struct ibs_link_context *link)
 {
@@ -30,7 +11,6 @@ static void raise_flapping(const struct ibs_link_context *link)
 			       link->trunk ? IBS_CRITICAL : IBS_WARNING, 0,
 			       link->ends[0]->track.flaps);
 
-	claim.cause_ns = latest_down_ns(link);
 	ibs_store_raise(
 		link->store, &claim,
 		"The %s has gone down %.0f times in %s: %sreseat or "

@@ -47,8 +47,6 @@ static void raise_restarting(const struct ibs_facts *facts,
 	struct ibs_phrase part = { "" };
 	bool whole = true;
 
-	if (!target->track.restart.suspected)
-		claim.cause_ns = target->track.restart.since_ns;
 	IBS_FOR_ASICS (asic, fabric->planes, target->node)
 		whole &= track_of(fabric, asic)->count > 0;
 	if (!whole)

@@ -46,19 +46,15 @@ static bool is_judged(const struct ibs_hca *hca)
 	       hca->end.track.last_state < lead->last_state && !lead->flaps;
 }
 
-static void forget_best(struct ibs_hca *hca)
+/* A card can change between InfiniBand and Ethernet, whose rates differ. */
+static void track_link_layer(struct ibs_hca *hca)
 {
+	if (!*hca->link_layer ||
+	    hca->track.best_on_infiniband == hca->infiniband)
+		return;
+	hca->track.best_on_infiniband = hca->infiniband;
 	hca->end.track.best_mode = (struct ibs_mode){ 0 };
 	hca->track.best_rate_bps = 0;
-}
-
-/* A port that has been down for so long is a spare again. */
-static bool is_forgotten(const struct ibs_tracked_link *link,
-			 const struct ibs_hca *hca)
-{
-	return link->state == IBS_STATE_DOWN && !hca->track.named &&
-	       ibs_seconds_in_state(&hca->end, link->now_ns) >
-		       link->options->forget_s;
 }
 
 static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
@@ -70,20 +66,32 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 
 	int rc = ibs_track_link(link);
 
-	if (is_forgotten(link, hca)) {
-		end->track.was_up = false;
-		forget_best(hca);
-	}
-	if (link->state == IBS_STATE_ACTIVE && *hca->link_layer &&
-	    hca->track.best_on_infiniband != hca->infiniband) {
-		hca->track.best_on_infiniband = hca->infiniband;
-		forget_best(hca);
-	}
+	if (link->state == IBS_STATE_ACTIVE)
+		track_link_layer(hca);
 	if (hca->infiniband && ibs_link_has_new_best(end))
 		end->track.best_mode = end->link.mode;
 	if (link->state == IBS_STATE_ACTIVE)
 		track_rate(hca);
 	return rc;
+}
+
+/* A port that stays down is a spare again, unless the host has no other. */
+static void forget_old_links(struct ibs_host *host, double forget_s,
+			     int64_t now_ns)
+{
+	bool connected = false;
+
+	for (uint32_t i = 0; i < host->port_count; i++)
+		connected |=
+			host->ports[i]->track.use == IBS_USE_DATA &&
+			host->ports[i]->end.track.state == IBS_STATE_ACTIVE;
+	for (uint32_t i = 0; i < host->port_count && connected; i++) {
+		struct ibs_end *end = &host->ports[i]->end;
+
+		if (end->track.state == IBS_STATE_DOWN &&
+		    ibs_seconds_in_state(end, now_ns) > forget_s)
+			end->track.was_up = false;
+	}
 }
 
 int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
@@ -99,6 +107,7 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 	for (uint32_t i = 0; i < host->port_count; i++)
 		if (track_port(&link, host->ports[i]))
 			rc = -ENOMEM;
+	forget_old_links(host, options->forget_s, now_ns);
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 
