@@ -1,4 +1,4 @@
-"""What the state folder costs: in a sweep, between two, and at start-up."""
+"""What the state folder costs: in a sweep, and between two."""
 import tempfile
 import time
 from pathlib import Path
@@ -39,11 +39,9 @@ def measure(hosts, folder):
             without, with_state = medians([plain, keeping], ROUNDS)
             save = cpu_of_a_save(keeping, file)
             more = keeping.peak_bytes() - plain.peak_bytes()
-        with Ours(sim, False, *options) as again:
-            restored = again.peak_bytes()
         return [f"{plain.ports:,}", f"{with_state / without:.2f}",
                 f"{save / without:.2f}", f"{file.stat().st_size / 1e6:.1f}",
-                f"{more / 1e6:.1f}", f"{restored / 1e6:.1f}"]
+                f"{more / 1e6:.1f}"]
 
 
 def main():
@@ -53,7 +51,7 @@ def main():
             rows.append(measure(hosts, Path(folder)))
     table("The state folder",
           ["Ports", "Sweep with / without", "CPU of a save / sweep",
-           "File, MB", "More memory, MB", "Peak after a restart, MB"], *rows)
+           "File, MB", "More memory, MB"], *rows)
 
 
 if __name__ == "__main__":
