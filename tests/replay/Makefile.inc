@@ -48,7 +48,7 @@ check_PROGRAMS += tests/replay/test_replay
 TESTS += tests/replay/test_replay
 endif
 
-# docs/replay.md explains it. Choose with: make replay SEEDS='1001 1100'
+# docs/replay.md explains it. Choose with: make replay SEEDS='3001 3100'
 SEEDS = 1 100
 replay: tests/replay/replay
 	tests/replay/replay -j "$$(nproc)" $(SEEDS)
