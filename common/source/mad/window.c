@@ -21,13 +21,8 @@
 #define STATUS_CODE 0x1c
 #define STATUS_LAST_UNSUPPORTED 0x0c /* version, method, attribute */
 
+/* Its SMPs stay in the fabric, and so go on counting against the limit. */
 static void shut(struct ibs_window *window)
-{
-	window->transport->close(window->transport);
-	window->transport = NULL;
-}
-
-static void leave_smps(struct ibs_window *window)
 {
 	window->smps_left += window->smps_in_flight;
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
@@ -37,6 +32,8 @@ static void leave_smps(struct ibs_window *window)
 			window->smps_left_ns =
 				IBS_MAX(window->smps_left_ns, slot->expires_ns);
 	}
+	window->transport->close(window->transport);
+	window->transport = NULL;
 }
 
 static void forget_left_smps(struct ibs_window *window)
@@ -76,10 +73,8 @@ void ibs_window_release(struct ibs_window *window)
 {
 	if (window->transport && window->in_flight)
 		drain(window);
-	if (!window->transport)
-		return;
-	leave_smps(window);
-	shut(window);
+	if (window->transport)
+		shut(window);
 }
 
 bool ibs_window_has_room(const struct ibs_window *window,
