@@ -259,7 +259,7 @@ static int track_input(void *input, int64_t now_ns)
 
 static bool enabled(const struct ibs_options *options)
 {
-	return options->source != IBS_SOURCE_HOST;
+	return ibs_has_source(options, false);
 }
 
 static int open_input(void **input, const struct ibs_context *context,

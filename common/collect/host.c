@@ -377,7 +377,7 @@ static int track_input(void *self, int64_t now_ns)
 
 static bool enabled(const struct ibs_options *options)
 {
-	return options->source != IBS_SOURCE_FABRIC;
+	return ibs_has_source(options, true);
 }
 
 static int open_input(void **self, const struct ibs_context *context,

@@ -1,7 +1,6 @@
 #include "collect/host_match.h"
 
 #include <fcntl.h>
-#include <string.h>
 
 #include "source/sysfs/identity.h"
 #include "source/sysfs/io.h"
@@ -73,8 +72,7 @@ static void mark_software(struct ibs_host *host, int class_fd)
 
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		ibs_sysfs_locate(class_fd, host->ports[i]->entry, path);
-		host->ports[i]->card.is_software =
-			strstr(path, "/devices/virtual");
+		host->ports[i]->card.is_software = ibs_sysfs_is_software(path);
 	}
 }
 

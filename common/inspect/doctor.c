@@ -44,6 +44,9 @@ static const char *hint_for_root(void)
 static int try_state_file(const struct ibs_options *options, bool local,
 			  struct ibs_error *err)
 {
+	if (!ibs_has_source(options, local))
+		return 0;
+
 	struct ibs_state_file file;
 	int rc = ibs_state_file_init(&file, options, local, false, err);
 
@@ -55,10 +58,8 @@ static void try_state(const struct ibs_doctor *doctor,
 {
 	struct ibs_error err;
 
-	if ((options->source != IBS_SOURCE_HOST &&
-	     try_state_file(options, false, &err)) ||
-	    (options->source != IBS_SOURCE_FABRIC &&
-	     try_state_file(options, true, &err)))
+	if (try_state_file(options, false, &err) ||
+	    try_state_file(options, true, &err))
 		say(doctor, "state", WARN, "%s", err.text);
 	else
 		say(doctor, "state", OK, "this user may %s %s%s",

@@ -10,17 +10,12 @@
 
 #define MAX_NAMED 3
 
-static bool is_source(const struct ibs_options *options, bool local)
-{
-	return options->source != (local ? IBS_SOURCE_FABRIC : IBS_SOURCE_HOST);
-}
-
 static bool is_named(const struct ibs_options *options, bool local,
 		     bool of_command, const char *name)
 {
 	struct ibs_state_file file;
 
-	return is_source(options, local) &&
+	return ibs_has_source(options, local) &&
 	       !ibs_state_file_init(&file, options, local, of_command, NULL) &&
 	       !strcmp(strrchr(file.path, '/') + 1, name);
 }
@@ -38,7 +33,7 @@ static bool lacks_agents_file(const struct ibs_options *options, bool local)
 {
 	struct ibs_state_file file;
 
-	return is_source(options, local) &&
+	return ibs_has_source(options, local) &&
 	       !ibs_state_file_init(&file, options, local, false, NULL) &&
 	       !ibs_state_file_time(&file);
 }
@@ -71,8 +66,9 @@ static unsigned list_others(const struct ibs_options *options,
 void ibs_state_note(const struct ibs_report *report, struct ibs_error *note)
 {
 	const struct ibs_options *options = report->options;
-	bool no_fabric = is_source(options, false) && !report->fabric_restored;
-	bool no_host = is_source(options, true) && !report->host_restored;
+	bool no_fabric =
+		ibs_has_source(options, false) && !report->fabric_restored;
+	bool no_host = ibs_has_source(options, true) && !report->host_restored;
 	struct ibs_error others;
 
 	*note->text = '\0';

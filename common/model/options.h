@@ -68,4 +68,10 @@ struct ibs_options {
 	int expect_speed; /* enum ibs_speed */
 };
 
+/* Whether they ask for the host source, if @local, or else for the fabric. */
+static inline bool ibs_has_source(const struct ibs_options *options, bool local)
+{
+	return options->source != (local ? IBS_SOURCE_FABRIC : IBS_SOURCE_HOST);
+}
+
 #endif

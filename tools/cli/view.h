@@ -33,8 +33,7 @@ struct ibs_view {
 	int64_t discovery_ns; /* when it began; 0 once it is over */
 	int64_t progress_ns;
 	int sweeps; /* so far */
-	/* From the first sweep. It goes to standard error, unless it is kept.
-	 */
+	/* Of the first sweep; goes to standard error unless it is kept. */
 	struct ibs_error state_note;
 	bool keeps_note;
 	/* If not NULL, may prolong a watch by one sweep at a time. */

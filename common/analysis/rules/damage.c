@@ -325,7 +325,7 @@ static uint32_t judge_symptoms(const struct ibs_link_context *link,
 					    kinds[i] != IBS_ERRORS_RISING))
 			ibs_store_mark_unknown(link->store, kinds[i], link->id);
 	if (raised)
-		ibs_link_supersede_state(link);
+		ibs_link_withdraw_state(link);
 	return (is_fault(&all->errors) ? IBS_DAMAGE_COUNTERS : 0) |
 	       (is_fault(&all->overruns) ? IBS_BIT(IBS_BUFFER_OVERRUNS) : 0) |
 	       (is_fault(&all->recoveries) ? IBS_BIT(IBS_LINK_RECOVERIES) : 0);

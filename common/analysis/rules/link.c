@@ -149,7 +149,7 @@ void ibs_link_judge_mode(const struct ibs_link_context *link,
 	struct ibs_phrase left = { "" };
 
 	if (severity > IBS_INFO)
-		ibs_link_supersede_state(link);
+		ibs_link_withdraw_state(link);
 	if (link->planes)
 		left = ibs_phrase(
 			", plane %u of a cable with %.0f Gb/s left,",

@@ -37,7 +37,7 @@ void ibs_link_withdraw(struct ibs_finding_store *store,
 	ibs_store_withdraw_group(store, IBS_GROUP_LINK_QUALITY, id);
 }
 
-void ibs_link_supersede_state(const struct ibs_link_context *link)
+void ibs_link_withdraw_state(const struct ibs_link_context *link)
 {
 	ibs_store_withdraw_group(link->store, IBS_GROUP_LINK_STATE, link->id);
 }

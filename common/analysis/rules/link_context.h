@@ -47,7 +47,7 @@ void ibs_link_withdraw(struct ibs_finding_store *store,
 		       struct ibs_finding_id id);
 
 /* For a link that is back with a fault: ends what is held of its outage. */
-void ibs_link_supersede_state(const struct ibs_link_context *link);
+void ibs_link_withdraw_state(const struct ibs_link_context *link);
 
 /* Whether each end that has @counter gave it in this sweep. */
 static inline bool ibs_link_was_read(const struct ibs_link_context *link,

@@ -46,7 +46,7 @@ void ibs_sysfs_examine_function(struct ibs_hca *hca, int class_fd,
 		.is_virtual = ibs_sysfs_stamp(device_fd, "device/physfn") ||
 			      ibs_sysfs_stamp(device_fd, "device/sfnum") ||
 			      strstr(location, ".sf."),
-		.is_software = strstr(location, "/devices/virtual"),
+		.is_software = ibs_sysfs_is_software(location),
 	};
 	hca->pcie_max = (struct ibs_pcie_link){ 0 };
 	hca->path = (struct ibs_pcie_path){ 0 };

@@ -2,6 +2,8 @@
 #ifndef IBS_SYSFS_IDENTITY_H
 #define IBS_SYSFS_IDENTITY_H
 
+#include <string.h>
+
 #include "model/backend.h"
 #include "model/host.h"
 
@@ -13,6 +15,12 @@
  */
 void ibs_sysfs_locate(int class_fd, const char *entry,
 		      char path[IBS_SYSFS_PATH_SIZE]);
+
+/* Whether a device at that @path has no hardware, like Soft RoCE. */
+static inline bool ibs_sysfs_is_software(const char *path)
+{
+	return strstr(path, "/devices/virtual");
+}
 
 /* Finds where @entry is. Reads no file, so it cannot hang. */
 void ibs_sysfs_identify(struct ibs_identity *identity, int class_fd,
