@@ -232,7 +232,9 @@ struct ibs_manager_track {
 struct ibs_fabric_track {
 	int64_t since_ns; /* the first sweep */
 	int64_t first_discovery_ns;
-	int64_t swept_ns;	/* the latest */
+	int64_t swept_ns; /* the latest */
+	/* This run's first discovery began; its first sweep ended. */
+	int64_t first_look_from_ns, first_look_to_ns;
 	int64_t device_lost_ns; /* ours; 0 once our switch answers again */
 	/* The values of link_changes that these were worked out for. */
 	uint32_t routes_for, parallel_modes_for;

@@ -14,8 +14,10 @@
 /* The kinds that the last check found, with a blank after each. */
 static char kinds[256];
 
-/* Runs beside the agent, if there is one. */
-static enum ibs_status check_source(enum ibs_source source)
+/* Runs beside the agent, if there is one. Does @meanwhile between its sweeps.
+ */
+static enum ibs_status run_check(enum ibs_source source, bool with_state,
+				 const char *meanwhile)
 {
 	struct ibs_error reason = { "" };
 	struct ibs_options options;
@@ -24,13 +26,15 @@ static enum ibs_status check_source(enum ibs_source source)
 	assert_int_equal(ibs_options_init(&options, NULL), 0);
 	options.source = source;
 	options.in_command = true;
-	options.state_dir = strdup("state");
+	options.state_dir = with_state ? strdup("state") : NULL;
 	free(options.sysfs_root);
 	options.sysfs_root = strdup("sys");
 	assert_int_equal(ibs_open(&ibs, &options, NULL, &fake_backend, NULL),
 			 0);
 	for (int i = 0; i < 2; i++) {
 		fake_do("wait 1");
+		if (i && meanwhile)
+			fake_do("%s", meanwhile);
 		assert_int_equal(ibs_sweep(ibs, NULL), 0);
 		ibs_delivered(ibs);
 	}
@@ -54,7 +58,7 @@ static enum ibs_status check_source(enum ibs_source source)
 
 static enum ibs_status check(void)
 {
-	return check_source(IBS_SOURCE_FABRIC);
+	return run_check(IBS_SOURCE_FABRIC, true, NULL);
 }
 
 /* Leaves the state of an agent that has stopped, or of an earlier check. */
@@ -108,6 +112,84 @@ LOGIC_TEST(a_check_does_not_wait_for_the_ports_of_a_switch_that_is_back)
 	assert_string_equal(kinds, "link_down ");
 }
 
+static void assert_sees_as_much(const char *before, const char *fault,
+				const char *meanwhile)
+{
+	char plain[sizeof(kinds)];
+
+	leave_state("agent");
+	fake_do("%s", before);
+	fake_do("%s", fault);
+	fake_do("wait 300");
+
+	enum ibs_status status = run_check(IBS_SOURCE_FABRIC, false, meanwhile);
+
+	assert_in_range(status, IBS_STATUS_WARNING, IBS_STATUS_CRITICAL);
+	memcpy(plain, kinds, sizeof(kinds));
+	assert_in_range(run_check(IBS_SOURCE_FABRIC, true, meanwhile), status,
+			IBS_STATUS_CRITICAL);
+	for (char *kind = strtok(plain, " "); kind; kind = strtok(NULL, " "))
+		if (!strstr(kinds, kind))
+			fail_msg("%s, %s: no %s in \"%s\"", before, fault, kind,
+				 kinds);
+}
+
+LOGIC_TEST(a_check_with_state_finds_all_that_one_without_does)
+{
+	FOR_CASES (before, "wait 1", "unlink leaf2:7", "unlink n36",
+		   "unlink spine3", "reboot spine2", "reboot leaf4",
+		   "reassign-lids", "sm n8 none", "hold leaf2:8 Init") {
+		FOR_CASES (fault, "silence leaf4 pma", "silence leaf4 lids",
+			   "silence n20", "silence n20 pma", "silence spine1",
+			   "hold leaf4:1 Init", "train leaf4:7 1 HDR",
+			   "copy-lid n20 n30")
+			assert_sees_as_much(*before, *fault, NULL);
+		assert_sees_as_much(*before, "wait 1",
+				    "add leaf4:7 symbol_errors=1000");
+	}
+}
+
+LOGIC_TEST(the_first_check_after_a_repair_counts_errors)
+{
+	FOR_CASES (place, "leaf4:7", "leaf4:1", "leaf4") {
+		leave_state("command");
+		fake_do("unlink %s", *place);
+		assert_int_not_equal(check(), IBS_STATUS_OK);
+		fake_do("relink %s", *place);
+		fake_do("wait 300");
+		assert_int_equal(
+			run_check(IBS_SOURCE_FABRIC, true,
+				  strcmp(*place, "leaf4:1") ?
+					  "add leaf4:7 symbol_errors=1000" :
+					  "add leaf4:1 symbol_errors=1000"),
+			IBS_STATUS_CRITICAL);
+		assert_string_equal(kinds, "link_errors ");
+	}
+}
+
+LOGIC_TEST(the_first_check_of_a_repaired_host_counts_only_new_errors)
+{
+	FOR_CASES (errors, "40", "1040") {
+		char meanwhile[80];
+
+		add_card("mlx5_0", 1, 0);
+		add_card("mlx5_1", 2, 0);
+		run_check(IBS_SOURCE_HOST, true, NULL);
+		set_up("mlx5_1", false);
+		run_check(IBS_SOURCE_HOST, true, NULL);
+		assert_string_equal(kinds, "link_down ");
+		set_up("mlx5_1", true);
+		fake_do("sysfs mlx5_1/ports/1/counters/symbol_error 40");
+		fake_do("wait 300");
+		snprintf(meanwhile, sizeof(meanwhile),
+			 "sysfs mlx5_1/ports/1/counters/symbol_error %s",
+			 *errors);
+		run_check(IBS_SOURCE_HOST, true, meanwhile);
+		assert_string_equal(kinds,
+				    **errors == '4' ? "" : "link_errors ");
+	}
+}
+
 LOGIC_TEST(a_check_shares_the_wait_of_a_running_agent)
 {
 	six_leaves();
@@ -133,7 +215,7 @@ LOGIC_TEST(a_check_of_a_host_does_not_wait_for_its_links)
 		move_saved_time(HOST_STATE, "unix_ms", -86400);
 		change_boot_id(HOST_STATE);
 		fake_do("sysfs mlx5_0/ports/1/state %s", *state);
-		assert_int_equal(check_source(IBS_SOURCE_HOST),
+		assert_int_equal(run_check(IBS_SOURCE_HOST, true, NULL),
 				 IBS_STATUS_WARNING);
 		assert_string_equal(kinds, **state == '1' ? "link_down " :
 							    "port_not_active ");

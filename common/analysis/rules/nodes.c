@@ -43,13 +43,24 @@ static bool lid_is_hidden(const struct ibs_fabric *fabric,
 	       graph->nodes[target->node].origin != IBS_FOUND;
 }
 
+/* What the command finds at its first look may be old, and it cannot stay. */
+static bool is_recent(const struct ibs_facts *facts, int64_t since_ns)
+{
+	const struct ibs_fabric_track *track = &facts->fabric->track;
+
+	return ibs_within_grace(facts, since_ns) &&
+	       !(facts->options->in_command &&
+		 since_ns >= track->first_look_from_ns &&
+		 since_ns <= track->first_look_to_ns);
+}
+
 /* A trunk that keeps flapping must not excuse a silence for ever. */
 static bool is_being_rerouted(const struct ibs_facts *facts,
 			      const struct ibs_target *target)
 {
 	int64_t since_ns = IBS_MAX(target->silent_ns, target->track.cut_off_ns);
 
-	return ibs_within_grace(facts, facts->fabric->rerouting_ns) &&
+	return is_recent(facts, facts->fabric->rerouting_ns) &&
 	       ibs_seconds(facts->now_ns - since_ns) <
 		       REROUTING_GRACES * facts->options->init_grace_s;
 }
@@ -66,7 +77,7 @@ static bool silence_is_certain(const struct ibs_facts *facts,
 	    lid_is_hidden(fabric, target))
 		return false;
 	if (fabric->discovered_ns < target->silent_ns &&
-	    ibs_within_grace(facts, target->silent_ns))
+	    is_recent(facts, target->silent_ns))
 		return false;
 	if (fabric->graph->nodes[target->node].origin != IBS_FOUND)
 		return true;

@@ -9,6 +9,10 @@ int ibs_track_fabric(struct ibs_fabric *fabric,
 {
 	bool was_congested = fabric->track.congested;
 
+	if (!fabric->track.swept_ns) {
+		fabric->track.first_look_from_ns = fabric->discovered_ns;
+		fabric->track.first_look_to_ns = now_ns;
+	}
 	ibs_track_mad_loss(fabric);
 	ibs_outage_explain(fabric);
 	ibs_track_managers(fabric, options, now_ns);

@@ -24,6 +24,13 @@ static bool starts_over(const struct ibs_tracked_link *link)
 	return false;
 }
 
+/* Between two commands. The next sweep may be the last, and has to count. */
+static bool came_up_unseen(const struct ibs_tracked_link *link)
+{
+	return link->options->in_command && link->first_look &&
+	       !link->first_sweep && link->state == IBS_STATE_ACTIVE;
+}
+
 static enum change track_state(const struct ibs_tracked_link *link,
 			       struct ibs_end *end)
 {
@@ -37,7 +44,7 @@ static enum change track_state(const struct ibs_tracked_link *link,
 						 link->now_ns);
 
 		end->track.state_since_ns = link->first_sweep ? 0 : since_ns;
-		end->track.state_sweeps = 0;
+		end->track.state_sweeps = came_up_unseen(link) ? 1 : 0;
 	}
 	end->track.last_state = (uint8_t)state;
 	end->track.state_sweeps =
