@@ -1,5 +1,5 @@
 /* Stalls, where they come from, and the load on uplinks. */
-#include "findings.h"
+#include "paging.h"
 
 #define HDR_BPS 200e9
 #define SPINE_IS_ROOT "congestion_root warning spine01"
@@ -170,4 +170,17 @@ LOGIC_TEST(a_slow_receiver_that_is_switched_off_is_only_down)
 	finds(SLOW_RECEIVER);
 	fake_do("unlink node0006");
 	finds(HOST_DOWN);
+}
+
+LOGIC_TEST(the_alarm_of_a_slow_receiver_closes_when_its_link_is_forgotten)
+{
+	watch_tree("--forget 1h");
+	stall("leaf02:2", 0.5);
+	pass(120, 10);
+	assert_notified("raised " SLOW_RECEIVER);
+	fake_do("unlink node0006");
+	pass(3600 + 3 * LINGER_S, 60);
+	assert_findings(NONE);
+	assert_int_equal(count("ib_alarm"), 0);
+	assert_count_in(NOTIFIED, "cleared " SLOW_RECEIVER, 1);
 }
