@@ -30,12 +30,12 @@ struct ibs_facts {
 /* Optical links of recent speeds take a minute to train. */
 #define IBS_BOOT_GRACES 4
 
-/* An agent may start before driver and link. The command cannot wait. */
-static inline bool ibs_is_booting(const struct ibs_facts *facts,
-				  int64_t booted_ns)
+/* Driver and link take that long from @since_ns. The command cannot wait. */
+static inline bool ibs_within_boot_grace(const struct ibs_facts *facts,
+					 int64_t since_ns)
 {
-	return booted_ns && !facts->options->in_command &&
-	       ibs_seconds(facts->now_ns - booted_ns) <
+	return since_ns && !facts->options->in_command &&
+	       ibs_seconds(facts->now_ns - since_ns) <
 		       IBS_BOOT_GRACES * facts->options->init_grace_s;
 }
 

@@ -88,6 +88,7 @@ struct ibs_finding {
 	/* The bookkeeping of analysis/findings. */
 	int64_t raised_ns;
 	int64_t true_ns, severe_ns; /* when last true; and at this severity */
+	int64_t unknown_ns;	    /* since when no rule could tell; or 0 */
 	bool excused; /* muted only because its cause ended under a mute */
 	uint8_t verdict;
 	bool reported; /* its "raised" event has been written */

@@ -35,7 +35,7 @@ void ibs_judge_collector(const struct ibs_facts *facts,
 	 * link is also inactive for a moment after each driver restart.
 	 */
 	if (facts->blindness && !fabric &&
-	    ibs_is_booting(facts, facts->booted_ns))
+	    ibs_within_boot_grace(facts, facts->booted_ns))
 		ibs_store_mark_unknown(store, claim.kind, claim.id);
 	else if (facts->blindness)
 		ibs_store_raise(store, &claim,

@@ -88,7 +88,8 @@ static void judge_port(const struct ibs_facts *facts,
 		.hca = hca,
 		.known = ibs_hca_is_cabled(hca),
 		.starting = hca->end.track.state != IBS_STATE_ACTIVE &&
-			    ibs_is_booting(facts, facts->host->track.booted_ns),
+			    ibs_within_boot_grace(facts,
+						  facts->host->track.booted_ns),
 		.any_mode = !hca->infiniband || !has_site_rate(hca),
 	};
 

@@ -1,6 +1,7 @@
 #include "analysis/rules/judge.h"
 
 #include "analysis/rules/rule.h"
+#include "model/host.h"
 
 int ibs_judge_init(struct ibs_judge *judge, const struct ibs_options *options,
 		   struct ibs_error *err)
@@ -43,14 +44,38 @@ static void mute_again(struct ibs_finding_store *store)
 	}
 }
 
-/* One that has only been muted, and is now only held, is no news. */
-static void excuse_muted_work(struct ibs_finding_store *store)
+static bool may_be_coming_up(const struct ibs_facts *facts,
+			     const struct ibs_finding *finding)
+{
+	const double graces = 2;
+	int64_t booted_ns = finding->subject.local && facts->host ?
+				    facts->host->track.booted_ns :
+				    facts->booted_ns;
+
+	if (!finding->unknown_ns || facts->options->in_command)
+		return false;
+	return ibs_within_boot_grace(facts, booted_ns) ||
+	       ibs_seconds(facts->now_ns - finding->unknown_ns) <
+		       graces * facts->options->init_grace_s;
+}
+
+/*
+ * One that has only been muted is no news if it is now only held, nor while its
+ * link may be coming up.
+ */
+static void excuse_muted_work(struct ibs_finding_store *store,
+			      const struct ibs_facts *facts)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 
+		if (finding->verdict != IBS_IS_UNKNOWN)
+			finding->unknown_ns = 0;
+		else if (!finding->unknown_ns)
+			finding->unknown_ns = facts->now_ns;
 		if (!finding->muted && !finding->reported &&
-		    finding->verdict == IBS_IS_FALSE)
+		    (finding->verdict == IBS_IS_FALSE ||
+		     may_be_coming_up(facts, finding)))
 			finding->muted = finding->excused = true;
 	}
 }
@@ -73,7 +98,7 @@ int ibs_judge_sweep(struct ibs_judge *judge, const struct ibs_facts *facts,
 	}
 	ibs_store_end(store);
 	mute_again(store);
-	excuse_muted_work(store);
+	excuse_muted_work(store, facts);
 	ibs_notifier_choose(&judge->notifier, store, facts->fabric);
 
 	report->effort = facts->effort;
