@@ -43,6 +43,7 @@ static const struct ibs_member port_members[] = {
 	IBS_NUMBER("known_wide", known_wide),
 	IBS_UP_TO("use", track.use, IBS_USE_MEMBER),
 	IBS_FLAG("named", track.named),
+	IBS_FLAG("took_name", track.took_name),
 	IBS_NUMBER("named_peers", track.named_peers),
 	IBS_FLAG("may_be_half", track.may_be_half),
 	IBS_FLAG("outruns_link", track.outruns_link),

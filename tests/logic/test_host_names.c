@@ -1,5 +1,6 @@
 /* A card is followed whatever its name. */
 #include "hosts.h"
+#include "state.h"
 
 /* Each has had its counter cleared, so its total is not the file's value. */
 static void watch_two_cards(bool guids, bool addresses, const char *options)
@@ -130,6 +131,42 @@ LOGIC_TEST(an_expected_card_is_missed_when_the_names_shift_down)
 		add_card("mlx5_1", 3, 0);
 		SWEEP_UNTIL(list_is(ACTIVE, LIST(NONE)));
 	}
+}
+
+LOGIC_TEST(an_expected_card_is_missed_when_another_kind_takes_its_name)
+{
+	for (int restarts = 0; restarts < 2; restarts++, new_world()) {
+		const char *options = HOST "--expect-up mlx5_0";
+
+		add_card("mlx5_0", 1, 0);
+		add_card("mlx5_1", 2, 0);
+		set_ethernet("mlx5_1");
+		start_with_state(options);
+		sweep();
+		fake_do("sysfs mlx5_0");
+		fake_do("rename-card mlx5_1 mlx5_0");
+		for (int i = 0; i < 3; i++) {
+			if (restarts)
+				start_with_state(options);
+			sweeps(2, 60);
+			assert_findings("ports_missing warning");
+		}
+		fake_do("rename-card mlx5_0 mlx5_1");
+		add_card("mlx5_0", 3, 0);
+		sweeps(3, 60);
+		assert_findings(NONE);
+	}
+}
+
+LOGIC_TEST(a_card_that_was_renamed_into_an_expected_name_counts)
+{
+	watch_two_cards(true, true, "--expect-up mlx5_0 --expect-up ib*");
+	fake_do("rename-card mlx5_1 ibp2s0");
+	finds(NONE);
+	fake_do("sysfs mlx5_0");
+	add_card("mlx5_0", 3, 0);
+	finds(NONE);
+	assert_raised(NONE);
 }
 
 LOGIC_TEST(an_expected_card_that_is_replaced_or_renamed_is_not_missed)

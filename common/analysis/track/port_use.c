@@ -207,10 +207,14 @@ static bool is_expected_card(const struct ibs_hca *hca)
 /* When a card dies and the driver reloads, the next one takes its name. */
 static void find_lost(struct ibs_host *host)
 {
-	uint32_t named = 0;
+	uint32_t named = 0, by_right = 0;
 
-	for (uint32_t i = 0; i < host->port_count; i++)
-		named += is_expected_card(host->ports[i]);
+	for (uint32_t i = 0; i < host->port_count; i++) {
+		const struct ibs_hca *hca = host->ports[i];
+
+		named += is_expected_card(hca);
+		by_right += is_expected_card(hca) && !hca->track.took_name;
+	}
 	host->track.lost_count = 0;
 	host->track.lost = NULL;
 	for (uint32_t i = 0; i < host->port_count + host->displaced_count;
@@ -220,14 +224,16 @@ static void find_lost(struct ibs_host *host)
 
 		if (!hca->displaced) {
 			*peers = is_expected_card(hca) ? named : 0;
-		} else if (*peers <= named || hca->renamed ||
+		} else if (*peers <= by_right || hca->renamed ||
 			   has(host, hca, replacing_bond)) {
 			*peers = 0;
-		} else if (*peers - named > host->track.lost_count) {
-			host->track.lost_count = *peers - named;
+		} else if (*peers - by_right > host->track.lost_count) {
+			host->track.lost_count = *peers - by_right;
 			host->track.lost = hca;
 		}
 	}
+	for (uint32_t i = 0; i < host->port_count && !host->track.lost; i++)
+		host->ports[i]->track.took_name = false;
 }
 
 void ibs_track_port_uses(struct ibs_host *host,
@@ -240,10 +246,13 @@ void ibs_track_port_uses(struct ibs_host *host,
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 		struct ibs_hca_track *track = &hca->track;
+		bool was_named = track->named;
 
 		track->use = use_of(host, hca, any_mark);
 		track->lead = hca;
 		track->named = is_named(host, hca, &options->expect_up);
+		if (hca->renamed && !was_named)
+			track->took_name = track->named;
 		note_signs_of_half(hca);
 		physical[hca->infiniband] |= track->use == IBS_USE_DATA;
 	}
