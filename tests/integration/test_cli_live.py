@@ -137,6 +137,19 @@ def test_check_serves_as_a_health_check_of_one_host(tmp_path):
     assert "every port" in check(2)["message"]
 
 
+def test_check_does_not_call_the_errors_of_a_finding_old(tmp_path):
+    tree = Sysfs(tmp_path)
+    options = ("check", "--source", "host", "--sysfs-root", tmp_path, *QUICK,
+               "--state-dir", tmp_path / "state", "--critical-ber", 1)
+    tree.add("mlx5_0").count(symbol_error=5)
+    second = tree.add("mlx5_1")
+    ibsweep(*options)
+    second.count(symbol_error=9)
+    report = as_json(*options, status=1)
+    assert kinds(report) == [("warning", "link_errors", "mlx5_1")]
+    assert [port["device"] for port in report["earlier_errors"]] == ["mlx5_0"]
+
+
 def test_check_lists_old_link_downs_once(sim, tmp_path):
     tree = Sysfs(tmp_path)
     tree.add("mlx5_0").count(link_downed=40)

@@ -39,6 +39,24 @@ struct verdict {
 
 #define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
 
+static bool has_finding(const struct ibs_view *view,
+			const struct ibs_ranked *port, enum ibs_kind kind)
+{
+	const struct ibs_finding_list *findings = &view->report->findings;
+
+	if (!port->hca)
+		return ibs_marks_have(&view->port_marks[port->port], kind);
+	for (uint32_t i = 0; i < findings->count; i++) {
+		const struct ibs_finding *finding = &findings->items[i];
+
+		if (finding->active && finding->kind == kind &&
+		    finding->subject.local &&
+		    finding->id.owner == port->hca->id)
+			return true;
+	}
+	return false;
+}
+
 /* Whether its link downs are today's fault, and not its past. */
 static bool is_falling(const struct ibs_view *view,
 		       const struct ibs_ranked *port)
@@ -49,25 +67,19 @@ static bool is_falling(const struct ibs_view *view,
 		return port->end->track.flaps ||
 		       (ibs_link_down(&port->end->link) &&
 			ibs_hca_is_cabled(port->hca));
-	return ibs_marks_have(&view->port_marks[port->port], IBS_LINK_DOWN) ||
-	       ibs_marks_have(&view->port_marks[port->port], IBS_LINK_FLAPPING);
+	return has_finding(view, port, IBS_LINK_DOWN) ||
+	       has_finding(view, port, IBS_LINK_FLAPPING);
 }
 
 /* Also if they are too few for a finding. */
 static bool is_rising(const struct ibs_view *view,
 		      const struct ibs_ranked *port)
 {
-	if (port->end->meter.risen &
-	    (IBS_CABLE_COUNTERS | IBS_BIT(IBS_BUFFER_OVERRUNS)))
-		return true;
-	if (port->hca)
-		return false;
-
-	const struct ibs_marks *marks = &view->port_marks[port->port];
-
-	return ibs_marks_have(marks, IBS_LINK_ERRORS) ||
-	       ibs_marks_have(marks, IBS_ERRORS_RISING) ||
-	       ibs_marks_have(marks, IBS_LINK_RETRAINING);
+	return port->end->meter.risen &
+		       (IBS_CABLE_COUNTERS | IBS_BIT(IBS_BUFFER_OVERRUNS)) ||
+	       has_finding(view, port, IBS_LINK_ERRORS) ||
+	       has_finding(view, port, IBS_ERRORS_RISING) ||
+	       has_finding(view, port, IBS_LINK_RETRAINING);
 }
 
 static double earlier_errors(const struct ibs_view *view,
