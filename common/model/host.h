@@ -120,6 +120,7 @@ struct ibs_hca_track {
 	bool best_is_sum;	 /* the best rate is that of a bond's members */
 	bool best_on_infiniband; /* a card can change its link layer */
 	int64_t best_rate_bps;
+	int64_t absent_ns; /* when it was last missing from sysfs, or 0 */
 };
 
 struct ibs_hca {

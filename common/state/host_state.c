@@ -38,6 +38,7 @@ static const struct ibs_member port_members[] = {
 	IBS_FLAG("smi", card.is_smi),
 	IBS_FLAG("bridge", card.bridge_mark),
 	IBS_TIME("left_age", left_ns),
+	IBS_TIME("absent_age", track.absent_ns),
 	IBS_FLAG("gone", gone),
 	IBS_FLAG("displaced", displaced),
 	IBS_NUMBER("known_wide", known_wide),

@@ -26,6 +26,7 @@ logic_tests += tests/logic/test_failover.c
 logic_tests += tests/logic/test_faults.c
 logic_tests += tests/logic/test_graph.c
 logic_tests += tests/logic/test_host.c
+logic_tests += tests/logic/test_host_count.c
 logic_tests += tests/logic/test_host_findings.c
 logic_tests += tests/logic/test_host_hangs.c
 logic_tests += tests/logic/test_host_names.c

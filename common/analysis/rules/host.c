@@ -88,8 +88,9 @@ static void judge_port(const struct ibs_facts *facts,
 		.hca = hca,
 		.known = ibs_hca_is_cabled(hca),
 		.starting = hca->end.track.state != IBS_STATE_ACTIVE &&
-			    ibs_within_boot_grace(facts,
-						  facts->host->track.booted_ns),
+			    (ibs_within_boot_grace(
+				     facts, facts->host->track.booted_ns) ||
+			     ibs_port_is_awaited(facts, store, hca)),
 		.any_mode = !hca->infiniband || !has_site_rate(hca),
 	};
 

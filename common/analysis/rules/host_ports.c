@@ -1,19 +1,33 @@
 /* Whether this host has as many active data ports as it should. */
 #include "analysis/rules/rule.h"
 
-#include "model/host.h"
+static bool is_muted(const struct ibs_finding_store *store,
+		     const struct ibs_hca *hca, enum ibs_kind kind)
+{
+	struct ibs_finding finding = { .kind = kind,
+				       .subject.local = true,
+				       .subject.place.port = hca->port };
+
+	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));
+	return ibs_muted(&store->mutes, &finding);
+}
 
 /* Muting a port that has worked is for repairs, and covers its absence too. */
 static bool is_muted_spare(const struct ibs_finding_store *store,
 			   const struct ibs_hca *hca)
 {
-	struct ibs_finding finding = { .kind = IBS_PORT_NOT_ACTIVE,
-				       .subject.local = true,
-				       .subject.place.port = hca->port };
-
-	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));
 	return !hca->track.named && !hca->track.best_rate_bps &&
-	       ibs_muted(&store->mutes, &finding);
+	       is_muted(store, hca, IBS_PORT_NOT_ACTIVE);
+}
+
+bool ibs_port_is_awaited(const struct ibs_facts *facts,
+			 const struct ibs_finding_store *store,
+			 const struct ibs_hca *hca)
+{
+	return !hca->left_ns &&
+	       ibs_within_boot_grace(facts, hca->track.absent_ns) &&
+	       ibs_store_is_active(store, IBS_PORTS_MISSING,
+				   (struct ibs_finding_id){ 0 });
 }
 
 /* Whether a finding on its link says, or soon will, why it is not active. */
@@ -25,6 +39,8 @@ static bool is_explained(const struct ibs_finding_store *store,
 
 	if (state == IBS_STATE_DOWN)
 		return ibs_hca_is_cabled(hca) || track->flaps;
+	if (hca->left_ns && state == IBS_STATE_ACTIVE)
+		return is_muted(store, hca, IBS_LINK_DOWN);
 	return state && state != IBS_STATE_ACTIVE &&
 	       !is_muted_spare(store, hca);
 }
@@ -34,7 +50,7 @@ static void judge_count(const struct ibs_facts *facts,
 {
 	const struct ibs_host *host = facts->host;
 	uint32_t expected = (uint32_t)facts->options->expect_ports;
-	uint32_t active = 0, explained = 0, unread = 0;
+	uint32_t active = 0, explained = 0, unread = 0, awaited = 0;
 
 	for (uint32_t i = 0; expected && i < host->port_count; i++) {
 		const struct ibs_hca *hca = host->ports[i];
@@ -45,6 +61,8 @@ static void judge_count(const struct ibs_facts *facts,
 			active++;
 		else if (!hca->end.track.state && !hca->left_ns)
 			unread++;
+		else if (ibs_port_is_awaited(facts, store, hca))
+			awaited++;
 		else
 			explained += is_explained(store, hca);
 	}
@@ -58,7 +76,8 @@ static void judge_count(const struct ibs_facts *facts,
 
 	if (active + explained >= expected)
 		ibs_store_supersede(store, claim.kind, claim.id);
-	else if (active + explained + unread >= expected || !host->all_listed)
+	else if (active + explained + unread + awaited >= expected ||
+		 !host->all_listed)
 		ibs_store_mark_unknown(store, claim.kind, claim.id);
 	else
 		ibs_store_raise(
@@ -79,6 +98,11 @@ void ibs_judge_host_ports(const struct ibs_facts *facts,
 				   .subject.local = true,
 				   .value = host->track.lost_count };
 
+	/* The driver brings the cards one by one, under any names. */
+	if (ibs_within_boot_grace(facts, host->track.booted_ns)) {
+		ibs_store_mark_unknown(store, claim.kind, claim.id);
+		return;
+	}
 	judge_count(facts, store);
 	if (host->track.lost)
 		ibs_store_raise(store, &claim,

@@ -9,6 +9,7 @@
 #include "analysis/findings/store.h"
 #include "analysis/findings/subject.h"
 #include "model/facts.h"
+#include "model/host.h"
 
 /* If one is unmet, the rule is not run and its source's findings are unknown.
  */
@@ -34,6 +35,11 @@ ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
 	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,
 	ibs_judge_restarts, ibs_judge_cabling, ibs_judge_host,
 	ibs_judge_host_ports, ibs_judge_pcie, ibs_judge_host_waits;
+
+/* Whether the card of @hca is back, and ports_missing waits for its link. */
+bool ibs_port_is_awaited(const struct ibs_facts *facts,
+			 const struct ibs_finding_store *store,
+			 const struct ibs_hca *hca);
 
 /* Whether @since_ns, which is 0 for never, lies less than init-grace back. */
 static inline bool ibs_within_grace(const struct ibs_facts *facts,

@@ -63,6 +63,8 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 
 	link->state = link_state(hca);
 	link->ends[0] = end;
+	if (hca->left_ns)
+		hca->track.absent_ns = link->now_ns;
 
 	int rc = ibs_track_link(link);
 
@@ -75,21 +77,22 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 	return rc;
 }
 
-/* A port that stays down is a spare again, unless the host has no other. */
-static void forget_old_links(struct ibs_host *host, double forget_s,
-			     int64_t now_ns)
+/* A port that stays down is a spare again, unless the host is short of it. */
+static void forget_old_links(struct ibs_host *host,
+			     const struct ibs_options *options, int64_t now_ns)
 {
-	bool connected = false;
+	int active = 0;
 
 	for (uint32_t i = 0; i < host->port_count; i++)
-		connected |=
-			host->ports[i]->track.use == IBS_USE_DATA &&
-			host->ports[i]->end.track.state == IBS_STATE_ACTIVE;
-	for (uint32_t i = 0; i < host->port_count && connected; i++) {
+		active += host->ports[i]->track.use == IBS_USE_DATA &&
+			  host->ports[i]->end.track.state == IBS_STATE_ACTIVE;
+	if (active < IBS_MAX(options->expect_ports, 1))
+		return;
+	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_end *end = &host->ports[i]->end;
 
 		if (end->track.state == IBS_STATE_DOWN &&
-		    ibs_seconds_in_state(end, now_ns) > forget_s)
+		    ibs_seconds_in_state(end, now_ns) > options->forget_s)
 			end->track.was_up = false;
 	}
 }
@@ -107,7 +110,7 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 	for (uint32_t i = 0; i < host->port_count; i++)
 		if (track_port(&link, host->ports[i]))
 			rc = -ENOMEM;
-	forget_old_links(host, options->forget_s, now_ns);
+	forget_old_links(host, options, now_ns);
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 

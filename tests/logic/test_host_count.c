@@ -1,0 +1,83 @@
+/* With --expect-ports, one fault pages once, and a boot not at all. */
+#include "hosts.h"
+#include "paging.h"
+#include "state.h"
+
+#define TWO_PORTS HOST "--expect-ports 2 "
+#define DOWN "link_down warning mlx5_1:1"
+#define MISSING "ports_missing warning"
+
+static void watch_two_cards(const char *options)
+{
+	add_card("mlx5_0", 1, 0);
+	add_card("mlx5_1", 2, 0);
+	start_with_state(options);
+	pass(60, 10);
+}
+
+static void set_present(const char *name, bool present)
+{
+	char here[64];
+
+	snprintf(here, sizeof(here), "sys/class/infiniband/%s", name);
+	assert_int_equal(present ? rename(name, here) : rename(here, name), 0);
+}
+
+LOGIC_TEST(a_host_that_boots_has_time_for_its_driver)
+{
+	for (int loads = 0; loads < 2; loads++, new_world()) {
+		watch_two_cards(TWO_PORTS);
+		stop_agent();
+		change_boot_id(HOST_STATE);
+		set_present("mlx5_0", false);
+		set_present("mlx5_1", false);
+		start_with_state(TWO_PORTS);
+		pass(50, 10);
+		set_present("mlx5_0", true);
+		pass(50, 10);
+		assert_raised(NONE);
+		if (loads)
+			set_present("mlx5_1", true);
+		pass(60, 10);
+		assert_notified(loads ? NONE : "raised " MISSING);
+	}
+}
+
+LOGIC_TEST(a_card_that_is_back_has_time_for_its_link)
+{
+	for (int trains = 0; trains < 2; trains++, new_world()) {
+		watch_two_cards(TWO_PORTS);
+		set_up("mlx5_1", false);
+		set_present("mlx5_1", false);
+		pass(30, 10);
+		set_present("mlx5_1", true);
+		pass(50, 10);
+		start_with_state(TWO_PORTS);
+		pass(50, 10);
+		assert_findings(MISSING);
+		set_up("mlx5_1", trains);
+		pass(120, 10);
+		assert_findings(trains ? NONE : DOWN);
+		assert_notified(trains ? "cleared " MISSING : "raised " DOWN);
+	}
+}
+
+LOGIC_TEST(a_port_that_is_counted_on_is_not_forgotten)
+{
+	watch_two_cards(TWO_PORTS "--forget 1h");
+	set_up("mlx5_1", false);
+	pass(7200, 60);
+	assert_findings(DOWN);
+	assert_notified("raised " DOWN);
+}
+
+LOGIC_TEST(the_mute_of_a_card_covers_its_removal)
+{
+	watch_two_cards(TWO_PORTS "--mute @mlx5_1");
+	set_present("mlx5_1", false);
+	pass(300, 10);
+	assert_raised(NONE);
+	set_present("mlx5_0", false);
+	pass(10, 10);
+	assert_notified("raised ports_missing critical");
+}
