@@ -109,7 +109,8 @@ struct ibs_hca_track {
 	enum ibs_port_use use;
 	const struct ibs_hca *lead; /* of a half; otherwise the port itself */
 	bool named;		    /* by the expect-up option */
-	bool took_name; /* it is named only since it got a lost card's name */
+	bool bystander; /* not named when all named cards were last there */
+	bool surplus; /* since it was last active, expect-ports has been met */
 	bool judged;
 	bool may_be_half;
 	bool outruns_link; /* its best PCIe link has been too slow for it */

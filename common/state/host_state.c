@@ -8,6 +8,7 @@
 #define OWNER struct ibs_host
 static const struct ibs_member host_members[] = {
 	IBS_TIME("watched_age", track.since_ns),
+	IBS_TIME("booted_age", track.booted_ns),
 	IBS_NUMBER("last_id", arrivals),
 	{ NULL },
 };
@@ -44,7 +45,8 @@ static const struct ibs_member port_members[] = {
 	IBS_NUMBER("known_wide", known_wide),
 	IBS_UP_TO("use", track.use, IBS_USE_MEMBER),
 	IBS_FLAG("named", track.named),
-	IBS_FLAG("took_name", track.took_name),
+	IBS_FLAG("bystander", track.bystander),
+	IBS_FLAG("surplus", track.surplus),
 	IBS_NUMBER("named_peers", track.named_peers),
 	IBS_FLAG("may_be_half", track.may_be_half),
 	IBS_FLAG("outruns_link", track.outruns_link),
@@ -140,7 +142,7 @@ static struct ibs_hca *restore_port(struct ibs_state_reader *reader,
 	hca->identity.is_virtual = hca->card.is_virtual;
 	hca->track.lead = hca;
 	/* A link that trains makes errors that say nothing of it. */
-	hca->end.track.unread_bounce |= host->track.booted_ns != 0;
+	hca->end.track.unread_bounce |= reader->booted;
 	if (ibs_port_selected(reader->options, hca->device, hca->port) &&
 	    add_port(reader, host, hca))
 		return hca;
@@ -152,8 +154,6 @@ void ibs_host_restore(struct ibs_state_reader *reader, struct ibs_host *host)
 {
 	struct ibs_hca *hca = NULL;
 
-	if (reader->booted)
-		host->track.booted_ns = reader->now_ns;
 	for (ibs_state_rewind(reader); ibs_state_next(reader);) {
 		if (ibs_state_is(reader, "host"))
 			ibs_members_restore(reader, host_members, host);
@@ -166,4 +166,6 @@ void ibs_host_restore(struct ibs_state_reader *reader, struct ibs_host *host)
 		else if (hca)
 			ibs_end_restore_more(reader, &hca->end);
 	}
+	if (reader->booted)
+		host->track.booted_ns = reader->now_ns;
 }

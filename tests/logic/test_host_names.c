@@ -158,6 +158,20 @@ LOGIC_TEST(an_expected_card_is_missed_when_another_kind_takes_its_name)
 	}
 }
 
+LOGIC_TEST(a_replacement_is_not_missed_for_coming_under_another_name)
+{
+	add_card("ib0", 1, 0);
+	add_card("ib1", 2, 0);
+	start_with_state(HOST "--expect-up ib*");
+	sweep();
+	fake_do("sysfs ib1");
+	add_card("mlx5_1", 3, 0);
+	sweep();
+	fake_do("rename-card mlx5_1 ib1");
+	sweeps(3, 60);
+	assert_findings(NONE);
+}
+
 LOGIC_TEST(a_card_that_was_renamed_into_an_expected_name_counts)
 {
 	watch_two_cards(true, true, "--expect-up mlx5_0 --expect-up ib*");

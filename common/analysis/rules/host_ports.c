@@ -1,23 +1,17 @@
 /* Whether this host has as many active data ports as it should. */
 #include "analysis/rules/rule.h"
 
-static bool is_muted(const struct ibs_finding_store *store,
-		     const struct ibs_hca *hca, enum ibs_kind kind)
-{
-	struct ibs_finding finding = { .kind = kind,
-				       .subject.local = true,
-				       .subject.place.port = hca->port };
-
-	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));
-	return ibs_muted(&store->mutes, &finding);
-}
-
 /* Muting a port that has worked is for repairs, and covers its absence too. */
 static bool is_muted_spare(const struct ibs_finding_store *store,
 			   const struct ibs_hca *hca)
 {
+	struct ibs_finding finding = { .kind = IBS_PORT_NOT_ACTIVE,
+				       .subject.local = true,
+				       .subject.place.port = hca->port };
+
+	memcpy(finding.subject.place.name, hca->device, sizeof(hca->device));
 	return !hca->track.named && !hca->track.best_rate_bps &&
-	       is_muted(store, hca, IBS_PORT_NOT_ACTIVE);
+	       ibs_muted(&store->mutes, &finding);
 }
 
 bool ibs_port_is_awaited(const struct ibs_facts *facts,
@@ -39,8 +33,6 @@ static bool is_explained(const struct ibs_finding_store *store,
 
 	if (state == IBS_STATE_DOWN)
 		return ibs_hca_is_cabled(hca) || track->flaps;
-	if (hca->left_ns && state == IBS_STATE_ACTIVE)
-		return is_muted(store, hca, IBS_LINK_DOWN);
 	return state && state != IBS_STATE_ACTIVE &&
 	       !is_muted_spare(store, hca);
 }
@@ -63,7 +55,7 @@ static void judge_count(const struct ibs_facts *facts,
 			unread++;
 		else if (ibs_port_is_awaited(facts, store, hca))
 			awaited++;
-		else
+		else if (!hca->track.surplus)
 			explained += is_explained(store, hca);
 	}
 	if (active >= expected)

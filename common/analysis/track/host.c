@@ -63,8 +63,6 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 
 	link->state = link_state(hca);
 	link->ends[0] = end;
-	if (hca->left_ns)
-		hca->track.absent_ns = link->now_ns;
 
 	int rc = ibs_track_link(link);
 
@@ -78,20 +76,24 @@ static int track_port(struct ibs_tracked_link *link, struct ibs_hca *hca)
 }
 
 /* A port that stays down is a spare again, unless the host is short of it. */
-static void forget_old_links(struct ibs_host *host,
-			     const struct ibs_options *options, int64_t now_ns)
+static void track_spares(struct ibs_host *host,
+			 const struct ibs_options *options, int64_t now_ns)
 {
-	int active = 0;
+	int active = 0, expected = options->expect_ports;
 
 	for (uint32_t i = 0; i < host->port_count; i++)
 		active += host->ports[i]->track.use == IBS_USE_DATA &&
 			  host->ports[i]->end.track.state == IBS_STATE_ACTIVE;
-	if (active < IBS_MAX(options->expect_ports, 1))
-		return;
 	for (uint32_t i = 0; i < host->port_count; i++) {
+		struct ibs_hca_track *track = &host->ports[i]->track;
 		struct ibs_end *end = &host->ports[i]->end;
 
-		if (end->track.state == IBS_STATE_DOWN &&
+		if (!expected || end->track.state == IBS_STATE_ACTIVE)
+			track->surplus = false;
+		else if (active >= expected)
+			track->surplus = true;
+		if (active && (!expected || track->surplus) &&
+		    end->track.state == IBS_STATE_DOWN &&
 		    ibs_seconds_in_state(end, now_ns) > options->forget_s)
 			end->track.was_up = false;
 	}
@@ -110,7 +112,10 @@ int ibs_track_host(struct ibs_host *host, const struct ibs_options *options,
 	for (uint32_t i = 0; i < host->port_count; i++)
 		if (track_port(&link, host->ports[i]))
 			rc = -ENOMEM;
-	forget_old_links(host, options, now_ns);
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count; i++)
+		if (host->ports[i]->left_ns)
+			host->ports[i]->track.absent_ns = now_ns;
+	track_spares(host, options, now_ns);
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 

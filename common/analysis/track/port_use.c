@@ -213,7 +213,7 @@ static void find_lost(struct ibs_host *host)
 		const struct ibs_hca *hca = host->ports[i];
 
 		named += is_expected_card(hca);
-		by_right += is_expected_card(hca) && !hca->track.took_name;
+		by_right += is_expected_card(hca) && !hca->track.bystander;
 	}
 	host->track.lost_count = 0;
 	host->track.lost = NULL;
@@ -232,8 +232,17 @@ static void find_lost(struct ibs_host *host)
 			host->track.lost = hca;
 		}
 	}
-	for (uint32_t i = 0; i < host->port_count && !host->track.lost; i++)
-		host->ports[i]->track.took_name = false;
+}
+
+/* Such a card may get the name of one that is lost, but does not replace it. */
+static void note_bystanders(struct ibs_host *host)
+{
+	for (uint32_t i = 0; i < host->port_count + host->displaced_count; i++)
+		if (host->ports[i]->left_ns &&
+		    host->ports[i]->track.named_peers)
+			return;
+	for (uint32_t i = 0; i < host->port_count; i++)
+		host->ports[i]->track.bystander = !host->ports[i]->track.named;
 }
 
 void ibs_track_port_uses(struct ibs_host *host,
@@ -246,13 +255,10 @@ void ibs_track_port_uses(struct ibs_host *host,
 	for (uint32_t i = 0; i < host->port_count; i++) {
 		struct ibs_hca *hca = host->ports[i];
 		struct ibs_hca_track *track = &hca->track;
-		bool was_named = track->named;
 
 		track->use = use_of(host, hca, any_mark);
 		track->lead = hca;
 		track->named = is_named(host, hca, &options->expect_up);
-		if (hca->renamed && !was_named)
-			track->took_name = track->named;
 		note_signs_of_half(hca);
 		physical[hca->infiniband] |= track->use == IBS_USE_DATA;
 	}
@@ -268,4 +274,5 @@ void ibs_track_port_uses(struct ibs_host *host,
 			hca->track.use = IBS_USE_DATA;
 	}
 	find_lost(host);
+	note_bystanders(host);
 }
