@@ -413,6 +413,10 @@ void ibs_store_end(struct ibs_finding_store *store)
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 
+		if (finding->verdict != IBS_IS_UNKNOWN)
+			finding->unknown_ns = 0;
+		else if (!finding->unknown_ns)
+			finding->unknown_ns = store->now_ns;
 		if (finding->active &&
 		    (finding->verdict == IBS_IS_SUPERSEDED ||
 		     (finding->verdict == IBS_IS_FALSE &&

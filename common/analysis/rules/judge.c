@@ -1,7 +1,6 @@
 #include "analysis/rules/judge.h"
 
 #include "analysis/rules/rule.h"
-#include "model/host.h"
 
 int ibs_judge_init(struct ibs_judge *judge, const struct ibs_options *options,
 		   struct ibs_error *err)
@@ -69,10 +68,6 @@ static void excuse_muted_work(struct ibs_finding_store *store,
 	for (uint32_t i = 0; i < store->count; i++) {
 		struct ibs_finding *finding = &store->items[i];
 
-		if (finding->verdict != IBS_IS_UNKNOWN)
-			finding->unknown_ns = 0;
-		else if (!finding->unknown_ns)
-			finding->unknown_ns = facts->now_ns;
 		if (!finding->muted && !finding->reported &&
 		    (finding->verdict == IBS_IS_FALSE ||
 		     may_be_coming_up(facts, finding)))
