@@ -12,6 +12,7 @@ logic_tests += tests/logic/mutes.h
 logic_tests += tests/logic/paging.h
 logic_tests += tests/logic/state.c
 logic_tests += tests/logic/state.h
+logic_tests += tests/logic/two_cards.h
 logic_tests += tests/logic/test_alarm_records.c
 logic_tests += tests/logic/test_chassis.c
 logic_tests += tests/logic/test_congestion.c

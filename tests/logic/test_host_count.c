@@ -1,19 +1,8 @@
 /* With --expect-ports, one fault pages once, and a boot not at all. */
-#include "hosts.h"
-#include "paging.h"
-#include "state.h"
+#include "two_cards.h"
 
 #define TWO_PORTS HOST "--expect-ports 2 "
-#define DOWN "link_down warning mlx5_1:1"
 #define MISSING "ports_missing warning"
-
-static void watch_two_cards(const char *options)
-{
-	add_card("mlx5_0", 1, 0);
-	add_card("mlx5_1", 2, 0);
-	start_with_state(options);
-	pass(60, 10);
-}
 
 static void set_present(const char *name, bool present)
 {

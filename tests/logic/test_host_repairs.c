@@ -1,17 +1,5 @@
 /* Once a host is repaired or set up differently, its old alarms close. */
-#include "hosts.h"
-#include "paging.h"
-#include "state.h"
-
-#define DOWN "link_down warning mlx5_1:1"
-
-static void watch_two_cards(const char *options)
-{
-	add_card("mlx5_0", 1, 0);
-	add_card("mlx5_1", 2, 0);
-	start_with_state(options);
-	pass(60, 10);
-}
+#include "two_cards.h"
 
 static void replace_card(void)
 {
