@@ -33,6 +33,15 @@ LIBRARY_FAULT = re.compile(
     r"attempting double-free.*\n(\Z|.*\n +#1 \S+ in ibnd_discover_fabric )")
 
 
+def has_ended(pid):
+    """Also as a zombie: init may take seconds to collect an orphan."""
+    try:
+        stat = Path(f"/proc/{pid}/stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+    return stat.rpartition(") ")[2][0] in "ZX"
+
+
 class Sim:
     """A context manager around a Fabric, or the path of a dump.
 
@@ -148,7 +157,7 @@ class Sim:
     def reap(self):
         """Frees the slots of killed clients: ibsim has only ten."""
         dead = {(slot, pid) for slot, pid in self.clients()
-                if not os.path.exists(f"/proc/{pid}")}
+                if has_ended(pid)}
         # One that left by itself meanwhile may have passed its slot on.
         for slot, _ in dead and dead & self.clients():
             self.console(f"X {slot}")
