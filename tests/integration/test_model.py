@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -311,6 +312,13 @@ def test_sm_info_is_real_or_invented(sim):
                                1).stdout
     sim.model.set_sm("node0005", stalled=True)
     assert sminfo("node0005") == sminfo("node0005")
+
+
+def test_threads_get_their_own_answers_from_the_console(sim):
+    nodes = ["leaf01", "leaf02", "spine01", "node0002"] * 100
+    with ThreadPoolExecutor(4) as pool:
+        lids = list(pool.map(sim.lid, nodes))
+    assert lids == [sim.lid(node) for node in nodes]
 
 
 def test_opensm_itself_runs_under_the_model():

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 from .fabric import Fabric
@@ -58,6 +59,8 @@ class Sim:
         self._wanted = model, route, spare
         self._lmc = lmc
         self._children = []
+        # ibsim has one console: a second thread would take the first's answer.
+        self._console_turn = threading.RLock()
 
     def __enter__(self):
         model, route, spare = self._wanted
@@ -156,11 +159,12 @@ class Sim:
 
     def reap(self):
         """Frees the slots of killed clients: ibsim has only ten."""
-        dead = {(slot, pid) for slot, pid in self.clients()
-                if has_ended(pid)}
-        # One that left by itself meanwhile may have passed its slot on.
-        for slot, _ in dead and dead & self.clients():
-            self.console(f"X {slot}")
+        with self._console_turn:
+            dead = {(slot, pid) for slot, pid in self.clients()
+                    if has_ended(pid)}
+            # One that left by itself meanwhile may have passed its slot on.
+            for slot, _ in dead and dead & self.clients():
+                self.console(f"X {slot}")
 
     def clients(self):
         """(slot, process id) of all that are attached to ibsim."""
@@ -209,11 +213,12 @@ class Sim:
 
     def console(self, command):
         """Gives ibsim one command and returns what it printed."""
-        # Its complaint about an unknown command marks the end of the answer.
-        self._ibsim.stdin.write(f"{command}\n?done\n".encode())
         lines = []
-        while b"?done" not in (line := self._console.read(600)):
-            lines.append(line.decode(errors="replace"))
+        with self._console_turn:
+            # Its complaint about an unknown command ends the answer.
+            self._ibsim.stdin.write(f"{command}\n?done\n".encode())
+            while b"?done" not in (line := self._console.read(600)):
+                lines.append(line.decode(errors="replace"))
         return "\n".join(lines).replace("sim> ", "")
 
     def _change(self, command):
