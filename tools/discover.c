@@ -25,6 +25,9 @@
 /* Mending gets as long as the discovery took, and at least this. */
 #define LEAST_MENDING_S 30
 
+/* Few, as a card may report each request that lacks the M_Key. */
+#define STARTS 3
+
 /* Switches first, so that records come in one order after every discovery. */
 static int compare_nodes(const void *a, const void *b)
 {
@@ -181,6 +184,18 @@ struct discovery {
 	FILE *output;
 };
 
+/* Returns NULL if our own node gives no answer: the library then gives up. */
+static ibnd_fabric_t *walk(const struct discovery *run, ibnd_config_t config)
+{
+	ibnd_fabric_t *fabric =
+		ibnd_discover_fabric(run->device, run->port, NULL, &config);
+
+	if (!fabric || fabric->from_node)
+		return fabric;
+	ibnd_destroy_fabric(fabric);
+	return NULL;
+}
+
 /* Returns a fabric with the nodes that were too slow for @quick, or NULL. */
 static ibnd_fabric_t *await_slow_nodes(const struct discovery *run,
 				       const struct quick *quick)
@@ -197,16 +212,12 @@ static ibnd_fabric_t *await_slow_nodes(const struct discovery *run,
 		if (has_slow_nodes(quick, run->device, run->port, &config,
 				   (double)took_s)) {
 			config.timeout_ms = patient_timeout_ms(&config);
-			patient = ibnd_discover_fabric(run->device, run->port,
-						       NULL, &config);
+			patient = walk(run, config);
 		}
 		alarm(0);
 	}
 	free(fallback.bytes);
-	if (!patient || patient->from_node)
-		return patient;
-	ibnd_destroy_fabric(patient);
-	return NULL;
+	return patient;
 }
 
 static int mend(const struct discovery *run, struct ibs_graph **graph,
@@ -275,15 +286,17 @@ static int discover(char **argv, struct ibs_graph **graph, FILE *output,
 	if (read_mkey(argv[6], &run.config.mkey, err))
 		return -EINVAL;
 
-	ibnd_fabric_t *fabric =
-		ibnd_discover_fabric(argv[1], run.port, NULL, &run.config);
-	int rc = fabric && fabric->from_node ?
-			 complete(&run, fabric, graph, err) :
-			 ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
-				  argv[1], argv[2]);
+	ibnd_fabric_t *fabric = NULL;
 
-	if (fabric)
-		ibnd_destroy_fabric(fabric);
+	for (int start = 0; start < STARTS && !fabric; start++)
+		fabric = walk(&run, run.config);
+	if (!fabric)
+		return ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
+				argv[1], argv[2]);
+
+	int rc = complete(&run, fabric, graph, err);
+
+	ibnd_destroy_fabric(fabric);
 	return rc;
 }
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import Sim, program
+from support import Sim, program, wait_for
 from support.cli import as_json, dump, ibsweep
 from support.fabric import Fabric
 from support.findings import give_managers
@@ -181,6 +181,27 @@ def test_under_loss_a_saved_topology_is_whole_or_an_error(tmp_path):
             assert plan.read_text() == (
                 "" if done.returncode else whole.read_text()), done.stderr
     assert saved >= 10
+
+
+def test_a_lost_first_request_does_not_end_the_discovery(tmp_path):
+    plan = tmp_path / "plan"
+    with Sim(six_leaves()) as sim:
+        sim.model.silence(sim.fabric.host)
+        child = sim.spawn([program("ibsweep"), "topology", "--save", plan,
+                           "--mad-timeout", 2, "--mad-retries", 0])
+        wait_for(lambda: sim.model.requests(sim.fabric.host), "the request")
+        sim.model.revive(sim.fabric.host)
+        assert child.wait(60) == 0
+    assert as_json("topology", "--from", plan)["links"] == 54
+
+
+def test_a_card_that_stays_silent_is_asked_three_times(tmp_path):
+    with Sim(six_leaves()) as sim:
+        sim.model.silence(sim.fabric.host)
+        done = ibsweep("topology", *HASTY, "--mad-retries", 0, sim=sim,
+                       status=3)
+        assert "nothing answered" in done.stderr
+        assert sim.model.requests(sim.fabric.host) == 3
 
 
 @pytest.mark.parametrize("share", [0, 0.3])
