@@ -10,6 +10,7 @@ from collections import defaultdict
 
 import pytest
 from support import ROOT, Sim, program
+from support.cli import PROGRESS
 from support.collectd import Collectd, identifier
 from support.findings import give_managers
 from support.process import environment
@@ -31,7 +32,7 @@ VARYING = [
     (r"(?m) \d{19}$", " TIME"),
     (r"(?m)^\d\d:\d\d:\d\d ", "TIME "),
     (r"\bin \d+\.\d\d s", "in TIME s"),
-    (r"(?m)^ibsweep: discovering the fabric, \d+ s\n", ""),
+    (PROGRESS, ""),
     (r"/[^\s\"]*/ibsweep-discover", "BUILD/ibsweep-discover"),
     (r"; if the agent is not root, run this as its user too", ""),
     (r"(ibsweep(?:-execd)?) \d+\.\d+\S*", r"\1 VERSION"),

@@ -19,6 +19,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, Execd, program, wait_for
+from support.cli import ibsweep
 from support.collectd import Collectd, identifier
 from support.findings import events, finds, give_managers, settle, standing
 from support.lineproto import parse_line
@@ -250,8 +251,8 @@ def test_the_command_remembers_from_run_to_run(sim, state):
 
 
 def notes_of_check(sim, state, *args):
-    done = sim.run(program("ibsweep"), "check", "--json", "--interval", 0.05,
-                   "--state-dir", state, *args)
+    done = ibsweep("check", "--json", "--interval", 0.05, "--state-dir", state,
+                   *args, sim=sim)
     assert not done.stderr
     return [note for note in json.loads(done.stdout).get("notes", [])
             if "Congestion" not in note]

@@ -1,9 +1,13 @@
 """The ibsweep command, with and without a fabric."""
 import json
+import re
 import subprocess
 
 from .paths import program
 from .process import environment
+
+# Whether it comes depends on how busy this machine is.
+PROGRESS = r"(?m)^ibsweep: discovering the fabric, \d+ s\n"
 
 
 def ibsweep(*args, sim=None, status=0, env=None, **run):
@@ -11,6 +15,7 @@ def ibsweep(*args, sim=None, status=0, env=None, **run):
     command = [str(program("ibsweep")), *map(str, args)]
     if sim:
         done = sim.run(*command, check=False, env=env)
+        done.stderr = re.sub(PROGRESS, "", done.stderr)
     else:
         done = subprocess.run(command, env=environment(**env or {}),
                               capture_output=True, encoding="utf-8",
