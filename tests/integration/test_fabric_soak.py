@@ -17,6 +17,7 @@ import pytest
 
 from support import wait_for
 from support.frontends import CollectdFrontend, ExecdFrontend
+from support.process import state_of
 
 SWEEPS = int(os.environ.get("IBSWEEP_SOAK_SWEEPS", 300))
 SEED = int(os.environ.get("IBSWEEP_SOAK_SEED", 1))
@@ -55,9 +56,8 @@ class Soak:
         states = {}
         for listing in self.proc.glob("task/*/children"):
             for pid in listing.read_text().split():
-                with contextlib.suppress(OSError):
-                    stat = Path(f"/proc/{pid}/stat").read_text()
-                    states[int(pid)] = stat.rpartition(")")[2].split()[0]
+                if state := state_of(pid):
+                    states[int(pid)] = state
         return states
 
     def check_sweep(self):

@@ -36,6 +36,15 @@ def wait_for(condition, what, timeout=60, pause=0.02):
     return result
 
 
+def state_of(pid):
+    """The kernel's letter, such as Z for a zombie; None if it is gone."""
+    try:
+        stat = Path(f"/proc/{pid}/stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+    return stat.rpartition(") ")[2][0]
+
+
 def stop(process, grace=5):
     """Ends a child, politely at first."""
     process.terminate()

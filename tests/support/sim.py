@@ -10,7 +10,7 @@ from pathlib import Path
 from .fabric import Fabric
 from .local_host import LocalHost
 from .paths import UMAD2SIM, tool
-from .process import LineReader, environment, stop, wait_for
+from .process import LineReader, environment, state_of, stop, wait_for
 from .world import Model, model_library
 
 # Leave links as they trained, and notice a dead master within seconds.
@@ -36,11 +36,7 @@ LIBRARY_FAULT = re.compile(
 
 def has_ended(pid):
     """Also as a zombie: init may take seconds to collect an orphan."""
-    try:
-        stat = Path(f"/proc/{pid}/stat").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return True
-    return stat.rpartition(") ")[2][0] in "ZX"
+    return state_of(pid) in (None, "Z", "X")
 
 
 class Sim:
