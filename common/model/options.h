@@ -34,7 +34,7 @@ struct ibs_options {
 	struct ibs_survey *survey;
 
 	char *fabric, *device;
-	char *node_name_map, *expected_topology, *mkey_file;
+	char *node_name_map, *expected_topology, *mkey_file, *vs_key_file;
 	struct ibs_strings roots;
 	bool clear_counters;
 	int wait_tick_bytes, service_level;
@@ -43,6 +43,10 @@ struct ibs_options {
 	double sweep_timeout_s, mad_timeout_s;
 	bool mad_timeout_given;
 	int mad_retries, window, device_window, smp_window, detail_sweeps;
+
+	bool health, ber_window_given;
+	double health_period_s, ber_window_s;
+	double raw_ber_limit, effective_ber_limit, symbol_ber_limit;
 
 	char *sysfs_root;
 	struct ibs_strings include, exclude, expect_up;

@@ -153,6 +153,37 @@ const struct ibs_option ibs_option_table[] = {
 	  "once in this many sweeps, unless sweeps run out of time.",
 	  1, 1000 },
 #undef SECTION
+#define SECTION "Cables and sensors"
+	{ OPTION("health", "Health", FLAG, health), NULL, "false",
+	  "Read bit error rates, cables, temperatures, fans and power supplies "
+	  "from NVIDIA devices, in the background." },
+	{ OPTION("health-period", "HealthPeriod", SECONDS, health_period_s),
+	  "SECONDS", "300",
+	  "Each port and device is read once in this time, as far as the limit "
+	  "of 500 requests a second allows.",
+	  0.1, DAY },
+	{ OPTION("ber-window", "BerWindow", SECONDS, ber_window_s), "SECONDS",
+	  "900",
+	  "The time over which bit error rates are taken and judged. Unless "
+	  "this is set, check and cables measure for 10 seconds.",
+	  0.1, 7 * DAY,
+	  .given = offsetof(struct ibs_options, ber_window_given) },
+	{ OPTION("raw-ber-limit", "RawBerLimit", REAL, raw_ber_limit), "RATIO",
+	  "1e-5", "A bit error rate before FEC is high from this on.", 1e-20,
+	  1 },
+	{ OPTION("effective-ber-limit", "EffectiveBerLimit", REAL,
+		 effective_ber_limit),
+	  "RATIO", "1e-11", "A bit error rate after FEC is high from this on.",
+	  1e-20, 1 },
+	{ OPTION("symbol-ber-limit", "SymbolBerLimit", REAL, symbol_ber_limit),
+	  "RATIO", "1e-14",
+	  "A bit error rate after FEC and retransmission is critical from this "
+	  "on. A link that does not retransmit is allowed ten times as much.",
+	  1e-20, 1 },
+	{ OPTION("vs-key-file", "VsKeyFile", TEXT, vs_key_file), "FILE", NULL,
+	  "The VS_Key that guards these registers: one hexadecimal number, or "
+	  "the subnet manager's guid2vskey. Read again when it changes." },
+#undef SECTION
 #define SECTION "Host"
 	{ OPTION("sysfs-root", "SysfsRoot", TEXT, sysfs_root), "DIR", "/sys",
 	  "Where sysfs is mounted." },

@@ -100,6 +100,8 @@ static bool try_again(struct ibs_scheduler *scheduler,
 	struct ibs_request *request = &reply->request;
 	int64_t due_ns = reply->received_ns;
 
+	if (request->lone)
+		return false;
 	switch (reply->outcome) {
 	case IBS_NO_REPLY:
 		if (((++request->timeouts >= scheduler->job->attempts ||
@@ -184,7 +186,7 @@ static void settle(struct ibs_scheduler *scheduler, struct ibs_reply *reply)
 	struct ibs_queue_entry *entry = &target->entry;
 	bool first_answer = !entry->answered;
 
-	if (!reply->request.other_lid)
+	if (!reply->request.other_lid && !reply->request.lone)
 		ibs_patience_note(scheduler->context->options, target, reply);
 	if (reply->outcome == IBS_NO_REPLY) {
 		scheduler->timeouts += !reply->request.other_lid;
@@ -219,7 +221,7 @@ static void transmit(struct ibs_scheduler *scheduler,
 	request->route = route_to(scheduler, target, request->mad_class);
 	if (request->other_lid)
 		request->route.lid = request->other_lid;
-	else
+	else if (!request->lone)
 		ibs_patience_plan(scheduler, target, request);
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);

@@ -191,12 +191,16 @@ static int expire(struct ibs_window *window, struct ibs_reply *reply)
 	return -EAGAIN;
 }
 
-static enum ibs_outcome outcome_of(uint8_t *mad, enum ibs_mad_class mad_class)
+static uint16_t status_of(uint8_t *mad, enum ibs_mad_class mad_class)
 {
-	unsigned status = mad_get_field(mad, 0,
-					mad_class == IBS_CLASS_DIRECTED ?
-						IB_DRSMP_STATUS_F :
-						IB_MAD_STATUS_F);
+	return (uint16_t)mad_get_field(mad, 0,
+				       mad_class == IBS_CLASS_DIRECTED ?
+					       IB_DRSMP_STATUS_F :
+					       IB_MAD_STATUS_F);
+}
+
+static enum ibs_outcome outcome_of(unsigned status)
+{
 	unsigned code = status & STATUS_CODE;
 
 	if (!status)
@@ -229,7 +233,9 @@ static int match(struct ibs_window *window, const struct ibs_datagram *datagram,
 	if (mad[3] != IB_MAD_METHOD_GET_RESPONSE)
 		return -EAGAIN;
 
-	enum ibs_outcome outcome = outcome_of(mad, mad_class);
+	reply->status = status_of(mad, mad_class);
+
+	enum ibs_outcome outcome = outcome_of(reply->status);
 	bool whole = datagram->length >= ibs_class_defs[mad_class].reply_size;
 
 	if ((outcome == IBS_REDIRECTED && !whole) ||
@@ -250,6 +256,7 @@ int ibs_window_receive(struct ibs_window *window, struct ibs_reply *reply,
 
 	forget_left_smps(window);
 	reply->data = NULL;
+	reply->status = 0;
 	if (!rc)
 		return match(window, &datagram, reply);
 	if (rc == -EAGAIN)

@@ -28,6 +28,11 @@ struct ibs_request {
 	uint8_t port_number, timeouts, detours;
 	bool once;    /* whatever attempts its job makes */
 	bool hurried; /* it has yet to get the time that its device states */
+	/*
+	 * It is sent once, for as long as its timeout_ms, even to a device that
+	 * is busy. How it fares says nothing of the target's other agents.
+	 */
+	bool lone;
 };
 
 /* Writes the attribute of @request into @payload, which is all zero. */
@@ -47,6 +52,7 @@ struct ibs_reply {
 	enum ibs_outcome outcome;
 	uint8_t *data; /* the attribute, borrowed until the next receive */
 	int64_t sent_ns, received_ns;
+	uint16_t status; /* of the MAD, if one came */
 };
 
 struct ibs_slot {
