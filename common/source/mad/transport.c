@@ -10,13 +10,14 @@
 #include <infiniband/umad.h>
 
 #define ABI_FILE "/sys/class/infiniband_mad/abi_version"
+#define NVIDIA_CLASS 0x0a
 #define BUFFER_SIZE (sizeof(ib_user_mad_t) + IBS_MAD_SIZE)
 
 const struct ibs_class_def ibs_class_defs[IBS_CLASS_COUNT] = {
 	[IBS_CLASS_PERF] = { IB_PERFORMANCE_CLASS, 1, 64, IBS_MAD_SIZE },
 	[IBS_CLASS_CONGESTION] = { IB_CC_CLASS, 2, 64, IBS_MAD_SIZE,
 				   .optional = true },
-	[IBS_CLASS_VENDOR] = { IB_MLX_VENDOR_CLASS, 1, 32, IBS_MAD_SIZE,
+	[IBS_CLASS_VENDOR] = { NVIDIA_CLASS, 1, 32, IBS_MAD_SIZE,
 			       .optional = true },
 	[IBS_CLASS_SMP] = { IB_SMI_CLASS, 1, 64, 128, .is_smp = true },
 	[IBS_CLASS_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 64, 128,
