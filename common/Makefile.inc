@@ -197,6 +197,7 @@ libcore_la_SOURCES = \
 	common/model/replacement.c \
 	common/model/replacement.h \
 	common/model/report.h \
+	common/model/routes.h \
 	common/model/shape.c \
 	common/model/shape.h \
 	common/model/side_table.c \

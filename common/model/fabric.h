@@ -294,6 +294,8 @@ struct ibs_fabric {
 	struct ibs_fabric_totals totals;
 	struct ibs_fabric_track track;
 
+	struct ibs_routes *routes; /* of model/routes.h, or NULL */
+
 	struct ibs_side_table side_tables[IBS_MAX_SIDE_TABLES];
 	unsigned side_table_count;
 };

@@ -20,6 +20,12 @@ enum ibs_detail {
 	IBS_DETAIL_FULL,
 };
 
+/* Which links a pair of hosts uses. */
+enum ibs_path_model {
+	IBS_PATHS_STATIC,   /* the tables' one path */
+	IBS_PATHS_ADAPTIVE, /* any shortest one */
+};
+
 /* An option that may be given many times. */
 struct ibs_strings {
 	char **items;
@@ -47,6 +53,9 @@ struct ibs_options {
 	bool health, ber_window_given;
 	double health_period_s, ber_window_s;
 	double raw_ber_limit, effective_ber_limit, symbol_ber_limit;
+
+	bool routes;
+	int paths; /* enum ibs_path_model */
 
 	char *sysfs_root;
 	struct ibs_strings include, exclude, expect_up;

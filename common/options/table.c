@@ -184,6 +184,15 @@ const struct ibs_option ibs_option_table[] = {
 	  "The VS_Key that guards these registers: one hexadecimal number, or "
 	  "the subnet manager's guid2vskey. Read again when it changes." },
 #undef SECTION
+#define SECTION "Routes"
+	{ OPTION("routes", "Routes", FLAG, routes), NULL, "false",
+	  "Read the switches' forwarding tables in the background, and check "
+	  "that every host can reach every other." },
+	{ OPTION("paths", "Paths", CHOICE, paths), "static|adaptive",
+	  "adaptive",
+	  "Which links a pair of hosts uses: the one path of the forwarding "
+	  "tables, or any shortest path, as with adaptive routing." },
+#undef SECTION
 #define SECTION "Host"
 	{ OPTION("sysfs-root", "SysfsRoot", TEXT, sysfs_root), "DIR", "/sys",
 	  "Where sysfs is mounted." },
