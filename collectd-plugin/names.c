@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include <inttypes.h>
+
 #define SIZE DATA_MAX_NAME_LEN
 #define TAIL_SIZE 48
 
@@ -63,6 +65,26 @@ void ibs_name_host(char *to, const struct ibs_record *record)
 		snprintf(to, SIZE, "%s", hostname_g);
 }
 
+/*
+ * "FABRIC:ID". Where that loses something of the ID, as of "7+1" beside "7_1",
+ * a colon and its hash follow.
+ */
+static void name_job(char *to, const char *fabric, const char *id)
+{
+	char tail[TAIL_SIZE];
+
+	join(to, SIZE - TAIL_SIZE / 2, fabric, ":");
+
+	size_t room = SIZE - strlen(to);
+
+	to += strlen(to);
+	join(to, room, id, "");
+	if (!strcmp(to, id))
+		return;
+	snprintf(tail, sizeof(tail), ":%016" PRIx64, ibs_text_hash(id));
+	join(to, room, id, tail);
+}
+
 void ibs_name_instance(char *to, const struct ibs_record *record,
 		       const struct ibs_label *label, bool with_action)
 {
@@ -70,6 +92,10 @@ void ibs_name_instance(char *to, const struct ibs_record *record,
 	const char *head = tags[IBS_TAG_FABRIC];
 	char tail[TAIL_SIZE] = "";
 
+	if (tags[IBS_TAG_JOB_ID]) {
+		name_job(to, head, tags[IBS_TAG_JOB_ID]);
+		return;
+	}
 	/* A GUID is the only one of its kind in any fabric. */
 	if (tags[IBS_TAG_NODE] && !tags[IBS_TAG_KIND]) {
 		join(to, SIZE, tags[IBS_TAG_PORT] ? tags[IBS_TAG_PORT] : "",

@@ -22,6 +22,24 @@ libcore_la_SOURCES = \
 	common/analysis/findings/subject.h \
 	common/analysis/findings/waves.c \
 	common/analysis/findings/waves.h \
+	common/analysis/jobs/blame.c \
+	common/analysis/jobs/blame.h \
+	common/analysis/jobs/distances.c \
+	common/analysis/jobs/distances.h \
+	common/analysis/jobs/footprint.c \
+	common/analysis/jobs/footprint.h \
+	common/analysis/jobs/group.c \
+	common/analysis/jobs/group.h \
+	common/analysis/jobs/group_paths.c \
+	common/analysis/jobs/group_paths.h \
+	common/analysis/jobs/host_index.c \
+	common/analysis/jobs/host_index.h \
+	common/analysis/jobs/job_load.c \
+	common/analysis/jobs/job_load.h \
+	common/analysis/jobs/mentions.c \
+	common/analysis/jobs/mentions.h \
+	common/analysis/jobs/placement.c \
+	common/analysis/jobs/placement.h \
 	common/analysis/ledger/both_widths.c \
 	common/analysis/ledger/both_widths.h \
 	common/analysis/ledger/details_ledger.c \
@@ -127,6 +145,8 @@ libcore_la_SOURCES = \
 	common/collect/host_match.h \
 	common/collect/input.h \
 	common/collect/inputs.c \
+	common/collect/job_stage.c \
+	common/collect/job_stage.h \
 	common/collect/keeper.c \
 	common/collect/keeper.h \
 	common/collect/mute_watch.c \
@@ -137,6 +157,8 @@ libcore_la_SOURCES = \
 	common/collect/own_port.h \
 	common/collect/rediscovery.c \
 	common/collect/rediscovery.h \
+	common/collect/schedule_watch.c \
+	common/collect/schedule_watch.h \
 	common/collect/state_job.c \
 	common/collect/state_job.h \
 	common/collect/sweep.c \
@@ -153,6 +175,8 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/saved.c \
+	common/inspect/scope.c \
+	common/inspect/slurm_tree.c \
 	common/inspect/state_note.c \
 	common/inspect/survey.c \
 	common/inspect/unread.c \
@@ -180,6 +204,9 @@ libcore_la_SOURCES = \
 	common/model/graph.h \
 	common/model/host.c \
 	common/model/host.h \
+	common/model/job_list.c \
+	common/model/job_list.h \
+	common/model/jobs.h \
 	common/model/kinds.c \
 	common/model/kinds.h \
 	common/model/link.c \
@@ -196,6 +223,7 @@ libcore_la_SOURCES = \
 	common/model/port_details.h \
 	common/model/replacement.c \
 	common/model/replacement.h \
+	common/model/report.c \
 	common/model/report.h \
 	common/model/routes.h \
 	common/model/shape.c \
@@ -223,6 +251,7 @@ libcore_la_SOURCES = \
 	common/output/fabric_records.c \
 	common/output/finding_records.c \
 	common/output/host_records.c \
+	common/output/job_records.c \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
@@ -255,6 +284,10 @@ libcore_la_SOURCES = \
 	common/source/files/topology_file.h \
 	common/source/files/topology_line.c \
 	common/source/files/topology_line.h \
+	common/source/jobs/job_text.c \
+	common/source/jobs/job_text.h \
+	common/source/jobs/slurm.c \
+	common/source/jobs/slurm.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
 	common/source/mad/local_port.c \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/rules/judge.h"
+#include "collect/job_stage.h"
 #include "collect/keeper.h"
 #include "collect/mute_watch.h"
 #include "collect/system_backend.h"
@@ -19,6 +20,7 @@ struct ibs {
 	void *inputs[IBS_MAX_INPUTS]; /* as in ibs_inputs; NULL: not enabled */
 	struct ibs_judge judge;
 	struct ibs_mute_watch mute_watch;
+	struct ibs_job_stage jobs;
 	struct ibs_keeper keepers[IBS_MAX_INPUTS]; /* likewise */
 	bool restored;
 	struct ibs_latch memory_trouble;
@@ -42,6 +44,8 @@ static void tell_idle_options(const struct ibs_options *o,
 		{ "health", o->health, true },
 		{ "routes", o->routes, true },
 		{ "clear-counters", o->clear_counters, true },
+		{ "slurm", o->slurm, true },
+		{ "jobs-file", o->jobs_file != NULL, true },
 		{ "include", o->include.count > 0, false },
 		{ "exclude", o->exclude.count > 0, false },
 		{ "expect-up", o->expect_up.count > 0, false },
@@ -89,6 +93,9 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 		rc = ibs_mute_watch_open(&self->mute_watch,
 					 &self->judge.store.mutes,
 					 &self->context, err);
+	if (!rc)
+		rc = ibs_schedule_watch_open(&self->jobs.watch, &self->context,
+					     err);
 	for (int i = 0; ibs_inputs[i] && !rc; i++)
 		if (ibs_inputs[i]->enabled(options))
 			rc = ibs_inputs[i]->open(&self->inputs[i],
@@ -129,10 +136,13 @@ int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err)
 	/* A new graph would replace the one that the last report borrows. */
 	if (ibs->report.fabric)
 		return 0;
+	ibs_schedule_watch_ask(&ibs->jobs.watch);
 	for (int i = 0; ibs_inputs[i] && !rc; i++)
 		if (ibs->inputs[i] && ibs_inputs[i]->prepare)
 			rc = ibs_inputs[i]->prepare(ibs->inputs[i], timeout_ms,
 						    err);
+	if (!rc && timeout_ms < 0 && ibs_schedule_watch_await(&ibs->jobs.watch))
+		return ibs_fail(err, ECANCELED, "stopped");
 	return rc;
 }
 
@@ -164,15 +174,17 @@ static int read_inputs(struct ibs *ibs, struct ibs_facts *facts,
 	return failure;
 }
 
-static void track_and_judge(struct ibs *ibs, const struct ibs_facts *facts)
+static void track_and_judge(struct ibs *ibs, struct ibs_facts *facts)
 {
-	bool starved = false;
+	bool starved = ibs_job_stage_place(&ibs->jobs, facts);
 
 	for (int i = 0; ibs_inputs[i]; i++)
 		if (ibs->inputs[i] &&
 		    ibs_inputs[i]->track(ibs->inputs[i], facts->now_ns))
 			starved = true;
-	if (ibs_judge_sweep(&ibs->judge, facts, &ibs->report) || starved)
+	if (ibs_judge_sweep(&ibs->judge, facts, &ibs->report))
+		starved = true;
+	if (ibs_job_stage_publish(&ibs->jobs, facts, &ibs->report) || starved)
 		ibs_log_once(&ibs->hooks, &ibs->memory_trouble, IBS_LOG_ERROR,
 			     "out of memory: some findings are missing");
 	else
@@ -187,6 +199,8 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	restore_once(ibs);
 	ibs->report = (struct ibs_report){ .options = context->options,
 					   .started_ns = ibs_time_ns(context) };
+	/* Slurm can answer while the ports are read. */
+	ibs_schedule_watch_ask(&ibs->jobs.watch);
 
 	int rc = read_inputs(ibs, &facts, err);
 
@@ -255,6 +269,7 @@ void ibs_close(struct ibs *ibs)
 			ibs_inputs[i]->close(ibs->inputs[i]);
 	ibs->context.backend->end_jobs(ibs->context.backend->self,
 				       &ibs->readers);
+	ibs_job_stage_release(&ibs->jobs);
 	ibs_judge_release(&ibs->judge);
 	free(ibs);
 }

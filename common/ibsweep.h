@@ -44,6 +44,7 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
  * while the discovery goes on, -ECANCELED if the stop hook asked, or why the
  * fabric cannot be swept. Optional: a sweep that has no graph yet first waits
  * for one, for up to the sweep time-out, and only then starts its deadline.
+ * A negative @timeout_ms also waits for Slurm, within its own time limit.
  */
 int ibs_prepare(struct ibs *ibs, int timeout_ms, struct ibs_error *err);
 

@@ -6,6 +6,8 @@
 #ifndef IBS_INSPECT_H
 #define IBS_INSPECT_H
 
+#include <stdio.h>
+
 #include "base/array.h"
 #include "ibsweep.h"
 #include "model/fabric.h"
@@ -144,6 +146,45 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
  * if the folder suggests a wrong option; otherwise to "".
  */
 void ibs_state_note(const struct ibs_report *report, struct ibs_error *note);
+
+/* Some hosts, and the paths among them */
+
+struct ibs_scope {
+	/* With only the findings and the ports that bear on them. */
+	struct ibs_report report;
+	uint32_t hosts, links;
+	bool by_tables;		/* static paths; if not, any shortest one */
+	struct ibs_error doubt; /* why some hosts are lacking, or "" */
+	bool *marks;
+};
+
+/* Tests a host list that is meant for ibs_scope_open(). */
+int ibs_scope_check_nodes(const char *nodes, struct ibs_error *err);
+
+/*
+ * Narrows @report to the hosts of @job, for which it must have a schedule, or
+ * else to the host list @nodes. Returns 0 or -ENOMEM; close @scope either way.
+ */
+int ibs_scope_open(struct ibs_scope *scope, const struct ibs_report *report,
+		   const char *nodes, const char *job);
+
+/* As ibs_verdict(). */
+enum ibs_status ibs_scope_verdict(const struct ibs_scope *scope, int rc,
+				  struct ibs_error *reason);
+
+/* Accepts one that is all zero. */
+void ibs_scope_close(struct ibs_scope *scope);
+
+/* As ibs_walk(), for a report that may be that of a scope. */
+int ibs_walk_report(const struct ibs_report *report, ibs_visitor *visit,
+		    void *context);
+
+/*
+ * Writes Slurm's topology.conf for a live or a saved fabric, or nothing on
+ * failure. Counts the cards that it leaves out for being *@nameless.
+ */
+int ibs_slurm_tree_write(FILE *to, const struct ibs_fabric *fabric,
+			 uint32_t *nameless, struct ibs_error *err);
 
 /* The doctor's checks */
 

@@ -222,3 +222,61 @@ int ibs_hostlist_expand(const char *list, enum ibs_hostlist_syntax syntax,
 	}
 	return rc;
 }
+
+/* The length of what comes before the last number; of all, if there is none. */
+static size_t stem_length(const char *name)
+{
+	const size_t most_digits = 9; /* what any Slurm takes in brackets */
+	size_t length = strlen(name), stem = length;
+
+	while (stem && strchr(DIGITS, name[stem - 1]))
+		stem--;
+	return length - stem > most_digits ? length : stem;
+}
+
+static bool has_stem(const char *name, const char *first, size_t stem)
+{
+	return first[stem] && stem_length(name) == stem && name[stem] &&
+	       !strncmp(name, first, stem);
+}
+
+static bool counts_on(const char *number, const char *next)
+{
+	char expected[MAX_DIGITS + 3];
+
+	snprintf(expected, sizeof(expected), "%0*lu", (int)strlen(number),
+		 strtoul(number, NULL, 10) + 1);
+	return !strcmp(expected, next);
+}
+
+static void write_ranges(FILE *to, const char *const *names, size_t count,
+			 size_t stem)
+{
+	fprintf(to, "%.*s", (int)stem, names[0]);
+	for (size_t first = 0, last = 0; first < count; first = ++last) {
+		while (last + 1 < count &&
+		       last + 1 - first < IBS_MAX_HOSTLIST_RANGE &&
+		       counts_on(names[last] + stem, names[last + 1] + stem))
+			last++;
+		fprintf(to, "%c%s", first ? ',' : '[', names[first] + stem);
+		if (last > first)
+			fprintf(to, "-%s", names[last] + stem);
+	}
+	fputc(']', to);
+}
+
+void ibs_hostlist_write(FILE *to, const char *const *names, size_t count)
+{
+	for (size_t first = 0, end = 1; first < count; first = end++) {
+		size_t stem = stem_length(names[first]);
+
+		while (end < count && has_stem(names[end], names[first], stem))
+			end++;
+		if (first)
+			fputc(',', to);
+		if (end - first > 1)
+			write_ranges(to, names + first, end - first, stem);
+		else
+			fputs(names[first], to);
+	}
+}

@@ -3,6 +3,7 @@
 #define IBS_HOSTLIST_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -33,5 +34,8 @@ size_t ibs_hostlist_next(const char **list, enum ibs_hostlist_syntax syntax);
 int ibs_hostlist_expand(const char *list, enum ibs_hostlist_syntax syntax,
 			int (*visit)(void *context, const char *name),
 			void *context, struct ibs_error *err);
+
+/* Writes plain @names in their order, with ranges for those that count up. */
+void ibs_hostlist_write(FILE *to, const char *const *names, size_t count);
 
 #endif

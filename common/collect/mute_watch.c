@@ -14,8 +14,6 @@
  * stays in force for this long, and until the file has been looked at again.
  */
 #define OVERLAP_NS (5 * IBS_NS_PER_S)
-/* A file that is no older may still be growing. */
-#define FRESH_S 1
 
 /* A line that was already reported may have moved. Returns 0 or -ENOMEM. */
 static int inherit_told(struct ibs_mute_version *newest)
@@ -115,15 +113,6 @@ int ibs_mute_watch_open(struct ibs_mute_watch *watch, struct ibs_mutes *mutes,
 	return rc;
 }
 
-static bool is_fresh(const struct ibs_mute_watch *watch)
-{
-
-	int64_t now_ns =
-		ibs_time_ns(watch->context) + ibs_epoch_ns(watch->context);
-
-	return now_ns / IBS_NS_PER_S - watch->stamp.st_mtime <= FRESH_S;
-}
-
 static void read_again(struct ibs_mute_watch *watch, bool growing)
 {
 	const char *path = watch->context->options->mute_file;
@@ -172,7 +161,9 @@ void ibs_mute_watch_refresh(struct ibs_mute_watch *watch)
 	if (options->source != IBS_SOURCE_FABRIC)
 		follow_host_name(watch->mutes);
 	if (ibs_file_has_changed(options->mute_file, &watch->stamp))
-		read_again(watch, is_fresh(watch) && !watch->waited);
+		read_again(watch,
+			   ibs_file_is_fresh(&watch->stamp, watch->context) &&
+				   !watch->waited);
 	else if (watch->retry)
 		read_again(watch, false);
 	if (!watch->behind)

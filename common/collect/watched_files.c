@@ -93,6 +93,14 @@ bool ibs_file_has_changed(const char *path, struct stat *stamp)
 	       stamp->st_ctim.tv_nsec != before.st_ctim.tv_nsec;
 }
 
+bool ibs_file_is_fresh(const struct stat *stamp,
+		       const struct ibs_context *context)
+{
+	int64_t now_ns = ibs_time_ns(context) + ibs_epoch_ns(context);
+
+	return now_ns / IBS_NS_PER_S - stamp->st_mtime <= 1;
+}
+
 int ibs_watched_files_load(struct ibs_watched_files *files,
 			   const struct ibs_options *options,
 			   struct ibs_error *err)

@@ -21,6 +21,10 @@ struct ibs_watched_files {
 /* Takes a new @stamp. A file that is missing has one of zeros. */
 bool ibs_file_has_changed(const char *path, struct stat *stamp);
 
+/* Whether it was written so lately that it may still be growing. */
+bool ibs_file_is_fresh(const struct stat *stamp,
+		       const struct ibs_context *context);
+
 /* Reads them all; a bad one is an error. */
 int ibs_watched_files_load(struct ibs_watched_files *files,
 			   const struct ibs_options *options,

@@ -196,6 +196,7 @@ static void count_blind_hosts(const struct ibs_report *report, uint32_t node,
 		const struct ibs_end *host = ibs_fabric_end(fabric, peer);
 
 		if (suspects > suspect[n] && waits_unmeasured(host) &&
+		    ibs_port_in_scope(report, peer) &&
 		    !ibs_graph_on_switch(fabric->graph, peer))
 			counts[blindness_of(host)]++;
 	}
@@ -245,7 +246,8 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
 		return false;
 	}
 	for (uint32_t port = 0; port < fabric->graph->port_count; port++) {
-		if (!should_show_stalls(fabric, port))
+		if (!ibs_port_in_scope(report, port) ||
+		    !should_show_stalls(fabric, port))
 			continue;
 
 		const struct ibs_end *end = ibs_fabric_end(fabric, port);

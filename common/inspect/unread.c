@@ -172,9 +172,10 @@ static bool is_covered(const struct ibs_graph *graph, uint32_t port,
 	       ((marks & CUT) && !ibs_graph_on_switch(graph, port));
 }
 
-static uint32_t count_in_fabric(const struct ibs_fabric *fabric,
-				const struct ibs_finding_list *findings)
+static uint32_t count_in_fabric(const struct ibs_report *report)
 {
+	const struct ibs_fabric *fabric = report->fabric;
+	const struct ibs_finding_list *findings = &report->findings;
 	const struct ibs_graph *graph = fabric->graph;
 	uint8_t *marks = ibs_array_create(graph->port_count, sizeof(*marks));
 	uint32_t *queue = ibs_array_create(graph->port_count, sizeof(*queue));
@@ -192,6 +193,7 @@ static uint32_t count_in_fabric(const struct ibs_fabric *fabric,
 		const struct ibs_end *end = ibs_fabric_end(fabric, port);
 
 		count += end && !end->meter.present &&
+			 ibs_port_in_scope(report, port) &&
 			 !ibs_link_down(&end->link) &&
 			 !(marks && is_covered(graph, port, marks[port]));
 	}
@@ -212,6 +214,6 @@ uint32_t ibs_unread_unexplained(const struct ibs_report *report)
 			 !ibs_hca_only_remembered(host->ports[i]) &&
 			 !covers_hca(&report->findings, host->ports[i]);
 	if (report->fabric)
-		count += count_in_fabric(report->fabric, &report->findings);
+		count += count_in_fabric(report);
 	return count;
 }

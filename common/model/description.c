@@ -31,3 +31,22 @@ enum ibs_naming ibs_naming_of(const char *description)
 		return IBS_NAMING_NO_HOST;
 	return IBS_NAMING_OWN;
 }
+
+struct ibs_host_name ibs_host_name(const char *name)
+{
+	return (struct ibs_host_name){ name, strcspn(name, " "),
+				       strcspn(name, " .") };
+}
+
+size_t ibs_short_switch_name(const char **name)
+{
+	const char *start = strchr(*name, ';'), *unit = strstr(*name, "/U");
+
+	if (start) {
+		*name = start + 1;
+		return strcspn(*name, ":");
+	}
+	if (unit && unit[2] && !unit[2 + strspn(unit + 2, "0123456789")])
+		return (size_t)(unit - *name);
+	return 0;
+}

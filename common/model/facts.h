@@ -19,8 +19,9 @@ struct ibs_facts {
 	int64_t epoch_offset_ns; /* makes a time stamp of it */
 	struct ibs_effort effort;
 
-	const struct ibs_fabric *fabric; /* NULL until it is discovered */
-	const struct ibs_host *host;	 /* NULL unless it is a source */
+	const struct ibs_fabric *fabric;       /* NULL until it is discovered */
+	const struct ibs_host *host;	       /* NULL unless it is a source */
+	const struct ibs_placement *placement; /* of the jobs; NULL: unknown */
 
 	const char *blindness; /* why the fabric cannot be swept, or NULL */
 	int64_t blind_ns;      /* when that was last so */

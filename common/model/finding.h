@@ -77,6 +77,9 @@ struct ibs_finding {
 	double value;
 	int64_t since_s; /* when it was first raised, in Unix seconds */
 	char message[IBS_MESSAGE_SIZE];
+	/* Their IDs, with commas, as far as there is room; NULL: unknown. */
+	const char *jobs;
+	uint32_t job_count;
 
 	bool active;  /* false in its last sweep, the one that clears it */
 	bool changed; /* raised or cleared in this sweep: an event */

@@ -57,6 +57,10 @@ struct ibs_options {
 	bool routes;
 	int paths; /* enum ibs_path_model */
 
+	bool slurm;
+	double slurm_period_s, slurm_timeout_s;
+	char *jobs_file;
+
 	char *sysfs_root;
 	struct ibs_strings include, exclude, expect_up;
 	int expect_ports;	 /* 0 is any */

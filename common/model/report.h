@@ -31,8 +31,23 @@ struct ibs_report {
 	struct ibs_finding_counts fabric_findings, all_findings;
 	struct ibs_port_flags fabric_flags, host_flags;
 
+	const struct ibs_schedule
+		*schedule;	     /* NULL unless jobs are asked for */
+	const struct ibs_jobs *jobs; /* NULL unless they are known */
+	/* By port: those that it is about, for ibs_scope; NULL for all. */
+	const bool *ports_in_scope;
+
 	bool mutes_checked; /* against the nodes */
 	uint32_t mutes_unmatched;
 };
+
+/* Sets both counts from its findings. */
+void ibs_report_count_findings(struct ibs_report *report);
+
+static inline bool ibs_port_in_scope(const struct ibs_report *report,
+				     uint32_t port)
+{
+	return !report->ports_in_scope || report->ports_in_scope[port];
+}
 
 #endif

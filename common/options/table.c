@@ -193,6 +193,21 @@ const struct ibs_option ibs_option_table[] = {
 	  "Which links a pair of hosts uses: the one path of the forwarding "
 	  "tables, or any shortest path, as with adaptive routing." },
 #undef SECTION
+#define SECTION "Jobs"
+	{ OPTION("slurm", "Slurm", FLAG, slurm), NULL, "false",
+	  "Ask squeue for the running jobs, report on each, and name them in "
+	  "findings." },
+	{ OPTION("slurm-period", "SlurmPeriod", SECONDS, slurm_period_s),
+	  "SECONDS", "30",
+	  "Shortest time between two calls of squeue. Each one loads Slurm's "
+	  "controller.",
+	  1, DAY },
+	{ OPTION("slurm-timeout", "SlurmTimeout", SECONDS, slurm_timeout_s),
+	  "SECONDS", "20", "A call that takes longer is stopped.", 0.1, 3600 },
+	{ OPTION("jobs-file", "JobsFile", TEXT, jobs_file), "FILE", NULL,
+	  "The running jobs of any scheduler, one to a line, such as \"4711 "
+	  "gpu[01-16]\". Read again when it changes." },
+#undef SECTION
 #define SECTION "Host"
 	{ OPTION("sysfs-root", "SysfsRoot", TEXT, sysfs_root), "DIR", "/sys",
 	  "Where sysfs is mounted." },

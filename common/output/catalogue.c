@@ -6,6 +6,7 @@ const struct ibs_tag_def ibs_tag_defs[IBS_TAG_COUNT] = {
 	[IBS_TAG_ACTION] = { "action", "`raised` or `cleared`." },
 	[IBS_TAG_DEVICE] = { "device", "A local device, such as `mlx5_0`." },
 	[IBS_TAG_FABRIC] = { "fabric", "The value of the `fabric` option." },
+	[IBS_TAG_JOB_ID] = { "job_id", "A job's ID, which is text." },
 	[IBS_TAG_KIND] = { "kind", "The kind of finding or event." },
 	[IBS_TAG_LINK_LAYER] = { "link_layer",
 				 "The link layer, as the kernel names it." },

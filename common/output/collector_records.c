@@ -2,6 +2,7 @@
 #include "output/common_fields.h"
 
 #include "model/fabric.h"
+#include "model/jobs.h"
 #include "output/table.h"
 
 enum {
@@ -12,6 +13,9 @@ enum {
 	PORTS_MISSED,
 	TOPOLOGY_AGE,
 	MUTES_UNMATCHED,
+	JOBS_RUNNING,
+	JOBS_AGE,
+	HOSTS_UNMAPPED,
 	FIELD_COUNT,
 };
 
@@ -34,6 +38,15 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 		IBS_FIELD("mutes_unmatched", IBS_INTEGER, "mutes",
 			  "Mutes that match no known node or port; the log "
 			  "names them. Absent until the nodes are known."),
+	[JOBS_RUNNING] = IBS_FIELD("jobs_running", IBS_INTEGER, "jobs",
+				   "Jobs of any size. Absent while they are "
+				   "unknown, which is not the same as none."),
+	[JOBS_AGE] = IBS_FIELD("jobs_age_seconds", IBS_REAL, "s",
+			       "Time since squeue listed them, or since the "
+			       "jobs file was written."),
+	[HOSTS_UNMAPPED] = IBS_FIELD("hosts_unmapped", IBS_INTEGER, "hosts",
+				     "Hosts of those jobs whose name no card "
+				     "has; the log names them."),
 };
 
 const struct ibs_record_def ibs_collector_record = {
@@ -42,6 +55,18 @@ const struct ibs_record_def ibs_collector_record = {
 	.tags = IBS_BIT(IBS_TAG_FABRIC),
 	.groups = { { fields, FIELD_COUNT }, IBS_FINDING_COUNT_GROUP },
 };
+
+static void add_jobs(struct ibs_record *record, const struct ibs_report *report)
+{
+	int64_t age_ns = report->finished_ns - report->schedule->listed_ns;
+
+	ibs_record_integer(record, &fields[JOBS_RUNNING], report->jobs->count);
+	/* A file server's clock may be ahead. */
+	ibs_record_real(record, &fields[JOBS_AGE],
+			ibs_seconds(IBS_MAX(age_ns, 0)));
+	ibs_record_integer(record, &fields[HOSTS_UNMAPPED],
+			   report->jobs->hosts_unmapped);
+}
 
 int ibs_walk_collector(struct ibs_walk *walk)
 {
@@ -67,6 +92,8 @@ int ibs_walk_collector(struct ibs_walk *walk)
 	if (report->mutes_checked)
 		ibs_record_integer(record, &fields[MUTES_UNMATCHED],
 				   report->mutes_unmatched);
+	if (report->jobs)
+		add_jobs(record, report);
 	ibs_record_finding_counts(record, &report->all_findings);
 	return ibs_walk_emit(walk);
 }

@@ -30,6 +30,22 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 };
 
 enum {
+	JOBS,
+	JOB_COUNT,
+	JOB_FIELD_COUNT
+};
+
+static const struct ibs_field job_fields[JOB_FIELD_COUNT] = {
+	[JOBS] = IBS_FIELD("jobs", IBS_TEXT, "",
+			   "IDs of the jobs on its hosts or with a path over "
+			   "its link, with commas; as many as fit in 1,023 "
+			   "bytes."),
+	[JOB_COUNT] = IBS_FIELD("job_count", IBS_INTEGER, "jobs",
+				"How many there are in all. Absent if the jobs "
+				"are unknown, or it is of the whole subnet."),
+};
+
+enum {
 	ALARM_OPEN,
 	ALARM_MESSAGE,
 	ALARM_FIELD_COUNT
@@ -54,7 +70,7 @@ const struct ibs_record_def ibs_finding_record = {
 	.help = "An active finding, in every sweep, with the tags of its "
 		"subject.",
 	.tags = SUBJECT_TAGS,
-	.groups = { { &fields[ACTIVE], 4 } },
+	.groups = { { &fields[ACTIVE], 4 }, { job_fields, JOB_FIELD_COUNT } },
 };
 
 const struct ibs_record_def ibs_event_record = {
@@ -106,6 +122,10 @@ static int emit_finding(struct ibs_walk *walk,
 	ibs_record_real(record, &fields[VALUE], finding->value);
 	ibs_record_integer(record, &fields[SINCE], finding->since_s);
 	ibs_record_text(record, &fields[MESSAGE], finding->message);
+	ibs_record_text(record, &job_fields[JOBS], finding->jobs);
+	if (finding->jobs)
+		ibs_record_integer(record, &job_fields[JOB_COUNT],
+				   finding->job_count);
 	return ibs_walk_emit(walk);
 }
 

@@ -9,6 +9,8 @@
 
 /* How long one may take to finish by itself at close, and to die. */
 #define PATIENCE_MS 120
+/* As a wait status, this is neither an exit nor a death by signal. */
+#define UNKNOWN_STATUS (-1)
 
 /* The agent may have closed its own standard streams: avoid their numbers. */
 static int create_stream(const char *text)
@@ -147,6 +149,7 @@ static int take_result(struct ibs_child *child, int status,
 	if (WIFSIGNALED(status))
 		return ibs_fail(err, EIO, "the %s died of signal %d",
 				child->name, WTERMSIG(status));
+	result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 	read_last_line(child->log_fd, result->complaint,
 		       sizeof(result->complaint));
 	result->output = fdopen(child->output_fd, "r");
@@ -160,7 +163,7 @@ static int take_result(struct ibs_child *child, int status,
 int ibs_child_collect(struct ibs_child *child, struct ibs_child_result *result,
 		      struct ibs_error *err)
 {
-	int status = 0, rc;
+	int status = UNKNOWN_STATUS, rc;
 
 	result->output = NULL;
 	if (has_gone(child, &status)) {
@@ -178,10 +181,15 @@ int ibs_child_collect(struct ibs_child *child, struct ibs_child_result *result,
 	return rc;
 }
 
-void ibs_child_stop(struct ibs_child *child)
+void ibs_child_abort(struct ibs_child *child)
 {
-	if (!goes_soon(child))
-		kill_child(child);
+	kill_child(child);
 	if (child->active)
 		close_outputs(child);
+}
+
+void ibs_child_stop(struct ibs_child *child)
+{
+	goes_soon(child);
+	ibs_child_abort(child);
 }

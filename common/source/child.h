@@ -23,6 +23,7 @@ struct ibs_child {
 struct ibs_child_result {
 	FILE *output; /* for the caller to close; NULL after an error */
 	int64_t took_ns;
+	int exit_code; /* -1 if the agent has reaped it, and so taken that */
 	char complaint[400]; /* the last line of its standard error */
 };
 
@@ -42,5 +43,8 @@ int ibs_child_collect(struct ibs_child *child, struct ibs_child_result *result,
 
 /* Ends it, if there is one, within a quarter of a second. */
 void ibs_child_stop(struct ibs_child *child);
+
+/* The same, without waiting for it to finish by itself. */
+void ibs_child_abort(struct ibs_child *child);
 
 #endif

@@ -44,8 +44,8 @@ bool ibs_is_anonymous(const struct ibs_command *command, char *const *argv)
 	return false;
 }
 
-static int check_call(const struct ibs_call *call,
-		      const struct ibs_command *command, struct ibs_error *err)
+static int check_call(struct ibs_call *call, const struct ibs_command *command,
+		      struct ibs_error *err)
 {
 	if (call->options.clear_counters)
 		return ibs_fail(err, EINVAL,
@@ -60,6 +60,8 @@ static int check_call(const struct ibs_call *call,
 		return ibs_fail(err, EINVAL, "%s needs a file: ibsweep %s %s",
 				command->name, command->name,
 				command->operands);
+	if (command->settle && command->settle(&call->options, call->own, err))
+		return -EINVAL;
 	return command->check ? command->check(call->own, err) : 0;
 }
 

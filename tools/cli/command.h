@@ -25,6 +25,9 @@ struct ibs_command {
 	const char *anonymous;
 	/* Refuses options that contradict each other; may be NULL. */
 	int (*check)(const void *own, struct ibs_error *err);
+	/* The same for the shared options, of which it may imply some. */
+	int (*settle)(struct ibs_options *options, const void *own,
+		      struct ibs_error *err);
 	/* Any failure of any command is IBS_STATUS_UNKNOWN. */
 	enum ibs_status (*run)(const struct ibs_call *call, const void *own);
 };

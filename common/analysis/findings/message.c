@@ -84,3 +84,23 @@ struct ibs_phrase ibs_phrase_cut_off(uint32_t count)
 	return ibs_phrase(", which cuts off %u more node%s", count,
 			  ibs_plural(count));
 }
+
+void ibs_roll_add(struct ibs_roll *roll, const char *name)
+{
+	const uint32_t most = 5;
+	size_t used = strlen(roll->text);
+
+	if (roll->named < roll->count++ || roll->named == most ||
+	    (used && used + strlen(", ") + strlen(name) >= sizeof(roll->text)))
+		return;
+	snprintf(roll->text + used, sizeof(roll->text) - used, "%s%s",
+		 roll->named++ ? ", " : "", name);
+}
+
+struct ibs_phrase ibs_phrase_roll(const struct ibs_roll *roll)
+{
+	return roll->named < roll->count ?
+		       ibs_phrase("%s and %u more", roll->text,
+				  roll->count - roll->named) :
+		       ibs_phrase("%s", roll->text);
+}

@@ -37,4 +37,15 @@ struct ibs_phrase ibs_phrase_time(double seconds);
 /* ", which cuts off 12 more nodes"; nothing for none. */
 struct ibs_phrase ibs_phrase_cut_off(uint32_t count);
 
+/* The first few of many names. Zero-initialise. */
+struct ibs_roll {
+	char text[80];
+	uint32_t named, count;
+};
+
+void ibs_roll_add(struct ibs_roll *roll, const char *name);
+
+/* "a, b, c", or "a, b, c, d, e and 7 more". */
+struct ibs_phrase ibs_phrase_roll(const struct ibs_roll *roll);
+
 #endif

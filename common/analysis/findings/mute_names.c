@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/description.h"
 #include "model/graph.h"
 
 static void add(struct ibs_mute_names *names, const char *name, size_t length)
@@ -15,25 +16,21 @@ static void add(struct ibs_mute_names *names, const char *name, size_t length)
 	to[length] = '\0';
 }
 
-/* rdma-ndd writes "HOST DEVICE", and some hosts go by their full domain. */
 static void add_host(struct ibs_mute_names *names, const char *name)
 {
-	size_t word = strcspn(name, " "), label = strcspn(name, " .");
+	struct ibs_host_name host = ibs_host_name(name);
 
-	add(names, name, word);
-	if (label < word)
-		add(names, name, label);
+	add(names, name, host.length);
+	if (host.label < host.length)
+		add(names, name, host.label);
 }
 
-/* "leaf01" of "MF0;leaf01:MQM9700/U1", or of the ASIC "leaf01/U1". */
 static void add_short_switch(struct ibs_mute_names *names, const char *name)
 {
-	const char *start = strchr(name, ';'), *unit = strstr(name, "/U");
+	size_t length = ibs_short_switch_name(&name);
 
-	if (start)
-		add(names, start + 1, strcspn(start + 1, ":"));
-	else if (unit && unit[2] && !unit[2 + strspn(unit + 2, "0123456789")])
-		add(names, name, unit - name);
+	if (length)
+		add(names, name, length);
 }
 
 void ibs_mute_names_of_node(struct ibs_mute_names *names, uint64_t guid,

@@ -399,15 +399,6 @@ static int compare(const void *left, const void *right)
 		       (int)a->subject.place.port - (int)b->subject.place.port;
 }
 
-static void add_to(struct ibs_finding_counts *counts,
-		   const struct ibs_finding *finding)
-{
-	if (finding->muted)
-		counts->muted++;
-	else
-		counts->by_severity[finding->severity]++;
-}
-
 void ibs_store_end(struct ibs_finding_store *store)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
@@ -432,18 +423,9 @@ void ibs_store_end(struct ibs_finding_store *store)
 void ibs_store_publish(const struct ibs_finding_store *store,
 		       struct ibs_report *report)
 {
-
 	report->findings =
 		(struct ibs_finding_list){ store->items, store->count };
-	report->all_findings = report->fabric_findings =
-		(struct ibs_finding_counts){ 0 };
-	for (uint32_t i = 0; i < store->count; i++) {
-		if (!store->items[i].active)
-			continue;
-		add_to(&report->all_findings, &store->items[i]);
-		if (!store->items[i].subject.local)
-			add_to(&report->fabric_findings, &store->items[i]);
-	}
+	ibs_report_count_findings(report);
 }
 
 void ibs_store_release(struct ibs_finding_store *store)

@@ -1,6 +1,7 @@
 /* The rules on what causes congestion. */
 #include "analysis/rules/rule.h"
 
+#include "analysis/jobs/blame.h"
 #include "analysis/track/congestion.h"
 
 static struct ibs_finding_id id_of_egress(const struct ibs_fabric *fabric,
@@ -40,7 +41,17 @@ static bool stays(const struct ibs_crossing *crossing,
 	return true;
 }
 
+static const char *next_step(const struct ibs_place *peer, bool job_is_known)
+{
+	if (peer->type == IBS_SWITCH)
+		return "check the routing, or turn adaptive routing on";
+	return job_is_known ?
+		       "ask why the feeding job sends many-to-one" :
+		       "find the job that sends many-to-one to that host";
+}
+
 static void judge_egress(const struct ibs_crossing *crossing,
+			 const struct ibs_placement *placement,
 			 struct ibs_finding_store *store, unsigned n)
 {
 	const struct ibs_fabric *fabric = crossing->fabric;
@@ -64,18 +75,17 @@ static void judge_egress(const struct ibs_crossing *crossing,
 				   held.count,
 				   ibs_subject_cable(fabric, port) };
 	const struct ibs_place *peer = &claim.subject.peer;
+	struct ibs_blame blame = ibs_blame_jobs(placement, port);
 
 	ibs_store_supersede(store, IBS_SLOW_RECEIVER, id);
 	ibs_store_raise(
 		store, &claim,
 		"%s is full with traffic for %s, and holds back %u port%s "
-		"feeding it: %s.",
+		"feeding it%s: %s.",
 		ibs_phrase_place(&claim.subject.place).text,
 		peer->name[0] ? ibs_phrase_node(peer).text : "its peer",
-		held.count, ibs_plural(held.count),
-		peer->type == IBS_SWITCH ?
-			"check the routing, or turn adaptive routing on" :
-			"find the job that sends many-to-one to that host");
+		held.count, ibs_plural(held.count), blame.clause.text,
+		next_step(peer, blame.singled_out));
 }
 
 static void judge_receiver(const struct ibs_crossing *crossing,
@@ -169,7 +179,7 @@ static void judge_switch(const struct ibs_facts *facts,
 		    ibs_fabric_cable_state(fabric, port) == IBS_STATE_DOWN)
 			ibs_store_supersede_group(store, IBS_GROUP_CONGESTION,
 						  id_of_egress(fabric, port));
-		judge_egress(&crossing, store, n);
+		judge_egress(&crossing, facts->placement, store, n);
 		if (peer != IBS_NONE && !ibs_graph_on_switch(graph, peer))
 			judge_receiver(&crossing, store, n);
 	}

@@ -11,7 +11,8 @@
 
 static void add_neighbours(struct ibs_switch_graph *self,
 			   const struct ibs_graph *graph,
-			   const struct ibs_planes *planes, uint32_t asic)
+			   const struct ibs_planes *planes, uint32_t asic,
+			   ibs_cable_filter *counts, const void *context)
 {
 	const struct ibs_node *node = &graph->nodes[asic];
 	uint32_t s = self->switch_of[asic];
@@ -31,12 +32,28 @@ static void add_neighbours(struct ibs_switch_graph *self,
 			self->hosts[s] +=
 				ibs_graph_node_of(graph, peer)->type !=
 				IBS_SHARP;
-		} else if (other != s && seen_by[other] != s + 1) {
+		} else if (other != s && seen_by[other] != s + 1 &&
+			   (!counts || counts(context, peer))) {
 			seen_by[other] = s + 1;
 			self->neighbours[used++] = other;
 		}
 	}
 	self->first[s + 1] = used;
+}
+
+void ibs_switch_graph_keep(struct ibs_switch_graph *self,
+			   const struct ibs_graph *graph,
+			   const struct ibs_planes *planes,
+			   ibs_cable_filter *counts, const void *context)
+{
+	memset(self->queue, 0, self->count * sizeof(*self->queue));
+	for (uint32_t s = 0; s < self->count; s++) {
+		self->hosts[s] = 0;
+		self->first[s + 1] = self->first[s];
+		IBS_FOR_ASICS (asic, planes, self->node[s])
+			add_neighbours(self, graph, planes, asic, counts,
+				       context);
+	}
 }
 
 int ibs_switch_graph_init(struct ibs_switch_graph *self,
@@ -74,11 +91,7 @@ int ibs_switch_graph_init(struct ibs_switch_graph *self,
 	}
 	for (uint32_t n = 0; planes && n < graph->node_count; n++)
 		self->switch_of[n] = self->switch_of[ibs_chassis_of(planes, n)];
-	for (uint32_t s = 0; s < self->count; s++) {
-		self->first[s + 1] = self->first[s];
-		IBS_FOR_ASICS (asic, planes, self->node[s])
-			add_neighbours(self, graph, planes, asic);
-	}
+	ibs_switch_graph_keep(self, graph, planes, NULL, NULL);
 	return 0;
 }
 
@@ -186,4 +199,32 @@ double ibs_switch_graph_share_within(struct ibs_switch_graph *self,
 				self->reached[switches[i]]);
 	}
 	return (pairs - count) / ((double)count * (count - 1));
+}
+
+/* Notes the distance for each search that has just arrived at a switch. */
+static void note_arrivals(const struct ibs_switch_graph *self, uint8_t *hops,
+			  uint32_t row_size, uint8_t distance)
+{
+	for (uint32_t s = 0; s < self->count; s++)
+		for (uint64_t bits = self->reached[s] & ~self->reached_next[s];
+		     bits; bits &= bits - 1)
+			hops[(size_t)s * row_size + __builtin_ctzll(bits)] =
+				distance;
+}
+
+void ibs_switch_graph_tabulate(struct ibs_switch_graph *self,
+			       const uint32_t *starts, uint32_t count,
+			       uint8_t *hops)
+{
+	memset(hops, IBS_OUT_OF_REACH, (size_t)self->count * count);
+	for (uint32_t first = 0; first < count; first += BATCH) {
+		memset(self->reached, 0, self->count * sizeof(uint64_t));
+		for (uint32_t i = first; i < count && i < first + BATCH; i++) {
+			self->reached[starts[i]] |= UINT64_C(1) << (i - first);
+			hops[(size_t)starts[i] * count + i] = 0;
+		}
+		for (uint8_t distance = 1;
+		     distance <= MAX_DIAMETER && spread(self); distance++)
+			note_arrivals(self, hops + first, count, distance);
+	}
 }

@@ -27,6 +27,15 @@ int ibs_switch_graph_init(struct ibs_switch_graph *self,
 			  const struct ibs_planes *planes);
 void ibs_switch_graph_release(struct ibs_switch_graph *self);
 
+/* Whether the cable at @port counts. */
+typedef bool ibs_cable_filter(const void *context, uint32_t port);
+
+/* Makes neighbours only of the switches that a cable joins which @counts. */
+void ibs_switch_graph_keep(struct ibs_switch_graph *self,
+			   const struct ibs_graph *graph,
+			   const struct ibs_planes *planes,
+			   ibs_cable_filter *counts, const void *context);
+
 static inline uint32_t ibs_switch_graph_degree(
 	const struct ibs_switch_graph *self, uint32_t s)
 {
@@ -40,6 +49,13 @@ static inline uint32_t ibs_switch_graph_degree(
  */
 uint32_t ibs_switch_graph_measure(struct ibs_switch_graph *self,
 				  uint32_t *hops);
+
+#define IBS_OUT_OF_REACH UINT8_MAX
+
+/* Sets @hops[s * @count + i] to the distance of switch s from @starts[i]. */
+void ibs_switch_graph_tabulate(struct ibs_switch_graph *self,
+			       const uint32_t *starts, uint32_t count,
+			       uint8_t *hops);
 
 /* The longest shortest path; -1 if none, or beyond what a subnet allows. */
 int ibs_switch_graph_diameter(struct ibs_switch_graph *self);

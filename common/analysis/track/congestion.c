@@ -168,6 +168,16 @@ static bool may_wait_for_another(const struct ibs_crossing *crossing,
 	return false;
 }
 
+/* Any job fills links between switches: no fault. */
+bool ibs_waits_for_egress(const struct ibs_crossing *crossing, unsigned in,
+			  unsigned out)
+{
+	return crossing->in[in] == IBS_LOAD_STALLED &&
+	       may_cross(crossing, in, out) &&
+	       (crossing->heading[out] == IBS_HEADING_HOST ||
+		!may_wait_for_another(crossing, in));
+}
+
 struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 					unsigned n)
 {
@@ -193,10 +203,7 @@ struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 	for (unsigned in = 0; in < crossing->node->port_count; in++) {
 		if (!crossing->in[in] || !may_cross(crossing, in, n))
 			continue;
-		/* Any job fills links between switches: no fault. */
-		if (crossing->in[in] == IBS_LOAD_STALLED &&
-		    (crossing->heading[n] == IBS_HEADING_HOST ||
-		     !may_wait_for_another(crossing, in)))
+		if (ibs_waits_for_egress(crossing, in, n))
 			held.count++;
 		else if (crossing->in[in] != IBS_LOAD_FULL)
 			feeders_unknown = true;

@@ -51,6 +51,10 @@ void ibs_crossing_survey(struct ibs_crossing *crossing,
 			 const struct ibs_fabric *fabric,
 			 const struct ibs_options *options, uint32_t node);
 
+/* Whether the feeder at port @in + 1 stalls, and port @out + 1 may be why. */
+bool ibs_waits_for_egress(const struct ibs_crossing *crossing, unsigned in,
+			  unsigned out);
+
 /* By the switch's cabled port number @n + 1, because it is full. */
 struct ibs_held_back ibs_held_by_egress(const struct ibs_crossing *crossing,
 					unsigned n);

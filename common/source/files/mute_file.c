@@ -7,18 +7,10 @@
 static int parse_next(struct ibs_lines *lines, struct ibs_mute_list *list,
 		      struct ibs_error *err)
 {
-	int rc = ibs_lines_next(lines, err);
+	int rc = ibs_lines_next_or_skip(lines, err);
 
-	if (rc < 0) {
-		/* The rest of a line that is too long is no line. */
-		while (ibs_lines_next(lines, NULL) < 0)
-			continue;
-		return ibs_fail(err, EINVAL,
-				"the line is longer than %d bytes: split it",
-				IBS_MAX_LINE_BYTES);
-	}
-	if (!rc)
-		return 0;
+	if (rc <= 0)
+		return rc;
 	rc = ibs_mute_line_parse(lines->text, lines->number, list, err);
 	return rc ? rc : 1;
 }

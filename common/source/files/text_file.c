@@ -286,6 +286,20 @@ int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err)
 	return 1;
 }
 
+int ibs_lines_next_or_skip(struct ibs_lines *lines, struct ibs_error *err)
+{
+	int rc = ibs_lines_next(lines, NULL);
+
+	if (rc >= 0)
+		return rc;
+	/* The rest of a line that is too long is no line. */
+	while (ibs_lines_next(lines, NULL) < 0)
+		continue;
+	return ibs_fail(err, EINVAL,
+			"the line is longer than %d bytes: split it",
+			IBS_MAX_LINE_BYTES);
+}
+
 void ibs_lines_error(const struct ibs_lines *lines, unsigned number,
 		     struct ibs_error *err, const char *format, ...)
 {

@@ -54,6 +54,12 @@ void ibs_lines_end(struct ibs_lines *lines);
 /* Returns 1 with the next line, 0 at the end, or an error. */
 int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err);
 
+/*
+ * The same where a bad line costs only itself: after an error it goes on with
+ * the line that follows. The error names neither the file nor the line.
+ */
+int ibs_lines_next_or_skip(struct ibs_lines *lines, struct ibs_error *err);
+
 /* Sets @err to "NAME:LINE: " and the rest, as printable text. */
 void ibs_lines_error(const struct ibs_lines *lines, unsigned number,
 		     struct ibs_error *err, const char *format, ...)

@@ -9,6 +9,7 @@ struct check_options {
 	bool json;
 	double interval_s;
 	int sweeps, limit;
+	char *nodes, *job;
 };
 
 static const struct ibs_option own_options[] = {
@@ -20,6 +21,14 @@ static const struct ibs_option own_options[] = {
 	  "requests add a few.",
 	  2, 1e6 },
 	{ IBS_LIMIT_OPTION(struct check_options) },
+	{ IBS_OWN_OPTION("nodes", TEXT, struct check_options, nodes),
+	  "HOSTLIST", NULL,
+	  "Judge only these hosts, such as gpu[01-16], and the paths among "
+	  "them.",
+	  .check = ibs_scope_check_nodes },
+	{ IBS_OWN_OPTION("job", TEXT, struct check_options, job), "ID", NULL,
+	  "The same for the hosts of a running job. Without --jobs-file, this "
+	  "asks Slurm." },
 	{ NULL },
 };
 
@@ -35,6 +44,7 @@ struct verdict {
 	struct ibs_error reason; /* what the findings do not say, or "" */
 	/* Remarks that leave the status as it is, or "". */
 	struct ibs_error congestion, loss;
+	const struct ibs_scope *scope; /* NULL: it is on everything */
 };
 
 #define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
@@ -85,6 +95,9 @@ static bool is_rising(const struct ibs_view *view,
 static double earlier_errors(const struct ibs_view *view,
 			     const struct ibs_ranked *port)
 {
+	if (port->hca ? !view->report->host :
+			!ibs_port_in_scope(view->report, port->port))
+		return 0;
 	/* Functions that are not judged repeat their physical port's errors. */
 	if (is_rising(view, port) || (port->hca && !port->hca->track.judged))
 		return 0;
@@ -93,7 +106,13 @@ static double earlier_errors(const struct ibs_view *view,
 						PAST_COUNTERS);
 }
 
-static void print_counts(const struct ibs_view *view)
+static const char *paths_name(const struct ibs_scope *scope)
+{
+	return scope->by_tables ? "static" : "adaptive";
+}
+
+static void print_counts(const struct ibs_view *view,
+			 const struct ibs_scope *scope)
 {
 	const struct ibs_finding_counts *counts = &view->report->all_findings;
 	const struct ibs_host *host = view->report->host;
@@ -112,7 +131,11 @@ static void print_counts(const struct ibs_view *view)
 		printf("no findings");
 	if (counts->muted)
 		printf(", %u muted", counts->muted);
-	if (view->fabric) {
+	if (scope) {
+		printf(" in %u host%s and %u link%s, by %s paths", scope->hosts,
+		       ibs_plural(scope->hosts), scope->links,
+		       ibs_plural(scope->links), paths_name(scope));
+	} else if (view->fabric) {
 		const struct ibs_fabric_totals *totals = &view->fabric->totals;
 		uint32_t switches = totals->nodes[IBS_SWITCH];
 
@@ -125,6 +148,19 @@ static void print_counts(const struct ibs_view *view)
 		printf("%s on %u local port%s", view->fabric ? ", and" : "",
 		       ibs_host_ports_present(host),
 		       ibs_plural(ibs_host_ports_present(host)));
+	putchar('\n');
+}
+
+static void print_jobs(const struct ibs_finding *finding)
+{
+	uint32_t named = 1;
+
+	for (const char *at = finding->jobs; *at; at++)
+		named += *at == ',';
+	printf("%*sJob%s: %s", INDENT, "", ibs_plural(finding->job_count),
+	       finding->jobs);
+	if (named < finding->job_count)
+		printf(" and %u more", finding->job_count - named);
 	putchar('\n');
 }
 
@@ -144,6 +180,8 @@ static void print_findings(const struct ibs_finding_list *findings)
 		       ibs_subject_text(subject, &finding->subject), INDENT,
 		       "");
 		ibs_print_wrapped(INDENT, finding->message);
+		if (finding->job_count)
+			print_jobs(finding);
 	}
 }
 
@@ -204,7 +242,7 @@ static void print_text(const struct ibs_view *view,
 	if (*reason || !view->report)
 		puts(reason);
 	else
-		print_counts(view);
+		print_counts(view, verdict->scope);
 	if (view->report)
 		print_findings(&view->report->findings);
 	print_note(view->state_note.text);
@@ -259,12 +297,17 @@ static void print_json(const struct ibs_view *view,
 	ibs_json_text(&json, "status", status_names[verdict->status]);
 	ibs_json_text(&json, "message", verdict->reason.text);
 	if (view->report)
-		ibs_walk(view->ibs, put_collector, &json);
+		ibs_walk_report(view->report, put_collector, &json);
+	if (view->fabric && verdict->scope) {
+		ibs_json_integer(&json, "hosts_checked", verdict->scope->hosts);
+		ibs_json_integer(&json, "links_checked", verdict->scope->links);
+		ibs_json_text(&json, "paths", paths_name(verdict->scope));
+	}
 	if (view->fabric || *view->state_note.text)
 		put_notes(&json, view, verdict);
 	ibs_json_open(&json, "findings", '[');
 	if (view->report)
-		ibs_walk(view->ibs, put_finding, &json);
+		ibs_walk_report(view->report, put_finding, &json);
 	ibs_json_close(&json, ']');
 	ibs_ranking_json(&json, "earlier_errors", view, earlier, UINT32_MAX);
 	ibs_json_close(&json, '}');
@@ -283,11 +326,23 @@ static void take_notes(const struct ibs_view *view, struct verdict *verdict)
 		ibs_error_set(&verdict->loss, "From here, %s.", text.text);
 }
 
+/* From here on, @view shows only what is in @scope. */
+static void judge_scope(struct ibs_view *view, const struct check_options *own,
+			struct ibs_scope *scope, int rc,
+			struct verdict *verdict)
+{
+	ibs_must(ibs_scope_open(scope, view->report, own->nodes, own->job));
+	view->report = &scope->report;
+	verdict->scope = scope;
+	verdict->status = ibs_scope_verdict(scope, rc, &verdict->reason);
+}
+
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
 	const struct check_options *own = values;
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
+	struct ibs_scope scope = { 0 };
 	struct ibs_view view = { .keeps_note = true };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
@@ -297,7 +352,10 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (!rc || (view.ibs && call->options.source == IBS_SOURCE_ALL))
 		rc = ibs_view_watch(&view, own->sweeps, own->interval_s,
 				    &verdict.reason);
-	verdict.status = ibs_verdict(view.report, rc, &verdict.reason);
+	if (view.report && (own->nodes || own->job))
+		judge_scope(&view, own, &scope, rc, &verdict);
+	else
+		verdict.status = ibs_verdict(view.report, rc, &verdict.reason);
 	if (view.fabric)
 		take_notes(&view, &verdict);
 	if (view.report)
@@ -309,8 +367,28 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 		print_earlier(&view, &earlier, (uint32_t)own->limit);
 	}
 	free(earlier.items);
+	ibs_scope_close(&scope);
 	ibs_view_close(&view);
 	return verdict.status;
+}
+
+static int settle(struct ibs_options *options, const void *values,
+		  struct ibs_error *err)
+{
+	const struct check_options *own = values;
+
+	if (own->nodes && own->job)
+		return ibs_fail(err, EINVAL,
+				"--nodes and --job both choose the hosts: "
+				"remove one");
+	if ((own->nodes || own->job) && options->source == IBS_SOURCE_HOST)
+		return ibs_fail(
+			err, EINVAL,
+			"--%s works only on the fabric: remove --source "
+			"host",
+			own->job ? "job" : "nodes");
+	options->slurm |= own->job && !options->jobs_file;
+	return 0;
 }
 
 const struct ibs_command ibs_check_command = {
@@ -319,5 +397,6 @@ const struct ibs_command ibs_check_command = {
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct check_options),
+	.settle = settle,
 	.run = run,
 };

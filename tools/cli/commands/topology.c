@@ -8,7 +8,7 @@
 
 struct topology_options {
 	char *from, *save;
-	bool json, force;
+	bool json, force, slurm;
 };
 
 static const struct ibs_option own_options[] = {
@@ -20,6 +20,9 @@ static const struct ibs_option own_options[] = {
 	{ IBS_OWN_OPTION("force", FLAG, struct topology_options, force),
 	  .help = "With --save, replace the file although it would lose "
 		  "links." },
+	{ IBS_OWN_OPTION("slurm", FLAG, struct topology_options, slurm),
+	  .help = "Write Slurm's topology.conf to standard output. This does "
+		  "not ask Slurm." },
 	{ NULL },
 };
 
@@ -240,6 +243,23 @@ static void print_json(const struct ibs_fabric *fabric,
 	ibs_json_close(&json, '}');
 }
 
+/* Slurm schedules no job across hosts that the file lacks. */
+static enum ibs_status print_for_slurm(const struct ibs_view *view)
+{
+	struct ibs_error err;
+	uint32_t nameless;
+
+	if (ibs_discovery_check(view->fabric, &err) ||
+	    ibs_slurm_tree_write(stdout, view->fabric, &nameless, &err))
+		return ibs_complain("%s", err.text);
+	if (nameless)
+		ibs_complain(
+			"%u card%s left out for lack of a host's name: run "
+			"rdma-ndd there, or give --node-name-map",
+			nameless, nameless == 1 ? " is" : "s are");
+	return IBS_STATUS_OK;
+}
+
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
 	const struct topology_options *own = values;
@@ -253,6 +273,10 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	if (piped && own->json)
 		return ibs_complain("--json needs standard output: give --save "
 				    "a file");
+	if (own->slurm && (save || own->json))
+		return ibs_complain("--slurm writes to standard output, and "
+				    "nothing else: remove --%s",
+				    save ? "save" : "json");
 	if (own->force && !save)
 		return ibs_complain("--force is for --save FILE");
 	if (!ibs_view_open(&view, call, own->from, 1, 0))
@@ -260,6 +284,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	take_census(&view, &census);
 	if (save && ibs_topology_save(&view, call, save, own->force, &err))
 		status = ibs_complain("%s", err.text);
+	else if (own->slurm)
+		status = print_for_slurm(&view);
 	else if (own->json)
 		print_json(view.fabric, &census);
 	else if (!piped)

@@ -1,0 +1,41 @@
+/*
+ * Which links the hosts of a group may use. Nobody says who talks to whom, so
+ * any card may send to any card of another host.
+ *
+ * Adaptive paths are the shortest ones, both as cabled and around the links
+ * that are down. Static ones follow the tables. But tables avoid a link that
+ * is down or flaps, and may be unread: then the shortest paths stand in.
+ */
+#ifndef IBS_JOBS_GROUP_PATHS_H
+#define IBS_JOBS_GROUP_PATHS_H
+
+#include "analysis/jobs/group.h"
+#include "model/options.h"
+
+/* Whether static paths were asked for, and the tables have been read. */
+bool ibs_site_follows_tables(const struct ibs_site *site);
+
+/*
+ * Whether the group's traffic may leave by the cabled @port. A card's link
+ * counts in both directions, even if the group has no other host.
+ */
+bool ibs_group_uses(const struct ibs_group *group, const struct ibs_site *site,
+		    uint32_t port);
+
+/* The same for a port between switches, and traffic from one of its leaves. */
+bool ibs_group_uses_from(const struct ibs_group *group,
+			 const struct ibs_site *site,
+			 const struct ibs_group_leaf *source, uint32_t port);
+
+/* Whether the table of the switch @node loses some of the group's packets. */
+bool ibs_group_is_misrouted(const struct ibs_group *group,
+			    const struct ibs_site *site, uint32_t node);
+
+/*
+ * Lists nodes, such that each group that uses @port has one of them as a card
+ * or as a leaf. Returns how many. @nodes has room for all leaves, and two more.
+ */
+uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
+			  uint32_t *nodes);
+
+#endif
