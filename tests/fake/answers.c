@@ -112,7 +112,8 @@ static struct target target_of(struct fake_port *at, const uint8_t *mad)
 			plane && plane <= at->node->port_count;
 
 	return (struct target){ at->node->model, of_plane ? plane : at->number,
-				!sm_info };
+				!sm_info, at->node->vendor_id,
+				at->node->device_id };
 }
 
 bool fake_accepts(struct fake_port *at, const struct packet *request)

@@ -8,6 +8,7 @@
 
 struct fake_fabric *fake;
 static struct port *model_ports;
+static struct phy *model_phys;
 static struct bank *model_banks;
 
 void fake_die(const char *format, ...)
@@ -27,12 +28,15 @@ void fake_fabric_create(void)
 	world = calloc(1,
 		       sizeof(*world) + FAKE_MAX_NODES * sizeof(struct node));
 	model_ports = calloc(FAKE_MAX_PORTS, sizeof(*model_ports));
-	if (!fake || !world || !model_ports)
+	/* Large, so each node sets only its own. */
+	model_phys = malloc(FAKE_MAX_PORTS * sizeof(*model_phys));
+	if (!fake || !world || !model_ports || !model_phys)
 		die("out of memory");
-	world_attach(model_ports, NULL);
+	world_attach(model_ports, model_phys, NULL);
 	world->latency_ns = 10000;
 	world->service_ns = 100000;
-	fake->now_ns = 1000 * IBS_NS_PER_S;
+	world->register_ns = 1000000;
+	fake->now_ns = FAKE_START_NS;
 	fake->discovery_ns = 10 * IBS_NS_PER_MS;
 	fake->speed = fake_speed("HDR");
 	fake->seed = 1;
@@ -43,6 +47,7 @@ void fake_fabric_destroy(void)
 	free(fake);
 	free(world);
 	free(model_ports);
+	free(model_phys);
 	free(model_banks);
 	model_banks = NULL;
 }
@@ -60,7 +65,7 @@ struct bank *fake_bank(struct fake_port *port)
 						   sizeof(*model_banks));
 			if (!model_banks)
 				die("out of memory");
-			world_attach(model_ports, model_banks);
+			world_attach(model_ports, model_phys, model_banks);
 		}
 		memset(&model_banks[used], 0, sizeof(*model_banks));
 		model->bank = (uint32_t)used;
@@ -105,6 +110,7 @@ struct fake_node *fake_add_node(enum ibs_node_type type, const char *name,
 					    .best = mode };
 		fake_model_port(&node->ports[number])->fec_mode = 2;
 	}
+	fake_add_hardware(node);
 	fake->port_count += port_count + 1;
 	if (type == IBS_HCA && !fake->local)
 		fake->local = &node->ports[1];
@@ -114,15 +120,21 @@ struct fake_node *fake_add_node(enum ibs_node_type type, const char *name,
 void fake_cable(struct fake_port *a, struct fake_port *b)
 {
 	struct fake_port *ends[] = { a, b };
+	bool is_new = a->peer != b;
 
-	for (int i = 0; i < 2; i++)
-		if (ends[i]->peer)
+	for (int i = 0; i < 2 && is_new; i++) {
+		if (ends[i]->peer) {
 			ends[i]->peer->peer = NULL;
+			fake_cable_changed(ends[i]->peer);
+		}
+	}
 	for (int i = 0; i < 2; i++) {
 		ends[i]->peer = ends[!i];
 		ends[i]->pulled = false;
 		ends[i]->state = IBS_STATE_INIT;
 	}
+	for (int i = 0; i < 2; i++)
+		(is_new ? fake_cable_changed : fake_link_changed)(ends[i]);
 }
 
 struct fake_node *fake_node(const char *place)

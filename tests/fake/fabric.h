@@ -12,6 +12,8 @@ enum {
 	FAKE_MAX_PORTS = 8192
 };
 
+#define FAKE_START_NS (1000 * IBS_NS_PER_S)
+
 /* A width in lanes, and an index into the speeds from SDR on. */
 struct fake_mode {
 	unsigned width, speed;
@@ -130,6 +132,22 @@ void fake_zero_counters(struct fake_node *node);
 /* flows.c */
 void fake_send(struct fake_port *port, double bps);
 void fake_flows_update(void);
+
+/* hardware.c */
+struct phy *fake_phy(const struct fake_port *port);
+/* Twins have the same. */
+struct module *fake_module(const struct fake_port *port);
+void fake_add_hardware(struct fake_node *node);
+void fake_restart_hardware(struct fake_node *node);
+/* For each end, after a change of its state or mode; or of its peer. */
+void fake_link_changed(const struct fake_port *port);
+void fake_cable_changed(const struct fake_port *port);
+/* Without @serial, one is made from the ends that the part has. */
+void fake_fit_module(const struct fake_port *port, unsigned kind,
+		     const char *serial);
+void fake_twin(const struct fake_port *first, const struct fake_port *second);
+/* A full field has no NUL. */
+void fake_put_text(char *field, size_t size, const char *text);
 
 /* wire.c */
 /* Draws the fate of one attempt at a request. */

@@ -17,7 +17,8 @@ extern const struct ibs_backend fake_backend;
 void fake_begin(void);
 void fake_end(void);
 
-/* Changes the world by one line; verbs.c lists them. A bad line aborts. */
+/* Changes the world by one line; verbs.c and hardware_verbs.c list them. A bad
+ * line aborts. */
 void fake_do(const char *format, ...) IBS_PRINTF(1, 2);
 
 int64_t fake_now_ns(void);
@@ -31,6 +32,8 @@ uint64_t fake_total(const char *place, const char *counter);
 
 /* Requests that have reached a node. The others are in world->stats. */
 uint64_t fake_requests(const char *node);
+/* Those of class 0x0A among them. */
+uint64_t fake_register_requests(const char *node);
 
 /* Descriptors of the local device that are open, and searches for it. */
 struct fake_device_use {

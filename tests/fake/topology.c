@@ -78,6 +78,7 @@ void fake_load(const char *path)
 			own->link.mode.width,
 			fake_speed(ibs_speed_name(own->link.mode.speed)),
 		};
+		fake_link_changed(port);
 		if (i == graph->local_port)
 			fake->local = port;
 	}

@@ -7,58 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fabric.h"
+#include "words.h"
 
-/* What is left of the line. */
-static char *rest;
-
-static const char *optional(const char *otherwise)
-{
-	const char *found = strtok_r(NULL, " ", &rest);
-
-	return found ? found : otherwise;
-}
-
-static const char *word(void)
-{
-	const char *found = optional(NULL);
-
-	if (!found)
-		die("a word is missing");
-	return found;
-}
-
-static uint64_t integer_of(const char *text)
-{
-	char *end;
-	uint64_t value = strtoull(text, &end, 0);
-
-	if (*end)
-		fake_die("%s is no whole number", text);
-	return value;
-}
-
-static double real_of(const char *text)
-{
-	char *end;
-	double value = strtod(text, &end);
-
-	if (*end)
-		fake_die("%s is no number", text);
-	return value;
-}
-
-/* The position of @text among @words, which end with NULL. */
-static unsigned choice_of(const char *text, const char *const *words)
-{
-	for (unsigned i = 0; words[i]; i++)
-		if (!strcmp(words[i], text))
-			return i;
-	fake_die("%s is no choice here", text);
-}
-
-#define CHOICE(text, ...) \
-	choice_of(text, (const char *const[]){ __VA_ARGS__, NULL })
+char *fake_rest;
 
 /* Building */
 
@@ -132,8 +83,8 @@ static void do_describe(void)
 	struct node *node = fake_node(word())->model;
 
 	memset(node->description, 0, sizeof(node->description));
-	memcpy(node->description, rest,
-	       strnlen(rest, sizeof(node->description)));
+	memcpy(node->description, fake_rest,
+	       strnlen(fake_rest, sizeof(node->description)));
 }
 
 /* Cables and addresses */
@@ -161,6 +112,7 @@ static void pull(struct fake_port *port, bool out)
 		port->disabled = false;
 		port->state = IBS_STATE_INIT;
 		fake_counter(port, "link_downs")->base += out;
+		fake_link_changed(port);
 	}
 }
 
@@ -190,6 +142,7 @@ static void do_disable(void)
 
 	pull(port, true);
 	port->disabled = true;
+	fake_link_changed(port);
 }
 
 static void do_hold(void)
@@ -214,6 +167,7 @@ static void set_mode(bool by_design)
 		port->mode = mode;
 		if (by_design)
 			port->best = mode;
+		fake_link_changed(port);
 		model->fdr10_active = mode.speed == fdr10;
 		model->fdr10_enabled = port->best.speed == fdr10 ||
 				       port->best.speed == fdr10 + 1;
@@ -282,7 +236,10 @@ static void do_revive(void)
 
 static void do_reboot(void)
 {
-	fake_zero_counters(fake_node(word()));
+	struct fake_node *node = fake_node(word());
+
+	fake_zero_counters(node);
+	fake_restart_hardware(node);
 }
 
 static void do_capabilities(void)
@@ -399,7 +356,7 @@ static void change_counters(void (*change)(struct counter *, const char *))
 	struct fake_port *port = fake_port(word());
 	const char *name;
 
-	while ((name = strtok_r(NULL, " =", &rest)))
+	while ((name = strtok_r(NULL, " =", &fake_rest)))
 		change(fake_counter(port, name), word());
 }
 
@@ -518,9 +475,9 @@ static void do_tick(void)
 
 static void write_rest(const char *path)
 {
-	for (char *at = rest; (at = strchr(at, '|'));)
+	for (char *at = fake_rest; (at = strchr(at, '|'));)
 		*at = '\n';
-	fake_write(path, rest);
+	fake_write(path, fake_rest);
 }
 
 static void do_file(void)
@@ -594,16 +551,13 @@ static void do_sysfs(void)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), FAKE_DEVICES "/%s", word());
-	if (*rest)
+	if (*fake_rest)
 		write_rest(path);
 	else
 		fake_remove(path);
 }
 
-static const struct {
-	const char *usage;
-	void (*run)(void);
-} verbs[] = {
+static const struct fake_verb verbs[] = {
 	/* Of the nodes that follow; at first HDR. */
 	{ "speed NAME", do_speed },
 	/* node0001 and so on, leaf01, spine01. The first HCA is ours. */
@@ -640,7 +594,7 @@ static const struct {
 
 	{ "silence NODE [pma|smp|lids|lid-smps]", do_silence },
 	{ "revive NODE", do_revive },
-	/* Only zeroes its counters. */
+	/* Only restarts its counters and its uptime. */
 	{ "reboot NODE", do_reboot },
 	{ "capabilities NODE MASK MASK2", do_capabilities },
 	/* These error counters read 0 in PortCountersExtended. */
@@ -692,30 +646,39 @@ static const struct {
 	/* Its firmware: no read of its files returns. */
 	{ "hang DEVICE", do_hang },
 	{ "resume DEVICE", do_resume },
+	{ NULL, NULL },
 };
+
+static const struct fake_verb *find_verb(const struct fake_verb *verb,
+					 const char *name)
+{
+	for (; name && verb->usage; verb++)
+		if (strcspn(verb->usage, " ") == strlen(name) &&
+		    !strncmp(verb->usage, name, strlen(name)))
+			return verb;
+	return NULL;
+}
 
 void fake_do(const char *format, ...)
 {
-	char line[1024], *outer_rest = rest;
-	size_t i = 0;
+	char line[1024], *outer_rest = fake_rest;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
 
-	const char *verb = strtok_r(line, " ", &rest);
+	const char *name = strtok_r(line, " ", &fake_rest);
+	const struct fake_verb *verb = find_verb(verbs, name);
 
-	while (verb && i < IBS_ARRAY_SIZE(verbs) &&
-	       (strcspn(verbs[i].usage, " ") != strlen(verb) ||
-		strncmp(verbs[i].usage, verb, strlen(verb)) != 0))
-		i++;
-	if (!verb || i == IBS_ARRAY_SIZE(verbs))
+	if (!verb)
+		verb = find_verb(fake_hardware_verbs, name);
+	if (!verb)
 		fake_die("no verb in \"%s\"", line);
-	verbs[i].run();
-	if (*rest && !strstr(verbs[i].usage, "TEXT"))
-		fake_die("\"%s\" is too much for %s", rest, verbs[i].usage);
+	verb->run();
+	if (*fake_rest && !strstr(verb->usage, "TEXT"))
+		fake_die("\"%s\" is too much for %s", fake_rest, verb->usage);
 	fake->reach_known = false;
 	fake_flows_update();
-	rest = outer_rest;
+	fake_rest = outer_rest;
 }

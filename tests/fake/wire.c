@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../support/model/vendor.h"
 #include "fabric.h"
 
 /* The length of the kernel's send queue. */
@@ -10,7 +11,8 @@
 
 struct flight {
 	struct packet *request;
-	struct fake_port *at; /* NULL: it will time out */
+	struct fake_port *at;	       /* NULL: it will time out */
+	const struct fake_node *asked; /* for a register */
 	int64_t due_ns;
 	bool is_smp;
 };
@@ -38,13 +40,13 @@ bool fake_is_lost(void)
 }
 
 /* A device serves one request at a time. */
-static int64_t reply_time_ns(struct node *node, int64_t sent_ns)
+static int64_t reply_time_ns(struct node *node, const uint8_t *mad,
+			     int64_t sent_ns)
 {
 	uint64_t arrives_ns = (uint64_t)sent_ns + world->latency_ns;
 
-	node->free_at_ns =
-		IBS_MAX(arrives_ns, node->free_at_ns) +
-		(node->service_ns ? node->service_ns : world->service_ns);
+	node->free_at_ns = IBS_MAX(arrives_ns, node->free_at_ns) +
+			   agent_service_ns(node, mad);
 	return (int64_t)(node->free_at_ns + world->latency_ns);
 }
 
@@ -57,12 +59,24 @@ static void count_request(const struct wire *wire, const uint8_t *mad)
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(fake->smps_left_ns); i++)
 		smps += fake->smps_left_ns[i] > fake->now_ns;
 	stats->mads++;
-	stats->sets += mad[MAD_METHOD] != METHOD_GET;
+	stats->sets += class == CLASS_VENDOR ? vendor_count(mad) :
+					       mad[MAD_METHOD] != METHOD_GET;
 	stats->peak_mads = IBS_MAX(stats->peak_mads, wire->count);
 	stats->peak_smps = IBS_MAX(stats->peak_smps, smps);
 	stats->smp[id] += is_smp_class(class);
 	stats->pma[id] += class == CLASS_PMA;
 	stats->cc[id] += class == CLASS_CC;
+}
+
+static void count_registers(const struct wire *wire,
+			    const struct fake_node *node)
+{
+	uint64_t count = 0;
+
+	for (unsigned i = 0; i < wire->count; i++)
+		count += wire->flights[i].asked == node;
+	world->stats.peak_registers =
+		IBS_MAX(world->stats.peak_registers, count);
 }
 
 static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
@@ -98,6 +112,10 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 	memcpy(flight->request->mad, mad, MAD_SIZE);
 	wire->smps += flight->is_smp;
 	count_request(wire, mad);
+	if (at && mad[MAD_CLASS] == CLASS_VENDOR) {
+		flight->asked = at->node;
+		count_registers(wire, at->node);
+	}
 	for (int attempt = 0; attempt <= retries && at; attempt++) {
 		if (fake_is_lost() || !fake_accepts(at, flight->request))
 			continue;
@@ -105,7 +123,7 @@ static int send_mad(struct ibs_transport *self, enum ibs_mad_class mad_class,
 		struct node *node = at->node->model;
 		uint64_t free_at_ns = node->free_at_ns;
 		int64_t due_ns = reply_time_ns(
-			node, fake->now_ns + attempt * timeout_ns);
+			node, mad, fake->now_ns + attempt * timeout_ns);
 
 		/* Others do not queue behind a repeat not yet sent. */
 		if (attempt &&

@@ -1,6 +1,7 @@
-"""The file that Python and the model share. It mirrors model/world.h."""
-from ctypes import (Structure, c_char, c_double, c_uint8, c_uint16, c_uint32,
-                    c_uint64)
+"""The file that Python and the model share. It mirrors model/world.h and
+model/hardware.h."""
+from ctypes import (Structure, c_char, c_double, c_float, c_int64, c_uint8,
+                    c_uint16, c_uint32, c_uint64)
 
 PORT_SMI, PORT_GSI, PORT_ON_FABRIC, PORT_DENIED = 1, 2, 4, 8
 DEAF_TO_PMA, DEAF_TO_SMP, DEAF_TO_LIDS, DEAF_TO_LID_SMPS = 1, 2, 4, 8
@@ -29,6 +30,49 @@ COUNTERS = {name: index for index, name in enumerate([
     *_numbered("lane{}_uncorrectable", 12),
     "fec_corrected_blocks", "fec_uncorrectable_blocks",
     "fec_corrected_symbols"])}
+
+
+REGISTERS = {name: index for index, name in enumerate([
+    "GeneralInfo", "PCAM", "PLIB", "PMLP", "PPCNT", "PDDR", "MGIR", "MSGI",
+    "MTMP", "MFCR", "MFSM", "FORE", "MSPS", "other"])}
+TACHOMETERS, MODULE_LANES, TWIN_LANES = 6, 8, 4
+
+
+class Chassis(Structure):
+    _fields_ = [("vs_key", c_uint64), ("service_ns", c_uint64),
+                ("requests", c_uint64), ("booted_ns", c_int64),
+                ("serial", c_char * 24), ("celsius", c_float),
+                ("rpm", c_uint16 * TACHOMETERS), ("supplies", c_uint8 * 2),
+                ("is_old", c_uint8), ("shuffles", c_uint8),
+                ("manner", c_uint8),
+                ("register_manners", c_uint8 * len(REGISTERS))]
+
+
+class Module(Structure):
+    _fields_ = [("vendor", c_char * 16), ("part", c_char * 16),
+                ("serial", c_char * 16), ("celsius", c_float),
+                ("volts", c_float), ("rx_dbm", c_float * MODULE_LANES),
+                ("tx_dbm", c_float * MODULE_LANES),
+                ("bias_ma", c_float * MODULE_LANES), ("kind", c_uint8),
+                ("is_unplugged", c_uint8), ("is_qsfp", c_uint8)]
+
+
+class PhyCounts(Structure):
+    _fields_ = [("up_ns", c_uint64), ("bits", c_uint64),
+                ("raw", c_double * MODULE_LANES), ("effective", c_double),
+                ("symbol", c_double)]
+
+
+class Phy(Structure):
+    _fields_ = [("sequence", c_uint64), ("since_ns", c_uint64),
+                ("counts", PhyCounts), ("raw_ber", c_double),
+                ("effective_ber", c_double), ("symbol_ber", c_double),
+                ("module", Module), ("fec", c_uint16), ("trouble", c_uint16),
+                ("link", c_uint8), ("speed", c_uint8), ("lanes", c_uint8),
+                ("mapped_lanes", c_uint8), ("bad_lane", c_uint8),
+                ("lit_while_down", c_uint8), ("local_reason", c_uint8),
+                ("remote_reason", c_uint8), ("twin", c_uint8),
+                ("is_second_twin", c_uint8), ("is_internal", c_uint8)]
 
 
 class Counter(Structure):
@@ -60,7 +104,8 @@ class Node(Structure):
                 ("is_switch", c_uint8), ("deaf", c_uint8), ("tick", c_uint8),
                 ("cc_threshold", c_uint8), ("is_sm", c_uint8),
                 ("sm_state", c_uint8), ("sm_priority", c_uint8),
-                ("sm_stalled", c_uint8), ("description", c_char * 64)]
+                ("sm_stalled", c_uint8), ("description", c_char * 64),
+                ("vendor_id", c_uint32), ("chassis", Chassis)]
 
 
 class Stats(Structure):
@@ -69,14 +114,17 @@ class Stats(Structure):
                 ("misaddressed", c_uint64), ("issm_opens", c_uint64),
                 ("peak_mads", c_uint64), ("peak_smps", c_uint64),
                 ("smp", c_uint64 * 256), ("pma", c_uint64 * 256),
-                ("cc", c_uint64 * 256)]
+                ("cc", c_uint64 * 256),
+                ("registers", c_uint64 * len(REGISTERS)),
+                ("peak_registers", c_uint64), ("wrong_vs_keys", c_uint64)]
 
 
 class World(Structure):
-    """The head of the file. Nodes by rising GUID, ports and banks follow."""
+    """The file's head. Nodes by rising GUID, ports, phys and banks follow."""
     _fields_ = [("size", c_uint64), ("node_count", c_uint64),
                 ("port_count", c_uint64), ("latency_ns", c_uint64),
-                ("service_ns", c_uint64), ("loss", c_double),
+                ("service_ns", c_uint64), ("register_ns", c_uint64),
+                ("loss", c_double),
                 ("m_key", c_uint64), ("pkey_indexes", c_uint64),
                 ("device_generation", c_uint64), ("weighed_pid", c_uint64),
                 ("heap_bytes", c_uint64), ("umad_flags", c_uint8 * 8),

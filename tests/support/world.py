@@ -58,12 +58,13 @@ class Model:
         port_count = sum(node.port_count + 1 for node in nodes)
         # Bank 0 is all zeros, and serves every port without its own.
         parts = [layout.World, layout.Node * len(nodes),
-                 layout.Port * port_count, layout.Bank * (port_count + 1)]
-        offsets = [sum(map(sizeof, parts[:i])) for i in range(5)]
+                 layout.Port * port_count, layout.Phy * port_count,
+                 layout.Bank * (port_count + 1)]
+        offsets = [sum(map(sizeof, parts[:i])) for i in range(6)]
         with open(path, "w+b") as file:
             file.truncate(offsets[-1])
             memory = mmap.mmap(file.fileno(), 0)
-        self.world, self._nodes, self._ports, self._banks = (
+        self.world, self._nodes, self._ports, self._phys, self._banks = (
             part.from_buffer(memory, at) for part, at in zip(parts, offsets))
         self.world.size = offsets[-1]
         self.world.node_count, self.world.port_count = len(nodes), port_count
@@ -75,7 +76,8 @@ class Model:
             first_port += node.port_count + 1
 
     def close(self):
-        self.world = self._nodes = self._ports = self._banks = None
+        self.world = self._nodes = self._ports = None
+        self._phys = self._banks = None
 
     def _add_node(self, node, first_port):
         state = self._node(node)

@@ -3,16 +3,24 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "vendor.h"
+
 enum {
 	CC_SWITCH_SETTING = 0x14
 };
+
+/* The classes of which ibsim's answers play no part. */
+static bool is_modelled(unsigned class)
+{
+	return class == CLASS_PMA || class == CLASS_CC || class == CLASS_VENDOR;
+}
 
 bool agent_needs_ibsim(const uint8_t *mad)
 {
 	unsigned class = mad[MAD_CLASS];
 
 	if (!is_smp_class(class))
-		return class != CLASS_PMA && class != CLASS_CC;
+		return !is_modelled(class);
 	switch (mad_attribute(mad)) {
 	case SMP_NODE_DESCRIPTION:
 	case ATTR_NODE_INFO:
@@ -34,6 +42,20 @@ bool agent_is_a_process(const uint8_t *mad)
 {
 	return is_sm_info(mad) ||
 	       (!is_smp_class(mad[MAD_CLASS]) && agent_needs_ibsim(mad));
+}
+
+struct target agent_target(const uint8_t *node_info)
+{
+	struct target target = {
+		.node = world_node(get_be(node_info + 12, 8)),
+		.port = node_info[36],
+		.vendor_id = (uint32_t)get_be(node_info + 37, 3),
+		.device_id = (uint32_t)get_be(node_info + 30, 2),
+	};
+
+	if (target.node && target.node->vendor_id)
+		target.vendor_id = target.node->vendor_id;
+	return target;
 }
 
 static bool has_the_keys(const struct node *node, const struct packet *request)
@@ -58,14 +80,25 @@ bool agent_accepts(const struct target *target, const struct packet *request)
 	if (class == CLASS_SMP)
 		deaf |= DEAF_TO_LID_SMPS;
 	node->requests++;
+	node->chassis.requests += class == CLASS_VENDOR;
 	if (!has_the_keys(node, request)) {
 		world->stats.misaddressed++;
 		return false;
 	}
+	if (class == CLASS_VENDOR && !vendor_accepts(target, request->mad))
+		return false;
 	if (node->deaf & (class == CLASS_DR ? deaf : deaf | DEAF_TO_LIDS))
 		return false;
 	return target->ibsim_answered ||
 	       (node->is_sm && is_sm_info(request->mad));
+}
+
+uint64_t agent_service_ns(const struct node *node, const uint8_t *mad)
+{
+	if (mad[MAD_CLASS] == CLASS_VENDOR)
+		return node->chassis.service_ns ? node->chassis.service_ns :
+						  world->register_ns;
+	return node->service_ns ? node->service_ns : world->service_ns;
 }
 
 static unsigned cc_answer(const struct node *node, const uint8_t *request,
@@ -99,12 +132,14 @@ void agent_answer(const struct target *target, const struct packet *request,
 	unsigned status =
 		from_ibsim ? (unsigned)get_be(mad + MAD_STATUS, 2) : 0;
 
-	if (class == CLASS_PMA || class == CLASS_CC)
+	if (is_modelled(class))
 		memset(mad, 0, MAD_SIZE);
 	if (class == CLASS_PMA)
 		status = pma_answer(target, request, data);
 	else if (class == CLASS_CC)
 		status = cc_answer(target->node, request->mad, data);
+	else if (class == CLASS_VENDOR)
+		status = vendor_answer(target, request->mad, mad);
 	else if (is_smp_class(class) && !(status & ~STATUS_RETURNING))
 		status = sma_answer(target, request->mad, data);
 

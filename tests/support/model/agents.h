@@ -10,13 +10,18 @@ struct target {
 	struct node *node;
 	unsigned port; /* by which it came in */
 	bool ibsim_answered;
+	uint32_t vendor_id, device_id; /* as in NodeInfo */
 };
 
 /* Whether the answer needs ibsim's own, and whether that is an OpenSM's. */
 bool agent_needs_ibsim(const uint8_t *mad);
 bool agent_is_a_process(const uint8_t *mad);
 
+/* Whom a probe has reached, from its NodeInfo. */
+struct target agent_target(const uint8_t *node_info);
 bool agent_accepts(const struct target *target, const struct packet *request);
+/* How long the device is occupied with a request. */
+uint64_t agent_service_ns(const struct node *node, const uint8_t *mad);
 /* On entry @reply holds ibsim's answer to the request, or else to the probe. */
 void agent_answer(const struct target *target, const struct packet *request,
 		  struct packet *reply);

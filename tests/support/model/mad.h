@@ -32,6 +32,7 @@ enum {
 enum {
 	CLASS_SMP = 0x01,
 	CLASS_PMA = 0x04,
+	CLASS_VENDOR = 0x0a,
 	CLASS_CC = 0x21,
 	CLASS_DR = 0x81
 };

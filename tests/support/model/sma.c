@@ -64,6 +64,9 @@ unsigned sma_answer(const struct target *target, const uint8_t *request,
 		    uint8_t *data)
 {
 	switch (mad_attribute(request)) {
+	case ATTR_NODE_INFO:
+		put_be(data + 37, 3, target->vendor_id);
+		return 0;
 	case SMP_NODE_DESCRIPTION:
 		memcpy(data, target->node->description, SMP_DATA_SIZE);
 		return 0;

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agents.h"
 #include "uplink.h"
+#include "vendor.h"
 
 enum {
 	POOL_SIZE = 4096,
@@ -27,7 +27,8 @@ struct request {
 	TAILQ_ENTRY(request) link;
 	struct mailbox *mailbox; /* NULL once nobody wants the reply */
 	struct packet sent, reply;
-	struct target target; /* no node: this attempt gets no reply */
+	struct target target;	    /* no node: this attempt gets no reply */
+	const struct node *reached; /* by any attempt */
 	uint64_t attempt_ns, due_ns, device_generation;
 	uint32_t serial, retries_left;
 	bool counted, doomed, probe_inside, copy_inside;
@@ -161,10 +162,10 @@ static void feed_ibsim(void)
 }
 
 /* A device serves one request at a time, whichever process sent it. */
-static uint64_t serve(struct node *node, uint64_t arrival_ns)
+static uint64_t serve(struct node *node, const uint8_t *mad,
+		      uint64_t arrival_ns)
 {
-	uint64_t service_ns =
-		node->service_ns ? node->service_ns : world->service_ns;
+	uint64_t service_ns = agent_service_ns(node, mad);
 	uint64_t free_ns = node->free_at_ns, done_ns;
 
 	do
@@ -195,9 +196,9 @@ static void leave_ibsim(struct request *request)
 	}
 
 	uint64_t latency_ns = world->latency_ns;
-	uint64_t due_ns =
-		serve(target->node, request->attempt_ns + latency_ns) +
-		latency_ns;
+	uint64_t due_ns = serve(target->node, request->sent.mad,
+				request->attempt_ns + latency_ns) +
+			  latency_ns;
 	/* A late reply still counts while the kernel is retrying. */
 	uint64_t last_ns = request->attempt_ns +
 			   timeout_ns(request) * (request->retries_left + 1ULL);
@@ -210,6 +211,31 @@ static void leave_ibsim(struct request *request)
 	schedule(request, due_ns);
 }
 
+static void raise_peak(_Atomic uint64_t *peak, uint64_t value)
+{
+	uint64_t seen = *peak;
+
+	while (seen < value &&
+	       !atomic_compare_exchange_weak(peak, &seen, value))
+		;
+}
+
+/* Until its probe is back, only the LID tells where a request goes. */
+static void count_registers(const struct request *request)
+{
+	const struct request *other;
+	uint64_t count = 0;
+
+	if (request->sent.mad[MAD_CLASS] != CLASS_VENDOR)
+		return;
+	for (struct queue *const *queue = in_flight; *queue; queue++)
+		TAILQ_FOREACH(other, *queue, link)
+	count += other->counted && other->sent.mad[MAD_CLASS] == CLASS_VENDOR &&
+		 (other->sent.header.lid == request->sent.header.lid ||
+		  (other->reached && other->reached == request->reached));
+	raise_peak(&world->stats.peak_registers, count);
+}
+
 static void take_reply(const struct packet *packet)
 {
 	uint32_t tid = (uint32_t)get_be(packet->mad + MAD_TID_LOW, 4);
@@ -217,16 +243,15 @@ static void take_reply(const struct packet *packet)
 	bool is_probe = tid & 1, ok = packet->header.status == 0;
 	bool *awaited =
 		is_probe ? &request->probe_inside : &request->copy_inside;
-	const uint8_t *data = packet->mad + MAD_DATA;
 
 	if (!*awaited || tid != inner_tid(request, is_probe))
 		return;
 	*awaited = false;
-	if (is_probe && ok)
-		request->target = (struct target){
-			.node = world_node(get_be(data + 12, 8)),
-			.port = data[36],
-		};
+	if (is_probe && ok) {
+		request->target = agent_target(packet->mad + MAD_DATA);
+		request->reached = request->target.node;
+		count_registers(request);
+	}
 	if (ok)
 		request->reply = *packet;
 	request->target.ibsim_answered = ok;
@@ -319,15 +344,6 @@ static bool is_in_flight(const uint8_t *mad)
 	return false;
 }
 
-static void raise_peak(_Atomic uint64_t *peak, uint64_t value)
-{
-	uint64_t seen = *peak;
-
-	while (seen < value &&
-	       !atomic_compare_exchange_weak(peak, &seen, value))
-		;
-}
-
 static void weigh_heap(void)
 {
 	if (!world->weighed_pid || world->weighed_pid != (uint64_t)getpid())
@@ -345,7 +361,9 @@ static void count(const uint8_t *mad)
 	uint8_t attribute = (uint8_t)mad_attribute(mad);
 
 	stats->mads++;
-	stats->sets += mad[MAD_METHOD] == METHOD_SET;
+	stats->sets += mad[MAD_CLASS] == CLASS_VENDOR ?
+			       vendor_count(mad) :
+			       mad[MAD_METHOD] == METHOD_SET;
 	raise_peak(&stats->peak_mads, ++mads_in_flight);
 	if (is_smp_class(mad[MAD_CLASS])) {
 		stats->smp[attribute]++;
@@ -375,7 +393,9 @@ int wire_send(struct mailbox *mailbox, const struct packet *packet, bool doomed)
 	request->doomed = doomed;
 	request->attempt_ns = now_ns();
 	request->retries_left = packet->header.retries;
+	request->reached = NULL;
 	TAILQ_INSERT_TAIL(&backlog, request, link);
+	count_registers(request);
 	feed_ibsim();
 	return 0;
 }

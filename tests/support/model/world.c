@@ -6,6 +6,7 @@
 
 struct world *world;
 static struct port *ports;
+static struct phy *phys;
 static struct bank *banks;
 
 void die(const char *why)
@@ -14,9 +15,11 @@ void die(const char *why)
 	abort();
 }
 
-void world_attach(struct port *all_ports, struct bank *all_banks)
+void world_attach(struct port *all_ports, struct phy *all_phys,
+		  struct bank *all_banks)
 {
 	ports = all_ports;
+	phys = all_phys;
 	banks = all_banks;
 }
 
@@ -37,6 +40,11 @@ struct node *world_node(uint64_t guid)
 struct port *world_port(const struct node *node, unsigned number)
 {
 	return &ports[node->first_port + number];
+}
+
+struct phy *world_phy(const struct node *node, unsigned number)
+{
+	return &phys[node->first_port + number];
 }
 
 /* A consistent copy, with its growth until now added to the base. */

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "hardware.h"
+
 enum {
 	PORT_SMI = 1,
 	PORT_GSI = 2,
@@ -87,17 +89,21 @@ struct node {
 	uint8_t is_switch, deaf, tick, cc_threshold;
 	uint8_t is_sm, sm_state, sm_priority, sm_stalled;
 	char description[64];
+	uint32_t vendor_id; /* 0: ibsim's */
+	struct chassis chassis;
 };
 
 struct stats {
 	_Atomic uint64_t mads, sets, timeouts, lost, misaddressed, issm_opens;
 	_Atomic uint64_t peak_mads, peak_smps;
 	_Atomic uint64_t smp[256], pma[256], cc[256];
+	/* Class 0x0A. The peak is of requests in flight to any one node. */
+	_Atomic uint64_t registers[REG_COUNT], peak_registers, wrong_vs_keys;
 };
 
 struct world {
 	uint64_t size, node_count, port_count;
-	uint64_t latency_ns, service_ns;
+	uint64_t latency_ns, service_ns, register_ns;
 	double loss;
 	uint64_t m_key, pkey_indexes;
 	_Atomic uint64_t device_generation;
@@ -112,11 +118,13 @@ extern struct world *world;
 
 /* Maps @folder/world, or aborts. */
 void world_map(const char *folder);
-/* Says where the ports and banks of the world are. */
-void world_attach(struct port *all_ports, struct bank *all_banks);
+/* Says where the ports, phys and banks of the world are. */
+void world_attach(struct port *all_ports, struct phy *all_phys,
+		  struct bank *all_banks);
 /* NULL for a GUID that the test did not declare. */
 struct node *world_node(uint64_t guid);
 struct port *world_port(const struct node *node, unsigned number);
+struct phy *world_phy(const struct node *node, unsigned number);
 
 uint64_t counter_read(const struct port *port, unsigned index);
 uint64_t counter_read_wide(const struct port *port, unsigned index);

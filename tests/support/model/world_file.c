@@ -34,9 +34,10 @@ void world_map(const char *folder)
 	world = memory;
 
 	struct port *ports = (struct port *)&world->nodes[world->node_count];
-	struct bank *banks = (struct bank *)&ports[world->port_count];
+	struct phy *phys = (struct phy *)&ports[world->port_count];
+	struct bank *banks = (struct bank *)&phys[world->port_count];
 
 	if ((char *)&banks[world->port_count + 1] != (char *)world + size)
 		die("world.h and layout.py disagree");
-	world_attach(ports, banks);
+	world_attach(ports, phys, banks);
 }
