@@ -44,11 +44,19 @@ static void send_gauge(value_list_t *list, double number)
 }
 
 /* collectd forgets a series that misses two of its intervals. */
+static cdtime_t interval_of(const struct ibs_sender *sender,
+			    const struct ibs_record *record)
+{
+	return sender->interval +
+	       (record->def->of_health ? sender->health_period : 0);
+}
+
 static void begin_field(value_list_t *list, const struct ibs_sender *sender,
+			const struct ibs_record *record,
 			const struct ibs_field *field)
 {
-	list->interval =
-		sender->interval * (field->rare ? sender->detail_sweeps : 1);
+	list->interval = interval_of(sender, record) *
+			 (field->rare ? sender->detail_sweeps : 1);
 	*(char *)mempcpy(list->type_instance, field->name,
 			 IBS_MIN(field->name_length, DATA_MAX_NAME_LEN - 1)) =
 		'\0';
@@ -81,14 +89,14 @@ static void send_gauges(value_list_t *list, const struct ibs_sender *sender,
 {
 	snprintf(list->plugin, DATA_MAX_NAME_LEN, "%s", record->def->name);
 	snprintf(list->type, DATA_MAX_NAME_LEN, "gauge");
-	list->interval = sender->interval;
+	list->interval = interval_of(sender, record);
 	send_tags(list, record);
 
 	for (unsigned i = 0; i < record->count; i++) {
 		const struct ibs_value *value = &record->values[i];
 		const struct ibs_field *field = value->field;
 
-		begin_field(list, sender, field);
+		begin_field(list, sender, record, field);
 		if (field->type == IBS_INTEGER)
 			send_gauge(list, (double)value->integer);
 		if (field->type == IBS_REAL)
@@ -114,7 +122,7 @@ static void send_totals(value_list_t *list, const struct ibs_sender *sender,
 
 		if (value->field->type != IBS_TOTAL)
 			continue;
-		begin_field(list, sender, value->field);
+		begin_field(list, sender, record, value->field);
 		list->values->derive = value->integer;
 		plugin_dispatch_values(list);
 	}

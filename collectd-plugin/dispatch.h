@@ -7,7 +7,7 @@
 /* What an instance adds to its records. */
 struct ibs_sender {
 	struct ibs_label label;
-	cdtime_t interval;
+	cdtime_t interval, health_period;
 	int detail_sweeps;
 	bool meta_data; /* collectd copies it for each value */
 };

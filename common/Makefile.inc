@@ -38,11 +38,14 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/ledger.h \
 	common/analysis/ledger/totals.c \
 	common/analysis/ledger/totals.h \
+	common/analysis/rules/advice.c \
+	common/analysis/rules/advice.h \
 	common/analysis/rules/cable.c \
 	common/analysis/rules/cabling.c \
 	common/analysis/rules/collector.c \
 	common/analysis/rules/congestion.c \
 	common/analysis/rules/damage.c \
+	common/analysis/rules/devices.c \
 	common/analysis/rules/errors.c \
 	common/analysis/rules/fabric_links.c \
 	common/analysis/rules/host.c \
@@ -53,10 +56,13 @@ libcore_la_SOURCES = \
 	common/analysis/rules/link_context.c \
 	common/analysis/rules/link_context.h \
 	common/analysis/rules/managers.c \
+	common/analysis/rules/new_cables.c \
 	common/analysis/rules/nodes.c \
 	common/analysis/rules/pcie.c \
 	common/analysis/rules/restarts.c \
 	common/analysis/rules/rule.h \
+	common/analysis/rules/signal.c \
+	common/analysis/rules/signal.h \
 	common/analysis/rules/table.c \
 	common/analysis/rules/unseen.c \
 	common/analysis/rules/wait_counters.c \
@@ -89,6 +95,7 @@ libcore_la_SOURCES = \
 	common/analysis/track/damage.c \
 	common/analysis/track/damage.h \
 	common/analysis/track/fabric.c \
+	common/analysis/track/health.c \
 	common/analysis/track/history.c \
 	common/analysis/track/history.h \
 	common/analysis/track/host.c \
@@ -152,6 +159,7 @@ libcore_la_SOURCES = \
 	common/inspect/coverage.c \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
+	common/inspect/health.c \
 	common/inspect/saved.c \
 	common/inspect/state_note.c \
 	common/inspect/survey.c \
@@ -159,6 +167,8 @@ libcore_la_SOURCES = \
 	common/inspect/unread.h \
 	common/inspect/verdict.c \
 	common/model/backend.h \
+	common/model/ber.c \
+	common/model/ber.h \
 	common/model/bridge.c \
 	common/model/bridge.h \
 	common/model/cabling.c \
@@ -169,6 +179,8 @@ libcore_la_SOURCES = \
 	common/model/counters.h \
 	common/model/description.c \
 	common/model/description.h \
+	common/model/device.c \
+	common/model/device.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \
@@ -178,14 +190,20 @@ libcore_la_SOURCES = \
 	common/model/finding.h \
 	common/model/graph.c \
 	common/model/graph.h \
+	common/model/health.c \
+	common/model/health.h \
 	common/model/host.c \
 	common/model/host.h \
 	common/model/kinds.c \
 	common/model/kinds.h \
 	common/model/link.c \
 	common/model/link.h \
+	common/model/link_codes.c \
+	common/model/link_codes.h \
 	common/model/mad_loss.c \
 	common/model/mad_loss.h \
+	common/model/module.c \
+	common/model/module.h \
 	common/model/mute_list.c \
 	common/model/mute_list.h \
 	common/model/options.h \
@@ -203,6 +221,8 @@ libcore_la_SOURCES = \
 	common/model/side_table.h \
 	common/model/survey.c \
 	common/model/survey.h \
+	common/model/trend.c \
+	common/model/trend.h \
 	common/options/argv.c \
 	common/options/argv.h \
 	common/options/help.c \
@@ -210,11 +230,14 @@ libcore_la_SOURCES = \
 	common/options/parse.c \
 	common/options/parse.h \
 	common/options/table.c \
+	common/output/cable_records.c \
+	common/output/cable_records.h \
 	common/output/catalogue.c \
 	common/output/catalogue.h \
 	common/output/collector_records.c \
 	common/output/common_fields.c \
 	common/output/common_fields.h \
+	common/output/device_records.c \
 	common/output/emit.c \
 	common/output/emit.h \
 	common/output/end_fields.c \
@@ -258,6 +281,7 @@ libcore_la_SOURCES = \
 	common/source/mad/directed_route.h \
 	common/source/mad/local_port.c \
 	common/source/mad/local_port.h \
+	common/source/mad/module_page.c \
 	common/source/mad/patience.c \
 	common/source/mad/patience.h \
 	common/source/mad/pma.c \
@@ -266,6 +290,8 @@ libcore_la_SOURCES = \
 	common/source/mad/port_name.h \
 	common/source/mad/port_survey.c \
 	common/source/mad/port_survey.h \
+	common/source/mad/registers.c \
+	common/source/mad/registers.h \
 	common/source/mad/scheduler.c \
 	common/source/mad/scheduler.h \
 	common/source/mad/smp.c \
@@ -280,6 +306,10 @@ libcore_la_SOURCES = \
 	common/source/probes/cross_check.c \
 	common/source/probes/cross_check.h \
 	common/source/probes/details.c \
+	common/source/probes/health.c \
+	common/source/probes/health.h \
+	common/source/probes/health_plan.c \
+	common/source/probes/health_replies.c \
 	common/source/probes/identity.c \
 	common/source/probes/links.c \
 	common/source/probes/links.h \
@@ -327,6 +357,8 @@ libcore_la_SOURCES = \
 	common/state/finding_state.h \
 	common/state/graph_state.c \
 	common/state/graph_state.h \
+	common/state/health_state.c \
+	common/state/health_state.h \
 	common/state/host_state.c \
 	common/state/host_state.h \
 	common/state/member.c \

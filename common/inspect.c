@@ -82,23 +82,6 @@ const char *ibs_counter_field_name(enum ibs_counter counter)
 	return ibs_counter_fields[counter].name;
 }
 
-static void tag_port(struct ibs_record *record, const struct ibs_fabric *fabric,
-		     uint32_t port)
-{
-	const struct ibs_graph *graph = fabric->graph;
-	const struct ibs_node *node = ibs_graph_node_of(graph, port);
-	uint32_t peer = graph->ports[port].peer;
-
-	ibs_record_node(record, fabric->nodes[graph->ports[port].node].name,
-			node->guid, node->type);
-	ibs_record_tag_number(record, IBS_TAG_PORT, graph->ports[port].number);
-	if (peer != IBS_NONE)
-		ibs_record_peer(record,
-				fabric->nodes[graph->ports[peer].node].name,
-				ibs_graph_node_of(graph, peer)->guid,
-				graph->ports[peer].number);
-}
-
 void ibs_port_describe(struct ibs_record *record,
 		       const struct ibs_report *report,
 		       const struct ibs_hca *hca, uint32_t port)
@@ -108,7 +91,7 @@ void ibs_port_describe(struct ibs_record *record,
 		record->tags[IBS_TAG_DEVICE] = hca->device;
 		ibs_record_tag_number(record, IBS_TAG_PORT, hca->port);
 	} else {
-		tag_port(record, report->fabric, port);
+		ibs_record_port(record, report->fabric, port);
 	}
 	ibs_record_end(record,
 		       hca ? &hca->end : ibs_fabric_end(report->fabric, port),

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "ibsweep.h"
 #include "model/fabric.h"
+#include "model/health.h"
 #include "model/survey.h"
 
 /* Exit codes, as in Nagios. */
@@ -144,6 +145,22 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
  * if the folder suggests a wrong option; otherwise to "".
  */
 void ibs_state_note(const struct ibs_report *report, struct ibs_error *note);
+
+/* Cables and sensors */
+
+/*
+ * How much of one look at all that --health reads is done, from 0. It is 1 when
+ * more sweeps would bring nothing new.
+ */
+double ibs_health_progress(const struct ibs_report *report);
+
+/* Whether any port of its fabric was. @note says what was not, or is "". */
+bool ibs_health_was_read(const struct ibs_report *report,
+			 struct ibs_error *note);
+
+/* Fills in @record with the fields of ib_cable and ib_phy that @port has. */
+void ibs_cable_describe(struct ibs_record *record,
+			const struct ibs_report *report, uint32_t port);
 
 /* The doctor's checks */
 

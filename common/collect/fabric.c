@@ -22,7 +22,7 @@ struct fabric_input {
 	struct ibs_sweeper sweeper;
 	struct ibs_own_port port;
 	struct ibs_rediscovery rediscovery;
-	struct ibs_latch lateness;
+	struct ibs_latch lateness, silent_registers;
 	struct ibs_error blindness;
 	int64_t blind_ns;
 };
@@ -244,6 +244,21 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 	return ibs_own_port_report(&self->port, rc, &why, err);
 }
 
+/* A few devices may lack the registers; if all are silent, it is a key. */
+static void tell_silent_registers(struct fabric_input *self)
+{
+	const struct ibs_health_coverage *health = &self->fabric.track.health;
+
+	if (health->devices_answering)
+		ibs_latch_reset(&self->silent_registers);
+	else if (2 * health->devices_silent > health->devices &&
+		 !self->context->options->in_command)
+		ibs_log_once(self->context->hooks, &self->silent_registers,
+			     IBS_LOG_WARNING,
+			     "no device answers for its cables and sensors: if "
+			     "a VS_Key guards them, set vs-key-file");
+}
+
 static int track_input(void *input, int64_t now_ns)
 {
 	struct fabric_input *self = input;
@@ -254,6 +269,7 @@ static int track_input(void *input, int64_t now_ns)
 			 0;
 
 	ibs_rediscovery_request(&self->rediscovery, reason);
+	tell_silent_registers(self);
 	return rc;
 }
 

@@ -9,10 +9,10 @@
 #include "source/probes/managers.h"
 
 /*
- * Runs the probes that @may_set, or the others. Reachability is tracking, but
+ * Runs the probes of before or @after_ledger. Reachability is tracking, but
  * runs between them: a target behind a link that is down must cost no time-out.
  */
-static int run_probes(struct ibs_sweeper *self, bool may_set,
+static int run_probes(struct ibs_sweeper *self, bool after_ledger,
 		      int64_t deadline_ns)
 {
 	struct ibs_scheduler *scheduler = &self->scheduler;
@@ -22,7 +22,7 @@ static int run_probes(struct ibs_sweeper *self, bool may_set,
 	for (const struct ibs_probe *const *row = ibs_probes; *row; row++) {
 		double share = (*row)->time_share;
 
-		if ((*row)->may_set != may_set ||
+		if ((*row)->after_ledger != after_ledger ||
 		    !ibs_probe_enabled(*row, scheduler->context->options))
 			continue;
 		scheduler->deadline_ns =
@@ -82,12 +82,11 @@ static int probe_and_account(struct ibs_sweeper *self, int64_t deadline_ns,
 					       ibs_time_ns(context), effort);
 	ibs_details_ledger_update(fabric);
 	ibs_totals_update(fabric);
-	if (!context->options->clear_counters)
-		return 0;
 
 	/* A counter may be cleared only once the ledger has its value. */
 	rc = run_probes(self, true, deadline_ns);
-	ibs_fabric_ledger_cleared(fabric);
+	if (context->options->clear_counters)
+		ibs_fabric_ledger_cleared(fabric);
 	return rc == -ECANCELED ? rc : 0;
 }
 

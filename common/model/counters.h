@@ -26,6 +26,11 @@ static_assert(IBS_XMIT_WAIT - IBS_FIRST_ERROR == 12,
 #define IBS_CAST_COUNTERS (IBS_BIT(IBS_FIRST_ERROR) - IBS_BIT(IBS_XMIT_UNICAST))
 #define IBS_ERROR_COUNTERS (IBS_BIT(IBS_XMIT_WAIT) - IBS_BIT(IBS_FIRST_ERROR))
 
+/* The counters that indicate a bad cable at their own port. */
+#define IBS_CABLE_COUNTERS                                           \
+	(IBS_BIT(IBS_SYMBOL_ERRORS) | IBS_BIT(IBS_LINK_RECOVERIES) | \
+	 IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_INTEGRITY_ERRORS))
+
 #define IBS_OCTETS_PER_WORD 4
 
 /* A counter's width in PortCounters; 0 if that attribute lacks it. */

@@ -70,6 +70,7 @@ enum ibs_restarting {
 /* Of analysis/track/restarts.h. */
 struct ibs_restart_track {
 	int64_t since_ns;  /* earlier downs of its links have been judged */
+	int64_t noted_ns;  /* when the latest was counted */
 	uint16_t count;	   /* in the flap window */
 	uint16_t outage_s; /* of the latest */
 	bool suspected;	   /* of another */
@@ -136,8 +137,10 @@ struct ibs_fabric_port {
 	/* Written by analysis/track alone. */
 	struct {
 		struct ibs_mode parallel_mode; /* the best to the same switch */
-		bool stale; /* neither end answers, so its link is unknown */
-		bool fresh; /* its link was read in this sweep */
+		bool stale;  /* neither end answers, so its link is unknown */
+		bool fresh;  /* its link was read in this sweep */
+		bool ailing; /* its entry in model/health.h has something to
+				judge */
 	} track;
 };
 
@@ -228,6 +231,13 @@ struct ibs_manager_track {
 	bool missing;	      /* no master answers, and the wait is over */
 };
 
+/* Likewise: of the ports and devices that --health could read. */
+struct ibs_health_coverage {
+	uint32_t ports, ports_read; /* the latter lately */
+	uint32_t devices, devices_answering, devices_silent;
+	bool has_ailing_devices, has_new_cables;
+};
+
 /* Likewise. */
 struct ibs_fabric_track {
 	int64_t since_ns; /* the first sweep */
@@ -246,6 +256,7 @@ struct ibs_fabric_track {
 	struct ibs_stuck_waits stuck_waits;
 	struct ibs_manager_track managers;
 	struct ibs_loss_track mad_loss;
+	struct ibs_health_coverage health;
 };
 
 struct ibs_fabric {

@@ -30,11 +30,17 @@ enum ibs_kind_group {
 	STATE(IBS_LINK_ERRORS, "link_errors", IBS_GROUP_LINK_QUALITY)         \
 	STATE(IBS_ERRORS_RISING, "errors_rising", IBS_GROUP_LINK_QUALITY)     \
 	STATE(IBS_LINK_RETRAINING, "link_retraining", IBS_GROUP_LINK_QUALITY) \
+	STATE(IBS_BER_HIGH, "ber_high", IBS_GROUP_LINK_QUALITY)               \
+	STATE(IBS_OPTICS_OUT_OF_RANGE, "optics_out_of_range",                 \
+	      IBS_GROUP_LINK_QUALITY)                                         \
 	STATE(IBS_PACKET_LOSS, "packet_loss", IBS_GROUP_LINK_QUALITY)         \
 	STATE(IBS_COUNTER_SATURATED, "counter_saturated",                     \
 	      IBS_GROUP_LINK_QUALITY)                                         \
 	STATE(IBS_NODE_UNREACHABLE, "node_unreachable", IBS_GROUP_NODE)       \
 	STATE(IBS_SWITCH_RESTARTING, "switch_restarting", IBS_NO_GROUP)       \
+	STATE(IBS_DEVICE_HOT, "device_hot", IBS_NO_GROUP)                     \
+	STATE(IBS_FAN_FAILED, "fan_failed", IBS_NO_GROUP)                     \
+	STATE(IBS_SUPPLY_FAILED, "supply_failed", IBS_NO_GROUP)               \
 	STATE(IBS_SLOW_RESPONSE, "slow_response", IBS_GROUP_NODE)             \
 	STATE(IBS_SM_MISSING, "sm_missing", IBS_GROUP_MANAGER)                \
 	STATE(IBS_SM_MULTIPLE_MASTERS, "sm_multiple_masters",                 \
@@ -50,6 +56,7 @@ enum ibs_kind_group {
 	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION)   \
 	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)       \
 	EVENT(IBS_SM_CHANGED, "sm_changed")                                   \
+	EVENT(IBS_CABLE_REPLACED, "cable_replaced")                           \
 	EVENT(IBS_HOSTS_DOWN, "hosts_down")                                   \
 	EVENT(IBS_NOTIFICATIONS_HELD, "notifications_held")
 

@@ -33,8 +33,9 @@ struct ibs_side_slot {
 struct ibs_side_table {
 	const char *name;
 	struct ibs_side_layout layout;
-	uint32_t shares;    /* sweeps that began with no turn unfinished */
-	bool short_of_mads; /* in the last sweep */
+	uint32_t shares;      /* sweeps that began with no turn unfinished */
+	uint32_t next_target; /* who is served first in the next sweep */
+	bool short_of_mads;   /* in the last sweep */
 	struct ibs_side_slot *ports, *nodes; /* by the graph's index, or NULL */
 	uint32_t port_count, node_count;
 };

@@ -12,6 +12,8 @@ enum {
 	PORTS_MISSED,
 	TOPOLOGY_AGE,
 	MUTES_UNMATCHED,
+	HEALTH_READ,
+	HEALTH_MISSED,
 	FIELD_COUNT,
 };
 
@@ -34,6 +36,12 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 		IBS_FIELD("mutes_unmatched", IBS_INTEGER, "mutes",
 			  "Mutes that match no known node or port; the log "
 			  "names them. Absent until the nodes are known."),
+	[HEALTH_READ] = IBS_FIELD("health_ports_read", IBS_INTEGER, "ports",
+				  "With `--health`: ports whose registers were "
+				  "read in the last three periods."),
+	[HEALTH_MISSED] = IBS_FIELD("health_ports_missed", IBS_INTEGER, "ports",
+				    "Ports of NVIDIA devices whose registers "
+				    "were not, though their link is up."),
 };
 
 const struct ibs_record_def ibs_collector_record = {
@@ -67,6 +75,15 @@ int ibs_walk_collector(struct ibs_walk *walk)
 	if (report->mutes_checked)
 		ibs_record_integer(record, &fields[MUTES_UNMATCHED],
 				   report->mutes_unmatched);
+	if (report->fabric && report->options->health) {
+		const struct ibs_health_coverage *health =
+			&report->fabric->track.health;
+
+		ibs_record_integer(record, &fields[HEALTH_READ],
+				   health->ports_read);
+		ibs_record_integer(record, &fields[HEALTH_MISSED],
+				   health->ports - health->ports_read);
+	}
 	ibs_record_finding_counts(record, &report->all_findings);
 	return ibs_walk_emit(walk);
 }

@@ -2,8 +2,7 @@
 #ifndef IBS_OUTPUT_COMMON_FIELDS_H
 #define IBS_OUTPUT_COMMON_FIELDS_H
 
-#include "model/finding.h"
-#include "model/graph.h"
+#include "model/fabric.h"
 #include "output/record.h"
 
 #define IBS_NODE_TAGS                                      \
@@ -12,6 +11,7 @@
 #define IBS_PEER_TAGS                                         \
 	(IBS_BIT(IBS_TAG_PEER) | IBS_BIT(IBS_TAG_PEER_GUID) | \
 	 IBS_BIT(IBS_TAG_PEER_PORT))
+#define IBS_PORT_TAGS (IBS_NODE_TAGS | IBS_PEER_TAGS | IBS_BIT(IBS_TAG_PORT))
 
 static inline void ibs_record_node(struct ibs_record *record, const char *name,
 				   uint64_t guid, enum ibs_node_type type)
@@ -29,6 +29,10 @@ static inline void ibs_record_peer(struct ibs_record *record, const char *name,
 	if (port)
 		ibs_record_tag_number(record, IBS_TAG_PEER_PORT, port);
 }
+
+/* Gives @record the IBS_PORT_TAGS of @port. */
+void ibs_record_port(struct ibs_record *record, const struct ibs_fabric *fabric,
+		     uint32_t port);
 
 /* One field per severity, and one for the muted. */
 extern const struct ibs_field ibs_finding_count_fields[IBS_SEVERITY_COUNT + 1];

@@ -22,6 +22,11 @@ struct ibs_record *ibs_walk_begin_fabric(struct ibs_walk *walk,
 					 const struct ibs_record_def *def,
 					 int64_t when_ns);
 
+/* The same, with the tags of the node at @index too. */
+struct ibs_record *ibs_walk_begin_node(struct ibs_walk *walk,
+				       const struct ibs_record_def *def,
+				       uint32_t index, int64_t when_ns);
+
 /* Hands the record over unless it is empty; returns what the visitor did. */
 int ibs_walk_emit(struct ibs_walk *walk);
 

@@ -171,19 +171,6 @@ const struct ibs_record_def ibs_fabric_record = {
 	.groups = { { fields, FIELD_COUNT }, IBS_FINDING_COUNT_GROUP },
 };
 
-static struct ibs_record *begin_node(struct ibs_walk *walk,
-				     const struct ibs_record_def *def,
-				     uint32_t index, int64_t when_ns)
-{
-	const struct ibs_fabric *fabric = walk->report->fabric;
-	const struct ibs_node *node = &fabric->graph->nodes[index];
-	struct ibs_record *record = ibs_walk_begin_fabric(walk, def, when_ns);
-
-	ibs_record_node(record, fabric->nodes[index].name, node->guid,
-			node->type);
-	return record;
-}
-
 static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 {
 	const struct ibs_field *f = node_fields;
@@ -194,8 +181,8 @@ static int emit_switch(struct ibs_walk *walk, const struct ibs_target *target)
 	const struct ibs_fabric_node *node =
 		&walk->report->fabric->nodes[target->node];
 	struct ibs_record *record =
-		begin_node(walk, &ibs_node_record, target->node,
-			   walk->report->finished_ns);
+		ibs_walk_begin_node(walk, &ibs_node_record, target->node,
+				    walk->report->finished_ns);
 
 	if (target->reach != IBS_REACH_UNKNOWN &&
 	    !walk->report->fabric->local_port_inactive)
@@ -235,7 +222,7 @@ static int emit_manager(struct ibs_walk *walk, const struct ibs_manager *sm)
 	if (!sm->answered && !sm->silent_sweeps)
 		return 0;
 
-	struct ibs_record *record = begin_node(
+	struct ibs_record *record = ibs_walk_begin_node(
 		walk, &ibs_sm_record, target->node,
 		sm->answered ? sm->read_ns : walk->report->finished_ns);
 

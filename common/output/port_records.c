@@ -83,7 +83,7 @@ const struct ibs_record_def ibs_port_record = {
 	.help = "A port that is or was cabled. At full detail the further "
 		"counters come in the sweeps that read them, and a VL or SL "
 		"above 0 appears once it has counted something.",
-	.tags = IBS_NODE_TAGS | IBS_PEER_TAGS | IBS_BIT(IBS_TAG_PORT),
+	.tags = IBS_PORT_TAGS,
 	.groups = { IBS_END_GROUPS,
 		    { &backpressured_field, 1 },
 		    { detail_fields, DETAIL_COUNT } },
@@ -143,24 +143,6 @@ static void add_details(struct ibs_record *record,
 			   details->saturated);
 }
 
-static void add_tags(struct ibs_record *record, const struct ibs_fabric *fabric,
-		     const struct ibs_port *port)
-{
-	const struct ibs_graph *graph = fabric->graph;
-	const struct ibs_node *node = &graph->nodes[port->node];
-
-	ibs_record_node(record, fabric->nodes[port->node].name, node->guid,
-			node->type);
-	ibs_record_tag_number(record, IBS_TAG_PORT, port->number);
-	if (port->peer == IBS_NONE)
-		return;
-
-	const struct ibs_port *peer = &graph->ports[port->peer];
-
-	ibs_record_peer(record, fabric->nodes[peer->node].name,
-			graph->nodes[peer->node].guid, peer->number);
-}
-
 static int emit_port(struct ibs_walk *walk, uint32_t index,
 		     const struct ibs_details *details)
 {
@@ -173,7 +155,7 @@ static int emit_port(struct ibs_walk *walk, uint32_t index,
 		ibs_end_time_ns(end, report->finished_ns));
 
 	ibs_fabric_read_ahead(fabric, index);
-	add_tags(record, fabric, &fabric->graph->ports[index]);
+	ibs_record_port(record, fabric, index);
 	if (target->reach != IBS_REACH_UNKNOWN && !fabric->local_port_inactive)
 		ibs_record_integer(record,
 				   &ibs_link_fields[IBS_FIELD_REACHABLE],

@@ -8,6 +8,9 @@
 #define IBS_RECORDS(ROW)        \
 	ROW(ibs_port_record)    \
 	ROW(ibs_node_record)    \
+	ROW(ibs_phy_record)     \
+	ROW(ibs_cable_record)   \
+	ROW(ibs_device_record)  \
 	ROW(ibs_sm_record)      \
 	ROW(ibs_tier_record)    \
 	ROW(ibs_fabric_record)  \
@@ -28,6 +31,8 @@
 	ROW(ibs_walk_host)     \
 	ROW(ibs_walk_fabric)   \
 	ROW(ibs_walk_ports)    \
+	ROW(ibs_walk_cables)   \
+	ROW(ibs_walk_devices)  \
 	ROW(ibs_walk_collector)
 
 #define IBS_DECLARE_RECORD(name) extern const struct ibs_record_def name;

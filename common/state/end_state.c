@@ -153,7 +153,7 @@ static const struct ibs_member history_members[] = {
 #undef OWNER
 
 #define OWNER struct ibs_trend
-static const struct ibs_member trend_members[] = {
+const struct ibs_member ibs_trend_members[] = {
 	IBS_FLOAT("count", count),
 	IBS_FLOAT("seconds", seconds),
 	IBS_UP_TO("periods", periods, IBS_TREND_PERIODS),
@@ -212,7 +212,7 @@ static void save_trend(struct ibs_state_writer *writer, const char *record,
 		       const struct ibs_trend *trend)
 {
 	if (trend->periods || trend->seconds > 0)
-		ibs_line_save(writer, record, trend_members, trend);
+		ibs_line_save(writer, record, ibs_trend_members, trend);
 }
 
 void ibs_end_save(struct ibs_state_writer *writer, const struct ibs_end *end)
@@ -287,8 +287,9 @@ void ibs_end_restore_more(struct ibs_state_reader *reader, struct ibs_end *end)
 		end->track.history =
 			restore_new(reader, history_members, sizeof(*history));
 	else if (ibs_state_is(reader, "error_trend") && history)
-		ibs_members_restore(reader, trend_members, &history->errors);
+		ibs_members_restore(reader, ibs_trend_members,
+				    &history->errors);
 	else if (ibs_state_is(reader, "fec_trend") && history)
-		ibs_members_restore(reader, trend_members,
+		ibs_members_restore(reader, ibs_trend_members,
 				    &history->corrections);
 }

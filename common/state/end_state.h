@@ -23,4 +23,6 @@ void ibs_end_restore(struct ibs_state_reader *reader, struct ibs_end *end);
 /* From any later line; one that is not its own is ignored. */
 void ibs_end_restore_more(struct ibs_state_reader *reader, struct ibs_end *end);
 
+extern const struct ibs_member ibs_trend_members[];
+
 #endif

@@ -4,6 +4,7 @@
 #include "model/port_details.h"
 #include "state/end_state.h"
 #include "state/graph_state.h"
+#include "state/health_state.h"
 
 #define OWNER struct ibs_fabric
 static const struct ibs_member fabric_members[] = {
@@ -65,6 +66,7 @@ static const struct ibs_member target_members[] = {
 	IBS_TIME("clash_age", track.clash_ns),
 	IBS_FLAG("was_dead", track.was_dead),
 	IBS_TIME("restart_age", track.restart.since_ns),
+	IBS_TIME("restarted_age", track.restart.noted_ns),
 	IBS_NUMBER("restarts", track.restart.count),
 	IBS_NUMBER("outage_seconds", track.restart.outage_s),
 	IBS_FLAG("restart_suspected", track.restart.suspected),
@@ -114,6 +116,7 @@ static void save_target(struct ibs_state_writer *writer,
 		if (details && details->primed)
 			ibs_line_save(writer, "details", details_members,
 				      details);
+		ibs_port_health_save(writer, fabric, index);
 	}
 }
 
@@ -133,6 +136,7 @@ void ibs_fabric_save(struct ibs_state_writer *writer,
 			      &fabric->replacements.items[i]);
 	for (uint32_t i = 0; i < fabric->target_count; i++)
 		save_target(writer, fabric, &fabric->targets[i]);
+	ibs_devices_save(writer, fabric);
 }
 
 static void restore_target(struct ibs_state_reader *reader,
@@ -221,7 +225,10 @@ static void restore_tracks(struct ibs_state_reader *reader,
 		} else if (port != IBS_NONE &&
 			   ibs_state_is(reader, "details")) {
 			restore_details(reader, fabric, port);
+		} else if (ibs_state_is(reader, "device")) {
+			ibs_device_restore(reader, fabric);
 		} else if (port != IBS_NONE) {
+			ibs_port_health_restore(reader, fabric, port);
 			ibs_end_restore_more(reader, &fabric->ports[port]->end);
 		}
 	}

@@ -6,11 +6,6 @@
 #include "format/table.h"
 #include "view.h"
 
-/* The counters that indicate a bad cable at their own port. */
-#define IBS_CABLE_COUNTERS                                           \
-	(IBS_BIT(IBS_SYMBOL_ERRORS) | IBS_BIT(IBS_LINK_RECOVERIES) | \
-	 IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_INTEGRITY_ERRORS))
-
 struct ibs_ranked {
 	const struct ibs_end *end;
 	const struct ibs_hca *hca; /* NULL for a port of the fabric */

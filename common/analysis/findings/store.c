@@ -332,6 +332,14 @@ bool ibs_store_is_muted(const struct ibs_finding_store *store,
 	return finding && finding->muted;
 }
 
+bool ibs_store_warns(const struct ibs_finding_store *store, enum ibs_kind kind,
+		     struct ibs_finding_id id)
+{
+	const struct ibs_finding *finding = find(store, key_of(kind, id));
+
+	return finding && !finding->muted && finding->severity > IBS_INFO;
+}
+
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {

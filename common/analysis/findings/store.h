@@ -75,6 +75,10 @@ bool ibs_store_is_active(const struct ibs_finding_store *store,
 bool ibs_store_is_muted(const struct ibs_finding_store *store,
 			enum ibs_kind kind, struct ibs_finding_id id);
 
+/* Whether it is active, not muted, and a warning or worse. */
+bool ibs_store_warns(const struct ibs_finding_store *store, enum ibs_kind kind,
+		     struct ibs_finding_id id);
+
 /* Unknown: if it is active, it stays so. */
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "analysis/rules/advice.h"
+#include "analysis/rules/signal.h"
 #include "analysis/track/damage.h"
 
 /* A count that hovers at its threshold must not raise a finding again. */
@@ -93,13 +95,6 @@ static const char *last_step(const struct symptoms *all)
 	return stuck ? ", then clear the counters with perfquery -R" : "";
 }
 
-static struct ibs_phrase phrase_cable(const struct ibs_subject *subject)
-{
-	return ibs_phrase("%s%s",
-			  subject->peer.name[0] ? "the cable to " : "its cable",
-			  ibs_phrase_place(&subject->peer).text);
-}
-
 static struct ibs_phrase phrase_retraining(const struct symptoms *all)
 {
 	if (!is_fault(&all->recoveries))
@@ -138,12 +133,12 @@ static enum ibs_kind raise_errors(const struct ibs_link_context *link,
 				fmax(watched_s(link), errors->is.seconds) /
 				(double)link->ends[errors->end]->rate_bps);
 	ibs_store_raise(
-		link->store, &claim,
-		"%s has had %.0f %s error%s%s%s%s: clean or replace %s%s.",
+		link->store, &claim, "%s has had %.0f %s error%s%s%s%s: %s%s.",
 		ibs_phrase_place(&claim.subject.place).text, claim.value,
 		damage_names[all->type], ibs_plural((uint64_t)claim.value),
 		phrase_span(link, errors).text, rate.text,
-		phrase_retraining(all).text, phrase_cable(&claim.subject).text,
+		phrase_retraining(all).text,
+		ibs_advise_on_cable(link, "clean", &claim.subject).text,
 		last_step(all));
 	return claim.kind;
 }
@@ -158,11 +153,12 @@ static enum ibs_kind raise_lost_blocks(const struct ibs_link_context *link,
 
 	ibs_store_raise(link->store, &claim,
 			"%s has had %.0f uncorrectable FEC blocks%s%s, so the "
-			"signal is too poor: clean or replace %s%s.",
+			"signal is too poor: %s%s.",
 			ibs_phrase_place(&claim.subject.place).text,
 			claim.value, phrase_span(link, blocks).text,
 			phrase_retraining(all).text,
-			phrase_cable(&claim.subject).text, last_step(all));
+			ibs_advise_on_cable(link, "clean", &claim.subject).text,
+			last_step(all));
 	return claim.kind;
 }
 
@@ -196,12 +192,14 @@ static enum ibs_kind raise_retraining(const struct ibs_link_context *link,
 		ibs_link_claim(link, IBS_LINK_RETRAINING, IBS_WARNING,
 			       recoveries->end, recoveries->is.count);
 
-	ibs_store_raise(link->store, &claim,
-			"%s has retrained its link %.0f times%s, and traffic "
-			"stops each time: reseat or replace %s%s.",
-			ibs_phrase_place(&claim.subject.place).text,
-			claim.value, phrase_span(link, recoveries).text,
-			phrase_cable(&claim.subject).text, last_step(all));
+	ibs_store_raise(
+		link->store, &claim,
+		"%s has retrained its link %.0f times%s, and traffic "
+		"stops each time: %s%s.",
+		ibs_phrase_place(&claim.subject.place).text, claim.value,
+		phrase_span(link, recoveries).text,
+		ibs_advise_on_cable(link, "reseat", &claim.subject).text,
+		last_step(all));
 	return claim.kind;
 }
 
@@ -244,13 +242,12 @@ static bool judge_trend(const struct ibs_link_context *link)
 
 		ibs_store_raise(
 			link->store, &claim,
-			"%s on the %s have grown for %s, to %.0f an hour: "
-			"replace the cable or its transceivers before it "
-			"fails.",
+			"%s on the %s have grown for %s, to %.0f an hour: %s.",
 			errors > 0 ? "Errors" : "FEC corrections",
 			ibs_phrase_link(&claim.subject).text,
 			ibs_phrase_time(IBS_TREND_PERIODS * period_s).text,
-			claim.value);
+			claim.value,
+			ibs_advise(link, IBS_STEP_BEFORE_FAILURE).text);
 		return true;
 	}
 	return false;
@@ -259,11 +256,15 @@ static bool judge_trend(const struct ibs_link_context *link)
 /* In the order in which they speak for a cable. */
 enum rank {
 	CRITICAL_ERRORS,
+	SYMBOL_RATE,
 	TREND,
 	RETRAINING_FIRST,
 	ERRORS,
 	LOST_BLOCKS,
 	OVERRUNS,
+	BIT_ERROR_RATE,
+	OPTICS,
+	RAW_TREND,
 	RANK_COUNT,
 };
 
@@ -273,6 +274,8 @@ static enum ibs_kind raise_rank(const struct ibs_link_context *link,
 {
 	if (rank == CRITICAL_ERRORS && is_critical(link, &all->errors))
 		return raise_errors(link, all);
+	if (rank == SYMBOL_RATE && ibs_raise_ber(link, IBS_CRITICAL))
+		return IBS_BER_HIGH;
 	if (rank == TREND && judge_trend(link))
 		return IBS_ERRORS_RISING;
 	if (rank == RETRAINING_FIRST && all->retrained_first)
@@ -283,6 +286,12 @@ static enum ibs_kind raise_rank(const struct ibs_link_context *link,
 		return raise_lost_blocks(link, all);
 	if (rank == OVERRUNS && is_fault(&all->overruns))
 		return raise_overruns(link, all);
+	if (rank == BIT_ERROR_RATE && ibs_raise_ber(link, IBS_WARNING))
+		return IBS_BER_HIGH;
+	if (rank == OPTICS && ibs_raise_optics(link))
+		return IBS_OPTICS_OUT_OF_RANGE;
+	if (rank == RAW_TREND && ibs_raise_raw_trend(link))
+		return IBS_ERRORS_RISING;
 	return IBS_KIND_COUNT;
 }
 
@@ -324,6 +333,7 @@ static uint32_t judge_symptoms(const struct ibs_link_context *link,
 		else if (all->forgotten || (weight > LINGERING_WEIGHT &&
 					    kinds[i] != IBS_ERRORS_RISING))
 			ibs_store_mark_unknown(link->store, kinds[i], link->id);
+	ibs_settle_signal(link, raised);
 	if (raised)
 		ibs_link_withdraw_state(link);
 	return (is_fault(&all->errors) ? IBS_DAMAGE_COUNTERS : 0) |
@@ -345,7 +355,7 @@ uint32_t ibs_link_judge_damage(const struct ibs_link_context *link)
 				       link->id);
 	for (unsigned i = 0; i < link->end_count; i++)
 		has_history |= link->ends[i]->track.history != NULL;
-	if (!has_history)
+	if (!has_history && !ibs_link_ails(link))
 		return 0;
 
 	struct symptoms all = { 0 };

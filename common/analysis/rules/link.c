@@ -1,6 +1,7 @@
 /* The rules on a link's state, width and speed. */
 #include "analysis/rules/link_context.h"
 
+#include "analysis/rules/advice.h"
 #include "analysis/track/link.h"
 
 static void raise_flapping(const struct ibs_link_context *link)
@@ -13,11 +14,14 @@ static void raise_flapping(const struct ibs_link_context *link)
 
 	ibs_store_raise(
 		link->store, &claim,
-		"The %s has gone down %.0f times in %s: %sreseat or "
-		"replace the cable.",
+		"The %s has gone down %.0f times in %s: %s.",
 		ibs_phrase_link(&claim.subject).text, claim.value,
 		ibs_phrase_time(ibs_link_watched_s(link, window_s)).text,
-		link->trunk ? "" : "unless the host is restarting, ");
+		ibs_advise_after_down(
+			link, link->trunk ? "reseat or replace the cable" :
+					    "unless the host is restarting, "
+					    "reseat or replace the cable")
+			.text);
 }
 
 static void raise_down(const struct ibs_link_context *link)
@@ -45,7 +49,7 @@ static void raise_down(const struct ibs_link_context *link)
 					link->fabric->local_port_inactive ?
 				", so this collector cannot see the fabric" :
 				ibs_phrase_cut_off(link->cut_off).text,
-			step);
+			ibs_advise_after_down(link, step).text);
 }
 
 static void judge_activation(const struct ibs_link_context *link)
@@ -163,8 +167,10 @@ void ibs_link_judge_mode(const struct ibs_link_context *link,
 		severity == IBS_INFO ?
 			"that is normal for a cable of an older generation, so "
 			"reseat it only if it should be faster" :
-			"reseat the cable, and replace it if that does not "
-			"help");
+			ibs_advise(link, "reseat the cable, and replace it if "
+					 "that does not "
+					 "help")
+				.text);
 }
 
 /* Then the count is only a part of what there was. */

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/health.h"
+
 static const struct ibs_restart_track *track_of(const struct ibs_fabric *fabric,
 						uint32_t node)
 {
@@ -27,6 +29,23 @@ static void supersede_links(const struct ibs_fabric *fabric,
 			ibs_id_of_link(graph,
 				       ibs_cable_of(fabric->planes, port)));
 	}
+}
+
+/* Its own word for it, if that is of the latest restart. */
+static struct ibs_phrase phrase_uptime(const struct ibs_facts *facts,
+				       const struct ibs_target *target)
+{
+	const struct ibs_node_health *node =
+		ibs_health_of_node(facts->fabric, target->node);
+
+	if (!node || !node->restart_ns || target->reach != IBS_ANSWERS ||
+	    node->device.uptime_ns < target->silent_ns)
+		return (struct ibs_phrase){ "" };
+	return ibs_phrase(", and its uptime is %s",
+			  ibs_phrase_time(node->device.uptime_s +
+					  ibs_seconds(facts->now_ns -
+						      node->device.uptime_ns))
+				  .text);
 }
 
 static void raise_restarting(const struct ibs_facts *facts,
@@ -54,11 +73,13 @@ static void raise_restarting(const struct ibs_facts *facts,
 				  fabric->planes->nodes[target->node].number);
 	else if (claim.whole.all_planes)
 		part = ibs_phrase(", with all its planes,");
-	ibs_store_raise(store, &claim,
-			"The switch %s%s has restarted %.0f times in %s: check "
-			"its power and its temperature, and read its log.",
-			ibs_phrase_node(&claim.subject.place).text, part.text,
-			claim.value, ibs_phrase_time(seconds).text);
+	ibs_store_raise(
+		store, &claim,
+		"The switch %s%s has restarted %.0f times in %s%s: check "
+		"its power and its temperature, and read its log.",
+		ibs_phrase_node(&claim.subject.place).text, part.text,
+		claim.value, ibs_phrase_time(seconds).text,
+		phrase_uptime(facts, target).text);
 	ibs_store_supersede(store, IBS_NODE_UNREACHABLE, id);
 	ibs_store_supersede(store, IBS_NODE_UNREACHABLE,
 			    ibs_id_of_target(fabric->graph, target));

@@ -33,8 +33,9 @@ extern const struct ibs_rule ibs_rules[];
 ibs_rule_function ibs_judge_collector, ibs_judge_unseen;
 ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
 	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,
-	ibs_judge_restarts, ibs_judge_cabling, ibs_judge_host,
-	ibs_judge_host_ports, ibs_judge_pcie, ibs_judge_host_waits;
+	ibs_judge_restarts, ibs_judge_devices, ibs_judge_new_cables,
+	ibs_judge_cabling, ibs_judge_host, ibs_judge_host_ports, ibs_judge_pcie,
+	ibs_judge_host_waits;
 
 /* Whether the card of @hca is back, and ports_missing waits for its link. */
 bool ibs_port_is_awaited(const struct ibs_facts *facts,

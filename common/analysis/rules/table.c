@@ -6,6 +6,8 @@ const struct ibs_rule ibs_rules[] = {
 	{ IBS_NEEDS_FABRIC, ibs_judge_managers },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_links },
 	{ IBS_NEEDS_FABRIC, ibs_judge_restarts },
+	{ IBS_NEEDS_FABRIC, ibs_judge_new_cables },
+	{ IBS_NEEDS_FABRIC, ibs_judge_devices },
 	{ IBS_NEEDS_FABRIC, ibs_judge_fabric_waits },
 	{ IBS_NEEDS_FABRIC, ibs_judge_congestion },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_nodes },

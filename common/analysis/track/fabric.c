@@ -19,6 +19,7 @@ int ibs_track_fabric(struct ibs_fabric *fabric,
 
 	int rc = ibs_track_links(fabric, options, now_ns);
 
+	ibs_track_health(fabric, options, now_ns);
 	/* One more sweep, to end the streaks. */
 	if (fabric->track.congested || was_congested)
 		ibs_track_congestion(fabric, options);

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 
 #include "model/counters.h"
+#include "model/trend.h"
 
 #define IBS_RECENT_SLOTS 10
-#define IBS_TREND_PERIODS 4
 
 /* Of the window: a reading that spans more does not belong in one slot. */
 #define IBS_LONG_READING 0.25
@@ -37,20 +37,6 @@ void ibs_recent_take_back(struct ibs_recent *recent, uint32_t count);
 /* Spreads the newest slot over the @seconds before; the rest is dropped. */
 void ibs_recent_spread(struct ibs_recent *recent, double seconds,
 		       double window_s);
-
-/* The rates of the last whole periods, oldest first. */
-struct ibs_trend {
-	double count, seconds; /* of the period under way */
-	float rates[IBS_TREND_PERIODS];
-	uint8_t periods;
-};
-
-/* Adds @count events that took @seconds. */
-void ibs_trend_add(struct ibs_trend *trend, double count, double seconds,
-		   double period_s);
-
-/* The latest rate per second if it has grown period by period, or else 0. */
-double ibs_trend_rising(const struct ibs_trend *trend, double period_s);
 
 /* The counters that mean damage on the link itself. */
 enum ibs_damage {

@@ -4,6 +4,7 @@
 
 #include "analysis/track/history.h"
 #include "analysis/track/link.h"
+#include "model/health.h"
 
 /* Once the switch answers, the signs have this long to come in. */
 #define PATIENCE_S 60
@@ -230,6 +231,7 @@ static void note_restart(struct ibs_fabric *fabric,
 			ibs_recent_add(&own->track.history->restarts, restarts,
 				       now_ns, options->flap_window_s);
 	}
+	track->noted_ns = now_ns;
 	track->outage_s = 0;
 	if (is_since(target->silent_ns, track->since_ns) ||
 	    target->reach == IBS_SILENT)
@@ -269,20 +271,65 @@ static bool outruns_sweeps(const struct ibs_fabric *fabric,
 	       is_restart(census, true);
 }
 
+/* Whether its uptime, read after all that this sweep has seen, rules one out.
+ */
+static bool has_kept_running(const struct ibs_fabric *fabric,
+			     const struct ibs_options *options,
+			     const struct ibs_target *target, int64_t now_ns)
+{
+	const struct ibs_node_health *node =
+		ibs_health_of_node(fabric, target->node);
+	double suspect_s = ibs_seconds(now_ns - target->track.restart.since_ns);
+
+	return node && node->device.uptime_ns > fabric->track.swept_ns &&
+	       node->device.uptime_s > suspect_s + options->flap_window_s;
+}
+
+/* Whether its uptime has just shown a restart that its links did not. */
+static bool admits_restart(const struct ibs_fabric *fabric,
+			   const struct ibs_target *target)
+{
+	const struct ibs_node_health *node =
+		ibs_health_of_node(fabric, target->node);
+
+	return node && node->restart_ns > fabric->track.swept_ns &&
+	       ibs_graph_on_switch(fabric->graph, target->first_port) &&
+	       target->track.restart.noted_ns <
+		       node->restart_ns -
+			       (node->device.uptime_s + 1) * IBS_NS_PER_S;
+}
+
+void ibs_suspect_by_uptime(struct ibs_fabric *fabric, struct ibs_target *target)
+{
+	struct ibs_restart_track *track = &target->track.restart;
+	int64_t went_ns = fabric->track.swept_ns;
+
+	if (!admits_restart(fabric, target))
+		return;
+	if (target->silent_ns > track->noted_ns &&
+	    target->track.cut_off_ns >= went_ns)
+		went_ns = IBS_MIN(went_ns, target->silent_ns);
+	if (!track->suspected || track->since_ns > went_ns)
+		track->since_ns = went_ns;
+	track->suspected = true;
+}
+
 static void examine(struct ibs_fabric *fabric,
 		    const struct ibs_options *options,
 		    struct ibs_target *target, int64_t now_ns)
 {
 	struct ibs_restart_track *track = &target->track.restart;
 	struct census census = take_census(fabric, target, now_ns);
+	bool possible = !has_kept_running(fabric, options, target, now_ns);
 
 	ibs_count_streak(&track->sweeps, answers(fabric, target));
-	if ((track->sweeps && is_restart(&census, false)) ||
+	if (admits_restart(fabric, target) ||
+	    (possible && track->sweeps && is_restart(&census, false)) ||
 	    outruns_sweeps(fabric, target, &census)) {
 		note_restart(fabric, options, target, &census, now_ns);
 		track->suspected = false;
 		track->since_ns = now_ns + 1;
-	} else if (is_restart(&census, true) &&
+	} else if (possible && is_restart(&census, true) &&
 		   !has_waited_enough(target, now_ns)) {
 		track->likely = census.lifelines[DROPPED] > 1;
 		FOR_LINKS (port, fabric, target)

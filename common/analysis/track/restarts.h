@@ -14,6 +14,10 @@
 void ibs_suspect_restart(struct ibs_fabric *fabric, uint32_t port,
 			 int64_t now_ns);
 
+/* With --health: it is, if its uptime has just fallen. */
+void ibs_suspect_by_uptime(struct ibs_fabric *fabric,
+			   struct ibs_target *target);
+
 /* After the links, for a switch that is suspected or has restarts. */
 void ibs_track_restarts(struct ibs_fabric *fabric,
 			const struct ibs_options *options,

@@ -24,6 +24,8 @@ void ibs_track_managers(struct ibs_fabric *fabric,
 			const struct ibs_options *options, int64_t now_ns);
 int ibs_track_links(struct ibs_fabric *fabric,
 		    const struct ibs_options *options, int64_t now_ns);
+void ibs_track_health(struct ibs_fabric *fabric,
+		      const struct ibs_options *options, int64_t now_ns);
 const char *ibs_track_nodes(struct ibs_fabric *fabric,
 			    const struct ibs_options *options, int64_t now_ns);
 

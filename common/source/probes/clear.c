@@ -63,5 +63,6 @@ const struct ibs_probe ibs_clear_probe = {
 	.name = "clear",
 	.enabled = enabled,
 	.may_set = true,
+	.after_ledger = true,
 	.run = run,
 };

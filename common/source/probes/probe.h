@@ -17,21 +17,31 @@ enum ibs_pace {
 /* Counters leave the rest of the time, so that links are still checked. */
 #define IBS_COUNTERS_TIME_SHARE 0.8
 
+/* What a background probe has for one sweep. */
+struct ibs_allowance {
+	uint32_t mads;
+	double seconds; /* since the last sweep */
+};
+
 struct ibs_probe {
 	const char *name;
 	enum ibs_pace pace;
 	bool (*enabled)(const struct ibs_options *options); /* NULL: always */
 	/* It must end within this part of the sweep's time; 0: all of it. */
 	double time_share;
-	/* It alone may send a Set, and runs after the ledger. */
-	bool may_set;
+	bool may_set; /* it alone may send a Set */
+	bool after_ledger;
 
 	/* For IBS_EVERY_SWEEP. Returns what ibs_scheduler_run() does. */
 	int (*run)(struct ibs_scheduler *scheduler);
 
-	/* For the other paces. */
+	/* For the other paces; in the background, either of these. */
 	const struct ibs_turn_job *turns;
+	int (*run_share)(struct ibs_scheduler *scheduler,
+			 struct ibs_side_table *table,
+			 struct ibs_allowance allowance);
 	struct ibs_side_layout side;
+	size_t full_detail_bytes; /* that follow a port's entry */
 };
 
 /* In the order in which they run, and then NULL. */

@@ -12,11 +12,16 @@ void ibs_probes_attach(struct ibs_fabric *fabric,
 		       const struct ibs_options *options)
 {
 	for (const struct ibs_probe *const *row = ibs_probes; *row; row++) {
-		if (!(*row)->turns || !ibs_probe_enabled(*row, options))
+		struct ibs_side_layout layout = (*row)->side;
+
+		if ((*row)->pace == IBS_EVERY_SWEEP ||
+		    !ibs_probe_enabled(*row, options))
 			continue;
+		if (options->detail == IBS_DETAIL_FULL)
+			layout.port_bytes += (*row)->full_detail_bytes;
 		assert(fabric->side_table_count < IBS_MAX_SIDE_TABLES);
 		fabric->side_tables[fabric->side_table_count++] =
-			(struct ibs_side_table){ (*row)->name, (*row)->side };
+			(struct ibs_side_table){ (*row)->name, layout };
 	}
 }
 
@@ -25,12 +30,15 @@ void ibs_probes_begin(struct ibs_scheduler *scheduler,
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	int64_t now_ns = ibs_time_ns(scheduler->context);
-	double seconds =
-		budget->filled_ns ? ibs_seconds(now_ns - budget->filled_ns) : 1;
+	double rate = scheduler->context->options->in_command ?
+			      IBS_COMMAND_MADS_PER_S :
+			      IBS_BACKGROUND_MADS_PER_S;
 
+	budget->seconds =
+		budget->filled_ns ? ibs_seconds(now_ns - budget->filled_ns) : 1;
 	/* What was left unused is gone, or it would come as a burst. */
 	budget->mads = fmin(budget->mads, 1) +
-		       fmin(seconds, SAVED_UP_S) * IBS_BACKGROUND_MADS_PER_S;
+		       fmin(budget->seconds, SAVED_UP_S) * rate;
 	budget->filled_ns = now_ns;
 	for (uint32_t i = 0; i < fabric->target_count; i++)
 		fabric->targets[i].response_ns = 0;
@@ -58,9 +66,13 @@ static int run_in_background(struct ibs_scheduler *scheduler,
 		parts += (*later)->pace == IBS_BACKGROUND &&
 			 ibs_probe_enabled(*later, scheduler->context->options);
 
-	int rc = ibs_run_turns(scheduler, (*row)->turns,
-			       table_of(scheduler->fabric, *row),
-			       (uint32_t)fmax(budget->mads / parts, 0));
+	struct ibs_side_table *table = table_of(scheduler->fabric, *row);
+	struct ibs_allowance allowance = {
+		(uint32_t)fmax(budget->mads / parts, 0), budget->seconds
+	};
+	int rc = (*row)->turns ? ibs_run_turns(scheduler, (*row)->turns, table,
+					       allowance.mads) :
+				 (*row)->run_share(scheduler, table, allowance);
 
 	budget->mads -= scheduler->window.sent - sent;
 	/* It has only the time that is left, so running out is normal. */

@@ -4,12 +4,13 @@
 
 #include "source/probes/probe.h"
 
-/* Shared by all background probes. */
+/* Shared by all background probes. The command runs only for a short time. */
 #define IBS_BACKGROUND_MADS_PER_S 500
+#define IBS_COMMAND_MADS_PER_S 2000
 
 /* Zero-initialise. */
 struct ibs_budget {
-	double mads;
+	double mads, seconds; /* the latter since it was filled before */
 	int64_t filled_ns;
 };
 

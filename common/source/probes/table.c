@@ -12,7 +12,8 @@
 	ROW(ibs_congestion_control_probe) \
 	ROW(ibs_details_probe)            \
 	ROW(ibs_survey_probe)             \
-	ROW(ibs_clear_probe)
+	ROW(ibs_clear_probe)              \
+	ROW(ibs_health_probe)
 
 #define DECLARE(probe) extern const struct ibs_probe probe;
 #define ADDRESS(probe) &(probe),

@@ -1,0 +1,151 @@
+/* What --health keeps beside each port and node, in its probe's side table. */
+#ifndef IBS_MODEL_HEALTH_H
+#define IBS_MODEL_HEALTH_H
+
+#include "model/ber.h"
+#include "model/device.h"
+#include "model/fabric.h"
+#include "model/module.h"
+#include "model/options.h"
+#include "model/trend.h"
+
+#define IBS_HEALTH_PROBE "health"
+
+/* The most kinds of request that a turn can consist of. */
+#define IBS_MAX_QUERIES 16
+
+enum ibs_urgency {
+	IBS_URGENT, /* it is suspect, or its link has changed */
+	IBS_UNREAD,
+	IBS_ROUTINE,
+	IBS_URGENCY_COUNT,
+};
+
+/* The probe's own: the requests for one port or device, of one round. */
+struct ibs_health_turn {
+	int64_t due_ns, renew_ns; /* the next in routine; of its static pages */
+	int64_t begun_ns, ended_ns;
+	uint16_t wanted, refused; /* IBS_BIT() of the queries */
+	uint8_t urgency;	  /* enum ibs_urgency */
+	uint8_t rounds;		  /* that have come due since the first */
+};
+
+/* Sets of faults. One reading may be a glitch, or a link that is going. */
+struct ibs_suspicion {
+	uint16_t seen_once, confirmed;
+};
+
+/* Which lanes of which module a port uses. */
+struct ibs_lane_map {
+	uint8_t count; /* 0: unknown */
+	uint8_t tx[IBS_PORT_LANES], rx[IBS_PORT_LANES];
+};
+
+/* Written by analysis/track alone. */
+struct ibs_port_health_track {
+	struct ibs_suspicion optics;
+	uint8_t high_rates; /* IBS_BIT() of enum ibs_ber_kind */
+	bool near_limit;    /* the latest errors would make one, if they last */
+	bool rising;	    /* the raw rate */
+	bool replaced;	    /* in this sweep, and that is news */
+	bool ever_replaced;
+	char serial[IBS_MODULE_TEXT_SIZE]; /* the last that was certain */
+	char former_serial[IBS_MODULE_TEXT_SIZE];
+	struct ibs_trend raw_errors;
+};
+
+struct ibs_port_health {
+	struct ibs_health_turn turn;
+	int64_t bounced_ns; /* when its link last went down or came up */
+	bool link_up;	    /* as last known */
+	bool outdated;	    /* no turn has begun since that */
+	bool errs;	    /* its error counters rose as the last turn began */
+	bool serial_is_new; /* and has been read only once */
+	bool fec_known;
+	uint8_t fec, down_reason; /* see model/link_codes.h */
+	uint8_t trouble;	  /* enum ibs_link_trouble */
+	struct ibs_lane_map lane_map;
+
+	struct ibs_port_health_track track;
+	struct ibs_module module;
+	struct ibs_ber ber;
+	struct ibs_lane_ber lane_ber[]; /* one, at full detail */
+};
+
+enum ibs_device_fault {
+	IBS_TOO_HOT,
+	IBS_FANS_FAILED,
+	IBS_SUPPLIES_FAILED,
+	IBS_DEVICE_FAULT_COUNT,
+};
+
+struct ibs_switch_health {
+	struct ibs_enclosure enclosure;
+	/* The probe's own. */
+	uint16_t fans_wanted;
+	uint16_t locals_asked;
+	uint8_t local_ports[IBS_MAX_NODE_PORTS + 1]; /* by number; 0: unknown */
+};
+
+struct ibs_node_health {
+	struct ibs_health_turn turn;
+	struct ibs_device device;
+	struct ibs_switch_health *of_switch; /* or NULL */
+	int64_t restart_ns; /* when its uptime was last found to have fallen */
+	struct ibs_suspicion track; /* IBS_BIT() of enum ibs_device_fault */
+
+	/* The probe's own. */
+	int64_t paused_ns; /* until when it is left alone */
+	int64_t silent_ns; /* its target's, when it was last asked */
+	uint32_t missed;   /* the last request, if it had no answer */
+	uint16_t answered; /* IBS_BIT() of the queries, ever */
+	uint8_t refusals[IBS_MAX_QUERIES];
+	uint8_t snubs;	/* GeneralInfo had no answer, in a row */
+	uint8_t strain; /* grows with each other request that had none */
+	uint8_t next_port;
+	uint8_t urgency; /* of the most urgent turn that waits; or the count */
+};
+
+/* Whether @node is of a vendor and a kind that has such registers. */
+bool ibs_node_has_registers(const struct ibs_node *node);
+
+/* Whether they tell of the link at @port, which may be any index. */
+bool ibs_port_has_registers(const struct ibs_fabric *fabric, uint32_t port);
+
+/* These give NULL without --health, and for what cannot be read. */
+const struct ibs_port_health *ibs_health_of_port(
+	const struct ibs_fabric *fabric, uint32_t port);
+const struct ibs_node_health *ibs_health_of_node(
+	const struct ibs_fabric *fabric, uint32_t node);
+
+/* Whether what was read at @read_ns, which is 0 for never, may be judged. */
+bool ibs_health_is_current(const struct ibs_options *options, int64_t read_ns,
+			   int64_t now_ns);
+
+/* How long the command measures bit error rates. */
+double ibs_health_look_s(const struct ibs_options *options);
+
+/* That of its module, or of the last that it had; "" if it is unknown. */
+static inline const char *ibs_health_serial(const struct ibs_port_health *port)
+{
+	return *port->module.serial ? port->module.serial : port->track.serial;
+}
+
+/* Whether two ports of one switch are known to share a module. */
+bool ibs_health_are_twins(const struct ibs_port_health *a,
+			  const struct ibs_port_health *b);
+
+/* Of its limit. A rate that hovers there must not come and go. */
+#define IBS_BER_ENDS_BELOW 0.5
+
+/* The rate from which @kind is too high at @port. */
+double ibs_ber_limit(const struct ibs_options *options,
+		     const struct ibs_port_health *port,
+		     enum ibs_ber_kind kind);
+
+/* The same two sets as for a module. One of the @lasting ends a little later.
+ */
+uint16_t ibs_device_faults(const struct ibs_node_health *node, uint16_t lasting,
+			   uint16_t *judged);
+
+#endif
