@@ -13,6 +13,8 @@ enum {
 	PORTS_MISSED,
 	TOPOLOGY_AGE,
 	MUTES_UNMATCHED,
+	HEALTH_READ,
+	HEALTH_MISSED,
 	JOBS_RUNNING,
 	JOBS_AGE,
 	HOSTS_UNMAPPED,
@@ -38,6 +40,12 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 		IBS_FIELD("mutes_unmatched", IBS_INTEGER, "mutes",
 			  "Mutes that match no known node or port; the log "
 			  "names them. Absent until the nodes are known."),
+	[HEALTH_READ] = IBS_FIELD("health_ports_read", IBS_INTEGER, "ports",
+				  "With `--health`: ports whose registers were "
+				  "read in the last three periods."),
+	[HEALTH_MISSED] = IBS_FIELD("health_ports_missed", IBS_INTEGER, "ports",
+				    "Ports of NVIDIA devices whose registers "
+				    "were not, though their link is up."),
 	[JOBS_RUNNING] = IBS_FIELD("jobs_running", IBS_INTEGER, "jobs",
 				   "Jobs of any size. Absent while they are "
 				   "unknown, which is not the same as none."),
@@ -92,6 +100,15 @@ int ibs_walk_collector(struct ibs_walk *walk)
 	if (report->mutes_checked)
 		ibs_record_integer(record, &fields[MUTES_UNMATCHED],
 				   report->mutes_unmatched);
+	if (report->fabric && report->options->health) {
+		const struct ibs_health_coverage *health =
+			&report->fabric->track.health;
+
+		ibs_record_integer(record, &fields[HEALTH_READ],
+				   health->ports_read);
+		ibs_record_integer(record, &fields[HEALTH_MISSED],
+				   health->ports - health->ports_read);
+	}
 	if (report->jobs)
 		add_jobs(record, report);
 	ibs_record_finding_counts(record, &report->all_findings);
