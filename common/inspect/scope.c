@@ -97,7 +97,10 @@ static void keep_findings(struct ibs_report *narrow,
 	ibs_report_count_findings(narrow);
 }
 
-/* A sweep that ran out of time elsewhere may have read all this, and twice. */
+/*
+ * A sweep that ran out of time elsewhere may have read all these ports twice.
+ * The managers are asked after the links, so their answer vouches for both.
+ */
 static bool was_read_in_full(const struct ibs_report *narrow)
 {
 	const struct ibs_fabric *fabric = narrow->fabric;

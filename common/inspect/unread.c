@@ -185,6 +185,11 @@ static uint32_t count_in_fabric(const struct ibs_report *report)
 		if (findings->items[i].active &&
 		    !findings->items[i].subject.local)
 			mark_finding(fabric, marks, &findings->items[i]);
+	/* A cut elsewhere hides the ports in scope, and says nothing of them.
+	 */
+	for (uint32_t port = 0; marks && port < graph->port_count; port++)
+		if (!ibs_port_in_scope(report, port))
+			marks[port] = 0;
 	if (marks && queue && graph->local_port != IBS_NONE) {
 		spread(graph, marks, queue, CONNECTED, 0);
 		spread(graph, marks, queue, OPEN, CUT);

@@ -36,7 +36,7 @@ static int add_host(void *context, const char *name)
 	return keep_text(self->list, name, &row->host);
 }
 
-/* An ID is a tag, and an item of a list with commas. */
+/* An ID is an item of a list with commas, and a tag, which has no backslash. */
 static int check_id(const char *id, struct ibs_error *err)
 {
 	char clean[IBS_JOB_ID_SIZE];
@@ -47,10 +47,10 @@ static int check_id(const char *id, struct ibs_error *err)
 				"shorten it",
 				sizeof(clean) - 1);
 	ibs_text_clean(clean, sizeof(clean), id, sizeof(clean));
-	if (!*id || strcmp(clean, id) != 0 || strpbrk(id, ", "))
+	if (!*id || strcmp(clean, id) != 0 || strpbrk(id, ", \\"))
 		return ibs_fail(err, EINVAL,
-				"a job's ID is printable UTF-8 with no comma: "
-				"write it like 4711 gpu[01-04]");
+				"a job's ID is printable UTF-8 with no comma "
+				"or backslash: write it like 4711 gpu[01-04]");
 	return 0;
 }
 

@@ -12,6 +12,8 @@ libfake_la_SOURCES = \
 	tests/fake/flows.c \
 	tests/fake/hardware.c \
 	tests/fake/hardware_verbs.c \
+	tests/fake/slurm.c \
+	tests/fake/slurm.h \
 	tests/fake/topology.c \
 	tests/fake/verbs.c \
 	tests/fake/wire.c \

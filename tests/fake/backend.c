@@ -1,4 +1,5 @@
-/* The fake as the core sees it. Its only child is the discovery helper. */
+/* The fake as the core sees it. Its children are the discovery helper and
+ * Slurm. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "fabric.h"
+#include "slurm.h"
 #include "source/discovery/graph_stream.h"
 
 static struct {
@@ -87,6 +89,8 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 	uint64_t m_key = 0;
 
 	(void)self;
+	if (fake_slurm_spawn(argv, fds, pid))
+		return 0;
 	if (fake_taps.discovery)
 		fake_taps.discovery();
 	if (!fake->helper && !strcmp(argv[1], fake_device_name()) &&
@@ -109,7 +113,11 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 
 static bool reap(void *self, pid_t pid, int *status)
 {
-	(void)self, (void)pid;
+	bool gone;
+
+	(void)self;
+	if (fake_slurm_reap(pid, status, &gone))
+		return gone;
 	if (fake->now_ns < helper.ends_ns)
 		return false;
 	*status = helper.status;
@@ -118,8 +126,9 @@ static bool reap(void *self, pid_t pid, int *status)
 
 static void kill_helper(void *self, pid_t pid)
 {
-	(void)self, (void)pid;
-	helper.ends_ns = fake->now_ns;
+	(void)self;
+	if (!fake_slurm_kill(pid))
+		helper.ends_ns = fake->now_ns;
 }
 
 static const struct ibs_child_ops children = { spawn, reap, kill_helper };

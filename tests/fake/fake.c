@@ -1,12 +1,14 @@
 #include <stdlib.h>
 
 #include "fabric.h"
+#include "slurm.h"
 
 struct fake_taps fake_taps;
 
 void fake_begin(void)
 {
 	fake_taps = (struct fake_taps){ 0 };
+	fake_squeue = fake_sinfo = (struct fake_command){ 0 };
 	setenv("IBSWEEP_DISCOVER", "ibsweep-discover", 1);
 	fake_fabric_create();
 	fake_files_create();

@@ -57,6 +57,7 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
     (tmp_path / "names").write_text(f'{fabric["leaf01"].guid:#x} "left"\n')
     (tmp_path / "expected").write_text(fabric.text())
     (tmp_path / "key").write_text("0x0\n")
+    (tmp_path / "jobs").write_text("1 node[0001-0003]\n2 node0004,absent\n")
     with Sim(fabric) as sim:
         sim.unlink("leaf02", 4)
         sim.route()
@@ -69,6 +70,7 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
             "--hold", 0,  # a failed first discovery raises collector_blind
             "--node-name-map", tmp_path / "names",
             "--expected-topology", tmp_path / "expected",
+            "--jobs-file", tmp_path / "jobs",
             "--mkey-file", tmp_path / "key", timeout=1200)
     assert_survived(done.stdout, 60, findings=3)
 

@@ -19,6 +19,7 @@ unit_tests += tests/unit/test_topology_file
 unit_tests += tests/unit/test_name_map
 tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_hostlist
+unit_tests += tests/unit/test_job_text
 unit_tests += tests/unit/test_date
 unit_tests += tests/unit/test_mute_file
 unit_tests += tests/unit/test_cabling

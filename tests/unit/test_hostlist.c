@@ -199,6 +199,30 @@ TEST(any_text_is_refused_or_gives_as_many_names_as_were_counted)
 	}
 }
 
+TEST(names_that_count_up_are_written_as_ranges)
+{
+	static const char *const cases[][6] = {
+		{ "a", "a" },
+		{ "n[08-10,12]", "n08", "n09", "n10", "n12" },
+		{ "n[9-10,011]", "n9", "n10", "n011" },
+		{ "n,n[1-2],n1a,m3", "n", "n1", "n2", "n1a", "m3" },
+		{ "r1n[1-2],r2n3", "r1n1", "r1n2", "r2n3" },
+		{ "n1234567890,n1234567891", "n1234567890", "n1234567891" },
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(cases); i++) {
+		char text[64];
+		FILE *stream = fmemopen(text, sizeof(text), "w");
+		size_t count = 1;
+
+		while (count < 5 && cases[i][count + 1])
+			count++;
+		ibs_hostlist_write(stream, &cases[i][1], count);
+		fclose(stream);
+		assert_string_equal(text, cases[i][0]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -207,6 +231,7 @@ int main(void)
 			patterns_keep_their_blanks_classes_and_escapes),
 		cmocka_unit_test(
 			a_bad_list_names_its_fault_and_is_not_expanded),
+		cmocka_unit_test(names_that_count_up_are_written_as_ranges),
 		cmocka_unit_test(a_name_may_fill_its_buffer_and_no_more),
 		cmocka_unit_test(a_list_gives_the_names_that_it_was_made_of),
 		cmocka_unit_test(

@@ -9,6 +9,7 @@ ibsweep_reference_SOURCES = \
 EXTRA_DIST += \
 	tools/reference/dashboards.py \
 	tools/reference/grafana.py \
+	tools/reference/job_dashboard.py \
 	tools/reference/kibana.py
 
 .PHONY: reference

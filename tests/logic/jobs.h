@@ -1,0 +1,37 @@
+/* What the tests of jobs share. */
+#ifndef LOGIC_JOBS_H
+#define LOGIC_JOBS_H
+
+#include <stdio.h>
+#include <string.h>
+
+#include "field_fabric.h"
+#include "findings.h"
+
+#define JOBS "--jobs-file jobs "
+
+/* In @lines, '|' ends a line. */
+static inline void run_jobs(const char *lines)
+{
+	fake_do("file jobs %s", lines);
+}
+
+/* The fabric of six_leaves() with these jobs, and a core that has settled. */
+static inline void watch_jobs(const char *lines)
+{
+	six_leaves();
+	run_jobs(lines);
+	judge(JOBS);
+}
+
+#define job(id) one("ib_job job_id=%s", id)
+
+/* Of the only finding; "" if it has none. */
+static inline const char *jobs_named(void)
+{
+	const char *jobs = text_or_null(the_finding(), "jobs");
+
+	return jobs ? jobs : "";
+}
+
+#endif
