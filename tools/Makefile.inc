@@ -9,6 +9,7 @@ ibsweep_LDADD = libcore.la -lm
 ibsweep_SOURCES = \
 	tools/cli/arguments.c \
 	tools/cli/command.h \
+	tools/cli/commands/cables.c \
 	tools/cli/commands/check.c \
 	tools/cli/commands/diff.c \
 	tools/cli/commands/doctor.c \
@@ -36,11 +37,15 @@ ibsweep_SOURCES = \
 	tools/cli/format/screen.h \
 	tools/cli/format/table.c \
 	tools/cli/format/table.h \
+	tools/cli/link_list.c \
+	tools/cli/link_list.h \
 	tools/cli/main.c \
 	tools/cli/map/dot.c \
 	tools/cli/map/drawing.c \
 	tools/cli/map/drawing.h \
 	tools/cli/map/layout.c \
+	tools/cli/progress.c \
+	tools/cli/progress.h \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
 	tools/cli/view.c \
