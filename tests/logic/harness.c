@@ -277,6 +277,7 @@ static void assert_harmless(void)
 		assert_int_equal(world->stats.sets, 0);
 	assert_int_equal(world->stats.misaddressed, 0);
 	assert_in_range(world->stats.peak_smps, 0, 4);
+	assert_in_range(world->stats.peak_registers, 0, 1);
 }
 
 static int end_world(void **state)

@@ -5,7 +5,8 @@
  *
  * Every sweep must be sane: no total of a port falls, and no ratio or rate is
  * impossible. Every test must be harmless: it sends no misaddressed MAD, at
- * most four SMPs at once, and no Set unless it calls allow_sets().
+ * most four SMPs at once, one register read at once to a device, and no Set
+ * unless it calls allow_sets().
  */
 #ifndef LOGIC_HARNESS_H
 #define LOGIC_HARNESS_H

@@ -62,7 +62,8 @@ static struct seen *seen_field(struct seen_port *port,
 	port->fields[port->count] = (struct seen){
 		.field = field,
 		.is_share = strstr(field->name, "_ratio") ||
-			    strstr(field->name, "_utilization"),
+			    strstr(field->name, "_utilization") ||
+			    strstr(field->name, "_ber"),
 		.is_rate = strstr(field->name, "_bps"),
 	};
 	return &port->fields[port->count++];
@@ -86,7 +87,8 @@ static bool is_sane(const struct ibs_value *value, struct seen *seen,
 
 void check_sanity(const struct ibs_record *record, char *complaint, size_t size)
 {
-	if (strcmp(record->def->name, "ib_port") != 0)
+	if (strcmp(record->def->name, "ib_port") != 0 &&
+	    strcmp(record->def->name, "ib_phy") != 0)
 		return;
 
 	const struct ibs_value *rate = ibs_record_find(record, "rate_bps");

@@ -11,6 +11,7 @@ unit_tests += tests/unit/test_options
 unit_tests += tests/unit/test_codecs
 unit_tests += tests/unit/test_window
 unit_tests += tests/unit/test_ledger
+unit_tests += tests/unit/test_ber
 unit_tests += tests/unit/test_planes
 unit_tests += tests/unit/test_rules
 unit_tests += tests/unit/test_pace
