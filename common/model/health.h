@@ -91,7 +91,8 @@ struct ibs_node_health {
 	struct ibs_health_turn turn;
 	struct ibs_device device;
 	struct ibs_switch_health *of_switch; /* or NULL */
-	int64_t restart_ns; /* when its uptime was last found to have fallen */
+	/* It last restarted between these two readings of its uptime; or 0. */
+	int64_t before_restart_ns, after_restart_ns;
 	struct ibs_suspicion track; /* IBS_BIT() of enum ibs_device_fault */
 
 	/* The probe's own. */
@@ -100,9 +101,9 @@ struct ibs_node_health {
 	uint32_t missed;   /* the last request, if it had no answer */
 	uint16_t answered; /* IBS_BIT() of the queries, ever */
 	uint8_t refusals[IBS_MAX_QUERIES];
-	uint8_t snubs;	/* GeneralInfo had no answer, in a row */
-	uint8_t strain; /* grows with each other request that had none */
-	uint8_t next_port;
+	uint8_t snubs;	    /* GeneralInfo had no answer, in a row */
+	uint8_t strain;	    /* grows with each other request that had none */
+	uint8_t next_place; /* 0 is the device, and its ports count from 1 */
 	uint8_t urgency; /* of the most urgent turn that waits; or the count */
 };
 

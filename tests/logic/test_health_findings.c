@@ -235,7 +235,7 @@ LOGIC_TEST(a_dying_cable_pages_once_through_all_its_symptoms)
 	assert_says("so replace its transceiver (serial TX-FAR).");
 	assert_notified("raised " OPTICS TRUNK_FAR);
 	fake_do("unlink " TRUNK);
-	run_for(10);
+	run_for(20);
 	assert_findings("link_down critical " TRUNK);
 	assert_says("spine01 port 1 sent too little light while the link was "
 		    "up, so replace its "

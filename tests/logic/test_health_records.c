@@ -39,7 +39,7 @@ LOGIC_TEST(a_rate_from_too_few_bits_is_left_out)
 {
 	optical_tree();
 	start("--health --health-period 1");
-	sweep();
+	SWEEP_UNTIL(count(PHY));
 	assert_has(one(PHY), "raw_errors !raw_ber !effective_ber !symbol_ber");
 	SWEEP_UNTIL(count(PHY " raw_ber"));
 	assert_has(one(PHY), "!effective_ber !symbol_ber");
@@ -125,10 +125,11 @@ LOGIC_TEST(optics_are_those_of_the_lanes_in_use)
 	const struct record *cable = await("ib_cable node=leaf01 port=6");
 
 	assert_near(cable, "rx_power_min_dbm", -2.5, 0.011);
+	assert_near(cable, "voltage_v", 3.3, 1e-9);
 	assert_near(cable, "tx_power_max_dbm", 2.25, 0.011);
 	assert_has(cable,
 		   "media=transceiver rx_power_max_dbm=0 tx_power_min_dbm=1 "
-		   "bias_max_ma=9.5 temperature_c=61 voltage_v=3.3 !length_m");
+		   "bias_max_ma=9.5 temperature_c=61 !length_m");
 	assert_raised(NONE);
 }
 

@@ -38,7 +38,7 @@ static struct ibs_phrase phrase_uptime(const struct ibs_facts *facts,
 	const struct ibs_node_health *node =
 		ibs_health_of_node(facts->fabric, target->node);
 
-	if (!node || !node->restart_ns || target->reach != IBS_ANSWERS ||
+	if (!node || !node->after_restart_ns || target->reach != IBS_ANSWERS ||
 	    node->device.uptime_ns < target->silent_ns)
 		return (struct ibs_phrase){ "" };
 	return ibs_phrase(", and its uptime is %s",

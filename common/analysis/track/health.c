@@ -234,7 +234,7 @@ static void track_device(const struct tracker *self, uint32_t index,
 
 		weigh(&node->track, faults, judged);
 	}
-	if (is_new(self, node->restart_ns))
+	if (is_new(self, node->after_restart_ns))
 		ibs_suspect_by_uptime(
 			fabric, &fabric->targets[fabric->nodes[index].target]);
 	coverage->devices++;

@@ -292,23 +292,24 @@ static bool admits_restart(const struct ibs_fabric *fabric,
 	const struct ibs_node_health *node =
 		ibs_health_of_node(fabric, target->node);
 
-	return node && node->restart_ns > fabric->track.swept_ns &&
+	return node && node->after_restart_ns > fabric->track.swept_ns &&
 	       ibs_graph_on_switch(fabric->graph, target->first_port) &&
 	       target->track.restart.noted_ns <
-		       node->restart_ns -
+		       node->after_restart_ns -
 			       (node->device.uptime_s + 1) * IBS_NS_PER_S;
 }
 
 void ibs_suspect_by_uptime(struct ibs_fabric *fabric, struct ibs_target *target)
 {
 	struct ibs_restart_track *track = &target->track.restart;
-	int64_t went_ns = fabric->track.swept_ns;
 
 	if (!admits_restart(fabric, target))
 		return;
-	if (target->silent_ns > track->noted_ns &&
-	    target->track.cut_off_ns >= went_ns)
-		went_ns = IBS_MIN(went_ns, target->silent_ns);
+
+	int64_t went_ns = IBS_MAX(
+		ibs_health_of_node(fabric, target->node)->before_restart_ns,
+		track->noted_ns + 1);
+
 	if (!track->suspected || track->since_ns > went_ns)
 		track->since_ns = went_ns;
 	track->suspected = true;
@@ -339,8 +340,8 @@ static void examine(struct ibs_fabric *fabric,
 		return;
 	} else {
 		/* The other links may have been read just before it went. */
-		track->suspected = census.is_fresh;
-		track->since_ns = now_ns;
+		track->suspected = possible && census.is_fresh;
+		track->since_ns = now_ns + !possible;
 		track->sweeps = 0;
 	}
 	FOR_LINKS (port, fabric, target)

@@ -102,23 +102,36 @@ static bool ask_of_port(const struct sender *self,
 	return false;
 }
 
+/* The device and its ports go by turns, so that none can use up its requests.
+ */
 static bool choose(const struct sender *self, const struct ibs_target *target,
 		   struct ibs_node_health *node, struct ibs_request *request)
 {
-	request->port = IBS_NONE;
-	if (ask_of_device(self, target, node,
-			  is_served(self, &node->turn) ? UINT16_MAX :
-							 IBS_FIRST_QUERIES,
-			  request))
-		return true;
-	for (uint32_t n = 0; n < target->port_count; n++) {
-		uint32_t at = (node->next_port + n) % target->port_count;
+	unsigned places = target->port_count + 1;
 
-		if (ask_of_port(self, target, node, target->first_port + at,
-				request)) {
-			node->next_port = (uint8_t)at;
-			return true;
-		}
+	request->port = IBS_NONE;
+	if (ask_of_device(self, target, node, IBS_FIRST_QUERIES, request))
+		return true;
+	for (unsigned n = 0; n < places; n++) {
+		unsigned place = (node->next_place + n) % places;
+		uint32_t port =
+			place ? target->first_port + place - 1 : IBS_NONE;
+
+		if (place ? !ask_of_port(self, target, node, port, request) :
+			    !is_served(self, &node->turn) ||
+				    !ask_of_device(self, target, node,
+						   UINT16_MAX, request))
+			continue;
+
+		const struct ibs_port_health *health =
+			ibs_side_port(self->run.table, port);
+		uint16_t wanted =
+			health ? health->turn.wanted : node->turn.wanted;
+
+		node->next_place =
+			(uint8_t)(place +
+				  (wanted == IBS_BIT(ibs_query_of(request))));
+		return true;
 	}
 	return false;
 }
@@ -258,6 +271,7 @@ static int run(struct ibs_scheduler *scheduler, struct ibs_side_table *table,
 		rc = serve(scheduler, &self, waiting);
 		left -= share - self.mads;
 	}
+	table->short_of_mads = !left;
 	return rc;
 }
 

@@ -68,7 +68,9 @@ static enum ibs_urgency routine_urgency(const struct ibs_health_run *run,
 
 	if (!turn->begun_ns)
 		return IBS_UNREAD;
-	if (!turn->due_ns || run->now_ns < turn->due_ns)
+	/* Otherwise hosts would use up the MADs that large switches need. */
+	if (!turn->due_ns || run->now_ns < turn->due_ns ||
+	    run->table->short_of_mads)
 		return IBS_URGENCY_COUNT;
 	turn->due_ns +=
 		((run->now_ns - turn->due_ns) / period_ns + 1) * period_ns;

@@ -39,13 +39,14 @@ static void take_general(struct ibs_node_health *node,
 	double passed_s = ibs_seconds(reply->received_ns - device->uptime_ns);
 	double least_s = device->uptime_s + passed_s * (1 - UPTIME_TOLERANCE) -
 			 UPTIME_SLACK_S;
-	bool known = device->uptime_s;
+	int64_t known_ns = device->uptime_s ? device->uptime_ns : 0;
 
 	ibs_register_general(reply->data, device);
 	device->uptime_ns = reply->received_ns;
-	if (known && device->uptime_s < least_s &&
+	if (known_ns && device->uptime_s < least_s &&
 	    device->uptime_s <= passed_s + UPTIME_SLACK_S) {
-		node->restart_ns = reply->received_ns;
+		node->before_restart_ns = known_ns;
+		node->after_restart_ns = reply->received_ns;
 		ibs_health_meet_again(node);
 		node->turn.begun_ns =
 			IBS_MAX(node->turn.begun_ns, node->turn.ended_ns);
