@@ -68,6 +68,7 @@ class Sim:
                 self.local = LocalHost(self.dir, self.model, self.fabric.host)
             for node in spare:
                 self.console(f"Unlink {self._address(node)}")
+                self._set_link_up(node, None, False)
             if route:
                 self.route()
             self._refresh_local()
@@ -237,10 +238,15 @@ class Sim:
         row = "0" if node.kind == "switch" else port
         return int(re.search(rf"\t\[{row}\]\t.*\blid (\d+)", dump)[1])
 
+    def _set_link_up(self, node, port, up):
+        if self.model:
+            self.model.hardware.set_link_up(node, port, up)
+
     def unlink(self, node, port=None):
         """Pulls one cable, or all of a node's; both ends count the loss."""
         node = self.fabric[node]
         self._change(f"Unlink {self._address(node, port)}")
+        self._set_link_up(node, port, False)
         for number in [port] if port else node.ends:
             end = node.ends[number]
             for at in (node, number), (end.peer, end.peer_port):
@@ -251,6 +257,7 @@ class Sim:
         """Undoes unlink(). Links stay in Init until a subnet manager acts:
         pass route=False to keep them so, or when one is running."""
         self._change(f"ReLink {self._address(node, port)}")
+        self._set_link_up(node, port, True)
         if route:
             self.route()
 
@@ -264,6 +271,7 @@ class Sim:
         self.fabric.link(a, b, a_port, b_port)
         if self.model:
             self.model.set_link(a, a_port, 4, self.fabric.speed)
+            self.model.hardware.add_cable(a, a_port)
         if route:
             self.route()
 

@@ -7,6 +7,7 @@ from ctypes import addressof, memset, sizeof
 
 from . import layout
 from .fabric import SPEEDS
+from .hardware import Hardware
 from .layout import COUNTERS
 from .paths import BUILD, program
 from .process import wait_for
@@ -74,10 +75,12 @@ class Model:
         for node in nodes:
             self._add_node(node, first_port)
             first_port += node.port_count + 1
+        self.hardware = Hardware(fabric, self.world,
+                                 dict(zip(nodes, self._nodes)), self._phys)
 
     def close(self):
         self.world = self._nodes = self._ports = None
-        self._phys = self._banks = None
+        self._phys = self._banks = self.hardware = None
 
     def _add_node(self, node, first_port):
         state = self._node(node)
@@ -88,7 +91,8 @@ class Model:
         self.set_capabilities(
             node, "wide_errors" if state.is_switch else "narrow_errors")
         for port, end in node.ends.items():
-            self.set_port(node, port, end.width, end.speed)
+            self._show_mode(node, port, end.width, end.speed, end.width,
+                            end.speed)
 
     def _node(self, node):
         return self._nodes[self._index[self._fabric[node]]]
@@ -212,10 +216,14 @@ class Model:
     def set_port(self, node, port, width, speed, best_width=None,
                  best_speed=None):
         """One end: how it trained, and the best that it enables."""
-        best_speed = best_speed or speed
+        best_width, best_speed = best_width or width, best_speed or speed
+        self._show_mode(node, port, width, speed, best_width, best_speed)
+        self.hardware.set_mode(node, port, width, speed, best_width)
+
+    def _show_mode(self, node, port, width, speed, best_width, best_speed):
         state = self._port(node, port)
         masks, values = state.mask, state.bits
-        for byte, mask, bits in _link_fields(width, speed, best_width or width,
+        for byte, mask, bits in _link_fields(width, speed, best_width,
                                              best_speed):
             masks[byte] |= mask
             values[byte] = values[byte] & ~mask | bits
@@ -315,7 +323,8 @@ class Model:
         return _total(bank.counters[COUNTERS[name]], time.monotonic_ns())
 
     def reboot(self, node):
-        """Every counter of the node starts again from 0."""
+        """Every counter of the node starts again, and its uptime."""
+        self.hardware.reboot(node)
         for port in range(self._node(node).port_count + 1):
             if self._port(node, port).bank:
                 self.set(node, port, **dict.fromkeys(COUNTERS, 0))
@@ -346,7 +355,7 @@ class Model:
     def reset_stats(self):
         memset(addressof(self.world.stats), 0, sizeof(layout.Stats))
         for state in self._nodes:
-            state.requests = 0
+            state.requests = state.chassis.requests = 0
 
 
 def _total(counter, now_ns):
