@@ -19,6 +19,7 @@ libfake_la_SOURCES = \
 	tests/support/model/agents.c \
 	tests/support/model/device_registers.c \
 	tests/support/model/module_page.c \
+	tests/support/model/mstflint.c \
 	tests/support/model/phy.c \
 	tests/support/model/pma.c \
 	tests/support/model/port_registers.c \

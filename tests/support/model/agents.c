@@ -25,6 +25,7 @@ bool agent_needs_ibsim(const uint8_t *mad)
 	case SMP_NODE_DESCRIPTION:
 	case ATTR_NODE_INFO:
 	case SMP_PORT_INFO_EXTENDED:
+	case SMP_REGISTER_TLV:
 	case SMP_MELLANOX_PORT_INFO:
 		return false;
 	default:

@@ -74,6 +74,8 @@ unsigned sma_answer(const struct target *target, const uint8_t *request,
 	case SMP_PORT_INFO_EXTENDED:
 	case SMP_MELLANOX_PORT_INFO:
 		return answer_for_port(target, request, data);
+	case SMP_REGISTER_TLV: /* so mstflint goes on to class 0x0A at once */
+		return STATUS_UNSUPPORTED;
 	case SMP_SM_INFO:
 		if (target->node->is_sm)
 			invent_sm_info(target, data);

@@ -9,13 +9,14 @@ enum {
 };
 enum {
 	ATTR_GENERAL_INFO = 0x17,
+	ATTR_CONFIG_SPACE = 0x50,
 	ATTR_ACCESS_REGISTER = 0x51,
 	ATTR_REGISTER_TLV = 0xff52
 };
 /* Offsets in the MAD. */
 enum {
 	VS_KEY = 24,
-	GENERAL_INFO = 32,
+	VENDOR_DATA = 32,
 	BLOCK_NUMBER = 32,
 	BLOCK = 36,
 	CAPABILITIES = 160
@@ -103,7 +104,19 @@ static unsigned general_info(const struct target *target, uint8_t *reply)
 	if (node->chassis.manner == VENDOR_INCAPABLE)
 		capabilities &= ~(uint32_t)CAN_ACCESS_REGISTERS;
 	put_be(reply + CAPABILITIES, 4, capabilities);
-	return read_mgir(target, NULL, reply + GENERAL_INFO);
+	return read_mgir(target, NULL, reply + VENDOR_DATA);
+}
+
+static unsigned read_register(const struct target *target,
+			      const uint8_t *request, uint8_t *whole)
+{
+	const struct node *node = target->node;
+	enum reg reg = register_of(request);
+
+	if (reg == REG_OTHER || node->chassis.register_manners[reg] ||
+	    (registers[reg].of_switches && !node->is_switch))
+		return STATUS_NO_REGISTER;
+	return registers[reg].read(target, request + BLOCK, whole);
 }
 
 static unsigned access_register(const struct target *target,
@@ -116,14 +129,16 @@ static unsigned access_register(const struct target *target,
 
 	if (node->chassis.manner == VENDOR_INCAPABLE)
 		return STATUS_UNSUPPORTED;
-	if (reg == REG_OTHER || node->chassis.register_manners[reg] ||
-	    (registers[reg].of_switches && !node->is_switch))
-		return STATUS_NO_REGISTER;
 	if (block > 1)
 		return STATUS_BAD_FIELD;
 
-	unsigned status = registers[reg].read(target, request + BLOCK, whole);
+	unsigned status = read_register(target, request, whole);
 
+	if (status && reg != REG_PLIB &&
+	    node->chassis.manner == VENDOR_HUMOURS_MSTLINK)
+		status = mstflint_filler(target,
+					 get_be(request + MAD_MODIFIER, 4),
+					 request + BLOCK, whole);
 	memcpy(reply + BLOCK_NUMBER, request + BLOCK_NUMBER, 4);
 	if (!status)
 		memcpy(reply + BLOCK, whole + block * BLOCK_SIZE, BLOCK_SIZE);
@@ -141,9 +156,19 @@ unsigned vendor_answer(const struct target *target, const uint8_t *request,
 		return STATUS_BAD_VERSION;
 	if (manner == VENDOR_BUSY)
 		return STATUS_BUSY;
-	if (manner == VENDOR_UNSUPPORTED || request[MAD_METHOD] != METHOD_GET)
+	if (manner == VENDOR_UNSUPPORTED)
+		return STATUS_UNSUPPORTED;
+	/* mstflint writes to the mailbox, which forgets it. */
+	if (request[MAD_METHOD] != METHOD_GET &&
+	    mad_attribute(request) != ATTR_CONFIG_SPACE)
 		return STATUS_UNSUPPORTED;
 	switch (mad_attribute(request)) {
+	case ATTR_CLASS_PORT_INFO: /* vendstat begins with it */
+		return 0;
+	case ATTR_CONFIG_SPACE:
+		put_be(reply + VENDOR_DATA, 4,
+		       mstflint_config_word(target, request));
+		return 0;
 	case ATTR_GENERAL_INFO:
 		return general_info(target, reply);
 	case ATTR_ACCESS_REGISTER:

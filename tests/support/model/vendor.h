@@ -32,4 +32,9 @@ bool has_module(const struct node *node, unsigned port);
 void put_module_page(const struct node *node, unsigned port, bool microwatts,
 		     uint8_t *reg);
 
+/* mstflint.c */
+uint32_t mstflint_config_word(const struct target *target, const uint8_t *mad);
+unsigned mstflint_filler(const struct target *target, uint64_t id,
+			 const uint8_t *request, uint8_t *reg);
+
 #endif
