@@ -41,7 +41,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 				  "Fans that have stopped, or are too slow by "
 				  "the switch's own limit."),
 	[SUPPLIES] = IBS_FIELD("supplies", IBS_INTEGER, "supplies",
-			       "Power supplies that are fitted."),
+			       "Power supplies that have been seen in it."),
 	[SUPPLIES_FAILED] = IBS_FIELD("supplies_failed", IBS_INTEGER,
 				      "supplies", "Those that give no power."),
 };

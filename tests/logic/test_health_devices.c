@@ -68,6 +68,16 @@ LOGIC_TEST(a_supply_has_failed_only_beside_one_that_works)
 	assert_has(await("ib_device node=leaf02"), "!supplies_failed");
 }
 
+LOGIC_TEST(a_supply_that_goes_has_failed_and_an_empty_bay_has_not)
+{
+	optical_tree();
+	fake_do("supply leaf02 2 absent");
+	watch_health("");
+	fake_do("supply leaf01 1 absent");
+	run_for(330);
+	assert_raised("supply_failed warning leaf01");
+}
+
 static void take_down(const char *name, bool restart, unsigned seconds)
 {
 	fake_do("unlink %s", name);

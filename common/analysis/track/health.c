@@ -127,7 +127,7 @@ static void forget_end(const struct tracker *self, uint32_t port)
 {
 	struct ibs_end *end = ibs_fabric_end(self->fabric, port);
 	struct ibs_port_health *health = ibs_side_port(self->table, port);
-	struct ibs_history *history = end ? end->track.history : NULL;
+	struct ibs_history *history = end ? ibs_end_history(end) : NULL;
 
 	if (end)
 		end->track.flaps = 0;
@@ -135,6 +135,10 @@ static void forget_end(const struct tracker *self, uint32_t port)
 		*history =
 			(struct ibs_history){ .last_down = history->last_down,
 					      .restarts = history->restarts };
+	/* A host that has yet to answer will show the old cable's downs. */
+	if (history &&
+	    end->meter.primed & ~end->meter.present & IBS_BIT(IBS_LINK_DOWNS))
+		history->last_down.owed = UINT8_MAX;
 	if (!health)
 		return;
 	forget_signal(&health->track);

@@ -74,7 +74,8 @@ static double value_at(const uint8_t *data, enum ibs_gauge gauge, int offset,
 	if (gauge == IBS_VOLTAGE)
 		return raw / 1e4;
 	if (gauge == IBS_BIAS)
-		return (raw << (FIELD(0xa2, 1) >> 2 & 3)) * 0.002;
+		return (raw << (is_cmis(data) ? FIELD(0xa2, 1) >> 2 & 3 : 0)) *
+		       0.002;
 	if (!microwatts)
 		return (int16_t)raw;
 	return raw ? 10 * log10(raw / 1e3) : DARK_DBM;

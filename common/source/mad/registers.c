@@ -150,10 +150,13 @@ uint16_t ibs_register_fan_rpm(const uint8_t *data)
 	return (uint16_t)FIELD(6, 2);
 }
 
-/* NVIDIA gives no layout: this is what ibswinfo found on real switches. */
+/*
+ * NVIDIA gives no layout: these are the signs of a good supply that ibswinfo
+ * found. One that has failed may look absent, so none is ever struck off.
+ */
 void ibs_register_supplies(const uint8_t *data, struct ibs_enclosure *enclosure)
 {
-	enclosure->supplies = enclosure->supplies_good = 0;
+	enclosure->supplies_good = 0;
 	for (int i = 0; i < IBS_MAX_SUPPLIES; i++) {
 		if (FIELD(0x50 * i, 1) >> 4 != 5)
 			continue;

@@ -261,8 +261,7 @@ static void forget_answer(struct ibs_node_health *node,
 		of_switch->enclosure.fans_read &= (uint16_t) ~(
 			of_switch->fans_wanted & -of_switch->fans_wanted);
 	} else if (query == IBS_QUERY_SUPPLIES) {
-		of_switch->enclosure.supplies =
-			of_switch->enclosure.supplies_good = 0;
+		of_switch->enclosure.supplies_good = 0;
 	} else if (query == IBS_QUERY_MODULE) {
 		health->module = (struct ibs_module){ .read_ns = when_ns };
 	} else if (query == IBS_QUERY_LANES) {
