@@ -6,7 +6,7 @@ bench_cpu_LDADD = libline.la libcore.la
 bench_cpu_LDFLAGS = -Wl,--wrap=umad_send,--wrap=umad_recv
 
 # docs/performance.md explains them. Choose with: make bench BENCH=host
-BENCH = sweep scale health state mutes silent shape plugin host sizing
+BENCH = sweep scale health state mutes jobs silent shape plugin host sizing
 bench: all $(check_PROGRAMS) ibmodel.so
 	@for name in $(BENCH); do \
 		IBSWEEP_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests \
@@ -18,3 +18,9 @@ bench: all $(check_PROGRAMS) ibmodel.so
 check_PROGRAMS += time-shape
 time_shape_SOURCES = tests/bench/time_shape.c
 time_shape_LDADD = libcore.la
+
+check_PROGRAMS += time-jobs
+time_jobs_SOURCES = tests/bench/time_jobs.c
+time_jobs_LDADD = libcore.la
+time_jobs_LDFLAGS = -Wl,--wrap=ibs_job_stage_place,--wrap=ibs_blame_jobs
+time_jobs_LDFLAGS += -Wl,--wrap=ibs_job_stage_publish

@@ -10,7 +10,8 @@ EXTRA_DIST += \
 	tools/reference/dashboards.py \
 	tools/reference/grafana.py \
 	tools/reference/job_dashboard.py \
-	tools/reference/kibana.py
+	tools/reference/kibana.py \
+	tools/reference/queries.py
 
 .PHONY: reference
 reference: ibsweep-reference$(EXEEXT)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import kibana
 from grafana import Json, dashboard, graph, rule, stat, table, variable
+from job_dashboard import job
+from queries import FABRIC, FABRICS, NOW, over_time
 
-# A name may hold quotes, which a pattern need not escape.
-FABRIC = "fabric =~ /^${fabric:regex}$/"
 NODE = FABRIC + " AND node_guid =~ /^${guid:regex}$/"
 PORTS = NODE + " AND port =~ /^${port:regex}$/"
 FAR_ENDS = (FABRIC + " AND peer_guid =~ /^${guid:regex}$/"
@@ -15,18 +15,8 @@ FAR_ENDS = (FABRIC + " AND peer_guid =~ /^${guid:regex}$/"
 # What the host source finds belongs to no fabric.
 FABRIC_OR_HOST = f"({FABRIC} OR fabric = '')"
 CONGESTION = FABRIC + " AND kind =~ /^(congestion_root|slow_receiver)$/"
-# "Now" is the last two minutes of the time that is shown.
-NOW = "time > ${__to}ms - 2m AND time <= ${__to}ms"
 PORT = "node, port, peer, peer_port, node_guid"
 ERRORS = ["symbol_errors", "rcv_errors", "link_recoveries", "link_downs"]
-FABRICS = variable("fabric",
-                   "SHOW TAG VALUES FROM ib_fabric WITH KEY = fabric")
-
-
-def over_time(columns: str, record: str, where: str = FABRIC,
-              by: str = "") -> str:
-    return (f"SELECT {columns} FROM {record} WHERE {where} AND $timeFilter "
-            f"GROUP BY time($__interval){by and ', ' + by}")
 
 
 def latest(field: str, record: str = "ib_fabric") -> str:
@@ -243,7 +233,7 @@ def alerts() -> Json:
 
 def main(contrib: Path) -> None:
     files = {f"grafana/dashboards/{page.__name__}.json": page()
-             for page in (overview, node, congestion, trend)}
+             for page in (overview, node, congestion, trend, job)}
     files["grafana/provisioning/alerting/ibsweep.json"] = alerts()
     texts = {name: json.dumps(item, indent=1) for name, item in files.items()}
     texts["kibana/ibsweep.ndjson"] = "\n".join(
