@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "fabric.h"
 
@@ -38,8 +39,9 @@ bool fake_slurm_spawn(const char *const *argv, const int fds[3], pid_t *pid)
 	command->calls++;
 	command->running = true;
 	command->ends_ns = fake->now_ns + ibs_ns(command->seconds);
-	if (command->output)
-		dprintf(fds[1], "%s", command->output);
+	if (command->output &&
+	    write(fds[1], command->output, strlen(command->output)) < 0)
+		die("a command of Slurm's cannot write");
 	if (command->complaint)
 		dprintf(fds[2], "%s\n", command->complaint);
 	return true;
