@@ -38,6 +38,22 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/ledger.h \
 	common/analysis/ledger/totals.c \
 	common/analysis/ledger/totals.h \
+	common/analysis/routes/balance.c \
+	common/analysis/routes/balance.h \
+	common/analysis/routes/checker.c \
+	common/analysis/routes/checker.h \
+	common/analysis/routes/confirm.c \
+	common/analysis/routes/confirm.h \
+	common/analysis/routes/cycles.c \
+	common/analysis/routes/cycles.h \
+	common/analysis/routes/holes.c \
+	common/analysis/routes/holes.h \
+	common/analysis/routes/map.c \
+	common/analysis/routes/map.h \
+	common/analysis/routes/pairs.c \
+	common/analysis/routes/pairs.h \
+	common/analysis/routes/passes.c \
+	common/analysis/routes/passes.h \
 	common/analysis/rules/cable.c \
 	common/analysis/rules/cabling.c \
 	common/analysis/rules/collector.c \
@@ -53,9 +69,11 @@ libcore_la_SOURCES = \
 	common/analysis/rules/link_context.c \
 	common/analysis/rules/link_context.h \
 	common/analysis/rules/managers.c \
+	common/analysis/rules/mtu.c \
 	common/analysis/rules/nodes.c \
 	common/analysis/rules/pcie.c \
 	common/analysis/rules/restarts.c \
+	common/analysis/rules/routes.c \
 	common/analysis/rules/rule.h \
 	common/analysis/rules/table.c \
 	common/analysis/rules/unseen.c \
@@ -197,6 +215,10 @@ libcore_la_SOURCES = \
 	common/model/replacement.c \
 	common/model/replacement.h \
 	common/model/report.h \
+	common/model/route_trace.c \
+	common/model/route_trace.h \
+	common/model/route_verdict.h \
+	common/model/routes.c \
 	common/model/routes.h \
 	common/model/shape.c \
 	common/model/shape.h \
@@ -226,6 +248,7 @@ libcore_la_SOURCES = \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
+	common/output/route_records.c \
 	common/output/table.c \
 	common/output/table.h \
 	common/source/child.c \
@@ -257,6 +280,8 @@ libcore_la_SOURCES = \
 	common/source/files/topology_line.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
+	common/source/mad/forwarding.c \
+	common/source/mad/forwarding.h \
 	common/source/mad/local_port.c \
 	common/source/mad/local_port.h \
 	common/source/mad/patience.c \
@@ -289,6 +314,9 @@ libcore_la_SOURCES = \
 	common/source/probes/managers.h \
 	common/source/probes/names.c \
 	common/source/probes/probe.h \
+	common/source/probes/route_lanes.c \
+	common/source/probes/route_lanes.h \
+	common/source/probes/routes.c \
 	common/source/probes/runner.c \
 	common/source/probes/runner.h \
 	common/source/probes/survey.c \

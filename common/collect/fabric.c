@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/routes/checker.h"
 #include "analysis/topology/replace_graph.h"
 #include "analysis/track/track.h"
 #include "collect/own_port.h"
@@ -22,6 +23,8 @@ struct fabric_input {
 	struct ibs_sweeper sweeper;
 	struct ibs_own_port port;
 	struct ibs_rediscovery rediscovery;
+	struct ibs_routes routes;
+	struct ibs_route_checker route_checker;
 	struct ibs_latch lateness;
 	struct ibs_error blindness;
 	int64_t blind_ns;
@@ -69,6 +72,13 @@ static int take_graph(void *context, struct ibs_graph *graph,
 
 	if (replace_graph(self, graph, started_ns, expected))
 		return -ENOMEM;
+	if (self->context->options->routes)
+		self->fabric.routes = &self->routes;
+	if (first && self->fabric.routes &&
+	    !ibs_routes_can_be_judged(&self->fabric))
+		ibs_log(self->context->hooks, IBS_LOG_WARNING,
+			"routes are not checked in a fabric of planes, as the "
+			"form of its tables is not public");
 	if (self->fabric.gaps > gaps)
 		ibs_rediscovery_request(&self->rediscovery,
 					"the last discovery lost replies");
@@ -244,17 +254,28 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 	return ibs_own_port_report(&self->port, rc, &why, err);
 }
 
+static int track_routes(struct fabric_input *self, int64_t now_ns)
+{
+	const char *reason;
+	int rc = ibs_track_routes(&self->route_checker, &self->fabric,
+				  self->context->options, now_ns, &reason);
+
+	ibs_rediscovery_request(&self->rediscovery, reason);
+	return rc;
+}
+
 static int track_input(void *input, int64_t now_ns)
 {
 	struct fabric_input *self = input;
 	const char *reason = NULL;
+	int routes_rc = self->fabric.routes ? track_routes(self, now_ns) : 0;
 	int rc = self->fabric.graph ?
 			 ibs_track_fabric(&self->fabric, self->context->options,
 					  now_ns, &reason) :
 			 0;
 
 	ibs_rediscovery_request(&self->rediscovery, reason);
-	return rc;
+	return rc ? rc : routes_rc;
 }
 
 static bool enabled(const struct ibs_options *options)
@@ -288,6 +309,8 @@ static void close_input(void *input)
 	ibs_child_stop(&self->rediscovery.helper);
 	ibs_fabric_release(&self->fabric);
 	ibs_fabric_release(&self->saved.fabric);
+	ibs_routes_release(&self->routes);
+	ibs_route_checker_release(&self->route_checker);
 	ibs_watched_files_release(&self->files);
 	free(self);
 }

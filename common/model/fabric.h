@@ -78,6 +78,13 @@ struct ibs_restart_track {
 	uint8_t state;	   /* enum ibs_restarting */
 };
 
+/* Whether a forwarding table is why a target is silent. */
+enum ibs_hole {
+	IBS_NO_HOLE,
+	IBS_HOLE_POSSIBLE, /* its routes are being read */
+	IBS_BEHIND_HOLE,
+};
+
 /* Written by analysis/track alone. */
 struct ibs_target_track {
 	struct ibs_restart_track restart;
@@ -88,6 +95,13 @@ struct ibs_target_track {
 	bool routable;	    /* it has a LID, and active links lead to it */
 	bool clash_confirmed, was_dead;
 	uint8_t slow_sweeps; /* in a row */
+
+	/* Of analysis/routes. */
+	uint8_t hole;	    /* enum ibs_hole */
+	uint16_t read_lid;  /* its LID, if a pass has asked for that since it
+			       came */
+	uint32_t silent_in; /* the first sweep to read routes since it fell
+			       silent */
 };
 
 /* Of source/probes/names.c. */
@@ -99,7 +113,8 @@ struct ibs_name_wait {
 struct ibs_target {
 	struct ibs_address address;
 	uint32_t node, first_port, port_count;
-	uint32_t same_lid; /* a target that shares its LID, or IBS_NONE */
+	uint32_t table_slot; /* 1 + the index of its forwarding table, or 0 */
+	uint32_t same_lid;   /* a target that shares its LID, or IBS_NONE */
 
 	int64_t silent_ns;   /* when it stopped answering; 0 if it never did */
 	int64_t response_ns; /* this sweep's quickest; 0: none */
@@ -132,6 +147,8 @@ struct ibs_fabric_port {
 	int64_t broken_ns;  /* when it was last down, or had been */
 	uint32_t target;
 	bool narrow_read : 1;	/* in this sweep, beside the wide errors */
+	bool mtu_doubted : 1;	/* its ends differed before this sweep read them
+				 */
 	bool cross_checked : 1; /* from the ledger: the two widths agree */
 	/* Written by analysis/track alone. */
 	struct {
@@ -269,6 +286,7 @@ struct ibs_fabric {
 	bool renamed;	   /* a description has changed since the last naming */
 	uint32_t link_changes; /* counts them, and new graphs */
 	bool lids_moved;      /* perhaps: no answer is trusted without a GUID */
+	bool mtus_doubted;    /* of some port, in this sweep */
 	int64_t rerouting_ns; /* when a link between switches last changed */
 
 	struct ibs_manager managers[IBS_MAX_MANAGERS];
@@ -294,7 +312,7 @@ struct ibs_fabric {
 	struct ibs_fabric_totals totals;
 	struct ibs_fabric_track track;
 
-	struct ibs_routes *routes; /* of model/routes.h, or NULL */
+	struct ibs_routes *routes; /* borrowed; NULL without --routes */
 
 	struct ibs_side_table side_tables[IBS_MAX_SIDE_TABLES];
 	unsigned side_table_count;

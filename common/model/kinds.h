@@ -49,6 +49,11 @@ enum ibs_kind_group {
 	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)               \
 	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION)   \
 	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)       \
+	STATE(IBS_ROUTE_MISSING, "route_missing", IBS_NO_GROUP)               \
+	STATE(IBS_ROUTE_LOOP, "route_loop", IBS_NO_GROUP)                     \
+	STATE(IBS_CREDIT_LOOP, "credit_loop", IBS_NO_GROUP)                   \
+	STATE(IBS_ROUTE_IMBALANCE, "route_imbalance", IBS_NO_GROUP)           \
+	STATE(IBS_MTU_MISMATCH, "mtu_mismatch", IBS_NO_GROUP)                 \
 	EVENT(IBS_SM_CHANGED, "sm_changed")                                   \
 	EVENT(IBS_HOSTS_DOWN, "hosts_down")                                   \
 	EVENT(IBS_NOTIFICATIONS_HELD, "notifications_held")
@@ -80,6 +85,13 @@ static inline bool ibs_kind_names_no_node(enum ibs_kind kind)
 {
 	return kind == IBS_COLLECTOR_BLIND || kind == IBS_SM_MISSING ||
 	       kind == IBS_HOSTS_DOWN;
+}
+
+/* Whether it is found in the forwarding tables. */
+static inline bool ibs_kind_is_of_tables(enum ibs_kind kind)
+{
+	return kind == IBS_ROUTE_MISSING || kind == IBS_ROUTE_LOOP ||
+	       kind == IBS_CREDIT_LOOP || kind == IBS_ROUTE_IMBALANCE;
 }
 
 static inline bool ibs_kind_has_state(enum ibs_kind kind)

@@ -49,6 +49,8 @@ struct ibs_link {
 	struct ibs_mode mode;	 /* unknown unless the link is up */
 	uint16_t widths_enabled; /* bit n: n lanes */
 	uint16_t speeds_enabled; /* bit n: enum ibs_speed n */
+	uint8_t mtu;		 /* PortInfo's code: 1 to 5 */
+	uint8_t data_lanes;	 /* likewise, of the virtual ones; 1 is one */
 };
 
 #define IBS_MODE_TEXT_SIZE 16
@@ -82,6 +84,14 @@ struct ibs_mode ibs_link_best_mode(const struct ibs_link *a,
 static inline bool ibs_link_up(const struct ibs_link *link)
 {
 	return link->state > IBS_STATE_DOWN;
+}
+
+/* 0 if it is unknown, or the link is not active. */
+static inline unsigned ibs_link_mtu_bytes(const struct ibs_link *link)
+{
+	return link->state == IBS_STATE_ACTIVE && link->mtu && link->mtu <= 5 ?
+		       128U << link->mtu :
+		       0;
 }
 
 static inline bool ibs_link_down(const struct ibs_link *link)

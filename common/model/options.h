@@ -56,6 +56,8 @@ struct ibs_options {
 
 	bool routes;
 	int paths; /* enum ibs_path_model */
+	/* If set, by the command, no other route is read. */
+	const struct ibs_route_errand *one_route;
 
 	char *sysfs_root;
 	struct ibs_strings include, exclude, expect_up;

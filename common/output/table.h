@@ -11,6 +11,7 @@
 	ROW(ibs_sm_record)      \
 	ROW(ibs_tier_record)    \
 	ROW(ibs_fabric_record)  \
+	ROW(ibs_routes_record)  \
 	ROW(ibs_hca_record)     \
 	ROW(ibs_hca_hw_record)  \
 	ROW(ibs_stock_record)   \
@@ -27,6 +28,7 @@
 	ROW(ibs_walk_findings) \
 	ROW(ibs_walk_host)     \
 	ROW(ibs_walk_fabric)   \
+	ROW(ibs_walk_routes)   \
 	ROW(ibs_walk_ports)    \
 	ROW(ibs_walk_collector)
 

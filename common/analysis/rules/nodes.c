@@ -65,13 +65,13 @@ static bool is_being_rerouted(const struct ibs_facts *facts,
 		       REROUTING_GRACES * facts->options->init_grace_s;
 }
 
-/* Loss, a node that starts, a new LID and rerouting all look like silence. */
+/* Loss, a node that starts, a new LID and bad routes all look like silence. */
 static bool silence_is_certain(const struct ibs_facts *facts,
 			       const struct ibs_target *target)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
-	if (target->silent_sweeps < SILENT_SWEEPS ||
+	if (target->silent_sweeps < SILENT_SWEEPS || target->track.hole ||
 	    ibs_loss_explains(facts, target->silent_sweeps) ||
 	    ibs_within_grace(facts, target->track.cut_off_ns) ||
 	    lid_is_hidden(fabric, target))

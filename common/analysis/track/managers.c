@@ -48,6 +48,16 @@ static bool loss_hides_master(const struct ibs_fabric *fabric,
 	return false;
 }
 
+/* SMInfo is asked for by LID. */
+static bool hole_hides_manager(const struct ibs_fabric *fabric)
+{
+	for (uint32_t i = 0; i < fabric->manager_count; i++)
+		if (!fabric->managers[i].answered &&
+		    fabric->targets[fabric->managers[i].target].track.hole)
+			return true;
+	return false;
+}
+
 static void count_managers(struct ibs_fabric *fabric)
 {
 	struct ibs_manager_track *track = &fabric->track.managers;
@@ -106,7 +116,8 @@ void ibs_track_managers(struct ibs_fabric *fabric,
 	struct ibs_manager_track *track = &fabric->track.managers;
 
 	track->known = can_tell(fabric) && !lacks_one_of_many(fabric) &&
-		       !loss_hides_master(fabric, options);
+		       !loss_hides_master(fabric, options) &&
+		       !hole_hides_manager(fabric);
 	track->master_changed = false;
 	if (!track->known) {
 		/* The silence may have been that of our own link. */

@@ -51,19 +51,23 @@ static uint32_t spread(struct ibs_fabric *fabric, uint32_t queued, bool wary)
 	return queued;
 }
 
-void ibs_directed_plan(struct ibs_fabric *fabric)
+void ibs_directed_plan_anyway(struct ibs_fabric *fabric)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t own = graph->ports[graph->local_port].node;
 
-	if (!fabric->directed)
-		return;
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		fabric->nodes[i].hops = i == own ? 0 : NO_WAY;
 		fabric->nodes[i].way_in = IBS_NONE;
 	}
 	fabric->queue[0] = own;
 	spread(fabric, spread(fabric, 1, true), false);
+}
+
+void ibs_directed_plan(struct ibs_fabric *fabric)
+{
+	if (fabric->directed)
+		ibs_directed_plan_anyway(fabric);
 }
 
 static bool is_own(const struct ibs_fabric *fabric,
@@ -85,15 +89,20 @@ static uint32_t way_to(const struct ibs_fabric *fabric,
 	return peer != IBS_NONE && leads_on(fabric, peer) ? peer : IBS_NONE;
 }
 
+bool ibs_directed_reaches(const struct ibs_fabric *fabric,
+			  const struct ibs_target *target)
+{
+	return is_own(fabric, target) || way_to(fabric, target) != IBS_NONE;
+}
+
 enum ibs_mad_class ibs_smp_class(const struct ibs_fabric *fabric,
 				 const struct ibs_target *target)
 {
 	/* Which of two holders gets what is sent to a LID shows only so. */
 	if (!fabric->directed || target->same_lid != IBS_NONE)
 		return IBS_CLASS_SMP;
-	return is_own(fabric, target) || way_to(fabric, target) != IBS_NONE ?
-		       IBS_CLASS_DIRECTED :
-		       IBS_CLASS_SMP;
+	return ibs_directed_reaches(fabric, target) ? IBS_CLASS_DIRECTED :
+						      IBS_CLASS_SMP;
 }
 
 void ibs_directed_path(const struct ibs_fabric *fabric,

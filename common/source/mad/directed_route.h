@@ -18,6 +18,13 @@ struct ibs_path {
 /* Finds a way to each switch over the links that are up, if one is needed. */
 void ibs_directed_plan(struct ibs_fabric *fabric);
 
+/* The same where none is, for a probe that cannot trust the tables. */
+void ibs_directed_plan_anyway(struct ibs_fabric *fabric);
+
+/* Whether the last plan has a way to @target. */
+bool ibs_directed_reaches(const struct ibs_fabric *fabric,
+			  const struct ibs_target *target);
+
 /* How SMPs reach @target, by the last plan. */
 enum ibs_mad_class ibs_smp_class(const struct ibs_fabric *fabric,
 				 const struct ibs_target *target);

@@ -122,6 +122,8 @@ void ibs_smp_link(uint8_t *data, const struct ibs_address *address,
 			one_of(widths, get(data, IB_PORT_LINK_WIDTH_ACTIVE_F)),
 		.widths_enabled =
 			all_of(widths, get(data, IB_PORT_LINK_WIDTH_ENABLED_F)),
+		.mtu = (uint8_t)get(data, IB_PORT_NEIGHBOR_MTU_F),
+		.data_lanes = (uint8_t)get(data, IB_PORT_OPER_VLS_F),
 	};
 	decode_speeds(data, address, link);
 	if (link->phys_state != IBS_PHYS_LINK_UP || !ibs_link_up(link))

@@ -19,6 +19,7 @@ const struct ibs_class_def ibs_class_defs[IBS_CLASS_COUNT] = {
 				   .optional = true },
 	[IBS_CLASS_VENDOR] = { NVIDIA_CLASS, 1, 32, IBS_MAD_SIZE,
 			       .optional = true },
+	[IBS_CLASS_SA] = { IB_SA_CLASS, 2, 48, 120, .optional = true },
 	[IBS_CLASS_SMP] = { IB_SMI_CLASS, 1, 64, 128, .is_smp = true },
 	[IBS_CLASS_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 64, 128,
 				 .is_smp = true },

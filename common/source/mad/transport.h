@@ -12,6 +12,7 @@ enum ibs_mad_class {
 	IBS_CLASS_PERF,
 	IBS_CLASS_CONGESTION,
 	IBS_CLASS_VENDOR,   /* NVIDIA's: see registers.h */
+	IBS_CLASS_SA,	    /* the subnet administrator */
 	IBS_CLASS_SMP,	    /* routed by LID */
 	IBS_CLASS_DIRECTED, /* an SMP that names each hop */
 	IBS_CLASS_COUNT,

@@ -29,6 +29,13 @@ struct ibs_probe {
 	/* For IBS_EVERY_SWEEP. Returns what ibs_scheduler_run() does. */
 	int (*run)(struct ibs_scheduler *scheduler);
 
+	/*
+	 * For one in the background that needs no turns: it begins at most
+	 * @allowance requests. The sweep began at @began_ns.
+	 */
+	int (*spend)(struct ibs_scheduler *scheduler, uint32_t allowance,
+		     int64_t began_ns);
+
 	/* For the other paces. */
 	const struct ibs_turn_job *turns;
 	struct ibs_side_layout side;

@@ -58,9 +58,13 @@ static int run_in_background(struct ibs_scheduler *scheduler,
 		parts += (*later)->pace == IBS_BACKGROUND &&
 			 ibs_probe_enabled(*later, scheduler->context->options);
 
-	int rc = ibs_run_turns(scheduler, (*row)->turns,
-			       table_of(scheduler->fabric, *row),
-			       (uint32_t)fmax(budget->mads / parts, 0));
+	uint32_t allowance = (uint32_t)fmax(budget->mads / parts, 0);
+	int rc =
+		(*row)->spend ?
+			(*row)->spend(scheduler, allowance, budget->filled_ns) :
+			ibs_run_turns(scheduler, (*row)->turns,
+				      table_of(scheduler->fabric, *row),
+				      allowance);
 
 	budget->mads -= scheduler->window.sent - sent;
 	/* It has only the time that is left, so running out is normal. */

@@ -16,6 +16,21 @@ static bool time_to_retry(unsigned sweeps)
 	return sweeps >= 4 && !(sweeps & (sweeps - 1));
 }
 
+/* Both ends are then read in this sweep, which settles it. */
+static void compare_mtus(struct ibs_fabric *fabric, uint32_t port)
+{
+	struct ibs_fabric_port *own = fabric->ports[port];
+	const struct ibs_end *far =
+		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
+	unsigned bytes = ibs_link_mtu_bytes(&own->end.link);
+	unsigned far_bytes = far ? ibs_link_mtu_bytes(&far->link) : 0;
+
+	own->mtu_doubted = bytes && far_bytes && bytes != far_bytes;
+	fabric->mtus_doubted |= own->mtu_doubted;
+	if (own->mtu_doubted)
+		ibs_probe_suspect(fabric, port);
+}
+
 static void examine_port(struct ibs_scheduler *scheduler, uint32_t port,
 			 int64_t now_ns)
 {
@@ -30,6 +45,8 @@ static void examine_port(struct ibs_scheduler *scheduler, uint32_t port,
 	    may_have_moved(end, IBS_LINK_DOWNS) ||
 	    may_have_moved(end, IBS_LINK_RECOVERIES))
 		ibs_probe_suspect(fabric, port);
+	if (scheduler->context->options->routes)
+		compare_mtus(fabric, port);
 	/* Only a discovery finds those with no LID to answer at. */
 	if ((target->displaced && time_to_retry(target->silent_sweeps)) ||
 	    (fabric->graph->ports[port].peer == IBS_NONE &&
@@ -59,6 +76,7 @@ static int run(struct ibs_scheduler *scheduler)
 	struct ibs_fabric *fabric = scheduler->fabric;
 	int64_t now_ns = ibs_time_ns(scheduler->context);
 
+	fabric->mtus_doubted = false;
 	for (uint32_t i = 0; i < fabric->graph->port_count; i++) {
 		ibs_fabric_read_ahead(fabric, i);
 		if (fabric->ports[i])

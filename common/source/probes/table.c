@@ -12,6 +12,7 @@
 	ROW(ibs_congestion_control_probe) \
 	ROW(ibs_details_probe)            \
 	ROW(ibs_survey_probe)             \
+	ROW(ibs_routes_probe)             \
 	ROW(ibs_clear_probe)
 
 #define DECLARE(probe) extern const struct ibs_probe probe;

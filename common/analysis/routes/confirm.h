@@ -1,0 +1,31 @@
+/*
+ * Tables are read over minutes, and the manager writes them block by block. So
+ * what a check finds is only a suspicion until it has been read again.
+ */
+#ifndef IBS_ROUTES_CONFIRM_H
+#define IBS_ROUTES_CONFIRM_H
+
+#include "model/route_trace.h"
+
+/* Adds the errands that read the routes of @faults from sweep @since on. */
+int ibs_faults_add_errands(struct ibs_routes *routes,
+			   const struct ibs_route_faults *faults,
+			   const struct ibs_cycle *loop, uint32_t since);
+
+/* Makes the @pieces of the tables at fault due at once. */
+void ibs_faults_reread(struct ibs_fabric *fabric,
+		       const struct ibs_route_faults *faults,
+		       const struct ibs_pieces *pieces);
+
+/* Whether those, or the errands from @first on, are unread and can be read. */
+bool ibs_faults_are_being_read(const struct ibs_fabric *fabric, uint32_t first);
+
+/*
+ * Whether @fault is still so by what was read from sweep @since on, in a table
+ * that has not changed after sweep @checked_in.
+ */
+bool ibs_fault_stands(const struct ibs_fabric *fabric,
+		      const struct ibs_route_fault *fault, uint32_t checked_in,
+		      uint32_t since);
+
+#endif
