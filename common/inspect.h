@@ -158,6 +158,13 @@ double ibs_health_progress(const struct ibs_report *report);
 bool ibs_health_was_read(const struct ibs_report *report,
 			 struct ibs_error *note);
 
+/* The highest of the bit error rates at @port, as a share of its limit; or 0.
+ */
+double ibs_ber_nearness(const struct ibs_report *report, uint32_t port);
+
+/* Lists the fields of ib_cable and ib_phy, from 0; NULL after the last. */
+const struct ibs_field *ibs_cable_field(unsigned index);
+
 /* Fills in @record with the fields of ib_cable and ib_phy that @port has. */
 void ibs_cable_describe(struct ibs_record *record,
 			const struct ibs_report *report, uint32_t port);

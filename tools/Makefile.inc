@@ -1,5 +1,10 @@
 pkglibexec_PROGRAMS += ibsweep-discover
 ibsweep_discover_SOURCES = tools/discover.c tools/discover_gaps.c \
+	tools/cli/commands/cables.c \
+	tools/cli/link_list.c \
+	tools/cli/link_list.h \
+	tools/cli/progress.c \
+	tools/cli/progress.h \
 	tools/discover_gaps.h tools/discover_querier.c \
 	tools/discover_querier.h
 ibsweep_discover_LDADD = libcore.la -libnetdisc -lm

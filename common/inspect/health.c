@@ -91,6 +91,37 @@ bool ibs_health_was_read(const struct ibs_report *report,
 	return health->ports_read;
 }
 
+double ibs_ber_nearness(const struct ibs_report *report, uint32_t port)
+{
+	const struct ibs_port_health *health =
+		ibs_health_of_port(report->fabric, port);
+	double nearness = 0;
+
+	if (!health)
+		return 0;
+
+	struct ibs_ber_window window =
+		ibs_ber_window(&health->ber, report->options->ber_window_s);
+
+	for (int kind = 0; kind < IBS_BER_KIND_COUNT; kind++)
+		nearness = fmax(nearness, ibs_ber_rate(&window, kind) /
+						  ibs_ber_limit(report->options,
+								health, kind));
+	return nearness;
+}
+
+const struct ibs_field *ibs_cable_field(unsigned index)
+{
+	const struct ibs_field_group *cable = ibs_cable_record.groups,
+				     *phy = ibs_phy_record.groups;
+
+	if (index < cable->count)
+		return &cable->fields[index];
+	return index - cable->count < phy->count ?
+		       &phy->fields[index - cable->count] :
+		       NULL;
+}
+
 void ibs_cable_describe(struct ibs_record *record,
 			const struct ibs_report *report, uint32_t port)
 {

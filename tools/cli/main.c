@@ -10,6 +10,7 @@
 #define COMMANDS(ROW)             \
 	ROW(ibs_check_command)    \
 	ROW(ibs_links_command)    \
+	ROW(ibs_cables_command)   \
 	ROW(ibs_top_command)      \
 	ROW(ibs_topology_command) \
 	ROW(ibs_diff_command)     \

@@ -7,10 +7,6 @@
 
 #include "console.h"
 
-/* Progress begins after a second; a log gets a line every ten. */
-#define PROGRESS_S 1
-#define LOGGED_PROGRESS_S 10
-
 static void mark(struct ibs_view *view, const struct ibs_finding *finding,
 		 const struct ibs_place *place)
 {
@@ -77,20 +73,13 @@ static int load(struct ibs_view *view, const struct ibs_call *call,
 	return 0;
 }
 
-static void wipe_progress(struct ibs_view *view)
-{
-	if (view->progress_shown)
-		fprintf(stderr, "\r%60s\r", "");
-	view->progress_shown = false;
-}
-
 /* Errors are returned as well as logged, and the commands report those. */
 static void log_line(void *context, enum ibs_log_level level, const char *line)
 {
 	struct ibs_view *view = context;
 
 	if (view->debug || (level == IBS_LOG_WARNING && !view->quiet)) {
-		wipe_progress(view);
+		ibs_progress_wipe(&view->progress);
 		ibs_complain("%s", line);
 	}
 }
@@ -98,19 +87,8 @@ static void log_line(void *context, enum ibs_log_level level, const char *line)
 static bool tick(void *context)
 {
 	struct ibs_view *view = context;
-	int64_t now_ns = ibs_now_ns();
 
-	if (view->discovery_ns && now_ns >= view->progress_ns) {
-		bool live = isatty(STDERR_FILENO);
-
-		fprintf(stderr, "%sibsweep: discovering the fabric, %.0f s%s",
-			live ? "\r" : "",
-			ibs_seconds(now_ns - view->discovery_ns),
-			live ? "" : "\n");
-		view->progress_shown = live;
-		view->progress_ns =
-			now_ns + ibs_ns(live ? PROGRESS_S : LOGGED_PROGRESS_S);
-	}
+	ibs_progress_tick(&view->progress);
 	return ibs_interrupted();
 }
 
@@ -126,11 +104,9 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 	if (rc)
 		return rc;
 	ibs_interrupt_hold();
-	view->discovery_ns = ibs_now_ns();
-	view->progress_ns = view->discovery_ns + ibs_ns(PROGRESS_S);
+	ibs_progress_begin(&view->progress, "discovering the fabric");
 	rc = ibs_prepare(view->ibs, -1, err);
-	view->discovery_ns = 0;
-	wipe_progress(view);
+	ibs_progress_end(&view->progress);
 	return rc;
 }
 
@@ -160,15 +136,38 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 	return rc;
 }
 
+/* It gives up if nothing has come of the sweeps for some time. */
+static bool health_is_unfinished(struct ibs_view *view)
+{
+	const double patience_s = 30;
+	struct ibs_progress *progress = &view->progress;
+
+	if (!view->awaits_health || !view->report->options->health)
+		return false;
+
+	double done = ibs_health_progress(view->report);
+
+	if (!progress->task)
+		ibs_progress_begin(progress, "reading cables and sensors");
+	ibs_progress_reach(progress, done);
+	return done < 1 &&
+	       ibs_seconds(ibs_now_ns() - progress->advanced_ns) <
+		       patience_s + ibs_health_look_s(view->report->options);
+}
+
+static bool goes_on(struct ibs_view *view)
+{
+	return health_is_unfinished(view) ||
+	       (view->wants_more &&
+		view->wants_more(view->report, view->sweeps));
+}
+
 int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
 		   struct ibs_error *err)
 {
 	int rc = ibs_view_sweep(view, err);
 
-	while (view->report &&
-	       (--count > 0 ||
-		(!rc && view->wants_more &&
-		 view->wants_more(view->report, view->sweeps)))) {
+	while (view->report && (--count > 0 || (!rc && goes_on(view)))) {
 		int64_t due_ns = view->report->started_ns + ibs_ns(interval_s);
 		int64_t left_ns;
 
@@ -180,6 +179,7 @@ int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
 			break;
 		rc = ibs_view_sweep(view, err);
 	}
+	ibs_progress_end(&view->progress);
 	if (ibs_interrupted())
 		ibs_view_close(view);
 	ibs_interrupt_obey();

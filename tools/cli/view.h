@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "command.h"
+#include "progress.h"
 
 /* The active findings at a port or a node. */
 struct ibs_marks {
@@ -29,13 +30,13 @@ struct ibs_view {
 
 	struct ibs *ibs;
 	struct ibs_saved *saved;
-	bool debug, quiet, progress_shown;
-	int64_t discovery_ns; /* when it began; 0 once it is over */
-	int64_t progress_ns;
+	bool debug, quiet;
+	struct ibs_progress progress;
 	int sweeps; /* so far */
 	/* Of the first sweep; goes to standard error unless it is kept. */
 	struct ibs_error state_note;
 	bool keeps_note;
+	bool awaits_health; /* a watch lasts until --health has read it all */
 	/* If not NULL, may prolong a watch by one sweep at a time. */
 	bool (*wants_more)(const struct ibs_report *report, int sweeps);
 };

@@ -34,7 +34,7 @@ struct verdict {
 	enum ibs_status status;
 	struct ibs_error reason; /* what the findings do not say, or "" */
 	/* Remarks that leave the status as it is, or "". */
-	struct ibs_error congestion, loss;
+	struct ibs_error congestion, loss, health;
 };
 
 #define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
@@ -210,6 +210,7 @@ static void print_text(const struct ibs_view *view,
 	print_note(view->state_note.text);
 	print_note(verdict->loss.text);
 	print_note(verdict->congestion.text);
+	print_note(verdict->health.text);
 	print_unmatched(view->report);
 }
 
@@ -246,6 +247,7 @@ static void put_notes(struct ibs_json *json, const struct ibs_view *view,
 	ibs_json_text(json, NULL, view->state_note.text);
 	ibs_json_text(json, NULL, verdict->loss.text);
 	ibs_json_text(json, NULL, verdict->congestion.text);
+	ibs_json_text(json, NULL, verdict->health.text);
 	ibs_json_close(json, ']');
 }
 
@@ -276,6 +278,8 @@ static void take_notes(const struct ibs_view *view, struct verdict *verdict)
 
 	ibs_congestion_was_checked(view->report, view->sweeps,
 				   &verdict->congestion);
+	if (view->report->options->health)
+		ibs_health_was_read(view->report, &verdict->health);
 	if (ibs_mad_loss(view->fabric) <= 0)
 		return;
 	ibs_mad_loss_describe(view->fabric, &text);
@@ -288,7 +292,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	const struct check_options *own = values;
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
-	struct ibs_view view = { .keeps_note = true };
+	struct ibs_view view = { .keeps_note = true, .awaits_health = true };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
 	if (!ibs_settings_have(&call->own_settings, "sweeps"))

@@ -1,10 +1,9 @@
 /* ibsweep links: one row per link. */
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../format/rows.h"
+#include "../link_list.h"
 #include "../ranking.h"
 
 struct links_options {
@@ -16,8 +15,7 @@ struct links_options {
 static const struct ibs_option own_options[] = {
 	{ IBS_FROM_OPTION(struct links_options) },
 	{ IBS_JSON_OPTION(struct links_options) },
-	{ IBS_OWN_OPTION("csv", FLAG, struct links_options, csv),
-	  .help = "Write CSV." },
+	{ IBS_CSV_OPTION(struct links_options) },
 	{ IBS_OWN_OPTION("down", FLAG, struct links_options, down),
 	  .help = "Links that are down or not active." },
 	{ IBS_OWN_OPTION("degraded", FLAG, struct links_options, degraded),
@@ -49,20 +47,6 @@ static int degraded(const struct ibs_view *view,
 					      -1;
 }
 
-static bool is_named(const struct ibs_view *view, uint32_t port,
-		     const char *wanted)
-{
-	const struct ibs_graph *graph = view->fabric->graph;
-	const char *name = ibs_view_name_at(view, port);
-	uint64_t guid;
-
-	if (!ibs_text_parse_guid(wanted, &guid) && guid &&
-	    (guid == ibs_graph_node_of(graph, port)->guid ||
-	     guid == graph->ports[port].address.port_guid))
-		return true;
-	return strcasestr(name, wanted) || !fnmatch(wanted, name, FNM_CASEFOLD);
-}
-
 /* --down, --degraded and --errors each add links to the list. */
 static bool has_wanted_trouble(const struct ibs_view *view,
 			       const struct ibs_call *call, uint32_t port)
@@ -85,32 +69,6 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 	return !own->down && !own->degraded;
 }
 
-static int by_name(const void *a, const void *b, void *view)
-{
-	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-	int order = strverscmp(ibs_view_name_at(view, x),
-			       ibs_view_name_at(view, y));
-
-	return order ? order : (x > y) - (x < y);
-}
-
-/* The end that is shown first: that of the wanted node, or the lower switch. */
-static uint32_t first_end(const struct ibs_view *view, const char *node,
-			  uint32_t port)
-{
-	const struct ibs_port *ports = view->fabric->graph->ports;
-	uint32_t peer = ports[port].peer;
-	uint8_t tier = view->fabric->nodes[ports[peer].node].tier;
-
-	if (node && is_named(view, port, node) != is_named(view, peer, node))
-		return is_named(view, port, node) ? port : peer;
-	if (node && !is_named(view, port, node))
-		return IBS_NONE;
-	return tier && tier < view->fabric->nodes[ports[port].node].tier ?
-		       peer :
-		       port;
-}
-
 /* Returns how many, or IBS_NONE if --node names nothing. */
 static uint32_t choose(struct ibs_view *view, const struct ibs_call *call,
 		       uint32_t *chosen)
@@ -122,14 +80,14 @@ static uint32_t choose(struct ibs_view *view, const struct ibs_call *call,
 
 	for (uint32_t i = 0; i < view->fabric->graph->port_count; i++) {
 		uint32_t port = ibs_view_leads(view, i) ?
-					first_end(view, node, i) :
+					ibs_link_first_end(view, node, i) :
 					IBS_NONE;
 
 		named |= port != IBS_NONE;
 		if (port != IBS_NONE && has_wanted_trouble(view, call, port))
 			chosen[count++] = port;
 	}
-	qsort_r(chosen, count, sizeof(*chosen), by_name, view);
+	qsort_r(chosen, count, sizeof(*chosen), ibs_links_by_name, view);
 	return named ? count : IBS_NONE;
 }
 
@@ -178,27 +136,6 @@ static void print_table(const struct ibs_view *view,
 	ibs_table_end(&table);
 }
 
-static void put_ends(struct ibs_rows *rows, const struct ibs_view *view,
-		     uint32_t port)
-{
-	static const char *const keys[2][4] = {
-		{ "node", "node_guid", "node_type", "port" },
-		{ "peer", "peer_guid", "peer_type", "peer_port" },
-	};
-	const struct ibs_graph *graph = view->fabric->graph;
-	char guid[IBS_GUID_TEXT_SIZE];
-
-	for (int i = 0; i < 2; i++, port = graph->ports[port].peer) {
-		const struct ibs_node *node = ibs_graph_node_of(graph, port);
-
-		ibs_rows_text(rows, keys[i][0], ibs_view_name_at(view, port));
-		ibs_rows_text(rows, keys[i][1],
-			      ibs_text_guid(guid, node->guid));
-		ibs_rows_text(rows, keys[i][2], ibs_node_type_name(node->type));
-		ibs_rows_count(rows, keys[i][3], graph->ports[port].number);
-	}
-}
-
 static void put_errors(struct ibs_rows *rows, const char *prefix,
 		       const struct ibs_end *end)
 {
@@ -235,7 +172,7 @@ static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 	unsigned state = ibs_view_link(view, port).state;
 
 	ibs_rows_begin(rows);
-	put_ends(rows, view, port);
+	ibs_link_put_ends(rows, view, port);
 	ibs_rows_count(rows, "up", state ? state > IBS_STATE_DOWN : -1);
 	/* A dump lists a link that has trained, in whatever state. */
 	ibs_rows_count(rows, "state", view->report ? unless_zero(state) : -1);
@@ -296,9 +233,7 @@ static int check_options(const void *values, struct ibs_error *err)
 {
 	const struct links_options *own = values;
 
-	if (own->json && own->csv)
-		return ibs_fail(err, EINVAL, "give --json or --csv, not both");
-	return 0;
+	return ibs_rows_check(own->json, own->csv, err);
 }
 
 static enum ibs_status run(const struct ibs_call *call, const void *values)

@@ -4,6 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+int ibs_rows_check(bool json, bool csv, struct ibs_error *err)
+{
+	if (json && csv)
+		return ibs_fail(err, EINVAL, "give --json or --csv, not both");
+	return 0;
+}
+
 void ibs_rows_begin(struct ibs_rows *rows)
 {
 	rows->comma = false;

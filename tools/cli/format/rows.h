@@ -17,6 +17,9 @@ struct ibs_rows {
 	bool comma;
 };
 
+/* Refuses both forms at once. */
+int ibs_rows_check(bool json, bool csv, struct ibs_error *err);
+
 void ibs_rows_begin(struct ibs_rows *rows);
 void ibs_rows_end(struct ibs_rows *rows);
 
