@@ -9,6 +9,8 @@
 #include "base/array.h"
 #include "ibsweep.h"
 #include "model/fabric.h"
+#include "model/health.h"
+#include "model/routes.h"
 #include "model/survey.h"
 
 /* Exit codes, as in Nagios. */
@@ -144,6 +146,90 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
  * if the folder suggests a wrong option; otherwise to "".
  */
 void ibs_state_note(const struct ibs_report *report, struct ibs_error *note);
+
+/* Cables and sensors */
+
+/*
+ * How much of one look at all that --health reads is done, from 0. It is 1 when
+ * more sweeps would bring nothing new.
+ */
+double ibs_health_progress(const struct ibs_report *report);
+
+/* Whether any port of its fabric was. @note says what was not, or is "". */
+bool ibs_health_was_read(const struct ibs_report *report,
+			 struct ibs_error *note);
+
+/* The highest of the bit error rates at @port, as a share of its limit; or 0.
+ */
+double ibs_ber_nearness(const struct ibs_report *report, uint32_t port);
+
+/* Lists the fields of ib_cable and ib_phy, from 0; NULL after the last. */
+const struct ibs_field *ibs_cable_field(unsigned index);
+
+/* Fills in @record with the fields of ib_cable and ib_phy that @port has. */
+void ibs_cable_describe(struct ibs_record *record,
+			const struct ibs_report *report, uint32_t port);
+
+/* Routes */
+
+/* Whether --routes has yet to give a verdict. This turns false by itself. */
+bool ibs_routes_are_unfinished(const struct ibs_report *report);
+
+/* How much of the tables has been read, from 0 to 1. */
+double ibs_routes_progress(const struct ibs_fabric *fabric);
+
+/* True without --routes. Otherwise @why says what was not, and what to do. */
+bool ibs_routes_were_checked(const struct ibs_report *report,
+			     struct ibs_error *why);
+
+/* The active findings of the kinds that --routes raises. */
+struct ibs_finding_counts ibs_count_route_findings(
+	const struct ibs_report *report);
+
+/* As ibs_verdict(), of the routes alone. */
+enum ibs_status ibs_routes_verdict(const struct ibs_report *report, int rc,
+				   struct ibs_error *reason);
+
+/* The path between two ports */
+
+struct ibs_path_end {
+	uint64_t guid;
+	uint8_t port;
+	uint16_t lid;
+};
+
+/* @text is a name, a GUID or a LID. After a node, ":PORT" chooses its port. */
+int ibs_path_end_find(const struct ibs_fabric *fabric, const char *text,
+		      struct ibs_path_end *end, struct ibs_error *err);
+
+/* Zero it, make the errand the options' one_route, and then set the ends. */
+struct ibs_path_query {
+	struct ibs_path_end from, to;
+	struct ibs_route_errand errand;
+	int64_t broken_ns;
+};
+
+/* Whether it takes another sweep, after @sweeps. This turns false by itself. */
+bool ibs_path_is_unfinished(struct ibs_path_query *query,
+			    const struct ibs_report *report, int sweeps);
+
+struct ibs_path_link {
+	uint32_t port; /* that sends */
+	unsigned hop;  /* from 1; adaptive paths have several links in one */
+};
+
+struct ibs_path_links {
+	struct ibs_path_link *items;
+	uint32_t count, capacity;
+	unsigned hops;
+	enum ibs_status status;
+	struct ibs_error trouble; /* why it does not arrive */
+};
+
+/* By the model of --paths. The caller frees the items, also after an error. */
+int ibs_path_list(const struct ibs_report *report,
+		  const struct ibs_path_query *query,
+		  struct ibs_path_links *path, struct ibs_error *err);
 
 /* The doctor's checks */
 

@@ -1,5 +1,12 @@
 pkglibexec_PROGRAMS += ibsweep-discover
 ibsweep_discover_SOURCES = tools/discover.c tools/discover_gaps.c \
+	tools/cli/commands/cables.c \
+	tools/cli/commands/path.c \
+	tools/cli/commands/routes.c \
+	tools/cli/link_list.c \
+	tools/cli/link_list.h \
+	tools/cli/progress.c \
+	tools/cli/progress.h \
 	tools/discover_gaps.h tools/discover_querier.c \
 	tools/discover_querier.h
 ibsweep_discover_LDADD = libcore.la -libnetdisc -lm
@@ -43,6 +50,8 @@ ibsweep_SOURCES = \
 	tools/cli/map/layout.c \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
+	tools/cli/verdict.c \
+	tools/cli/verdict.h \
 	tools/cli/view.c \
 	tools/cli/view.h
 

@@ -25,7 +25,7 @@ struct fabric_input {
 	struct ibs_rediscovery rediscovery;
 	struct ibs_routes routes;
 	struct ibs_route_checker route_checker;
-	struct ibs_latch lateness;
+	struct ibs_latch lateness, silent_registers;
 	struct ibs_error blindness;
 	int64_t blind_ns;
 };
@@ -264,6 +264,21 @@ static int track_routes(struct fabric_input *self, int64_t now_ns)
 	return rc;
 }
 
+/* A few devices may lack the registers; if all are silent, it is a key. */
+static void tell_silent_registers(struct fabric_input *self)
+{
+	const struct ibs_health_coverage *health = &self->fabric.track.health;
+
+	if (health->devices_answering)
+		ibs_latch_reset(&self->silent_registers);
+	else if (2 * health->devices_silent > health->devices &&
+		 !self->context->options->in_command)
+		ibs_log_once(self->context->hooks, &self->silent_registers,
+			     IBS_LOG_WARNING,
+			     "no device answers for its cables and sensors: if "
+			     "a VS_Key guards them, set vs-key-file");
+}
+
 static int track_input(void *input, int64_t now_ns)
 {
 	struct fabric_input *self = input;
@@ -275,6 +290,7 @@ static int track_input(void *input, int64_t now_ns)
 			 0;
 
 	ibs_rediscovery_request(&self->rediscovery, reason);
+	tell_silent_registers(self);
 	return rc ? rc : routes_rc;
 }
 

@@ -99,6 +99,18 @@ static void mark_cut(const struct ibs_fabric *fabric, uint8_t *marks,
 		marks[port] |= CUT;
 }
 
+static void mark_hidden(const struct ibs_fabric *fabric, uint8_t *marks)
+{
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		const struct ibs_target *target = &fabric->targets[i];
+
+		for (uint32_t n = 0; target->track.hole == IBS_BEHIND_HOLE &&
+				     n < target->port_count;
+		     n++)
+			marks[target->first_port + n] |= SILENT;
+	}
+}
+
 static void mark_finding(const struct ibs_fabric *fabric, uint8_t *marks,
 			 const struct ibs_finding *finding)
 {
@@ -122,6 +134,9 @@ static void mark_finding(const struct ibs_fabric *fabric, uint8_t *marks,
 		both.all_planes = subject->place.port && subject->peer.port;
 		for (count = ibs_fabric_places(fabric, &both, places); count--;)
 			mark_place(graph, marks, &places[count], SILENT);
+	} else if (finding->kind == IBS_ROUTE_MISSING ||
+		   finding->kind == IBS_ROUTE_LOOP) {
+		mark_hidden(fabric, marks);
 	} else if (finding->kind == IBS_SM_MISSING) {
 		/* It replaces the findings of links that wait for a master. */
 		for (uint32_t port = 0; port < graph->port_count; port++)

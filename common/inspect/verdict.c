@@ -202,7 +202,7 @@ static bool is_incomplete(const struct ibs_report *report,
 			      "for driver errors in dmesg",
 			      rateless->device, rateless->port);
 	else
-		return false;
+		return !ibs_routes_were_checked(report, why);
 	return true;
 }
 

@@ -46,8 +46,7 @@ bool ibs_table_is_readable(const struct ibs_fabric *fabric,
 	       fabric->graph->nodes[target->node].origin == IBS_FOUND;
 }
 
-uint32_t ibs_routes_due(const struct ibs_fabric *fabric,
-			enum ibs_urgency urgency)
+uint32_t ibs_routes_due(const struct ibs_fabric *fabric, enum ibs_haste haste)
 {
 	uint32_t count = 0;
 
@@ -58,7 +57,7 @@ uint32_t ibs_routes_due(const struct ibs_fabric *fabric,
 			continue;
 
 		const struct ibs_pieces *due =
-			&ibs_table_of(fabric, target)->due[urgency];
+			&ibs_table_of(fabric, target)->due[haste];
 
 		for (size_t word = 0; word < IBS_ARRAY_SIZE(due->bits); word++)
 			count +=

@@ -24,10 +24,10 @@ struct ibs_pieces {
 	uint64_t bits[(IBS_PIECE_COUNT + 63) / 64];
 };
 
-enum ibs_urgency {
+enum ibs_haste {
 	IBS_AT_ONCE, /* a judgement waits for it */
 	IBS_IN_PASS,
-	IBS_URGENCY_COUNT,
+	IBS_HASTE_COUNT,
 };
 
 struct ibs_switch_table {
@@ -38,7 +38,7 @@ struct ibs_switch_table {
 	uint16_t piece_count;
 	uint16_t top; /* the highest LID that the switch forwards */
 	uint8_t strikes;
-	struct ibs_pieces due[IBS_URGENCY_COUNT];
+	struct ibs_pieces due[IBS_HASTE_COUNT];
 };
 
 /* Asks that one route be read, hop by hop, in sweep @since or later. */
@@ -121,8 +121,7 @@ bool ibs_table_is_readable(const struct ibs_fabric *fabric,
 			   const struct ibs_target *target);
 
 /* How many pieces are due, in the tables that can be read. */
-uint32_t ibs_routes_due(const struct ibs_fabric *fabric,
-			enum ibs_urgency urgency);
+uint32_t ibs_routes_due(const struct ibs_fabric *fabric, enum ibs_haste haste);
 
 /* The piece that says where @lid goes. */
 static inline unsigned ibs_table_piece_for(const struct ibs_switch_table *table,

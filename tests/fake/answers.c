@@ -81,6 +81,8 @@ static void put_mode(const struct fake_port *port, uint8_t *data)
 static void put_port_info(struct fake_port *port, uint8_t *data)
 {
 	enum {
+		MTU_4096 = 5,
+		EIGHT_LANES = 4,
 		IS_SM = 0x2,
 		EXT_SPEEDS_AND_MASK2 = 0xc000,
 		PORT_INFO_EXT_AND_ALL_SPEEDS = 0x1c02
@@ -100,6 +102,9 @@ static void put_port_info(struct fake_port *port, uint8_t *data)
 	}
 	data[32] = (uint8_t)state;
 	data[33] = (uint8_t)(phys_state << 4);
+	data[34] = node->type == IBS_HCA ? fake->lmc : 0;
+	data[36] = MTU_4096 << 4;
+	data[43] = (fake->one_lane ? 1 : EIGHT_LANES) << 4;
 	put_mode(port, data);
 }
 
@@ -120,6 +125,9 @@ bool fake_accepts(struct fake_port *at, const struct packet *request)
 {
 	struct target target = target_of(at, request->mad);
 
+	if (request->mad[MAD_CLASS] == FAKE_CLASS_SA &&
+	    (!at->node->model->is_sm || fake->sa == FAKE_SA_SILENT))
+		return false;
 	return agent_accepts(&target, request);
 }
 
@@ -141,5 +149,6 @@ void fake_answer(struct fake_port *at, const struct packet *request,
 			put_port_info(&node->ports[number],
 				      reply->mad + MAD_DATA);
 	}
+	fake_tables_answer(node, request->mad, reply->mad);
 	agent_answer(&target, request, reply);
 }

@@ -674,6 +674,8 @@ void fake_do(const char *format, ...)
 	if (!verb)
 		verb = find_verb(fake_hardware_verbs, name);
 	if (!verb)
+		verb = find_verb(fake_table_verbs, name);
+	if (!verb)
 		fake_die("no verb in \"%s\"", line);
 	verb->run();
 	if (*fake_rest && !strstr(verb->usage, "TEXT"))

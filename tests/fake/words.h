@@ -12,7 +12,7 @@ struct fake_verb {
 	void (*run)(void);
 };
 
-extern const struct fake_verb fake_hardware_verbs[];
+extern const struct fake_verb fake_hardware_verbs[], fake_table_verbs[];
 
 /* What is left of the line. */
 extern char *fake_rest;

@@ -56,6 +56,10 @@ static int check_call(const struct ibs_call *call,
 			err, EINVAL,
 			"%s works only on the fabric: remove --source host",
 			command->name);
+	if (command->needs_both && call->operands.count < IBS_MAX_OPERANDS)
+		return ibs_fail(err, EINVAL, "%s needs %s: ibsweep %s %s",
+				command->name, command->needs_both,
+				command->name, command->operands);
 	if (command->operands && !call->operands.count)
 		return ibs_fail(err, EINVAL, "%s needs a file: ibsweep %s %s",
 				command->name, command->name,

@@ -332,6 +332,14 @@ bool ibs_store_is_muted(const struct ibs_finding_store *store,
 	return finding && finding->muted;
 }
 
+bool ibs_store_warns(const struct ibs_finding_store *store, enum ibs_kind kind,
+		     struct ibs_finding_id id)
+{
+	const struct ibs_finding *finding = find(store, key_of(kind, id));
+
+	return finding && !finding->muted && finding->severity > IBS_INFO;
+}
+
 void ibs_store_mark_unknown(struct ibs_finding_store *store, enum ibs_kind kind,
 			    struct ibs_finding_id id)
 {
@@ -399,15 +407,6 @@ static int compare(const void *left, const void *right)
 		       (int)a->subject.place.port - (int)b->subject.place.port;
 }
 
-static void add_to(struct ibs_finding_counts *counts,
-		   const struct ibs_finding *finding)
-{
-	if (finding->muted)
-		counts->muted++;
-	else
-		counts->by_severity[finding->severity]++;
-}
-
 void ibs_store_end(struct ibs_finding_store *store)
 {
 	for (uint32_t i = 0; i < store->count; i++) {
@@ -440,9 +439,10 @@ void ibs_store_publish(const struct ibs_finding_store *store,
 	for (uint32_t i = 0; i < store->count; i++) {
 		if (!store->items[i].active)
 			continue;
-		add_to(&report->all_findings, &store->items[i]);
+		ibs_finding_counts_add(&report->all_findings, &store->items[i]);
 		if (!store->items[i].subject.local)
-			add_to(&report->fabric_findings, &store->items[i]);
+			ibs_finding_counts_add(&report->fabric_findings,
+					       &store->items[i]);
 	}
 }
 

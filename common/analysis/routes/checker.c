@@ -329,9 +329,7 @@ int ibs_track_routes(struct ibs_route_checker *self, struct ibs_fabric *fabric,
 			      self->stage != IBS_CHECK_IDLE, now_ns))
 		return -ENOMEM;
 	routes->errand_count = 0;
-	if (options->one_route)
-		return ibs_errand_add(routes, *options->one_route);
-	if (!ibs_routes_can_be_judged(fabric))
+	if (options->one_route || !ibs_routes_can_be_judged(fabric))
 		return 0;
 	if (now_ns - self->watched_ns >= ibs_settling_ns(options)) {
 		self->watched_ns = now_ns;

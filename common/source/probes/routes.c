@@ -16,28 +16,27 @@
 
 struct reading {
 	struct ibs_route_ration ration;
-	enum ibs_urgency urgency;
+	enum ibs_haste haste;
 	int64_t sweep_deadline_ns;
 };
 
 static void cross_off(struct ibs_switch_table *table, unsigned piece)
 {
-	for (int urgency = 0; urgency < IBS_URGENCY_COUNT; urgency++)
-		ibs_pieces_remove(&table->due[urgency], piece);
+	for (int haste = 0; haste < IBS_HASTE_COUNT; haste++)
+		ibs_pieces_remove(&table->due[haste], piece);
 }
 
 /* The top comes first, and says which blocks there are. */
-static uint32_t next_due(struct ibs_switch_table *table,
-			 enum ibs_urgency urgency)
+static uint32_t next_due(struct ibs_switch_table *table, enum ibs_haste haste)
 {
-	IBS_FOR_PIECES(piece, &table->due[urgency])
+	IBS_FOR_PIECES(piece, &table->due[haste])
 	{
 		if (piece == IBS_TOP_PIECE || !table->read_in[IBS_TOP_PIECE])
 			return IBS_TOP_PIECE;
 		if (piece < table->piece_count &&
 		    ibs_first_lid_of(piece) <= table->top)
 			return piece;
-		ibs_pieces_remove(&table->due[urgency], piece);
+		ibs_pieces_remove(&table->due[haste], piece);
 	}
 	return IBS_NONE;
 }
@@ -49,9 +48,8 @@ static bool next_piece(struct ibs_scheduler *scheduler,
 	struct reading *self = scheduler->job_state;
 	struct ibs_switch_table *table =
 		ibs_table_of(scheduler->fabric, target);
-	uint32_t piece = target->entry.in_flight ?
-				 IBS_NONE :
-				 next_due(table, self->urgency);
+	uint32_t piece = target->entry.in_flight ? IBS_NONE :
+						   next_due(table, self->haste);
 
 	if (piece == IBS_NONE ||
 	    !ibs_ration_take(&self->ration, scheduler->context))
@@ -122,7 +120,7 @@ static void piece_done(struct ibs_scheduler *scheduler,
 
 	if (differs)
 		table->changed_in = routes->sweep;
-	routes->surprised |= differs && self->urgency == IBS_AT_ONCE;
+	routes->surprised |= differs && self->haste == IBS_AT_ONCE;
 	routes->has_news |= differs || !table->read_in[piece];
 	table->read_in[piece] = routes->sweep;
 	table->strikes = 0;
@@ -130,16 +128,16 @@ static void piece_done(struct ibs_scheduler *scheduler,
 }
 
 static bool has_due(const struct ibs_fabric *fabric,
-		    const struct ibs_target *target, enum ibs_urgency urgency)
+		    const struct ibs_target *target, enum ibs_haste haste)
 {
 	return ibs_table_is_readable(fabric, target) &&
-	       ibs_pieces_next(&ibs_table_of(fabric, target)->due[urgency],
-			       0) != IBS_NONE;
+	       ibs_pieces_next(&ibs_table_of(fabric, target)->due[haste], 0) !=
+		       IBS_NONE;
 }
 
 /* Sets @flawless to whether every request had its reply. */
 static int read_due(struct ibs_scheduler *scheduler, struct reading *self,
-		    enum ibs_urgency urgency, bool *flawless)
+		    enum ibs_haste haste, bool *flawless)
 {
 	static const struct ibs_job job = { .smps = true,
 					    .attempts = 1,
@@ -148,13 +146,13 @@ static int read_due(struct ibs_scheduler *scheduler, struct reading *self,
 					    .done = piece_done };
 	struct ibs_fabric *fabric = scheduler->fabric;
 
-	self->urgency = urgency;
+	self->haste = haste;
 	ibs_scheduler_begin(scheduler, &job);
 	scheduler->job_state = self;
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
-		if (!has_due(fabric, target, urgency))
+		if (!has_due(fabric, target, haste))
 			continue;
 		if (ibs_directed_reaches(fabric, target))
 			ibs_scheduler_add(scheduler, target);
@@ -176,23 +174,30 @@ static int read_due(struct ibs_scheduler *scheduler, struct reading *self,
 	return rc;
 }
 
-/* Makes the next hop of each errand due. */
-static void advance_errands(struct ibs_fabric *fabric)
+/* Makes its next hop due. */
+static void advance(struct ibs_fabric *fabric,
+		    const struct ibs_route_errand *errand)
 {
-	const struct ibs_routes *routes = fabric->routes;
 	struct ibs_trace trace;
 
-	for (uint32_t i = 0; i < routes->errand_count; i++) {
-		ibs_route_trace(fabric, &routes->errands[i], &trace);
+	ibs_route_trace(fabric, errand, &trace);
 
-		struct ibs_switch_table *table =
-			ibs_trace_awaits(fabric, &trace);
+	struct ibs_switch_table *table = ibs_trace_awaits(fabric, &trace);
 
-		if (table)
-			ibs_pieces_add(&table->due[IBS_AT_ONCE],
-				       ibs_table_piece_for(
-					       table, routes->errands[i].lid));
-	}
+	if (table)
+		ibs_pieces_add(&table->due[IBS_AT_ONCE],
+			       ibs_table_piece_for(table, errand->lid));
+}
+
+static void advance_errands(struct ibs_scheduler *scheduler)
+{
+	const struct ibs_options *options = scheduler->context->options;
+	const struct ibs_routes *routes = scheduler->fabric->routes;
+
+	if (options->one_route)
+		advance(scheduler->fabric, options->one_route);
+	for (uint32_t i = 0; i < routes->errand_count; i++)
+		advance(scheduler->fabric, &routes->errands[i]);
 }
 
 static int read_urgent(struct ibs_scheduler *scheduler, struct reading *self)
@@ -209,7 +214,7 @@ static int read_urgent(struct ibs_scheduler *scheduler, struct reading *self)
 		rc = read_due(scheduler, self, IBS_AT_ONCE, &flawless);
 		if (rc || !flawless || self->ration.mads == mads)
 			break;
-		advance_errands(scheduler->fabric);
+		advance_errands(scheduler);
 	}
 	return rc;
 }
@@ -226,18 +231,20 @@ static int64_t last_send_ns(const struct ibs_scheduler *scheduler,
 	return now_ns + IBS_MAX(share_ns, LEAST_NS);
 }
 
-static int spend(struct ibs_scheduler *scheduler, uint32_t allowance,
-		 int64_t began_ns)
+static int run(struct ibs_scheduler *scheduler, struct ibs_side_table *unused,
+	       struct ibs_allowance allowance)
 {
 	struct ibs_fabric *fabric = scheduler->fabric;
 	struct reading self = {
-		.ration = { allowance, last_send_ns(scheduler, began_ns) },
+		.ration = { allowance.mads,
+			    last_send_ns(scheduler, allowance.began_ns) },
 		.sweep_deadline_ns = scheduler->deadline_ns,
 	};
 	bool flawless;
 
+	(void)unused;
 	fabric->routes->sweep++;
-	advance_errands(fabric);
+	advance_errands(scheduler);
 
 	bool in_pass = ibs_routes_due(fabric, IBS_IN_PASS);
 
@@ -269,5 +276,5 @@ const struct ibs_probe ibs_routes_probe = {
 	.name = "routes",
 	.pace = IBS_BACKGROUND,
 	.enabled = enabled,
-	.spend = spend,
+	.run_share = run,
 };

@@ -13,7 +13,8 @@
 	ROW(ibs_details_probe)            \
 	ROW(ibs_survey_probe)             \
 	ROW(ibs_routes_probe)             \
-	ROW(ibs_clear_probe)
+	ROW(ibs_clear_probe)              \
+	ROW(ibs_health_probe)
 
 #define DECLARE(probe) extern const struct ibs_probe probe;
 #define ADDRESS(probe) &(probe),

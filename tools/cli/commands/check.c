@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../ranking.h"
+#include "../verdict.h"
 
 struct check_options {
 	bool json;
@@ -23,18 +24,11 @@ static const struct ibs_option own_options[] = {
 	{ NULL },
 };
 
-#define INDENT 10
-
-static const char *const status_names[] = { "ok", "warning", "critical",
-					    "unknown" };
-static const char *const status_words[] = { "OK", "WARNING", "CRITICAL",
-					    "UNKNOWN" };
-
 struct verdict {
 	enum ibs_status status;
 	struct ibs_error reason; /* what the findings do not say, or "" */
 	/* Remarks that leave the status as it is, or "". */
-	struct ibs_error congestion, loss;
+	struct ibs_error congestion, loss, health;
 };
 
 #define PAST_COUNTERS (IBS_CABLE_COUNTERS | IBS_BIT(IBS_LINK_DOWNS))
@@ -95,23 +89,9 @@ static double earlier_errors(const struct ibs_view *view,
 
 static void print_counts(const struct ibs_view *view)
 {
-	const struct ibs_finding_counts *counts = &view->report->all_findings;
 	const struct ibs_host *host = view->report->host;
-	const char *before = "";
 
-	for (int severity = IBS_SEVERITY_COUNT; severity--;) {
-		uint32_t count = counts->by_severity[severity];
-
-		if (!count)
-			continue;
-		printf("%s%u %s%s", before, count, ibs_severity_name(severity),
-		       severity == IBS_WARNING ? ibs_plural(count) : "");
-		before = ", ";
-	}
-	if (!*before)
-		printf("no findings");
-	if (counts->muted)
-		printf(", %u muted", counts->muted);
+	ibs_print_finding_counts(&view->report->all_findings);
 	if (view->fabric) {
 		const struct ibs_fabric_totals *totals = &view->fabric->totals;
 		uint32_t switches = totals->nodes[IBS_SWITCH];
@@ -126,25 +106,6 @@ static void print_counts(const struct ibs_view *view)
 		       ibs_host_ports_present(host),
 		       ibs_plural(ibs_host_ports_present(host)));
 	putchar('\n');
-}
-
-static void print_findings(const struct ibs_finding_list *findings)
-{
-	for (uint32_t i = 0; i < findings->count; i++) {
-		const struct ibs_finding *finding = &findings->items[i];
-		char subject[IBS_SUBJECT_SIZE];
-
-		if (!ibs_finding_shown(finding))
-			continue;
-		putchar('\n');
-		ibs_paint(ibs_severity_ink(finding->severity), "%-*s", INDENT,
-			  ibs_severity_name(finding->severity));
-		ibs_paint(IBS_INK_BOLD, "%s", ibs_kind_name(finding->kind));
-		printf("  %s\n%*s",
-		       ibs_subject_text(subject, &finding->subject), INDENT,
-		       "");
-		ibs_print_wrapped(INDENT, finding->message);
-	}
 }
 
 static void print_earlier(const struct ibs_view *view,
@@ -168,14 +129,6 @@ static void print_earlier(const struct ibs_view *view,
 		       ranking->count - limit, ranking->count);
 }
 
-static void print_note(const char *text)
-{
-	if (!*text)
-		return;
-	printf("\n%-*s", INDENT, "note");
-	ibs_print_wrapped(INDENT, text);
-}
-
 /* Nagios and its kin drop standard error. */
 static void print_unmatched(const struct ibs_report *report)
 {
@@ -188,42 +141,23 @@ static void print_unmatched(const struct ibs_report *report)
 			      "warning%s on standard error.",
 			      count, count == 1 ? " matches" : "s match",
 			      ibs_plural(count));
-	print_note(note.text);
+	ibs_print_note(note.text);
 }
 
 static void print_text(const struct ibs_view *view,
 		       const struct verdict *verdict)
 {
-	char reason[sizeof(verdict->reason.text)];
+	const struct ibs_report *report = view->report;
 
-	ibs_text_clean(reason, sizeof(reason), verdict->reason.text,
-		       sizeof(reason));
-	ibs_paint(ibs_status_ink(verdict->status), "%s",
-		  status_words[verdict->status]);
-	fputs(": ", stdout);
-	if (*reason || !view->report)
-		puts(reason);
-	else
+	if (!ibs_print_status(verdict->status, &verdict->reason) && report)
 		print_counts(view);
-	if (view->report)
-		print_findings(&view->report->findings);
-	print_note(view->state_note.text);
-	print_note(verdict->loss.text);
-	print_note(verdict->congestion.text);
+	for (uint32_t i = 0; report && i < report->findings.count; i++)
+		ibs_print_finding(&report->findings.items[i]);
+	ibs_print_note(view->state_note.text);
+	ibs_print_note(verdict->loss.text);
+	ibs_print_note(verdict->congestion.text);
+	ibs_print_note(verdict->health.text);
 	print_unmatched(view->report);
-}
-
-static int put_finding(void *context, const struct ibs_record *record)
-{
-	const struct ibs_value *active = ibs_record_find(record, "active");
-
-	if (!strcmp(record->def->name, "ib_finding") && active &&
-	    active->integer) {
-		ibs_json_open(context, NULL, '{');
-		ibs_json_record(context, record);
-		ibs_json_close(context, '}');
-	}
-	return 0;
 }
 
 static int put_collector(void *context, const struct ibs_record *record)
@@ -246,6 +180,7 @@ static void put_notes(struct ibs_json *json, const struct ibs_view *view,
 	ibs_json_text(json, NULL, view->state_note.text);
 	ibs_json_text(json, NULL, verdict->loss.text);
 	ibs_json_text(json, NULL, verdict->congestion.text);
+	ibs_json_text(json, NULL, verdict->health.text);
 	ibs_json_close(json, ']');
 }
 
@@ -256,7 +191,7 @@ static void print_json(const struct ibs_view *view,
 	struct ibs_json json = { 0 };
 
 	ibs_json_open(&json, NULL, '{');
-	ibs_json_text(&json, "status", status_names[verdict->status]);
+	ibs_json_text(&json, "status", ibs_status_name(verdict->status));
 	ibs_json_text(&json, "message", verdict->reason.text);
 	if (view->report)
 		ibs_walk(view->ibs, put_collector, &json);
@@ -264,7 +199,7 @@ static void print_json(const struct ibs_view *view,
 		put_notes(&json, view, verdict);
 	ibs_json_open(&json, "findings", '[');
 	if (view->report)
-		ibs_walk(view->ibs, put_finding, &json);
+		ibs_walk(view->ibs, ibs_json_finding, &json);
 	ibs_json_close(&json, ']');
 	ibs_ranking_json(&json, "earlier_errors", view, earlier, UINT32_MAX);
 	ibs_json_close(&json, '}');
@@ -276,6 +211,8 @@ static void take_notes(const struct ibs_view *view, struct verdict *verdict)
 
 	ibs_congestion_was_checked(view->report, view->sweeps,
 				   &verdict->congestion);
+	if (view->report->options->health)
+		ibs_health_was_read(view->report, &verdict->health);
 	if (ibs_mad_loss(view->fabric) <= 0)
 		return;
 	ibs_mad_loss_describe(view->fabric, &text);
@@ -288,7 +225,9 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	const struct check_options *own = values;
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
-	struct ibs_view view = { .keeps_note = true };
+	struct ibs_view view = { .keeps_note = true,
+				 .awaits_health = true,
+				 .awaits_routes = true };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
 	if (!ibs_settings_have(&call->own_settings, "sweeps"))

@@ -1,11 +1,9 @@
 /* ibsweep links: one row per link. */
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../format/rows.h"
-#include "../ranking.h"
+#include "../link_list.h"
 
 struct links_options {
 	char *from, *node;
@@ -16,8 +14,7 @@ struct links_options {
 static const struct ibs_option own_options[] = {
 	{ IBS_FROM_OPTION(struct links_options) },
 	{ IBS_JSON_OPTION(struct links_options) },
-	{ IBS_OWN_OPTION("csv", FLAG, struct links_options, csv),
-	  .help = "Write CSV." },
+	{ IBS_CSV_OPTION(struct links_options) },
 	{ IBS_OWN_OPTION("down", FLAG, struct links_options, down),
 	  .help = "Links that are down or not active." },
 	{ IBS_OWN_OPTION("degraded", FLAG, struct links_options, degraded),
@@ -31,37 +28,6 @@ static const struct ibs_option own_options[] = {
 	{ IBS_PACE_OPTION(struct links_options) },
 	{ NULL },
 };
-
-/* 1, 0, or -1 for unknown. A file is compared only with the options. */
-static int degraded(const struct ibs_view *view,
-		    const struct ibs_options *options, uint32_t port)
-{
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
-	struct ibs_mode wanted = { (uint8_t)options->expect_width,
-				   (uint8_t)options->expect_speed };
-
-	if (!ibs_mode_rate_bps(mode))
-		return -1;
-	if (view->report)
-		return ibs_marks_have(&view->port_marks[port],
-				      IBS_LINK_DEGRADED);
-	return wanted.width || wanted.speed ? ibs_mode_misses(mode, wanted) :
-					      -1;
-}
-
-static bool is_named(const struct ibs_view *view, uint32_t port,
-		     const char *wanted)
-{
-	const struct ibs_graph *graph = view->fabric->graph;
-	const char *name = ibs_view_name_at(view, port);
-	uint64_t guid;
-
-	if (!ibs_text_parse_guid(wanted, &guid) && guid &&
-	    (guid == ibs_graph_node_of(graph, port)->guid ||
-	     guid == graph->ports[port].address.port_guid))
-		return true;
-	return strcasestr(name, wanted) || !fnmatch(wanted, name, FNM_CASEFOLD);
-}
 
 /* --down, --degraded and --errors each add links to the list. */
 static bool has_wanted_trouble(const struct ibs_view *view,
@@ -78,37 +44,11 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 
 	if (own->down && ibs_view_link(view, port).state != IBS_STATE_ACTIVE)
 		return true;
-	if (own->degraded && degraded(view, &call->options, port) > 0)
+	if (own->degraded && ibs_link_degraded(view, &call->options, port) > 0)
 		return true;
 	if (own->errors)
 		return errors > 0;
 	return !own->down && !own->degraded;
-}
-
-static int by_name(const void *a, const void *b, void *view)
-{
-	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-	int order = strverscmp(ibs_view_name_at(view, x),
-			       ibs_view_name_at(view, y));
-
-	return order ? order : (x > y) - (x < y);
-}
-
-/* The end that is shown first: that of the wanted node, or the lower switch. */
-static uint32_t first_end(const struct ibs_view *view, const char *node,
-			  uint32_t port)
-{
-	const struct ibs_port *ports = view->fabric->graph->ports;
-	uint32_t peer = ports[port].peer;
-	uint8_t tier = view->fabric->nodes[ports[peer].node].tier;
-
-	if (node && is_named(view, port, node) != is_named(view, peer, node))
-		return is_named(view, port, node) ? port : peer;
-	if (node && !is_named(view, port, node))
-		return IBS_NONE;
-	return tier && tier < view->fabric->nodes[ports[port].node].tier ?
-		       peer :
-		       port;
 }
 
 /* Returns how many, or IBS_NONE if --node names nothing. */
@@ -122,14 +62,14 @@ static uint32_t choose(struct ibs_view *view, const struct ibs_call *call,
 
 	for (uint32_t i = 0; i < view->fabric->graph->port_count; i++) {
 		uint32_t port = ibs_view_leads(view, i) ?
-					first_end(view, node, i) :
+					ibs_link_first_end(view, node, i) :
 					IBS_NONE;
 
 		named |= port != IBS_NONE;
 		if (port != IBS_NONE && has_wanted_trouble(view, call, port))
 			chosen[count++] = port;
 	}
-	qsort_r(chosen, count, sizeof(*chosen), by_name, view);
+	qsort_r(chosen, count, sizeof(*chosen), ibs_links_by_name, view);
 	return named ? count : IBS_NONE;
 }
 
@@ -137,22 +77,14 @@ static void add_row(struct ibs_table *table, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
 	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
 	unsigned state = ibs_view_link(view, port).state;
-	int64_t rate_bps = ibs_mode_rate_bps(mode);
-	char text[IBS_UNITS_SIZE];
 
-	ibs_ranked_cells(table, view, &(struct ibs_ranked){ .port = port });
-	ibs_table_add(table, "%s",
-		      mode.width || mode.speed ? ibs_mode_text(text, mode) :
-						 "-");
-	ibs_table_add(table, "%s",
-		      ibs_units_rate(text, rate_bps ? (double)rate_bps : NAN));
+	ibs_link_cells(table, view, port);
 	if (!view->report)
 		return;
 
 	bool active = state == IBS_STATE_ACTIVE;
-	bool slow = active && degraded(view, &call->options, port) > 0;
+	bool slow = active && ibs_link_degraded(view, &call->options, port) > 0;
 
 	ibs_table_add(table, "%s", slow ? "Degraded" : ibs_state_name(state));
 	if (slow || !active)
@@ -170,87 +102,18 @@ static void print_table(const struct ibs_view *view,
 	struct ibs_table table;
 
 	ibs_table_begin(&table,
-			view->report ? IBS_RANKED_LAYOUT "lrlrrl" :
-				       IBS_RANKED_LAYOUT "lr",
-			IBS_RANKED_HEADINGS "|LINK|RATE|STATE|OUT|IN|ERRORS");
+			view->report ? IBS_LINK_LAYOUT "lrrl" : IBS_LINK_LAYOUT,
+			IBS_LINK_HEADINGS "|STATE|OUT|IN|ERRORS");
 	for (uint32_t i = 0; i < count; i++)
 		add_row(&table, view, call, ports[i]);
 	ibs_table_end(&table);
 }
 
-static void put_ends(struct ibs_rows *rows, const struct ibs_view *view,
-		     uint32_t port)
-{
-	static const char *const keys[2][4] = {
-		{ "node", "node_guid", "node_type", "port" },
-		{ "peer", "peer_guid", "peer_type", "peer_port" },
-	};
-	const struct ibs_graph *graph = view->fabric->graph;
-	char guid[IBS_GUID_TEXT_SIZE];
-
-	for (int i = 0; i < 2; i++, port = graph->ports[port].peer) {
-		const struct ibs_node *node = ibs_graph_node_of(graph, port);
-
-		ibs_rows_text(rows, keys[i][0], ibs_view_name_at(view, port));
-		ibs_rows_text(rows, keys[i][1],
-			      ibs_text_guid(guid, node->guid));
-		ibs_rows_text(rows, keys[i][2], ibs_node_type_name(node->type));
-		ibs_rows_count(rows, keys[i][3], graph->ports[port].number);
-	}
-}
-
-static void put_errors(struct ibs_rows *rows, const char *prefix,
-		       const struct ibs_end *end)
-{
-	static const struct ibs_meter unread;
-	const struct ibs_meter *meter = end ? &end->meter : &unread;
-	char key[64];
-
-	for (int counter = IBS_FIRST_ERROR; counter < IBS_XMIT_WAIT;
-	     counter++) {
-		uint64_t total = meter->tallies[counter].total & INT64_MAX;
-
-		snprintf(key, sizeof(key), "%s%s", prefix,
-			 ibs_counter_field_name(counter));
-		ibs_rows_count(rows, key,
-			       meter->present & IBS_BIT(counter) ?
-				       (int64_t)total :
-				       -1);
-	}
-	snprintf(key, sizeof(key), "%sstall_ratio", prefix);
-	ibs_rows_real(rows, key,
-		      meter->present ? meter->derived[IBS_STALL_RATIO] : NAN);
-}
-
-static int64_t unless_zero(int64_t value)
-{
-	return value ? value : -1;
-}
-
 static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
-	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
-	unsigned state = ibs_view_link(view, port).state;
-
 	ibs_rows_begin(rows);
-	put_ends(rows, view, port);
-	ibs_rows_count(rows, "up", state ? state > IBS_STATE_DOWN : -1);
-	/* A dump lists a link that has trained, in whatever state. */
-	ibs_rows_count(rows, "state", view->report ? unless_zero(state) : -1);
-	ibs_rows_count(rows, "width", unless_zero(mode.width));
-	ibs_rows_text(rows, "speed", ibs_speed_name(mode.speed));
-	ibs_rows_count(rows, "rate_bps", unless_zero(ibs_mode_rate_bps(mode)));
-	ibs_rows_count(rows, "degraded", degraded(view, &call->options, port));
-	ibs_rows_real(rows, "xmit_bps", ibs_view_link(view, port).xmit_bps);
-	ibs_rows_real(rows, "rcv_bps", ibs_view_link(view, peer).xmit_bps);
-	ibs_rows_real(rows, "xmit_utilization",
-		      ibs_view_link(view, port).xmit_utilization);
-	ibs_rows_real(rows, "rcv_utilization",
-		      ibs_view_link(view, peer).xmit_utilization);
-	put_errors(rows, "", ibs_fabric_end(view->fabric, port));
-	put_errors(rows, "peer_", ibs_fabric_end(view->fabric, peer));
+	ibs_link_put(rows, view, &call->options, port);
 	ibs_rows_end(rows);
 }
 
@@ -296,9 +159,7 @@ static int check_options(const void *values, struct ibs_error *err)
 {
 	const struct links_options *own = values;
 
-	if (own->json && own->csv)
-		return ibs_fail(err, EINVAL, "give --json or --csv, not both");
-	return 0;
+	return ibs_rows_check(own->json, own->csv, err);
 }
 
 static enum ibs_status run(const struct ibs_call *call, const void *values)
