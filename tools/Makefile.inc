@@ -1,12 +1,5 @@
 pkglibexec_PROGRAMS += ibsweep-discover
 ibsweep_discover_SOURCES = tools/discover.c tools/discover_gaps.c \
-	tools/cli/commands/cables.c \
-	tools/cli/commands/path.c \
-	tools/cli/commands/routes.c \
-	tools/cli/link_list.c \
-	tools/cli/link_list.h \
-	tools/cli/progress.c \
-	tools/cli/progress.h \
 	tools/discover_gaps.h tools/discover_querier.c \
 	tools/discover_querier.h
 ibsweep_discover_LDADD = libcore.la -libnetdisc -lm
@@ -16,13 +9,16 @@ ibsweep_LDADD = libcore.la -lm
 ibsweep_SOURCES = \
 	tools/cli/arguments.c \
 	tools/cli/command.h \
+	tools/cli/commands/cables.c \
 	tools/cli/commands/check.c \
 	tools/cli/commands/diff.c \
 	tools/cli/commands/doctor.c \
 	tools/cli/commands/links.c \
 	tools/cli/commands/map.c \
+	tools/cli/commands/path.c \
 	tools/cli/commands/plan_losses.c \
 	tools/cli/commands/plan_losses.h \
+	tools/cli/commands/routes.c \
 	tools/cli/commands/save.c \
 	tools/cli/commands/save.h \
 	tools/cli/commands/snippets.c \
@@ -43,11 +39,15 @@ ibsweep_SOURCES = \
 	tools/cli/format/screen.h \
 	tools/cli/format/table.c \
 	tools/cli/format/table.h \
+	tools/cli/link_list.c \
+	tools/cli/link_list.h \
 	tools/cli/main.c \
 	tools/cli/map/dot.c \
 	tools/cli/map/drawing.c \
 	tools/cli/map/drawing.h \
 	tools/cli/map/layout.c \
+	tools/cli/progress.c \
+	tools/cli/progress.h \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
 	tools/cli/verdict.c \
