@@ -6,7 +6,7 @@ bench_cpu_LDADD = libline.la libcore.la
 bench_cpu_LDFLAGS = -Wl,--wrap=umad_send,--wrap=umad_recv
 
 # docs/performance.md explains them. Choose with: make bench BENCH=host
-BENCH = sweep scale state mutes silent shape plugin host sizing
+BENCH = sweep scale state mutes silent shape routes plugin host sizing
 bench: all $(check_PROGRAMS) ibmodel.so
 	@for name in $(BENCH); do \
 		IBSWEEP_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests \
@@ -18,3 +18,8 @@ bench: all $(check_PROGRAMS) ibmodel.so
 check_PROGRAMS += time-shape
 time_shape_SOURCES = tests/bench/time_shape.c
 time_shape_LDADD = libcore.la
+
+check_PROGRAMS += bench-routes
+bench_routes_SOURCES = tests/bench/routes.c
+bench_routes_LDADD = libcore.la
+bench_routes_LDFLAGS = -Wl,--wrap=ibs_probe_run,--wrap=ibs_track_routes

@@ -1,6 +1,7 @@
 /* Every decoder of MAD replies, on a buffer of exactly its attribute's size. */
 #include "analysis/ledger/ledger.h"
 #include "fuzz.h"
+#include "source/mad/forwarding.h"
 #include "source/mad/pma.h"
 #include "source/mad/smp.h"
 
@@ -23,6 +24,9 @@ static void decode_smp(uint8_t *data, struct ibs_link *link)
 	REQUIRE(ibs_link_up(link) || !ibs_mode_rate_bps(link->mode));
 	REQUIRE(ibs_smp_fec_layout(data) <= IBS_FEC_LIKELY_RS);
 	ibs_smp_manager(data, &manager);
+	REQUIRE(ibs_smp_table_top(data) <= IBS_MAX_LID);
+	REQUIRE(ibs_smp_lane(data, data[63] & 15) < 16);
+	REQUIRE(ibs_sa_service_level(data, 0) < 16);
 }
 
 static void check_account(const struct ibs_end *end)

@@ -87,6 +87,12 @@ static const char *const faults[] = {
 	"helper crashes",
 	"helper hangs",
 	"helper works $B",
+	"entry $S $P $B",
+	"entry $S $P $O",
+	"top $S $B",
+	"sa splits",
+	"sa refuses",
+	"lanes one",
 };
 
 /* What the device at a LID says in place of the truth. */
@@ -128,6 +134,12 @@ static void expand(char letter, FILE *to)
 	switch (letter) {
 	case 'N':
 		fputs(PICK(nodes), to);
+		break;
+	case 'S':
+		fputs(next() % 2 ? "left" : "right", to);
+		break;
+	case 'O':
+		fprintf(to, "%u", next() % 7);
 		break;
 	case 'L':
 		fputs(PICK(links), to);

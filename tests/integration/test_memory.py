@@ -10,6 +10,7 @@ import pytest
 
 from support import BUILD, Sim, environment, fat_tree, program
 from support.findings import give_managers
+from support.routing import spoil_tables
 from support.sysfs import Sysfs
 
 CAP_BYTES = 512 << 20
@@ -59,18 +60,19 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
     (tmp_path / "key").write_text("0x0\n")
     with Sim(fabric) as sim:
         sim.unlink("leaf02", 4)
-        sim.route()
+        spoil_tables(sim, ("leaf02", "node0002", None))
         give_managers(sim)  # or each run waits for one to answer
         sim.model.degrade("leaf02", 1, width=1)
         sim.model.set_rate("leaf01", 2, rcv_errors=1e9)
         done = sim.run(
             starve, "--source", "fabric", "--detail", "full",
             "--detail-sweeps", 1, "--rediscover-min", 0,
+            "--routes", "--init-grace", 0,
             "--hold", 0,  # a failed first discovery raises collector_blind
             "--node-name-map", tmp_path / "names",
             "--expected-topology", tmp_path / "expected",
             "--mkey-file", tmp_path / "key", timeout=1200)
-    assert_survived(done.stdout, 60, findings=3)
+    assert_survived(done.stdout, 60, findings=4)
 
 
 def sparse(path):

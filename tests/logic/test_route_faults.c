@@ -189,16 +189,14 @@ LOGIC_TEST(with_an_lmc_a_pair_counts_once)
 
 LOGIC_TEST(the_last_lid_is_read_when_the_top_is_a_multiple_of_64)
 {
-	fake_do("tree 54 16");
-	give_managers();
-	while (fake->last_lid < 63)
-		fake->last_lid++;
-	fake_do("lid node0054 %u", ++fake->last_lid);
-	fake_do("tables");
-	judge(ROUTES " --rediscover 3");
-	assert_int_equal(fake_node("leaf01")->top % 64, 0);
+	routed_tree();
+	fake->last_lid = 64;
+	fake_do("lid node0016 64");
+	fake_do("route");
+	judge(ROUTES);
+	assert_int_equal(fake_node("leaf01")->top, 64);
 	finds(NONE);
-	assert_has(the_routes(), "routes_checked=2862 routes_missing=0");
+	assert_has(the_routes(), "routes_checked=240 routes_missing=0");
 }
 
 LOGIC_TEST(one_fault_pages_once_at_every_interval)

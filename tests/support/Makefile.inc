@@ -32,6 +32,10 @@ ibmodel.so: $(model_sources) $(model_headers)
 		-fPIC -shared -fvisibility=hidden -pthread -o $@ \
 		$(srcdir)/tests/support/model/*.c -ldl -lm
 
+check_PROGRAMS += list-paths
+list_paths_SOURCES = tests/support/list_paths.c
+list_paths_LDADD = libcore.la
+
 check-local: ibmodel.so
 CLEANFILES += ibmodel.so
 

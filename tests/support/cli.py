@@ -7,7 +7,8 @@ from .paths import program
 from .process import environment
 
 # Whether it comes depends on how busy this machine is.
-PROGRESS = r"(?m)^ibsweep: discovering the fabric, \d+ s\n"
+PROGRESS = (r"(?m)^ibsweep: (discovering the fabric|reading forwarding tables"
+            r"|confirming what they show), \d+ s.*\n")
 
 
 def ibsweep(*args, sim=None, status=0, env=None, **run):

@@ -174,14 +174,15 @@ class Sim:
         # A new cache each time, or OpenSM would undo set_lid().
         folder = Path(tempfile.mkdtemp(prefix="opensm-", dir=self.dir))
         (folder / "conf").write_text(OPENSM_CONF)
+        self.sm_dir = folder  # of the latest, with its log and dumps
         command = ["opensm", "-F", folder / "conf", "-f", folder / "log",
-                   "--lmc", self._lmc, *options]
+                   "--dump_files_dir", folder, "--lmc", self._lmc, *options]
         return command, {"OSM_CACHE_DIR": folder, "OSM_TMP_DIR": folder}
 
-    def route(self):
+    def route(self, *options):
         """Runs OpenSM once: activates links, gives LIDs, sets routes.
         It does not return while the local host is unplugged."""
-        command, env = self._opensm("--once")
+        command, env = self._opensm("--once", *options)
         self.run(*command, env=env, bare=True, timeout=900)
         self._refresh_local()
 
