@@ -15,8 +15,10 @@ ibsweep_SOURCES = \
 	tools/cli/commands/doctor.c \
 	tools/cli/commands/links.c \
 	tools/cli/commands/map.c \
+	tools/cli/commands/path.c \
 	tools/cli/commands/plan_losses.c \
 	tools/cli/commands/plan_losses.h \
+	tools/cli/commands/routes.c \
 	tools/cli/commands/save.c \
 	tools/cli/commands/save.h \
 	tools/cli/commands/snippets.c \
@@ -48,6 +50,8 @@ ibsweep_SOURCES = \
 	tools/cli/progress.h \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
+	tools/cli/verdict.c \
+	tools/cli/verdict.h \
 	tools/cli/view.c \
 	tools/cli/view.h
 

@@ -129,6 +129,15 @@ struct ibs_finding_counts {
 	uint32_t by_severity[IBS_SEVERITY_COUNT], muted;
 };
 
+static inline void ibs_finding_counts_add(struct ibs_finding_counts *counts,
+					  const struct ibs_finding *finding)
+{
+	if (finding->muted)
+		counts->muted++;
+	else
+		counts->by_severity[finding->severity]++;
+}
+
 const char *ibs_severity_name(enum ibs_severity severity);
 
 #endif

@@ -1,14 +1,5 @@
 #include "model/report.h"
 
-static void add_to(struct ibs_finding_counts *counts,
-		   const struct ibs_finding *finding)
-{
-	if (finding->muted)
-		counts->muted++;
-	else
-		counts->by_severity[finding->severity]++;
-}
-
 void ibs_report_count_findings(struct ibs_report *report)
 {
 	const struct ibs_finding_list *list = &report->findings;
@@ -18,8 +9,8 @@ void ibs_report_count_findings(struct ibs_report *report)
 	for (uint32_t i = 0; i < list->count; i++) {
 		if (!list->items[i].active)
 			continue;
-		add_to(&report->all_findings, &list->items[i]);
+		ibs_finding_counts_add(&report->all_findings, &list->items[i]);
 		if (!list->items[i].subject.local)
-			add_to(&report->fabric_findings, &list->items[i]);
+			ibs_finding_counts_add(&report->fabric_findings, &list->items[i]);
 	}
 }

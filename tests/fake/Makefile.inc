@@ -14,6 +14,7 @@ libfake_la_SOURCES = \
 	tests/fake/hardware_verbs.c \
 	tests/fake/slurm.c \
 	tests/fake/slurm.h \
+	tests/fake/tables.c \
 	tests/fake/topology.c \
 	tests/fake/verbs.c \
 	tests/fake/wire.c \

@@ -44,6 +44,7 @@ void fake_fabric_create(void)
 
 void fake_fabric_destroy(void)
 {
+	fake_tables_destroy();
 	free(fake);
 	free(world);
 	free(model_ports);
@@ -201,10 +202,16 @@ void fake_route(void)
 		if (!port->peer || port->pulled)
 			continue;
 		port->state = IBS_STATE_ACTIVE;
-		if (!addressed->lid)
-			addressed->lid = ++fake->last_lid;
+		if (!addressed->lid) {
+			unsigned spare = fake_lid_count(addressed) - 1;
+
+			addressed->lid =
+				(uint16_t)((fake->last_lid | spare) + 1);
+			fake->last_lid = (uint16_t)(addressed->lid + spare);
+		}
 		fake->routes[addressed->lid] = addressed;
 	}
+	fake_tables_write();
 }
 
 void fake_reassign_lids(void)
@@ -250,7 +257,7 @@ static struct fake_port *by_lid(unsigned lid)
 		reach_beyond(fake->local);
 		fake->reach_known = true;
 	}
-	if (!port || port->lid != lid)
+	if (!port || port->lid != lid || !fake_tables_carry(port))
 		return NULL;
 	for (unsigned n = 1; port->node->planes && n <= port->node->port_count;
 	     n++)

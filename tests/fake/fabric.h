@@ -9,7 +9,9 @@
 
 enum {
 	FAKE_MAX_NODES = 1024,
-	FAKE_MAX_PORTS = 8192
+	FAKE_MAX_PORTS = 8192,
+	FAKE_TABLE_LIDS = 1024,
+	FAKE_CLASS_SA = 3
 };
 
 #define FAKE_START_NS (1000 * IBS_NS_PER_S)
@@ -33,7 +35,8 @@ struct fake_port {
 	uint8_t state, held_state; /* of a link that has trained */
 	struct fake_mode mode, best;
 	struct fake_flow flow;
-	uint16_t lid; /* a switch's is on port 0 */
+	uint16_t lid;  /* a switch's is on port 0 */
+	unsigned load; /* scratch of tables.c */
 };
 
 struct fake_node {
@@ -45,8 +48,11 @@ struct fake_node {
 	unsigned port_count;
 	struct fake_port *ports; /* from 0 */
 	struct node *model;
-	bool planes;  /* its ports share one GUID and one LID */
-	bool reached; /* by LID, from the local port */
+	bool planes;	/* its ports share one GUID and one LID */
+	bool reached;	/* by LID, from the local port */
+	uint8_t *table; /* of a switch, after "tables" */
+	uint16_t top;
+	unsigned distance; /* scratch of tables.c */
 };
 
 enum fake_helper {
@@ -54,6 +60,13 @@ enum fake_helper {
 	FAKE_HELPER_FAILS,
 	FAKE_HELPER_CRASHES,
 	FAKE_HELPER_HANGS,
+};
+
+enum fake_sa {
+	FAKE_SA_FLAT,
+	FAKE_SA_SPLITS,
+	FAKE_SA_REFUSES,
+	FAKE_SA_SILENT,
 };
 
 struct fake_fabric {
@@ -67,6 +80,11 @@ struct fake_fabric {
 	uint16_t last_lid, sm_lid;
 	struct fake_port *routes[IBS_MAX_LID + 1];
 	bool reach_known, has_flows;
+
+	bool has_tables, levels_merged, one_lane;
+	uint8_t lmc;
+	enum fake_sa sa;
+	unsigned paths_asked;
 
 	struct fake_port *local;
 	bool device_gone, device_denied, limited_member;
@@ -148,6 +166,22 @@ void fake_fit_module(const struct fake_port *port, unsigned kind,
 void fake_twin(const struct fake_port *first, const struct fake_port *second);
 /* A full field has no NUL. */
 void fake_put_text(char *field, size_t size, const char *text);
+
+/* tables.c */
+struct fake_walk {
+	struct fake_port *ports[64]; /* by which it leaves each switch */
+	unsigned count;
+	bool arrives, circles;
+};
+
+struct fake_walk fake_walk(const struct fake_port *from, unsigned lid);
+unsigned fake_lid_count(const struct fake_port *port);
+void fake_tables_write(void);
+void fake_tables_destroy(void);
+/* Whether a MAD from the local port gets there, and its reply back. */
+bool fake_tables_carry(struct fake_port *to);
+void fake_tables_answer(const struct fake_node *node, const uint8_t *request,
+			uint8_t *reply);
 
 /* wire.c */
 /* Draws the fate of one attempt at a request. */

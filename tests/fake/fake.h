@@ -17,8 +17,8 @@ extern const struct ibs_backend fake_backend;
 void fake_begin(void);
 void fake_end(void);
 
-/* Changes the world by one line; verbs.c and hardware_verbs.c list them. A bad
- * line aborts. */
+/* Changes the world by one line; verbs.c, hardware_verbs.c and tables.c list
+ * them. A bad line aborts. */
 void fake_do(const char *format, ...) IBS_PRINTF(1, 2);
 
 int64_t fake_now_ns(void);

@@ -17,8 +17,9 @@ struct ibs_call {
 /* Each is defined in its file in commands/, and listed in main.c. */
 struct ibs_command {
 	const char *name, *summary;
-	const char *operands; /* for the usage line; NULL if it takes none */
-	bool on_host;	      /* it also works with --source host */
+	const char *operands;	/* for the usage line; NULL if it takes none */
+	const char *needs_both; /* what they are, if both must be given */
+	bool on_host;		/* it also works with --source host */
 	const struct ibs_option *own; /* its options */
 	size_t own_size; /* of the struct that holds their values */
 	/* With this option, errors quote nothing that was given; or NULL. */

@@ -12,6 +12,8 @@
 	ROW(ibs_links_command)    \
 	ROW(ibs_cables_command)   \
 	ROW(ibs_top_command)      \
+	ROW(ibs_routes_command)   \
+	ROW(ibs_path_command)     \
 	ROW(ibs_topology_command) \
 	ROW(ibs_diff_command)     \
 	ROW(ibs_map_command)      \

@@ -155,11 +155,40 @@ static bool health_is_unfinished(struct ibs_view *view)
 		       patience_s + ibs_health_look_s(view->report->options);
 }
 
+static bool routes_are_unfinished(struct ibs_view *view)
+{
+	static const char *const tasks[] = { "reading forwarding tables",
+					     "confirming what they show" };
+
+	if (!view->awaits_routes || !ibs_routes_are_unfinished(view->report))
+		return false;
+
+	double done = ibs_routes_progress(view->fabric);
+
+	if (view->progress.task != tasks[done >= 1]) {
+		ibs_progress_wipe(&view->progress);
+		ibs_progress_begin(&view->progress, tasks[done >= 1]);
+	}
+	if (done < 1)
+		ibs_progress_reach(&view->progress, done);
+	return true;
+}
+
 static bool goes_on(struct ibs_view *view)
 {
-	return health_is_unfinished(view) ||
+	return health_is_unfinished(view) || routes_are_unfinished(view) ||
 	       (view->wants_more &&
 		view->wants_more(view->report, view->sweeps));
+}
+
+bool ibs_view_pause(const struct ibs_view *view, double interval_s)
+{
+	int64_t due_ns = view->report->started_ns + ibs_ns(interval_s);
+	int64_t left_ns;
+
+	while ((left_ns = due_ns - ibs_now_ns()) > 0 && !ibs_interrupted())
+		usleep(IBS_MIN(left_ns / 1000, IBS_STOP_POLL_MS * 1000L));
+	return !ibs_interrupted();
 }
 
 int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
@@ -167,18 +196,9 @@ int ibs_view_watch(struct ibs_view *view, int count, double interval_s,
 {
 	int rc = ibs_view_sweep(view, err);
 
-	while (view->report && (--count > 0 || (!rc && goes_on(view)))) {
-		int64_t due_ns = view->report->started_ns + ibs_ns(interval_s);
-		int64_t left_ns;
-
-		while ((left_ns = due_ns - ibs_now_ns()) > 0 &&
-		       !ibs_interrupted())
-			usleep(IBS_MIN(left_ns / 1000,
-				       IBS_STOP_POLL_MS * 1000L));
-		if (ibs_interrupted())
-			break;
+	while (view->report && (--count > 0 || (!rc && goes_on(view))) &&
+	       ibs_view_pause(view, interval_s))
 		rc = ibs_view_sweep(view, err);
-	}
 	ibs_progress_end(&view->progress);
 	if (ibs_interrupted())
 		ibs_view_close(view);

@@ -37,6 +37,7 @@ struct ibs_view {
 	struct ibs_error state_note;
 	bool keeps_note;
 	bool awaits_health; /* a watch lasts until --health has read it all */
+	bool awaits_routes; /* and until --routes has a verdict */
 	/* If not NULL, may prolong a watch by one sweep at a time. */
 	bool (*wants_more)(const struct ibs_report *report, int sweeps);
 };
@@ -47,6 +48,9 @@ int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,
 
 /* Sweeps once. As with ibs_sweep(), there may be a report after an error. */
 int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err);
+
+/* Waits until @interval_s after the last sweep began. False after Ctrl-C. */
+bool ibs_view_pause(const struct ibs_view *view, double interval_s);
 
 /* Sweeps @count times, @interval_s apart, and then obeys Ctrl-C. */
 int ibs_view_watch(struct ibs_view *view, int count, double interval_s,

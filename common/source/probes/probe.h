@@ -20,7 +20,8 @@ enum ibs_pace {
 /* What a background probe has for one sweep. */
 struct ibs_allowance {
 	uint32_t mads;
-	double seconds; /* since the last sweep */
+	double seconds;	  /* since the last sweep */
+	int64_t began_ns; /* this sweep */
 };
 
 struct ibs_probe {

@@ -67,9 +67,9 @@ static int run_in_background(struct ibs_scheduler *scheduler,
 			 ibs_probe_enabled(*later, scheduler->context->options);
 
 	struct ibs_side_table *table = table_of(scheduler->fabric, *row);
-	struct ibs_allowance allowance = {
-		(uint32_t)fmax(budget->mads / parts, 0), budget->seconds
-	};
+	struct ibs_allowance allowance = { (uint32_t)fmax(budget->mads / parts,
+							  0),
+					   budget->seconds, budget->filled_ns };
 	int rc = (*row)->turns ? ibs_run_turns(scheduler, (*row)->turns, table,
 					       allowance.mads) :
 				 (*row)->run_share(scheduler, table, allowance);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../ranking.h"
+#include "../verdict.h"
 
 struct check_options {
 	bool json;
@@ -31,13 +32,6 @@ static const struct ibs_option own_options[] = {
 	  "asks Slurm." },
 	{ NULL },
 };
-
-#define INDENT 10
-
-static const char *const status_names[] = { "ok", "warning", "critical",
-					    "unknown" };
-static const char *const status_words[] = { "OK", "WARNING", "CRITICAL",
-					    "UNKNOWN" };
 
 struct verdict {
 	enum ibs_status status;
@@ -114,23 +108,9 @@ static const char *paths_name(const struct ibs_scope *scope)
 static void print_counts(const struct ibs_view *view,
 			 const struct ibs_scope *scope)
 {
-	const struct ibs_finding_counts *counts = &view->report->all_findings;
 	const struct ibs_host *host = view->report->host;
-	const char *before = "";
 
-	for (int severity = IBS_SEVERITY_COUNT; severity--;) {
-		uint32_t count = counts->by_severity[severity];
-
-		if (!count)
-			continue;
-		printf("%s%u %s%s", before, count, ibs_severity_name(severity),
-		       severity == IBS_WARNING ? ibs_plural(count) : "");
-		before = ", ";
-	}
-	if (!*before)
-		printf("no findings");
-	if (counts->muted)
-		printf(", %u muted", counts->muted);
+	ibs_print_finding_counts(&view->report->all_findings);
 	if (scope) {
 		printf(" in %u host%s and %u link%s, by %s paths", scope->hosts,
 		       ibs_plural(scope->hosts), scope->links,
@@ -149,40 +129,6 @@ static void print_counts(const struct ibs_view *view,
 		       ibs_host_ports_present(host),
 		       ibs_plural(ibs_host_ports_present(host)));
 	putchar('\n');
-}
-
-static void print_jobs(const struct ibs_finding *finding)
-{
-	uint32_t named = 1;
-
-	for (const char *at = finding->jobs; *at; at++)
-		named += *at == ',';
-	printf("%*sJob%s: %s", INDENT, "", ibs_plural(finding->job_count),
-	       finding->jobs);
-	if (named < finding->job_count)
-		printf(" and %u more", finding->job_count - named);
-	putchar('\n');
-}
-
-static void print_findings(const struct ibs_finding_list *findings)
-{
-	for (uint32_t i = 0; i < findings->count; i++) {
-		const struct ibs_finding *finding = &findings->items[i];
-		char subject[IBS_SUBJECT_SIZE];
-
-		if (!ibs_finding_shown(finding))
-			continue;
-		putchar('\n');
-		ibs_paint(ibs_severity_ink(finding->severity), "%-*s", INDENT,
-			  ibs_severity_name(finding->severity));
-		ibs_paint(IBS_INK_BOLD, "%s", ibs_kind_name(finding->kind));
-		printf("  %s\n%*s",
-		       ibs_subject_text(subject, &finding->subject), INDENT,
-		       "");
-		ibs_print_wrapped(INDENT, finding->message);
-		if (finding->job_count)
-			print_jobs(finding);
-	}
 }
 
 static void print_earlier(const struct ibs_view *view,
@@ -206,14 +152,6 @@ static void print_earlier(const struct ibs_view *view,
 		       ranking->count - limit, ranking->count);
 }
 
-static void print_note(const char *text)
-{
-	if (!*text)
-		return;
-	printf("\n%-*s", INDENT, "note");
-	ibs_print_wrapped(INDENT, text);
-}
-
 /* Nagios and its kin drop standard error. */
 static void print_unmatched(const struct ibs_report *report)
 {
@@ -226,43 +164,23 @@ static void print_unmatched(const struct ibs_report *report)
 			      "warning%s on standard error.",
 			      count, count == 1 ? " matches" : "s match",
 			      ibs_plural(count));
-	print_note(note.text);
+	ibs_print_note(note.text);
 }
 
 static void print_text(const struct ibs_view *view,
 		       const struct verdict *verdict)
 {
-	char reason[sizeof(verdict->reason.text)];
+	const struct ibs_report *report = view->report;
 
-	ibs_text_clean(reason, sizeof(reason), verdict->reason.text,
-		       sizeof(reason));
-	ibs_paint(ibs_status_ink(verdict->status), "%s",
-		  status_words[verdict->status]);
-	fputs(": ", stdout);
-	if (*reason || !view->report)
-		puts(reason);
-	else
+	if (!ibs_print_status(verdict->status, &verdict->reason) && report)
 		print_counts(view, verdict->scope);
-	if (view->report)
-		print_findings(&view->report->findings);
-	print_note(view->state_note.text);
-	print_note(verdict->loss.text);
-	print_note(verdict->congestion.text);
-	print_note(verdict->health.text);
+	for (uint32_t i = 0; report && i < report->findings.count; i++)
+		ibs_print_finding(&report->findings.items[i]);
+	ibs_print_note(view->state_note.text);
+	ibs_print_note(verdict->loss.text);
+	ibs_print_note(verdict->congestion.text);
+	ibs_print_note(verdict->health.text);
 	print_unmatched(view->report);
-}
-
-static int put_finding(void *context, const struct ibs_record *record)
-{
-	const struct ibs_value *active = ibs_record_find(record, "active");
-
-	if (!strcmp(record->def->name, "ib_finding") && active &&
-	    active->integer) {
-		ibs_json_open(context, NULL, '{');
-		ibs_json_record(context, record);
-		ibs_json_close(context, '}');
-	}
-	return 0;
 }
 
 static int put_collector(void *context, const struct ibs_record *record)
@@ -296,7 +214,7 @@ static void print_json(const struct ibs_view *view,
 	struct ibs_json json = { 0 };
 
 	ibs_json_open(&json, NULL, '{');
-	ibs_json_text(&json, "status", status_names[verdict->status]);
+	ibs_json_text(&json, "status", ibs_status_name(verdict->status));
 	ibs_json_text(&json, "message", verdict->reason.text);
 	if (view->report)
 		ibs_walk_report(view->report, put_collector, &json);
@@ -309,7 +227,7 @@ static void print_json(const struct ibs_view *view,
 		put_notes(&json, view, verdict);
 	ibs_json_open(&json, "findings", '[');
 	if (view->report)
-		ibs_walk_report(view->report, put_finding, &json);
+		ibs_walk_report(view->report, ibs_json_finding, &json);
 	ibs_json_close(&json, ']');
 	ibs_ranking_json(&json, "earlier_errors", view, earlier, UINT32_MAX);
 	ibs_json_close(&json, '}');
@@ -347,7 +265,9 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	struct ibs_ranking earlier = { 0 };
 	struct verdict verdict = { 0 };
 	struct ibs_scope scope = { 0 };
-	struct ibs_view view = { .keeps_note = true, .awaits_health = true };
+	struct ibs_view view = { .keeps_note = true,
+				 .awaits_health = true,
+				 .awaits_routes = true };
 	int rc = ibs_view_connect(&view, call, &verdict.reason);
 
 	if (!ibs_settings_have(&call->own_settings, "sweeps"))

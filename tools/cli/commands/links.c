@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "../link_list.h"
-#include "../ranking.h"
 
 struct links_options {
 	char *from, *node;
@@ -30,23 +29,6 @@ static const struct ibs_option own_options[] = {
 	{ NULL },
 };
 
-/* 1, 0, or -1 for unknown. A file is compared only with the options. */
-static int degraded(const struct ibs_view *view,
-		    const struct ibs_options *options, uint32_t port)
-{
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
-	struct ibs_mode wanted = { (uint8_t)options->expect_width,
-				   (uint8_t)options->expect_speed };
-
-	if (!ibs_mode_rate_bps(mode))
-		return -1;
-	if (view->report)
-		return ibs_marks_have(&view->port_marks[port],
-				      IBS_LINK_DEGRADED);
-	return wanted.width || wanted.speed ? ibs_mode_misses(mode, wanted) :
-					      -1;
-}
-
 /* --down, --degraded and --errors each add links to the list. */
 static bool has_wanted_trouble(const struct ibs_view *view,
 			       const struct ibs_call *call, uint32_t port)
@@ -62,7 +44,7 @@ static bool has_wanted_trouble(const struct ibs_view *view,
 
 	if (own->down && ibs_view_link(view, port).state != IBS_STATE_ACTIVE)
 		return true;
-	if (own->degraded && degraded(view, &call->options, port) > 0)
+	if (own->degraded && ibs_link_degraded(view, &call->options, port) > 0)
 		return true;
 	if (own->errors)
 		return errors > 0;
@@ -95,22 +77,14 @@ static void add_row(struct ibs_table *table, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
 	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
 	unsigned state = ibs_view_link(view, port).state;
-	int64_t rate_bps = ibs_mode_rate_bps(mode);
-	char text[IBS_UNITS_SIZE];
 
-	ibs_ranked_cells(table, view, &(struct ibs_ranked){ .port = port });
-	ibs_table_add(table, "%s",
-		      mode.width || mode.speed ? ibs_mode_text(text, mode) :
-						 "-");
-	ibs_table_add(table, "%s",
-		      ibs_units_rate(text, rate_bps ? (double)rate_bps : NAN));
+	ibs_link_cells(table, view, port);
 	if (!view->report)
 		return;
 
 	bool active = state == IBS_STATE_ACTIVE;
-	bool slow = active && degraded(view, &call->options, port) > 0;
+	bool slow = active && ibs_link_degraded(view, &call->options, port) > 0;
 
 	ibs_table_add(table, "%s", slow ? "Degraded" : ibs_state_name(state));
 	if (slow || !active)
@@ -128,66 +102,18 @@ static void print_table(const struct ibs_view *view,
 	struct ibs_table table;
 
 	ibs_table_begin(&table,
-			view->report ? IBS_RANKED_LAYOUT "lrlrrl" :
-				       IBS_RANKED_LAYOUT "lr",
-			IBS_RANKED_HEADINGS "|LINK|RATE|STATE|OUT|IN|ERRORS");
+			view->report ? IBS_LINK_LAYOUT "lrrl" : IBS_LINK_LAYOUT,
+			IBS_LINK_HEADINGS "|STATE|OUT|IN|ERRORS");
 	for (uint32_t i = 0; i < count; i++)
 		add_row(&table, view, call, ports[i]);
 	ibs_table_end(&table);
 }
 
-static void put_errors(struct ibs_rows *rows, const char *prefix,
-		       const struct ibs_end *end)
-{
-	static const struct ibs_meter unread;
-	const struct ibs_meter *meter = end ? &end->meter : &unread;
-	char key[64];
-
-	for (int counter = IBS_FIRST_ERROR; counter < IBS_XMIT_WAIT;
-	     counter++) {
-		uint64_t total = meter->tallies[counter].total & INT64_MAX;
-
-		snprintf(key, sizeof(key), "%s%s", prefix,
-			 ibs_counter_field_name(counter));
-		ibs_rows_count(rows, key,
-			       meter->present & IBS_BIT(counter) ?
-				       (int64_t)total :
-				       -1);
-	}
-	snprintf(key, sizeof(key), "%sstall_ratio", prefix);
-	ibs_rows_real(rows, key,
-		      meter->present ? meter->derived[IBS_STALL_RATIO] : NAN);
-}
-
-static int64_t unless_zero(int64_t value)
-{
-	return value ? value : -1;
-}
-
 static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 		    const struct ibs_call *call, uint32_t port)
 {
-	uint32_t peer = view->fabric->graph->ports[port].peer;
-	struct ibs_mode mode = ibs_view_link(view, port).mode;
-	unsigned state = ibs_view_link(view, port).state;
-
 	ibs_rows_begin(rows);
-	ibs_link_put_ends(rows, view, port);
-	ibs_rows_count(rows, "up", state ? state > IBS_STATE_DOWN : -1);
-	/* A dump lists a link that has trained, in whatever state. */
-	ibs_rows_count(rows, "state", view->report ? unless_zero(state) : -1);
-	ibs_rows_count(rows, "width", unless_zero(mode.width));
-	ibs_rows_text(rows, "speed", ibs_speed_name(mode.speed));
-	ibs_rows_count(rows, "rate_bps", unless_zero(ibs_mode_rate_bps(mode)));
-	ibs_rows_count(rows, "degraded", degraded(view, &call->options, port));
-	ibs_rows_real(rows, "xmit_bps", ibs_view_link(view, port).xmit_bps);
-	ibs_rows_real(rows, "rcv_bps", ibs_view_link(view, peer).xmit_bps);
-	ibs_rows_real(rows, "xmit_utilization",
-		      ibs_view_link(view, port).xmit_utilization);
-	ibs_rows_real(rows, "rcv_utilization",
-		      ibs_view_link(view, peer).xmit_utilization);
-	put_errors(rows, "", ibs_fabric_end(view->fabric, port));
-	put_errors(rows, "peer_", ibs_fabric_end(view->fabric, peer));
+	ibs_link_put(rows, view, &call->options, port);
 	ibs_rows_end(rows);
 }
 
