@@ -84,6 +84,22 @@ def inject_faults(sim: Any) -> list[str]:
     return done
 
 
+def fit_optics(sim: Any) -> None:
+    """Transceivers between the switches. The last one is dying."""
+    hardware, draw = sim.model.hardware, random.Random(3)
+    ends = [(node, port, end) for node, port, end in sim.fabric.ends()
+            if node.kind == end.peer.kind == "switch"]
+    for node, port, _ in ends:
+        hardware.set_module(node, port, "transceiver")
+        hardware.set_module_heat(node, port, draw.uniform(47, 69))
+        hardware.set_light(node, port, "rx", draw.uniform(-2, 1))
+        hardware.set_ber(node, port, 10 ** draw.gauss(-8.4, 0.6))
+    for node, port, end in ends[-1:]:
+        hardware.set_light(node, port, "tx", -6.5, lane=0)
+        hardware.set_light(end.peer, end.peer_port, "rx", -7.8, lane=0)
+        hardware.set_ber(end.peer, end.peer_port, 4e-5, 2e-12, lane=0)
+
+
 def tour_execd(sim: Any) -> None:
     with Execd(sim) as execd:
         execd.ready()
@@ -150,6 +166,7 @@ def main(args: list[str]) -> int:
         (sim.dir / "expected.topo").write_text(fabric.text())
         sim.start_sm()
         start_traffic(sim)
+        fit_optics(sim)
         if command:
             inject_faults(sim)
             return run_inside(sim, command)

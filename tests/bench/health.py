@@ -81,17 +81,17 @@ def main():
         assert not sim.model.stats.sets
         assert sim.model.stats.peak_registers == 1
 
-    def row(name, value, digits, most):
-        return [name, f"{value:.{digits}f}",
-                *(["", ""] if hosts and digits == 0 and most == PERIOD_S
+    def row(name, value, most):
+        return [name, f"{value:.3g}" if value < 100 else f"{value:.0f}",
+                *(["", ""] if hosts
                   else [f"at most {most}", verdict(value, high=most)])]
 
     table(f"{port_count(sim.fabric)} ports, swept every {interval_s} s",
           ["Measure", "Result", "Target", ""],
-          row("Seconds until all is read once", first_s, 0, PERIOD_S),
-          row("Seconds until each port has a new rate", steady_s, 0, PERIOD_S),
-          row("Time of all sweeps, with / without", ratio, 2, 1.1),
-          row("More heap per port, bytes", more, 0, 512))
+          row("Seconds until all is read once", first_s, PERIOD_S),
+          row("Seconds until each port has a new rate", steady_s, PERIOD_S),
+          row("Time of all sweeps, with / without", ratio, 1.1),
+          row("More heap per port, bytes", more, 512))
 
 
 if __name__ == "__main__":

@@ -140,3 +140,12 @@ def test_top_ends_when_its_reader_does(sim):
     assert b"32 ports" in top.stdout.readline()
     top.stdout.close()
     assert top.wait(60) == -signal.SIGPIPE
+
+
+def test_cables_shows_a_bar_and_wipes_it(terminal):
+    cables = terminal("cables", "--ber-window", "2.5", "--interval", "0.2")
+    assert cables.end() == 0
+    bars, table = cables.text().rsplit("\r", 1)
+    assert re.search(r"reading cables and sensors, \d+ s \[#+ +\] \d\d%", bars)
+    assert not bars.rsplit("\r", 1)[1].strip()
+    assert len(table.splitlines()) == 1 + 16

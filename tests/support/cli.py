@@ -7,7 +7,7 @@ from .paths import program
 from .process import environment
 
 # Whether it comes depends on how busy this machine is.
-PROGRESS = r"(?m)^ibsweep: discovering the fabric, \d+ s\n"
+PROGRESS = r"(?m)^ibsweep: [a-z ]+, \d+ s( \[[# ]+\] \d+%)?\n"
 
 
 def ibsweep(*args, sim=None, status=0, env=None, **run):

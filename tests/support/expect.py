@@ -65,4 +65,4 @@ def assert_sane(history):
 def assert_harmless(model):
     stats = model.stats
     assert (stats.sets, stats.issm_opens, stats.misaddressed) == (0, 0, 0)
-    assert stats.peak_smps <= 4
+    assert stats.peak_smps <= 4 and stats.peak_registers <= 1
