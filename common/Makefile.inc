@@ -180,6 +180,8 @@ libcore_la_SOURCES = \
 	common/model/graph.h \
 	common/model/host.c \
 	common/model/host.h \
+	common/model/keys.c \
+	common/model/keys.h \
 	common/model/kinds.c \
 	common/model/kinds.h \
 	common/model/link.c \
@@ -236,16 +238,22 @@ libcore_la_SOURCES = \
 	common/source/discovery/helper.c \
 	common/source/discovery/helper.h \
 	common/source/discovery/helper_path.c \
+	common/source/discovery/key_stream.c \
+	common/source/discovery/key_stream.h \
+	common/source/discovery/keyed_walk.c \
+	common/source/discovery/keyed_walk.h \
 	common/source/discovery/mend.c \
 	common/source/discovery/mend.h \
-	common/source/files/mkey.c \
-	common/source/files/mkey.h \
+	common/source/files/key_file.c \
+	common/source/files/key_file.h \
 	common/source/files/mute_file.c \
 	common/source/files/mute_file.h \
 	common/source/files/mute_line.c \
 	common/source/files/mute_line.h \
 	common/source/files/name_map.c \
 	common/source/files/name_map.h \
+	common/source/files/neighbors.c \
+	common/source/files/neighbors.h \
 	common/source/files/state_dir.c \
 	common/source/files/state_dir.h \
 	common/source/files/text_file.c \

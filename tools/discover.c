@@ -1,7 +1,7 @@
 /*
- * ibsweep-discover: runs one libibnetdisc discovery for
- * source/discovery/helper.h and writes the graph to standard output. It is no
- * command for people.
+ * ibsweep-discover: runs one discovery for source/discovery/helper.h, with
+ * libibnetdisc unless M_Keys differ, and writes the graph to standard output.
+ * It is no command for people.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@
 #include "discover_querier.h"
 #include "source/discovery/graph_stream.h"
 #include "source/discovery/helper.h"
-#include "source/files/mkey.h"
+#include "source/files/key_file.h"
 #include "source/mad/smp.h"
 
 #define USAGE "DEVICE PORT TIMEOUT_MS RETRIES WINDOW [--patience=S] <M_KEY"
@@ -130,15 +130,14 @@ static int number(const char *text)
 }
 
 /* An agent that has not restarted since an upgrade names a file instead. */
-static int read_mkey(const char *path, uint64_t *mkey, struct ibs_error *err)
+static int read_keys(const char *path, struct ibs_discovery_keys *keys,
+		     struct ibs_error *err)
 {
-	char text[IBS_GUID_TEXT_SIZE];
+	int rc = ibs_key_stream_read(stdin, keys, err);
 
-	if (!fgets(text, sizeof(text), stdin))
-		return ibs_mkey_load(path, mkey, err);
-	return ibs_text_parse_guid(text, mkey) ?
-		       ibs_fail(err, EINVAL, "the input is no M_Key") :
-		       0;
+	if (rc != -ENODATA)
+		return rc;
+	return path ? ibs_key_file_load(path, IBS_M_KEY, &keys->mkeys, err) : 0;
 }
 
 /* The quick discovery's graph, in case the patient one takes too long. */
@@ -268,6 +267,25 @@ static int complete(const struct discovery *run, ibnd_fabric_t *fabric,
 		       mend(run, graph, IBS_MEND_ALWAYS, err);
 }
 
+static int discover_with_library(const struct discovery *run,
+				 struct ibs_graph **graph,
+				 struct ibs_error *err)
+{
+	ibnd_fabric_t *fabric = NULL;
+
+	for (int start = 0; start < STARTS && !fabric; start++)
+		fabric = walk(run, run->config);
+	if (!fabric)
+		return ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%d",
+				run->device, run->port);
+
+	int rc = complete(run, fabric, graph, err);
+
+	ibnd_destroy_fabric(fabric);
+	return rc;
+}
+
+/* After success @err may hold a warning. */
 static int discover(char **argv, struct ibs_graph **graph, FILE *output,
 		    struct ibs_error *err)
 {
@@ -282,21 +300,16 @@ static int discover(char **argv, struct ibs_graph **graph, FILE *output,
 		.began = time(NULL),
 		.output = output,
 	};
+	struct ibs_discovery_keys keys;
+	int rc = read_keys(argv[6], &keys, err);
 
-	if (read_mkey(argv[6], &run.config.mkey, err))
-		return -EINVAL;
-
-	ibnd_fabric_t *fabric = NULL;
-
-	for (int start = 0; start < STARTS && !fabric; start++)
-		fabric = walk(&run, run.config);
-	if (!fabric)
-		return ibs_fail(err, EIO, IBS_HELPER_NO_ANSWER " %s:%s",
-				argv[1], argv[2]);
-
-	int rc = complete(&run, fabric, graph, err);
-
-	ibnd_destroy_fabric(fabric);
+	run.config.mkey = keys.mkeys.common;
+	if (!rc && keys.mkeys.count)
+		rc = walk_through(graph, run.device, run.port, &run.config,
+				  &keys, err);
+	else if (!rc)
+		rc = discover_with_library(&run, graph, err);
+	ibs_keys_release(&keys.mkeys);
 	return rc;
 }
 
@@ -321,7 +334,7 @@ int main(int argc, char **argv)
 	}
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 
-	struct ibs_error err;
+	struct ibs_error err = { "" };
 	FILE *output = take_output();
 	struct ibs_graph *graph = NULL;
 	int rc = output ? discover(argv, &graph, output, &err) :
@@ -330,7 +343,7 @@ int main(int argc, char **argv)
 	if (!rc && ibs_graph_write(graph, output))
 		rc = ibs_fail_errno(&err, errno, "cannot write the graph");
 	fflush(stdout);
-	if (rc)
+	if (err.text[0])
 		fprintf(stderr, "%s\n", err.text);
 	if (output)
 		fclose(output);

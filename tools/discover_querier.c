@@ -38,7 +38,8 @@ static bool send_query(struct port *port, const struct ibs_query *query)
 			     .method = IB_MAD_METHOD_GET,
 			     .attr = { query->attribute, query->modifier },
 			     .trid = port->next_tid++,
-			     .mkey = port->config->mkey };
+			     .mkey = query->mkey ? query->mkey :
+						   port->config->mkey };
 
 	memcpy(to.drpath.p + 1, query->path.ports, query->path.hops);
 	memset(port->packet, 0, sizeof(port->packet));
@@ -83,6 +84,16 @@ static bool ask(void *self, struct ibs_query *queries, unsigned count)
 	return true;
 }
 
+static struct ibs_querier querier_of(struct port *port)
+{
+	const ibnd_config_t *config = port->config;
+
+	return (struct ibs_querier){ ask, port,
+				     IBS_MIN(IBS_MAX(config->max_smps, 1),
+					     IBS_MAX_QUERIES),
+				     config->retries + 1 };
+}
+
 int mend_through(struct ibs_graph **graph, const char *device, int number,
 		 const ibnd_config_t *config, double limit_s,
 		 enum ibs_mending when)
@@ -90,11 +101,25 @@ int mend_through(struct ibs_graph **graph, const char *device, int number,
 	struct port port = { device, number, -1,
 			     -1,     config, ibs_now_ns() + ibs_ns(limit_s),
 			     1 };
-	struct ibs_querier querier = { ask, &port,
-				       IBS_MIN(IBS_MAX(config->max_smps, 1),
-					       IBS_MAX_QUERIES),
-				       config->retries + 1 };
+	struct ibs_querier querier = querier_of(&port);
 	int rc = ibs_graph_mend(graph, &querier, when);
+
+	if (port.fd >= 0)
+		umad_close_port(port.fd);
+	return rc;
+}
+
+/* Half a walk would pass for a fabric that has lost its other half. */
+int walk_through(struct ibs_graph **graph, const char *device, int number,
+		 const ibnd_config_t *config,
+		 const struct ibs_discovery_keys *keys, struct ibs_error *err)
+{
+	struct port port = { device, number, -1, -1, config, INT64_MAX, 1 };
+	struct ibs_querier querier = querier_of(&port);
+	int rc = is_open(&port) ?
+			 ibs_keyed_walk(keys, &querier, graph, err) :
+			 ibs_fail(err, EIO, "cannot send SMPs through %s:%d",
+				  device, number);
 
 	if (port.fd >= 0)
 		umad_close_port(port.fd);

@@ -92,8 +92,8 @@ static void discover_if_due(struct fabric_input *self)
 		return;
 	if (self->fabric.graph)
 		ibs_own_port_refresh(&self->port);
-	ibs_rediscovery_start(&self->rediscovery, new_plan,
-			      &self->port.local.smi, self->files.mkey);
+	ibs_rediscovery_start(&self->rediscovery, new_plan, &self->port.local,
+			      &self->files.mkeys.keys);
 }
 
 /* A helper whose port was renamed or lost has failed, or seen too little. */
@@ -196,6 +196,23 @@ static bool own_link_was_down(const struct fabric_input *self)
 		       &ibs_fabric_end(saved, saved->graph->local_port)->link);
 }
 
+static void refresh_files(struct fabric_input *self)
+{
+	struct ibs_watched_files *files = &self->files;
+	uint32_t mkey_changes = files->mkeys.changes;
+	uint32_t vs_key_changes = files->vs_keys.changes;
+
+	if (ibs_watched_files_refresh(files, self->context) &&
+	    self->fabric.graph)
+		ibs_watched_files_name(files, &self->fabric);
+	self->sweeper.scheduler.vs_key_changes +=
+		files->vs_keys.changes - vs_key_changes;
+	/* A node that lacked its key may have one now. */
+	if (files->mkeys.changes != mkey_changes && files->mkeys.keys.count)
+		ibs_rediscovery_request(&self->rediscovery,
+					"the M_Keys have changed");
+}
+
 static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 		      struct ibs_error *err)
 {
@@ -204,10 +221,7 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 	bool others_cut_short = effort->cut_short;
 	struct ibs_error why;
 
-	if (ibs_watched_files_refresh(&self->files, self->context) &&
-	    self->fabric.graph)
-		ibs_watched_files_name(&self->files, &self->fabric);
-	self->port.window->mkey = self->files.mkey;
+	refresh_files(self);
 
 	int rc = prepare(self, (int)(timeout_ns / IBS_NS_PER_MS), &why);
 
@@ -274,6 +288,8 @@ static int open_input(void **input, const struct ibs_context *context,
 
 	self->context = scheduler->context = context;
 	scheduler->fabric = &self->fabric;
+	scheduler->mkeys = &self->files.mkeys.keys;
+	scheduler->vs_keys = &self->files.vs_keys.keys;
 	self->port = (struct ibs_own_port){ context, &self->fabric,
 					    &scheduler->window };
 	ibs_rediscovery_init(&self->rediscovery, context);

@@ -48,18 +48,25 @@ static void conclude(struct ibs_rediscovery *self, int rc, int64_t started_ns,
 		ibs_log_once(hooks, &self->trouble,
 			     self->succeeded ? IBS_LOG_WARNING : IBS_LOG_ERROR,
 			     self->why.text);
-	} else if (ibs_latch_reset(&self->trouble)) {
-		ibs_log(hooks, IBS_LOG_INFO, "discovery works again");
+		return;
 	}
+	if (ibs_latch_reset(&self->trouble))
+		ibs_log(hooks, IBS_LOG_INFO, "discovery works again");
+	if (self->why.text[0])
+		ibs_log_once(hooks, &self->warning, IBS_LOG_WARNING,
+			     self->why.text);
+	else
+		ibs_latch_reset(&self->warning);
 }
 
 void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
-			   const struct ibs_port_name *port, uint64_t mkey)
+			   const struct ibs_local_port *local,
+			   const struct ibs_keys *mkeys)
 {
 	self->early = !is_scheduled(self, new_plan);
 	self->reason = NULL;
 
-	int rc = ibs_helper_start(&self->helper, port, mkey, &self->why);
+	int rc = ibs_helper_start(&self->helper, local, mkeys, &self->why);
 
 	if (rc)
 		conclude(self, rc, ibs_time_ns(self->context), 0);

@@ -16,9 +16,9 @@ struct ibs_rediscovery {
 	bool early;	    /* the latest was such a one */
 	bool succeeded;	    /* ever */
 
-	int failure; /* of the latest */
-	struct ibs_error why;
-	struct ibs_latch trouble;
+	int failure;	      /* of the latest */
+	struct ibs_error why; /* or, after success, its warning */
+	struct ibs_latch trouble, warning;
 };
 
 /* Finish with ibs_child_stop() on its helper. */
@@ -31,7 +31,8 @@ void ibs_rediscovery_request(struct ibs_rediscovery *self, const char *reason);
 /* Whether to start one. A @new_plan comes into force only with a graph. */
 bool ibs_rediscovery_is_due(const struct ibs_rediscovery *self, bool new_plan);
 void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
-			   const struct ibs_port_name *port, uint64_t mkey);
+			   const struct ibs_local_port *local,
+			   const struct ibs_keys *mkeys);
 
 /* Ends the one under way, whose port has failed it, and asks for another. */
 void ibs_rediscovery_abandon(struct ibs_rediscovery *self);

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "collect/node_names.h"
-#include "source/files/mkey.h"
+#include "source/files/key_file.h"
 #include "source/files/name_map.h"
 #include "source/files/topology_file.h"
 
@@ -53,10 +53,40 @@ static void release_expected(struct ibs_watched_files *files)
 	ibs_graph_destroy(files->next_expected);
 }
 
-static int load_mkey(struct ibs_watched_files *files, const char *path,
-		     struct ibs_error *err)
+static int load_keys(struct ibs_watched_keys *watched, enum ibs_key_kind kind,
+		     const char *path, struct ibs_error *err)
 {
-	return ibs_mkey_load(path, &files->mkey, err);
+	struct ibs_keys keys;
+	int rc = ibs_key_file_load(path, kind, &keys, err);
+
+	if (rc)
+		return rc;
+	watched->changes += !ibs_keys_equal(&watched->keys, &keys);
+	ibs_keys_release(&watched->keys);
+	watched->keys = keys;
+	return 0;
+}
+
+static int load_mkeys(struct ibs_watched_files *files, const char *path,
+		      struct ibs_error *err)
+{
+	return load_keys(&files->mkeys, IBS_M_KEY, path, err);
+}
+
+static void release_mkeys(struct ibs_watched_files *files)
+{
+	ibs_keys_release(&files->mkeys.keys);
+}
+
+static int load_vs_keys(struct ibs_watched_files *files, const char *path,
+			struct ibs_error *err)
+{
+	return load_keys(&files->vs_keys, IBS_VS_KEY, path, err);
+}
+
+static void release_vs_keys(struct ibs_watched_files *files)
+{
+	ibs_keys_release(&files->vs_keys.keys);
 }
 
 #define OPTION(member) offsetof(struct ibs_options, member)
@@ -70,7 +100,8 @@ static const struct {
 } table[] = {
 	{ OPTION(node_name_map), load_names, release_names },
 	{ OPTION(expected_topology), load_expected, release_expected },
-	{ OPTION(mkey_file), load_mkey, NULL },
+	{ OPTION(mkey_file), load_mkeys, release_mkeys },
+	{ OPTION(vs_key_file), load_vs_keys, release_vs_keys },
 };
 
 static_assert(IBS_ARRAY_SIZE(table) <= IBS_MAX_WATCHED_FILES,
@@ -141,8 +172,7 @@ bool ibs_watched_files_refresh(struct ibs_watched_files *files,
 void ibs_watched_files_release(struct ibs_watched_files *files)
 {
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(table); i++)
-		if (table[i].release)
-			table[i].release(files);
+		table[i].release(files);
 }
 
 void ibs_watched_files_name(const struct ibs_watched_files *files,

@@ -6,15 +6,21 @@
 
 #include "model/backend.h"
 #include "model/fabric.h"
+#include "model/keys.h"
 
 #define IBS_MAX_WATCHED_FILES 8
+
+struct ibs_watched_keys {
+	struct ibs_keys keys;
+	uint32_t changes; /* how often a reading has brought other keys */
+};
 
 /* Zero-initialise. */
 struct ibs_watched_files {
 	struct ibs_name_map *names;
 	struct ibs_graph *expected;	 /* the one that the fabric was given */
 	struct ibs_graph *next_expected; /* waits for the next discovery */
-	uint64_t mkey;
+	struct ibs_watched_keys mkeys, vs_keys;
 	struct stat stamps[IBS_MAX_WATCHED_FILES];
 };
 

@@ -96,7 +96,8 @@ const struct ibs_option ibs_option_table[] = {
 	  "correctly.",
 	  .check = check_guid },
 	{ OPTION("mkey-file", "MKeyFile", TEXT, mkey_file), "FILE", NULL,
-	  "A file that holds the subnet's M_Key as one hexadecimal number." },
+	  "The subnet's M_Key: one hexadecimal number, opensm.conf, or the "
+	  "subnet manager's guid2mkey. Read again when it changes." },
 	{ OPTION("clear-counters", "ClearCounters", FLAG, clear_counters), NULL,
 	  "false",
 	  "Clear narrow error and wait counters that are three quarters full. "

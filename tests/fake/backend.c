@@ -65,34 +65,51 @@ static int open_port(void *self, const struct ibs_local_port *local,
 	return fake_open_port(transport, err);
 }
 
-/* Writes @graph, or else a complaint, dated at the helper's end. */
-static void write_result(int fd, const struct ibs_graph *graph)
+/* Writes @graph, or else what it @said, dated at the helper's end. */
+static void write_result(int fd, const struct ibs_graph *graph,
+			 const char *said)
 {
 	int64_t ns = helper.ends_ns + FAKE_EPOCH_NS;
 	struct timespec when = { ns / IBS_NS_PER_S, ns % IBS_NS_PER_S };
 	FILE *stream = fdopen(dup(fd), "w");
 
 	if (!stream || (graph ? ibs_graph_write(graph, stream) :
-				fputs("nothing answered\n", stream) < 0))
+				fprintf(stream, "%s\n", said) < 0))
 		die("the helper cannot write");
 	fclose(stream);
 	futimens(fd, (struct timespec[]){ when, when });
+}
+
+static struct ibs_graph *discover(int input_fd, struct ibs_error *said)
+{
+	FILE *input = fdopen(dup(input_fd), "r");
+	struct ibs_discovery_keys keys;
+
+	if (!input || ibs_key_stream_read(input, &keys, NULL))
+		die("the helper cannot read its keys");
+	fclose(input);
+
+	struct ibs_graph *graph = keys.mkeys.count ?
+					  fake_walk(&keys, said) :
+					  fake_discover(keys.mkeys.common);
+
+	ibs_keys_release(&keys.mkeys);
+	return graph;
 }
 
 static int spawn(void *self, const char *const *argv, const int fds[3],
 		 pid_t *pid)
 {
 	struct ibs_graph *graph = NULL;
-	char key[IBS_GUID_TEXT_SIZE] = "";
-	uint64_t m_key = 0;
+	struct ibs_error said = { "" };
 
 	(void)self;
 	if (fake_taps.discovery)
 		fake_taps.discovery();
-	if (!fake->helper && !strcmp(argv[1], fake_device_name()) &&
-	    read(fds[0], key, sizeof(key) - 1) > 0 &&
-	    !ibs_text_parse_guid(key, &m_key))
-		graph = fake_discover(m_key);
+	if (!fake->helper && !strcmp(argv[1], fake_device_name()))
+		graph = discover(fds[0], &said);
+	if (graph && said.text[0])
+		write_result(fds[2], NULL, said.text);
 	helper.ends_ns = fake->now_ns + fake->discovery_ns;
 	helper.status = fake->helper == FAKE_HELPER_CRASHES ?
 				W_EXITCODE(0, SIGSEGV) :
@@ -101,7 +118,8 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 		helper.ends_ns = INT64_MAX;
 	else
 		write_result(fds[helper.status == W_EXITCODE(1, 0) ? 2 : 1],
-			     graph);
+			     graph,
+			     said.text[0] ? said.text : "nothing answered");
 	ibs_graph_destroy(graph);
 	*pid = 1;
 	return 0;

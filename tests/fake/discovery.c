@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fabric.h"
-#include "source/discovery/mend.h"
+#include "source/discovery/keyed_walk.h"
 #include "source/mad/smp.h"
 
 /* What libibnetdisc gives each request, with the default options. */
@@ -37,10 +37,17 @@ static uint8_t *ask(struct fake_port *at, unsigned attribute, unsigned number,
 	return reply->mad + MAD_DATA;
 }
 
-static bool answers(const struct search *search, const struct fake_node *node)
+static bool takes_key(const struct fake_port *at, uint64_t m_key)
 {
-	return !(node->model->deaf & DEAF_TO_SMP) &&
-	       (!world->m_key || world->m_key == search->m_key);
+	uint64_t wanted = agent_m_key(&(struct target){ .node = at->node->model,
+							.port = at->number });
+
+	return !wanted || wanted == m_key;
+}
+
+static bool answers(const struct fake_port *at, uint64_t m_key)
+{
+	return !(at->node->model->deaf & DEAF_TO_SMP) && takes_key(at, m_key);
 }
 
 static void enter(struct search *search, struct fake_port *port)
@@ -49,7 +56,8 @@ static void enter(struct search *search, struct fake_port *port)
 	bool *seen = &search->seen[node - fake->nodes];
 	bool is_switch = node->type == IBS_SWITCH;
 
-	if (!answers(search, node) || search->entered[port - fake->ports])
+	if (!answers(port, search->m_key) ||
+	    search->entered[port - fake->ports])
 		return;
 	if (!*seen)
 		search->found[search->count++] = node;
@@ -72,7 +80,7 @@ static void enter(struct search *search, struct fake_port *port)
 		if (!(is_switch || (out == port && out == fake->local)) ||
 		    !search->read[out - fake->ports] ||
 		    fake_state(out) == IBS_STATE_DOWN ||
-		    !answers(search, out->peer->node) ||
+		    !answers(out->peer, search->m_key) ||
 		    !gets_through(ATTEMPTS))
 			continue;
 		search->crossed[out - fake->ports] = true;
@@ -143,9 +151,11 @@ static uint32_t port_in(const struct ibs_graph *graph,
 			      port->number);
 }
 
-static bool answer_queries(void *search, struct ibs_query *queries,
+static bool answer_queries(void *self, struct ibs_query *queries,
 			   unsigned count)
 {
+	const struct search *search = self;
+
 	for (struct ibs_query *query = queries; count--; query++) {
 		struct packet packet = { .mad[MAD_CLASS] = CLASS_DR,
 					 .mad[MAD_HOP_COUNT] =
@@ -155,9 +165,10 @@ static bool answer_queries(void *search, struct ibs_query *queries,
 		       query->path.hops);
 
 		struct fake_port *at = fake_deliver(0, packet.mad);
+		uint64_t m_key = query->mkey ? query->mkey : search->m_key;
 
-		query->answered =
-			at && answers(search, at->node) && gets_through(1);
+		world->stats.misaddressed += at && !takes_key(at, m_key);
+		query->answered = at && answers(at, m_key) && gets_through(1);
 		if (!query->answered)
 			continue;
 		if (query->attribute == IBS_NODE_DESCRIPTION)
@@ -170,6 +181,20 @@ static bool answer_queries(void *search, struct ibs_query *queries,
 			       SMP_DATA_SIZE);
 	}
 	return true;
+}
+
+struct ibs_graph *fake_walk(const struct ibs_discovery_keys *keys,
+			    struct ibs_error *said)
+{
+	struct search search = { 0 };
+	struct ibs_querier querier = { answer_queries, &search,
+				       IBS_MAX_QUERIES };
+	struct ibs_graph *graph;
+
+	if (!ibs_keyed_walk(keys, &querier, &graph, said))
+		return graph;
+	ibs_graph_destroy(graph);
+	return NULL;
 }
 
 struct ibs_graph *fake_discover(uint64_t m_key)

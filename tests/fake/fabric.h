@@ -6,6 +6,7 @@
 
 #include "../support/model/agents.h"
 #include "fake.h"
+#include "source/discovery/key_stream.h"
 
 enum {
 	FAKE_MAX_NODES = 1024,
@@ -159,6 +160,9 @@ int fake_open_port(struct ibs_transport **transport, struct ibs_error *err);
 
 /* discovery.c: the helper's graph, or NULL if nothing answers. */
 struct ibs_graph *fake_discover(uint64_t m_key);
+/* The same if M_Keys differ. @said is what the helper would print. */
+struct ibs_graph *fake_walk(const struct ibs_discovery_keys *keys,
+			    struct ibs_error *said);
 
 /* files.c */
 void fake_files_create(void);

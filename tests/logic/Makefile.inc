@@ -36,6 +36,7 @@ logic_tests += tests/logic/test_host_ports.c
 logic_tests += tests/logic/test_host_rates.c
 logic_tests += tests/logic/test_host_repairs.c
 logic_tests += tests/logic/test_impossible.c
+logic_tests += tests/logic/test_keys.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_long_gaps.c

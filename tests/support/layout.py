@@ -88,6 +88,7 @@ class Bank(Structure):
 class Port(Structure):
     _fields_ = [("mask", c_uint8 * 64), ("bits", c_uint8 * 64),
                 ("unsupported", c_uint64),
+                ("m_key", c_uint64),
                 ("bank", c_uint32), ("fec_mode", c_uint16),
                 ("fdr10_enabled", c_uint8), ("fdr10_active", c_uint8)]
 

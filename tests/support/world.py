@@ -125,6 +125,10 @@ class Model:
         """SMPs that lack this key get no answer."""
         self.world.m_key = key
 
+    def set_port_m_key(self, node, port, key):
+        """The same for one switch, or one port of another node."""
+        self._port(node, self._address_port(node, port)).m_key = key
+
     # Devices
 
     def silence(self, node, pma=True, smp=True):

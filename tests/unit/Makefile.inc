@@ -21,6 +21,7 @@ tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_hostlist
 unit_tests += tests/unit/test_date
 unit_tests += tests/unit/test_mute_file
+unit_tests += tests/unit/test_key_file
 unit_tests += tests/unit/test_cabling
 unit_tests += tests/unit/test_shape
 unit_tests += tests/unit/test_sysfs

@@ -110,7 +110,7 @@ static void ask(enum ibs_mad_class mad_class, uint32_t port)
 				       .attribute = IBS_PORT_COUNTERS,
 				       .port = port };
 
-	assert_int_equal(ibs_window_send(window, &request, &path, NULL), 0);
+	assert_int_equal(ibs_window_send(window, &request, &path, 0, NULL), 0);
 }
 
 static void expect(uint32_t port, enum ibs_outcome outcome)
@@ -247,11 +247,11 @@ TEST(a_set_needs_leave_and_a_clear_selects_no_data_counter)
 
 	ask(IBS_CLASS_PERF, 0);
 	assert_int_equal(wire.sent[0][3], 0x01);
-	assert_int_equal(ibs_window_send(window, &request, &path, NULL),
+	assert_int_equal(ibs_window_send(window, &request, &path, 0, NULL),
 			 -EPERM);
 	assert_int_equal(wire.sends, 1);
 	window->may_set = true;
-	assert_int_equal(ibs_window_send(window, &request, &path,
+	assert_int_equal(ibs_window_send(window, &request, &path, 0,
 					 ibs_pma_select_counters),
 			 0);
 	assert_int_equal(wire.sent[1][3], 0x02);
@@ -304,6 +304,67 @@ TEST(every_request_ends_once_whatever_the_order)
 	scheduler.fabric = NULL;
 }
 
+static bool next_once(struct ibs_scheduler *self, struct ibs_target *target,
+		      struct ibs_request *request)
+{
+	*request = *(struct ibs_request *)self->job_state;
+	return !target->entry.step++;
+}
+
+static void ignore(struct ibs_scheduler *self, struct ibs_target *target,
+		   const struct ibs_reply *outcome)
+{
+	(void)self, (void)target, (void)outcome;
+}
+
+/* MAD bytes 24 to 31 of a request to the first target. */
+static uint64_t key_sent(enum ibs_mad_class mad_class, uint16_t other_lid)
+{
+	static const struct ibs_job job = {
+		.attempts = 1, .strikes = 1, .next = next_once, .done = ignore
+	};
+	struct ibs_request request = { mad_class, .other_lid = other_lid };
+	uint64_t key = 0;
+
+	wire.sends = 0;
+	ibs_scheduler_begin(&scheduler, &job);
+	scheduler.job_state = &request;
+	ibs_scheduler_add(&scheduler, scheduler.fabric->targets);
+	assert_int_equal(ibs_scheduler_run(&scheduler), 0);
+	assert_int_equal(wire.sends, 1);
+	for (int i = 24; i < 32; i++)
+		key = key << 8 | wire.sent[0][i];
+	return key;
+}
+
+TEST(a_request_carries_the_key_of_its_class_and_of_its_receiver)
+{
+	struct ibs_target targets[] = {
+		{ .address = { .port_guid = 1, .lid = 4 } },
+		{ .address = { .port_guid = 2, .lid = 8, .lmc = 2 } },
+	};
+	struct ibs_fabric fabric = { .targets = targets, .target_count = 2 };
+	struct ibs_keys mkeys = { 0 }, vs_keys = { 0 };
+
+	assert_false(ibs_keys_add(&mkeys, 1, 0x1122334455667788) ||
+		     ibs_keys_add(&mkeys, 2, 0xb) ||
+		     ibs_keys_add(&vs_keys, 1, 0x8877665544332211));
+	wire.seed = 1;
+	scheduler.fabric = &fabric;
+	scheduler.deadline_ns = INT64_MAX;
+	scheduler.mkeys = &mkeys;
+	scheduler.vs_keys = &vs_keys;
+	assert_int_equal(key_sent(IBS_CLASS_SMP, 0), 0x1122334455667788);
+	assert_int_equal(key_sent(IBS_CLASS_SMP, 11), 0xb);
+	assert_int_equal(key_sent(IBS_CLASS_SMP, 12), 0);
+	assert_int_equal(key_sent(IBS_CLASS_VENDOR, 0), 0x8877665544332211);
+	assert_int_equal(key_sent(IBS_CLASS_PERF, 0), 0);
+	assert_int_equal(key_sent(IBS_CLASS_CONGESTION, 0), 0);
+	ibs_keys_release(&mkeys);
+	ibs_keys_release(&vs_keys);
+	scheduler = (struct ibs_scheduler){ 0 };
+}
+
 int main(void)
 {
 #define CASE(name) cmocka_unit_test_setup(name, set_up)
@@ -319,6 +380,7 @@ int main(void)
 		CASE(closing_drains_first_and_a_dead_transport_closes_itself),
 		CASE(a_set_needs_leave_and_a_clear_selects_no_data_counter),
 		CASE(every_request_ends_once_whatever_the_order),
+		CASE(a_request_carries_the_key_of_its_class_and_of_its_receiver),
 	};
 
 	return cmocka_run_group_tests_name("window", tests, NULL, NULL);

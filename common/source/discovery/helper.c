@@ -2,20 +2,22 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "source/discovery/graph_stream.h"
+#include "source/discovery/keyed_walk.h"
 
 /* Of discovery-timeout. After that it settles for the nodes that are quick. */
 #define PATIENT_SHARE 0.4
 
-int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
-		     uint64_t mkey, struct ibs_error *err)
+int ibs_helper_start(struct ibs_child *helper,
+		     const struct ibs_local_port *local,
+		     const struct ibs_keys *mkeys, struct ibs_error *err)
 {
+	const struct ibs_port_name *port = &local->smi;
 	const struct ibs_options *options = helper->context->options;
-	char path[PATH_MAX], numbers[4][16], key[IBS_GUID_TEXT_SIZE];
-	char patience[32];
+	char path[PATH_MAX], numbers[4][16], patience[32];
 	const char *const argv[] = { path,
 				     port->device,
 				     numbers[0],
@@ -36,8 +38,15 @@ int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
 	snprintf(numbers[3], sizeof(numbers[3]), "%d", options->smp_window);
 	snprintf(patience, sizeof(patience), IBS_HELPER_PATIENCE "%ld",
 		 lround(options->discovery_timeout_s * PATIENT_SHARE));
-	return ibs_child_start(helper, argv, ibs_text_guid(key, mkey),
-			       options->discovery_timeout_s, err);
+
+	char *input =
+		ibs_key_stream_text(mkeys, local->guid, options->mkey_file);
+	int rc = input ? ibs_child_start(helper, argv, input,
+					 options->discovery_timeout_s, err) :
+			 ibs_fail_memory(err);
+
+	free(input);
+	return rc;
 }
 
 int ibs_helper_collect(struct ibs_child *helper, bool first,
@@ -59,8 +68,14 @@ int ibs_helper_collect(struct ibs_child *helper, bool first,
 					"");
 	rc = ibs_graph_read(result.output, graph, &why);
 	fclose(result.output);
-	if (!rc)
+	if (!rc) {
+		/* Any other complaint is only that of a library. */
+		const char *warning =
+			strstr(result.complaint, IBS_UNKNOWN_KEYS);
+
+		ibs_error_set(err, "%s", warning ? warning : "");
 		return 0;
+	}
 	if (first && strstr(result.complaint, IBS_HELPER_NO_ANSWER))
 		return ibs_fail(err, -rc,
 				"the %s failed: %s; if the subnet has an "

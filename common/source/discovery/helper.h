@@ -6,6 +6,7 @@
 #define IBS_DISCOVERY_HELPER_H
 
 #include "model/graph.h"
+#include "model/keys.h"
 #include "source/child.h"
 #include "source/mad/local_port.h"
 
@@ -15,14 +16,16 @@
 /* Begins its last argument: for how many seconds it may wait for slow nodes. */
 #define IBS_HELPER_PATIENCE "--patience="
 
-/* The key goes to its standard input: anybody can read a command line. */
-int ibs_helper_start(struct ibs_child *helper, const struct ibs_port_name *port,
-		     uint64_t mkey, struct ibs_error *err);
+/* The keys go to its standard input: anybody can read a command line. */
+int ibs_helper_start(struct ibs_child *helper,
+		     const struct ibs_local_port *local,
+		     const struct ibs_keys *mkeys, struct ibs_error *err);
 
 /*
  * As ibs_child_collect(). The caller owns *@graph; *@took_ns is how long the
  * discovery ran. Only the @first may have failed for want of an M_Key: later
- * ones follow a sweep in which the key worked.
+ * ones follow a sweep in which the key worked. After success @err is a warning,
+ * or empty.
  */
 int ibs_helper_collect(struct ibs_child *helper, bool first,
 		       struct ibs_graph **graph, int64_t *took_ns,

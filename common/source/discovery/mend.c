@@ -123,6 +123,23 @@ static void trace(const struct mender *self, uint32_t from,
 		path->ports[hop] = ports[from].number;
 }
 
+/* Sends @query out of the port @from, or to ourselves for IBS_NONE. */
+static void aim(const struct mender *self, uint32_t from,
+		struct ibs_query *query)
+{
+	const struct ibs_port *ports = self->graph->ports;
+	uint32_t to =
+		from == IBS_NONE ? self->graph->local_port : ports[from].peer;
+
+	trace(self, from, &query->path);
+	if (to != IBS_NONE)
+		query->port_guid = ports[to].address.port_guid;
+	if (from != IBS_NONE) {
+		query->exit_guid = ports[from].address.port_guid;
+		query->exit_number = ports[from].number;
+	}
+}
+
 static void raise_question(struct mender *self, uint32_t port, enum topic topic)
 {
 	struct question question = { port, topic, 0,
@@ -336,7 +353,7 @@ static struct ibs_query control_for(const struct mender *self,
 		if (is_fully_read(self, node))
 			break;
 	}
-	trace(self, from, &query.path);
+	aim(self, from, &query);
 	return query;
 }
 
@@ -387,7 +404,7 @@ static struct ibs_query query_for(const struct mender *self,
 
 	if (question.topic == LINK || question.topic == FDR10)
 		query.modifier = self->graph->ports[question.port].number;
-	trace(self, last_exit(self, question), &query.path);
+	aim(self, last_exit(self, question), &query);
 	return query;
 }
 

@@ -18,6 +18,10 @@ struct ibs_query {
 	struct ibs_path path;
 	uint16_t attribute;
 	uint8_t modifier;
+	/* Where it arrives. If that is 0, the last port that it leaves by. */
+	uint64_t port_guid, exit_guid;
+	uint8_t exit_number;
+	uint64_t mkey;		/* 0: the querier's own */
 	bool answered, refused; /* the latter: with an error and no data */
 	uint8_t data[IBS_SMP_DATA_SIZE];
 };

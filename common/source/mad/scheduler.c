@@ -86,6 +86,34 @@ static struct ibs_route route_to(const struct ibs_scheduler *scheduler,
 	};
 }
 
+/* The GUID of the port that has @lid in the graph, or 0. */
+static uint64_t holder_of(const struct ibs_fabric *fabric, uint16_t lid)
+{
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		const struct ibs_address *address = &fabric->targets[i].address;
+
+		if (address->lid &&
+		    address->lid >> address->lmc == lid >> address->lmc)
+			return address->port_guid;
+	}
+	return 0;
+}
+
+/* A directed route ends at the target's own port, as its LID does. */
+static uint64_t key_for(const struct ibs_scheduler *scheduler,
+			const struct ibs_target *target,
+			const struct ibs_request *request)
+{
+	bool is_smp = ibs_class_is_smp(request->mad_class);
+
+	if (!is_smp && request->mad_class != IBS_CLASS_VENDOR)
+		return 0;
+	return ibs_key_of(is_smp ? scheduler->mkeys : scheduler->vs_keys,
+			  request->other_lid ? holder_of(scheduler->fabric,
+							 request->other_lid) :
+					       target->address.port_guid);
+}
+
 static void park(struct ibs_scheduler *scheduler,
 		 const struct ibs_request *request, int64_t due_ns)
 {
@@ -226,6 +254,7 @@ static void transmit(struct ibs_scheduler *scheduler,
 	if (request->mad_class == IBS_CLASS_DIRECTED)
 		ibs_directed_path(scheduler->fabric, target, &path);
 	if (ibs_window_send(&scheduler->window, request, &path,
+			    key_for(scheduler, target, request),
 			    scheduler->job->encode)) {
 		int64_t now_ns = ibs_time_ns(scheduler->context);
 		struct ibs_reply reply = { *request, IBS_NO_REPLY, NULL, now_ns,

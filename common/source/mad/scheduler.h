@@ -5,6 +5,7 @@
 #ifndef IBS_MAD_SCHEDULER_H
 #define IBS_MAD_SCHEDULER_H
 
+#include "model/keys.h"
 #include "source/mad/window.h"
 
 struct ibs_scheduler;
@@ -43,6 +44,9 @@ struct ibs_scheduler {
 	struct ibs_fabric *fabric;
 	const struct ibs_context *context;
 	int64_t deadline_ns;
+
+	const struct ibs_keys *mkeys, *vs_keys; /* NULL: none */
+	uint32_t vs_key_changes; /* how often a reload has brought other keys */
 
 	struct ibs_window window;
 	uint32_t sweeps, timeouts, jobs_cut_short; /* ever */

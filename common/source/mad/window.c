@@ -96,8 +96,8 @@ static void encode_path(uint8_t *mad, const struct ibs_path *path)
 	memcpy(mad + FIRST_HOP_BYTE, path->ports, path->hops);
 }
 
-static void encode_header(const struct ibs_window *window, uint8_t *mad,
-			  const struct ibs_request *request, uint32_t tid)
+static void encode_header(uint8_t *mad, const struct ibs_request *request,
+			  uint32_t tid, uint64_t key)
 {
 	mad[0] = 1; /* base version */
 	mad[1] = ibs_class_defs[request->mad_class].code;
@@ -107,13 +107,15 @@ static void encode_header(const struct ibs_window *window, uint8_t *mad,
 	mad_set_field(mad, 0, IB_MAD_ATTRID_F, request->attribute);
 	if (request->modifier)
 		mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, request->modifier);
-	if (ibs_class_is_smp(request->mad_class))
-		mad_set_field64(mad, 0, IB_MAD_MKEY_F, window->mkey);
+	/* The VS_Key has the same place. */
+	if (key)
+		mad_set_field64(mad, 0, IB_MAD_MKEY_F, key);
 }
 
 int ibs_window_send(struct ibs_window *window,
 		    const struct ibs_request *request,
-		    const struct ibs_path *path, ibs_encoder *encode)
+		    const struct ibs_path *path, uint64_t key,
+		    ibs_encoder *encode)
 {
 	assert(ibs_window_has_room(window, request->mad_class));
 	if (request->is_set && !window->may_set)
@@ -128,7 +130,7 @@ int ibs_window_send(struct ibs_window *window,
 	uint32_t tid = window->sequence * IBS_MAX_WINDOW + index;
 	int64_t now_ns = ibs_time_ns(window->context);
 
-	encode_header(window, mad, request, tid);
+	encode_header(mad, request, tid, key);
 	if (encode)
 		encode(request,
 		       mad + ibs_class_defs[request->mad_class].data_offset);

@@ -65,7 +65,6 @@ struct ibs_slot {
 struct ibs_window {
 	struct ibs_transport *transport; /* NULL while closed */
 	const struct ibs_context *context;
-	uint64_t mkey;
 	bool may_set;
 	uint32_t sent; /* requests, ever */
 
@@ -93,12 +92,13 @@ bool ibs_window_has_room(const struct ibs_window *window,
 
 /*
  * There must be room; a request that cannot be sent takes none. Only a directed
- * one needs a @path, and @encode may be NULL. A Set gives -EPERM unless
- * may_set.
+ * one needs a @path, and @encode may be NULL. @key is an SMP's M_Key or a
+ * vendor request's VS_Key, and else 0. A Set gives -EPERM unless may_set.
  */
 int ibs_window_send(struct ibs_window *window,
 		    const struct ibs_request *request,
-		    const struct ibs_path *path, ibs_encoder *encode);
+		    const struct ibs_path *path, uint64_t key,
+		    ibs_encoder *encode);
 
 /*
  * Gives the outcome of one request, or -EAGAIN if @wait_ms or one datagram

@@ -58,14 +58,25 @@ struct target agent_target(const uint8_t *node_info)
 	return target;
 }
 
-static bool has_the_keys(const struct node *node, const struct packet *request)
+uint64_t agent_m_key(const struct target *target)
 {
+	const struct node *node = target->node;
+	uint64_t own =
+		world_port(node, node->is_switch ? 0 : target->port)->m_key;
+
+	return own ? own : world->m_key;
+}
+
+static bool has_the_keys(const struct target *target,
+			 const struct packet *request)
+{
+	const struct node *node = target->node;
 	uint32_t qp = ntohl(request->header.qpn);
 	uint32_t q_key = ntohl(request->header.qkey);
 
 	if (is_smp_class(request->mad[MAD_CLASS]))
-		return !world->m_key ||
-		       get_be(request->mad + MAD_M_KEY, 8) == world->m_key;
+		return !agent_m_key(target) || get_be(request->mad + MAD_M_KEY,
+						      8) == agent_m_key(target);
 	if (qp == 1)
 		return q_key == GSI_QKEY;
 	return qp == node->redirect_qp && q_key == REDIRECT_QKEY;
@@ -81,7 +92,7 @@ bool agent_accepts(const struct target *target, const struct packet *request)
 		deaf |= DEAF_TO_LID_SMPS;
 	node->requests++;
 	node->chassis.requests += class == CLASS_VENDOR;
-	if (!has_the_keys(node, request)) {
+	if (!has_the_keys(target, request)) {
 		world->stats.misaddressed++;
 		return false;
 	}

@@ -22,6 +22,9 @@ struct target agent_target(const uint8_t *node_info);
 bool agent_accepts(const struct target *target, const struct packet *request);
 /* How long the device is occupied with a request. */
 uint64_t agent_service_ns(const struct node *node, const uint8_t *mad);
+
+/* What an SMP to @target must carry; 0: anything. */
+uint64_t agent_m_key(const struct target *target);
 /* On entry @reply holds ibsim's answer to the request, or else to the probe. */
 void agent_answer(const struct target *target, const struct packet *request,
 		  struct packet *reply);

@@ -10,7 +10,6 @@ enum {
 
 static void correct_port_info(const struct port *port, uint8_t *data)
 {
-	put_be(data, 8, world->m_key);
 	if (data[33] >> 4 != PHYSICAL_LINK_UP)
 		return;
 	for (unsigned i = 0; i < SMP_DATA_SIZE; i++)
@@ -34,6 +33,7 @@ static unsigned answer_for_port(const struct target *target,
 		if (target->node->smp_time &&
 		    (!number || !target->node->is_switch))
 			data[RESPONSE_TIME_BYTE] = target->node->smp_time;
+		put_be(data, 8, agent_m_key(target));
 		correct_port_info(port, data);
 		return 0;
 	}

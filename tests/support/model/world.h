@@ -68,6 +68,7 @@ struct bank {
 struct port {
 	uint8_t mask[64], bits[64]; /* laid over ibsim's PortInfo */
 	uint64_t unsupported;	    /* as the node's */
+	uint64_t m_key; /* in place of the world's; a switch's is on port 0 */
 	uint32_t bank;
 	uint16_t fec_mode; /* all ones: PortInfoExtended is refused */
 	uint8_t fdr10_enabled, fdr10_active;
