@@ -50,6 +50,7 @@ logic_tests += tests/logic/test_jobs.c
 logic_tests += tests/logic/test_jobs_findings.c
 logic_tests += tests/logic/test_jobs_paths.c
 logic_tests += tests/logic/test_jobs_slurm.c
+logic_tests += tests/logic/test_keys.c
 logic_tests += tests/logic/test_links.c
 logic_tests += tests/logic/test_local.c
 logic_tests += tests/logic/test_long_gaps.c

@@ -23,6 +23,7 @@ unit_tests += tests/unit/test_hostlist
 unit_tests += tests/unit/test_job_text
 unit_tests += tests/unit/test_date
 unit_tests += tests/unit/test_mute_file
+unit_tests += tests/unit/test_key_file
 unit_tests += tests/unit/test_cabling
 unit_tests += tests/unit/test_shape
 unit_tests += tests/unit/test_sysfs
