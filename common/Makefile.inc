@@ -32,6 +32,8 @@ libcore_la_SOURCES = \
 	common/analysis/jobs/group.h \
 	common/analysis/jobs/group_paths.c \
 	common/analysis/jobs/group_paths.h \
+	common/analysis/jobs/group_routes.c \
+	common/analysis/jobs/group_routes.h \
 	common/analysis/jobs/host_index.c \
 	common/analysis/jobs/host_index.h \
 	common/analysis/jobs/job_load.c \

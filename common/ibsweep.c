@@ -94,8 +94,7 @@ int ibs_open(struct ibs **ibs, const struct ibs_options *options,
 					 &self->judge.store.mutes,
 					 &self->context, err);
 	if (!rc)
-		rc = ibs_schedule_watch_open(&self->jobs.watch, &self->context,
-					     err);
+		rc = ibs_job_stage_open(&self->jobs, &self->context, err);
 	for (int i = 0; ibs_inputs[i] && !rc; i++)
 		if (ibs_inputs[i]->enabled(options))
 			rc = ibs_inputs[i]->open(&self->inputs[i],

@@ -241,7 +241,11 @@ struct ibs_scope {
 	uint32_t hosts, links;
 	bool by_tables;		/* static paths; if not, any shortest one */
 	struct ibs_error doubt; /* why some hosts are lacking, or "" */
+
+	/* What the report points to, so a scope cannot be moved. */
 	bool *marks;
+	struct ibs_fabric fabric;
+	struct ibs_routes routes;
 };
 
 /* Tests a host list that is meant for ibs_scope_open(). */

@@ -30,6 +30,21 @@ static void tell_unmapped(struct ibs_job_stage *self)
 		"of the hosts that run jobs, %s", line.text);
 }
 
+int ibs_job_stage_open(struct ibs_job_stage *self,
+		       const struct ibs_context *context, struct ibs_error *err)
+{
+	const struct ibs_options *options = context->options;
+	int rc = ibs_schedule_watch_open(&self->watch, context, err);
+
+	if (!rc && self->watch.context && !options->routes &&
+	    options->paths == IBS_PATHS_STATIC)
+		ibs_log(context->hooks, IBS_LOG_WARNING,
+			"static paths need the forwarding tables, so jobs take "
+			"any shortest path: add %s",
+			options->in_collectd ? "Routes true" : "--routes");
+	return rc;
+}
+
 int ibs_job_stage_place(struct ibs_job_stage *self, struct ibs_facts *facts)
 {
 	ibs_schedule_watch_poll(&self->watch);

@@ -6,13 +6,17 @@
 #include "collect/schedule_watch.h"
 #include "model/report.h"
 
-/* Zero it, and open the watch. Without a source of jobs it does nothing. */
+/* Zero-initialise. Without a source of jobs it does nothing. */
 struct ibs_job_stage {
 	struct ibs_schedule_watch watch;
 	struct ibs_placement placement;
 	struct ibs_mentions mentions;
 	struct ibs_index told; /* the names that were logged as unmapped */
 };
+
+int ibs_job_stage_open(struct ibs_job_stage *self,
+		       const struct ibs_context *context,
+		       struct ibs_error *err);
 
 /* Places and measures the jobs, and adds them to @facts. 0 or -ENOMEM. */
 int ibs_job_stage_place(struct ibs_job_stage *self, struct ibs_facts *facts);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/jobs/footprint.h"
+#include "analysis/jobs/group_routes.h"
 #include "base/hostlist.h"
 #include "model/jobs.h"
 #include "output/table.h"
@@ -82,7 +83,7 @@ static bool concerns(const struct selection *self,
 	if (!self->group.host_count)
 		return false;
 	ibs_footprint_of(&footprint, &self->site, finding);
-	return footprint.whole_subnet ||
+	return footprint.extent == IBS_AT_JOB_START ||
 	       ibs_footprint_touches(&footprint, &self->site, &self->group);
 }
 
@@ -114,6 +115,24 @@ static bool was_read_in_full(const struct ibs_report *narrow)
 	return fabric->track.managers.known;
 }
 
+/* A table or a cycle that is unknown elsewhere leaves no doubt here. */
+static void narrow_routes(struct ibs_scope *scope, const struct selection *self)
+{
+	struct ibs_route_totals *totals = &scope->routes.verdict.totals;
+
+	scope->fabric = *self->site.fabric;
+	scope->routes = *scope->fabric.routes;
+	scope->fabric.routes = &scope->routes;
+	scope->report.fabric = &scope->fabric;
+	if (totals->unchecked || totals->switches_unread)
+		totals->unchecked =
+			ibs_group_unchecked_pairs(&self->group, &self->site);
+	if (!totals->unchecked)
+		totals->switches_unread = 0;
+	if (!ibs_group_spans_leaves(&self->group))
+		totals->credit = IBS_NO_CYCLE;
+}
+
 static int narrow_fabric(struct ibs_scope *scope, struct selection *self,
 			 const struct ibs_report *report, const char *nodes,
 			 const char *job)
@@ -140,6 +159,8 @@ static int narrow_fabric(struct ibs_scope *scope, struct selection *self,
 	mark_ports(scope, self, scope->marks);
 	narrow->effort.cut_short =
 		narrow->effort.cut_short && !was_read_in_full(narrow);
+	if (report->fabric->routes)
+		narrow_routes(scope, self);
 	if (scope->marks[graph->local_port])
 		narrow->host = report->host;
 	return 0;

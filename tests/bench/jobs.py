@@ -7,8 +7,9 @@ from pathlib import Path
 from scale import PATIENT
 from sides import Resident, table
 from support import Sim, fat_tree, program
+from support.findings import give_managers
 
-HOSTS, JOBS, ROUNDS, HDR = 11664, 1000, 5, 200e9
+HOSTS, JOBS, ROUNDS, HDR = 11664, 1000, 3, 200e9
 
 
 def layouts(hosts):
@@ -26,7 +27,7 @@ def layouts(hosts):
 
 
 def do_damage(sim):
-    """200 links with errors, 20 congestion roots, and 2 links down."""
+    """200 links with errors, 20 congestion roots, and one inactive link."""
     draw = random.Random(2)
     switches = sim.fabric.of_kind("switch")
     for switch in draw.sample(switches, 200):
@@ -38,9 +39,9 @@ def do_damage(sim):
             end = leaf.ends[port]
             sim.model.set_rate(end.peer, end.peer_port,
                                xmit_wait=0.5 * HDR / 64)
-    for switch in switches[500], switches[900]:
-        sim.unlink(switch, 36)
-    sim.route()
+    # The only link between two switches, so that paths must go around it.
+    sim.model.hold_state(switches[500], 36, "Init")
+    sim.model.add(switches[500], 36, link_downs=1)
 
 
 def measure(timer, file, layout):
@@ -63,21 +64,28 @@ def measure(timer, file, layout):
 
 
 def main(file):
-    file.touch()
-    with Sim(fat_tree(HOSTS)) as sim, Resident(
+    def start(*options):
+        return Resident(
             sim, False, program("time-jobs"), "--source", "fabric", *PATIENT,
-            "--mute", "sm_missing", "--congestion-sweeps", 1,
-            "--jobs-file", file) as timer:
+            "--rediscover", "1d", "--congestion-sweeps", 1,
+            "--jobs-file", file, *options)
+
+    file.touch()
+    rows = []
+    with Sim(fat_tree(HOSTS)) as sim:
+        give_managers(sim)
         cases = layouts([host.name for host in sim.fabric.of_kind("hca")])
-        rows = []
-        for prepare in lambda _: None, do_damage:
-            prepare(sim)
-            rows += [[name, *measure(timer, file, layout)]
-                     for name, layout in cases.items()]
-    table(f"{JOBS:,} jobs on {HOSTS:,} hosts",
-          ["Jobs", "Findings", "Mentions of a job", "CPU of a sweep, ms",
-           "With a new list, ms"], *rows)
-    print("\nTarget: under 50 ms.")
+        with start() as adaptive, \
+                start("--routes", "--paths", "static") as static:
+            for prepare in lambda _: None, do_damage:
+                prepare(sim)
+                rows += [[paths, name, *measure(timer, file, layout)]
+                         for paths, timer in [("adaptive", adaptive),
+                                              ("static", static)]
+                         for name, layout in cases.items()]
+    table(f"{JOBS:,} jobs on {HOSTS:,} hosts; at most 50 ms",
+          ["Paths", "Jobs", "Findings", "Mentions of a job",
+           "CPU in a sweep, ms", "With a new list, ms"], *rows)
 
 
 if __name__ == "__main__":

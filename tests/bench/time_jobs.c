@@ -10,7 +10,9 @@
 
 #include "analysis/jobs/blame.h"
 #include "collect/job_stage.h"
+#include "collect/system_backend.h"
 #include "ibsweep.h"
+#include "model/routes.h"
 
 static int64_t jobs_ns;
 
@@ -37,19 +39,43 @@ TIME(struct ibs_blame, ibs_blame_jobs,
      (placement, egress))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+static int64_t skipped_ns;
+
+static int64_t jumping_clock_ns(void *self, clockid_t clock)
+{
+	(void)self;
+	return ibs_clock_read(clock) + skipped_ns;
+}
+
+/* At their pace, the tables would take a quarter of an hour. */
+static void hurry_through_tables(struct ibs *ibs)
+{
+	struct ibs_error error;
+
+	do {
+		if (ibs_sweep(ibs, &error))
+			errx(1, "%s", error.text);
+		skipped_ns += 30 * IBS_NS_PER_S;
+	} while (!ibs_routes_version(ibs_report(ibs)->fabric));
+}
+
 int main(int argc, char **argv)
 {
 	struct ibs_options options;
 	const struct ibs_option_set sets[] = { { ibs_option_table, &options },
 					       { NULL } };
 	struct ibs_error error = { "usage: time-jobs OPTION..." };
+	struct ibs_backend backend = ibs_system_backend;
 	struct ibs *ibs;
 
+	backend.clock_ns = jumping_clock_ns;
 	if (argc < 2 || ibs_options_init(&options, &error) ||
 	    ibs_argv_parse(sets, argv + 1, NULL, &error) ||
-	    ibs_open(&ibs, &options, NULL, NULL, &error) ||
+	    ibs_open(&ibs, &options, NULL, &backend, &error) ||
 	    ibs_prepare(ibs, -1, &error))
 		errx(1, "%s", error.text);
+	if (options.routes)
+		hurry_through_tables(ibs);
 	while (getchar() != EOF) {
 		const struct ibs_report *report = ibs_report(ibs);
 		uint32_t mentions = 0;

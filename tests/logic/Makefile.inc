@@ -49,6 +49,7 @@ logic_tests += tests/logic/test_impossible.c
 logic_tests += tests/logic/test_jobs.c
 logic_tests += tests/logic/test_jobs_findings.c
 logic_tests += tests/logic/test_jobs_paths.c
+logic_tests += tests/logic/test_jobs_routes.c
 logic_tests += tests/logic/test_jobs_slurm.c
 logic_tests += tests/logic/test_keys.c
 logic_tests += tests/logic/test_links.c

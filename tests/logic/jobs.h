@@ -7,6 +7,7 @@
 
 #include "field_fabric.h"
 #include "findings.h"
+#include "inspect.h"
 
 #define JOBS "--jobs-file jobs "
 
@@ -33,5 +34,24 @@ static inline const char *jobs_named(void)
 
 	return jobs ? jobs : "";
 }
+
+/* As check --nodes or --job would give it after the last sweep. */
+static inline enum ibs_status verdict_on(const char *nodes, const char *job,
+					 struct ibs_error *reason)
+{
+	struct ibs_scope scope;
+
+	*reason->text = '\0';
+	assert_int_equal(ibs_scope_open(&scope, last_report(), nodes, job), 0);
+
+	enum ibs_status status = ibs_scope_verdict(&scope, 0, reason);
+
+	ibs_scope_close(&scope);
+	return status;
+}
+
+#define assert_status(nodes, status)                                         \
+	assert_int_equal(verdict_on(nodes, NULL, &(struct ibs_error){ "" }), \
+			 IBS_STATUS_##status)
 
 #endif

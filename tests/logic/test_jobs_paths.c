@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../fake/fabric.h"
 #include "analysis/jobs/placement.h"
 #include "harness.h"
 
@@ -34,6 +35,14 @@ static struct plan {
 static unsigned below(unsigned count)
 {
 	return unit_random(&plan.seed) % count;
+}
+
+static const char *name_of(char letter, unsigned number)
+{
+	static char name[16];
+
+	snprintf(name, sizeof(name), "%c%u", letter, number);
+	return name;
 }
 
 static void add_cable(unsigned a, unsigned b)
@@ -76,6 +85,7 @@ static void build(uint64_t seed)
 {
 	new_world();
 	plan = (struct plan){ seed };
+	fake_do("lmc %u", below(2));
 	plan.switch_count = 2 + below(MOST_SWITCHES - 1);
 	for (unsigned s = 0; s < plan.switch_count; s++) {
 		fake_do("node switch s%u 64", s);
@@ -148,15 +158,39 @@ static bool on_shortest(unsigned job, const struct cable *cable, int end)
 	return false;
 }
 
+/* As the fake's own switches forward, to each LID of each card. */
+static bool in_tables(unsigned job, const struct cable *cable, int end)
+{
+	const struct fake_port *out = &fake_node(name_of('s', cable->ends[end]))
+					       ->ports[cable->ports[end]];
+
+	if (cable->down)
+		return on_shortest(job, cable, end);
+	for (unsigned i = 0; i < plan.card_count * plan.card_count; i++) {
+		unsigned from = i / plan.card_count, to = i % plan.card_count;
+		const struct fake_port *goal = fake_port(name_of('c', to));
+
+		for (unsigned n = 0;
+		     may_talk(job, from, to) && n < fake_lid_count(goal); n++) {
+			struct fake_walk walk = fake_walk(
+				fake_port(name_of('c', from)), goal->lid + n);
+
+			while (walk.count)
+				if (walk.ports[--walk.count] == out)
+					return true;
+		}
+	}
+	return false;
+}
+
 /* The comparison */
 
 static uint32_t port_of(const struct cable *cable, int end)
 {
 	const struct ibs_fabric *fabric = last_report()->fabric;
-	char name[16];
+	const char *name = name_of('s', cable->ends[end]);
 	uint32_t node = 0;
 
-	snprintf(name, sizeof(name), "s%u", cable->ends[end]);
 	while (strcmp(fabric->nodes[node].name, name) != 0)
 		node++;
 	return ibs_graph_port(fabric->graph, node, cable->ports[end]);
@@ -169,7 +203,7 @@ static unsigned compare(bool (*oracle)(unsigned job, const struct cable *cable,
 {
 	const struct ibs_report *report = last_report();
 	struct ibs_placement placement = { 0 };
-	struct ibs_footprint footprint = { .table = IBS_NONE, .count = 1 };
+	struct ibs_footprint footprint = { .count = 1 };
 	unsigned used = 0, wrong = 0;
 
 	assert_int_equal(ibs_placement_update(&placement, report->schedule,
@@ -227,4 +261,23 @@ LOGIC_TEST(adaptive_paths_are_the_shortest_as_cabled_and_as_they_are)
 		broken += compare(on_shortest);
 	}
 	assert_in_range(whole, 10 * ROUNDS, broken - 1);
+}
+
+LOGIC_TEST(static_paths_are_those_that_the_switches_take)
+{
+	unsigned by_tables = 0;
+
+	for (uint64_t seed = 1; seed <= ROUNDS; seed++) {
+		build(seed);
+		fake_do("sm c0 master");
+		fake_do("tables");
+		start("--jobs-file jobs --routes --paths static");
+		SWEEP_UNTIL(count("ib_routes"));
+		by_tables += compare(in_tables);
+		pull_some_cables();
+		fake_do("route");
+		sweeps(60, 1);
+		compare(in_tables);
+	}
+	assert_true(by_tables >= 10 * ROUNDS);
 }

@@ -1,25 +1,14 @@
 /* The verdict on some hosts and the paths among them. */
 #include "../fake/slurm.h"
-#include "inspect.h"
 #include "jobs.h"
 
 static struct ibs_error reason;
 
-static enum ibs_status verdict_on(const char *nodes, const char *job)
+static void assert_unknown(const char *nodes, const char *words)
 {
-	struct ibs_scope scope;
-
-	reason = (struct ibs_error){ "" };
-	assert_int_equal(ibs_scope_open(&scope, last_report(), nodes, job), 0);
-
-	enum ibs_status status = ibs_scope_verdict(&scope, 0, &reason);
-
-	ibs_scope_close(&scope);
-	return status;
+	assert_int_equal(verdict_on(nodes, NULL, &reason), IBS_STATUS_UNKNOWN);
+	assert_contains(reason.text, words);
 }
-
-#define assert_status(nodes, status) \
-	assert_int_equal(verdict_on(nodes, NULL), IBS_STATUS_##status)
 
 LOGIC_TEST(only_a_fault_on_the_hosts_or_between_them_counts)
 {
@@ -43,7 +32,7 @@ LOGIC_TEST(only_a_fault_on_the_hosts_or_between_them_counts)
 		assert_status(cases[i].hit, OK);
 		fake_do("%s", cases[i].fault);
 		SWEEP_UNTIL(count("ib_finding"));
-		assert_int_equal(verdict_on(cases[i].hit, NULL),
+		assert_int_equal(verdict_on(cases[i].hit, NULL, &reason),
 				 cases[i].status);
 		assert_status(cases[i].spared, OK);
 	}
@@ -58,8 +47,7 @@ LOGIC_TEST(an_unread_port_counts_only_if_it_is_theirs)
 	assert_int_equal(ibs_verdict(last_report(), 0, &reason),
 			 IBS_STATUS_UNKNOWN);
 	assert_status("n[2,9]", OK);
-	assert_status("n[2,7]", UNKNOWN);
-	assert_contains(reason.text, "the counters of 1 port");
+	assert_unknown("n[2,7]", "the counters of 1 port");
 }
 
 LOGIC_TEST(a_fault_elsewhere_that_hides_the_hosts_is_no_all_clear)
@@ -85,8 +73,7 @@ LOGIC_TEST(a_sweep_that_runs_out_of_time_elsewhere_has_still_seen_them)
 	/* This leaves no time to ask for the subnet manager. */
 	fake_do("service leaf6 0.06");
 	sweeps(2, 1);
-	assert_status("n[2,7]", UNKNOWN);
-	assert_contains(reason.text, "ran out of time");
+	assert_unknown("n[2,7]", "ran out of time");
 }
 
 LOGIC_TEST(no_job_can_start_without_a_subnet_manager)
@@ -104,8 +91,7 @@ LOGIC_TEST(a_name_that_matches_nothing_is_unknown)
 {
 	six_leaves();
 	judge("");
-	assert_status("n[35-37]", UNKNOWN);
-	assert_contains(reason.text, "n37 matches no card");
+	assert_unknown("n[35-37]", "n37 matches no card");
 	assert_status("leaf1", UNKNOWN);
 	fake_do("unlink n35");
 	finds("link_down warning leaf6:5");
@@ -136,9 +122,9 @@ LOGIC_TEST(a_job_stands_for_its_hosts)
 	watch_jobs("1 n[2,7]|01 n[3-4]");
 	fake_do("unlink n7");
 	finds("link_down warning leaf2:1");
-	assert_int_equal(verdict_on(NULL, "1"), IBS_STATUS_WARNING);
-	assert_int_equal(verdict_on(NULL, "01"), IBS_STATUS_OK);
-	assert_int_equal(verdict_on(NULL, "2"), IBS_STATUS_UNKNOWN);
+	assert_int_equal(verdict_on(NULL, "1", &reason), IBS_STATUS_WARNING);
+	assert_int_equal(verdict_on(NULL, "01", &reason), IBS_STATUS_OK);
+	assert_int_equal(verdict_on(NULL, "2", &reason), IBS_STATUS_UNKNOWN);
 	assert_contains(reason.text, "jobs has no job 2");
 }
 
@@ -147,7 +133,7 @@ LOGIC_TEST(a_job_that_slurm_cannot_show_is_unknown_for_slurms_reason)
 	six_leaves();
 	fake_squeue = (struct fake_command){ NULL, "no controller", 1 };
 	judge("--slurm");
-	assert_int_equal(verdict_on(NULL, "1"), IBS_STATUS_UNKNOWN);
+	assert_int_equal(verdict_on(NULL, "1", &reason), IBS_STATUS_UNKNOWN);
 	assert_contains(reason.text, "squeue failed with \"no controller\"");
 	assert_status("n[2-3]", OK);
 }

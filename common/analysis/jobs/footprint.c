@@ -1,11 +1,11 @@
 #include "analysis/jobs/footprint.h"
 
+#include "analysis/jobs/group_routes.h"
 #include "analysis/track/congestion.h"
 
 static void begin(struct ibs_footprint *self)
 {
-	self->whole_subnet = false;
-	self->table = IBS_NONE;
+	self->extent = IBS_AT_PORTS;
 	self->count = 0;
 }
 
@@ -80,42 +80,88 @@ static void add_jam(struct ibs_footprint *self, const struct ibs_site *site,
 			add_stalled_feeders(self, site, plane);
 }
 
-/* A kind that is not named here bears on the links or nodes of its subject. */
+static void add_subject(struct ibs_footprint *self, const struct ibs_site *site,
+			const struct ibs_subject *subject)
+{
+	struct ibs_place places[2 * IBS_MAX_PLANES];
+	unsigned count = ibs_fabric_places(site->fabric, subject, places);
+
+	for (unsigned i = 0; i < count; i++)
+		add_place(self, site->fabric->graph, &places[i]);
+}
+
+static void add_uplinks(struct ibs_footprint *self,
+			const struct ibs_fabric *fabric, uint32_t node)
+{
+	const struct ibs_port *ports = fabric->graph->ports;
+
+	for (unsigned n = 0; n < fabric->graph->nodes[node].port_count; n++) {
+		uint32_t port = fabric->graph->nodes[node].first_port + n;
+
+		if (ports[port].peer != IBS_NONE &&
+		    fabric->nodes[ports[ports[port].peer].node].tier >
+			    fabric->nodes[node].tier)
+			add(self, port);
+	}
+}
+
 void ibs_footprint_of(struct ibs_footprint *self, const struct ibs_site *site,
 		      const struct ibs_finding *finding)
 {
 	const struct ibs_graph *graph = site->fabric->graph;
 	const struct ibs_subject *subject = &finding->subject;
-	struct ibs_place places[2 * IBS_MAX_PLANES];
 
 	begin(self);
 	if (subject->local) {
 		add_link(self, graph, graph->local_port);
 		return;
 	}
-	/* Its subject is only where the manager happens to run. */
-	if (ibs_kind_defs[finding->kind].group == IBS_GROUP_MANAGER) {
-		self->whole_subnet = finding->kind != IBS_SM_NO_STANDBY;
-		return;
-	}
-
-	unsigned count = ibs_fabric_places(site->fabric, subject, places);
-
-	for (unsigned i = 0; i < count; i++)
-		add_place(self, graph, &places[i]);
-	if (finding->kind == IBS_CONGESTION_ROOT)
+	self->node = ibs_graph_find(graph, subject->place.guid);
+	switch (finding->kind) {
+	/* The subject of these is only where a manager happens to run. */
+	case IBS_SM_NO_STANDBY:
+		break;
+	case IBS_SM_MISSING:
+	case IBS_SM_MULTIPLE_MASTERS:
+	case IBS_SM_STALLED:
+		self->extent = IBS_AT_JOB_START;
+		break;
+	case IBS_ROUTE_MISSING:
+	case IBS_ROUTE_LOOP:
+		if (self->node != IBS_NONE && site->fabric->routes)
+			self->extent = IBS_AT_TABLE;
+		break;
+	/* It names one cycle of maybe many, and a deadlock spreads. */
+	case IBS_CREDIT_LOOP:
+		self->extent = IBS_BETWEEN_LEAVES;
+		break;
+	case IBS_ROUTE_IMBALANCE:
+		if (self->node != IBS_NONE)
+			add_uplinks(self, site->fabric, self->node);
+		break;
+	case IBS_CONGESTION_ROOT:
+		add_subject(self, site, subject);
 		add_jam(self, site, &subject->place);
-	if (finding->kind == IBS_SLOW_RECEIVER)
+		break;
+	case IBS_SLOW_RECEIVER:
+		add_subject(self, site, subject);
 		add_jam(self, site, &subject->peer);
+		break;
+	default:
+		add_subject(self, site, subject);
+	}
 }
 
 bool ibs_footprint_touches(const struct ibs_footprint *self,
 			   const struct ibs_site *site,
 			   const struct ibs_group *group)
 {
+	if (self->extent == IBS_AT_TABLE)
+		return ibs_group_is_misrouted(group, site, self->node);
+	if (self->extent == IBS_BETWEEN_LEAVES)
+		return ibs_group_spans_leaves(group);
 	for (uint32_t i = 0; i < self->count; i++)
 		if (ibs_group_uses(group, site, self->ports[i]))
 			return true;
-	return self->table != IBS_NONE &&
-	       ibs_group_is_misrouted(group, site, self->table);
+	return false;
 }

@@ -7,11 +7,16 @@
 /* The ports of two whole chassis, which is more than any link adds. */
 #define IBS_MAX_FOOTPRINT (2 * IBS_MAX_PLANES * IBS_MAX_NODE_PORTS)
 
+enum ibs_extent {
+	IBS_AT_PORTS,	    /* whatever leaves by one of them */
+	IBS_AT_TABLE,	    /* the routes that break at one switch */
+	IBS_BETWEEN_LEAVES, /* all that spans leaves */
+	IBS_AT_JOB_START,   /* no job can start, but none that runs is hurt */
+};
+
 struct ibs_footprint {
-	/* No job can start while it lasts, but it names none that runs. */
-	bool whole_subnet;
-	uint32_t table; /* the switch whose routes are bad, or IBS_NONE */
-	/* It bears on whatever leaves by one of these. */
+	enum ibs_extent extent;
+	uint32_t node; /* of the table */
 	uint32_t ports[IBS_MAX_FOOTPRINT];
 	uint32_t count;
 };
@@ -23,7 +28,14 @@ void ibs_footprint_of(struct ibs_footprint *self, const struct ibs_site *site,
 void ibs_footprint_of_jam(struct ibs_footprint *self,
 			  const struct ibs_site *site, uint32_t egress);
 
-/* Leaves whole_subnet to the caller. */
+/* Whether it makes sense to ask which running jobs it hurts. */
+static inline bool ibs_footprint_has_place(const struct ibs_footprint *self)
+{
+	return self->count || self->extent == IBS_AT_TABLE ||
+	       self->extent == IBS_BETWEEN_LEAVES;
+}
+
+/* Whether it hurts @group as a job that runs. */
 bool ibs_footprint_touches(const struct ibs_footprint *self,
 			   const struct ibs_site *site,
 			   const struct ibs_group *group);

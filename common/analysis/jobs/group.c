@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "model/routes.h"
 
 int ibs_site_survey(struct ibs_site *site)
 {
@@ -15,6 +16,13 @@ void ibs_site_release(struct ibs_site *site)
 {
 	ibs_host_index_release(&site->hosts);
 	ibs_distances_release(&site->distances);
+}
+
+bool ibs_site_follows_tables(const struct ibs_site *site)
+{
+	return site->options->paths == IBS_PATHS_STATIC &&
+	       ibs_routes_version(site->fabric) &&
+	       ibs_routes_can_be_judged(site->fabric);
 }
 
 /* The host's name comes first: the node's may be that of another host. */

@@ -24,6 +24,25 @@ struct ibs_group {
 	uint32_t port_count, port_capacity, leaf_count, host_count;
 };
 
+/* Those of its leaves that are asked about as senders. */
+struct ibs_sources {
+	const struct ibs_group_leaf *first, *end;
+};
+
+static inline struct ibs_sources ibs_all_sources(const struct ibs_group *group)
+{
+	const struct ibs_group_leaf *first = group->leaves;
+
+	return (struct ibs_sources){ first,
+				     first ? first + group->leaf_count : NULL };
+}
+
+/* Whether its hosts need links between switches to reach each other. */
+static inline bool ibs_group_spans_leaves(const struct ibs_group *group)
+{
+	return group->host_count > 1 && group->leaf_count > 1;
+}
+
 /* What it takes to find hosts in a fabric, and the paths among them. */
 struct ibs_site {
 	const struct ibs_fabric *fabric;
@@ -36,6 +55,9 @@ struct ibs_site {
 /* Set the first three members. Returns 0 or -ENOMEM; release it either way. */
 int ibs_site_survey(struct ibs_site *site);
 void ibs_site_release(struct ibs_site *site);
+
+/* Whether static paths were asked for, and the tables have been read. */
+bool ibs_site_follows_tables(const struct ibs_site *site);
 
 /*
  * Adds the host that a scheduler calls @name to @group, which began as all

@@ -10,10 +10,6 @@
 #define IBS_JOBS_GROUP_PATHS_H
 
 #include "analysis/jobs/group.h"
-#include "model/options.h"
-
-/* Whether static paths were asked for, and the tables have been read. */
-bool ibs_site_follows_tables(const struct ibs_site *site);
 
 /*
  * Whether the group's traffic may leave by the cabled @port. A card's link
@@ -26,10 +22,6 @@ bool ibs_group_uses(const struct ibs_group *group, const struct ibs_site *site,
 bool ibs_group_uses_from(const struct ibs_group *group,
 			 const struct ibs_site *site,
 			 const struct ibs_group_leaf *source, uint32_t port);
-
-/* Whether the table of the switch @node loses some of the group's packets. */
-bool ibs_group_is_misrouted(const struct ibs_group *group,
-			    const struct ibs_site *site, uint32_t node);
 
 /*
  * Lists nodes, such that each group that uses @port has one of them as a card

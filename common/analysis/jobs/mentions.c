@@ -62,7 +62,7 @@ int ibs_mention_jobs(struct ibs_mentions *mentions,
 		if (!wants_jobs(finding))
 			continue;
 		ibs_footprint_of(&footprint, &placement->site, finding);
-		if (!footprint.count && footprint.table == IBS_NONE)
+		if (!ibs_footprint_has_place(&footprint))
 			continue;
 		ibs_placement_touch(placement, &footprint);
 		used += list_jobs(placement, finding, mentions->text + used);

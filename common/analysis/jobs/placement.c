@@ -158,8 +158,8 @@ static int find_uplinks(struct ibs_placement *self, struct ibs_placed_job *job)
 	const struct ibs_group *group = &job->group;
 
 	job->first_uplink = self->uplink_count;
-	for (uint32_t i = 0; i < group->leaf_count && group->leaf_count > 1;
-	     i++)
+	for (uint32_t i = 0;
+	     i < group->leaf_count && ibs_group_spans_leaves(group); i++)
 		IBS_FOR_ASICS (asic, self->site.fabric->planes,
 			       ibs_leaf_node(&self->site.distances,
 					     group->leaves[i].leaf))
@@ -226,10 +226,9 @@ void ibs_placement_touch(const struct ibs_placement *self,
 	memset(self->asked, 0, self->jobs.count * sizeof(*self->asked));
 	memset(self->touched, 0, self->jobs.count * sizeof(*self->touched));
 	for (uint32_t job = 0;
-	     footprint->table != IBS_NONE && job < self->jobs.count; job++)
-		self->touched[job] =
-			ibs_group_is_misrouted(&self->placed[job].group,
-					       &self->site, footprint->table);
+	     footprint->extent != IBS_AT_PORTS && job < self->jobs.count; job++)
+		self->touched[job] = ibs_footprint_touches(
+			footprint, &self->site, &self->placed[job].group);
 	for (uint32_t i = 0; i < footprint->count; i++) {
 		uint32_t port = footprint->ports[i];
 		uint32_t ends = ibs_site_ends_of(&self->site, port, self->ends);

@@ -312,6 +312,8 @@ static int settle(struct ibs_options *options, const void *values,
 			"host",
 			own->job ? "job" : "nodes");
 	options->slurm |= own->job && !options->jobs_file;
+	options->routes |=
+		(own->nodes || own->job) && options->paths == IBS_PATHS_STATIC;
 	return 0;
 }
 
