@@ -172,11 +172,11 @@ static bool in_tables(unsigned job, const struct cable *cable, int end)
 
 		for (unsigned n = 0;
 		     may_talk(job, from, to) && n < fake_lid_count(goal); n++) {
-			struct fake_walk walk = fake_walk(
+			struct fake_trace trace = fake_trace(
 				fake_port(name_of('c', from)), goal->lid + n);
 
-			while (walk.count)
-				if (walk.ports[--walk.count] == out)
+			while (trace.count)
+				if (trace.ports[--trace.count] == out)
 					return true;
 		}
 	}

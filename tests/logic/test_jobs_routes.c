@@ -7,14 +7,6 @@
 	"a node[0005,0009]|b node[0006,0010]|c node[0007-0008]|" \
 	"d node[0011,0013]"
 
-static void watch_tree(const char *options)
-{
-	routed_tree();
-	run_jobs(TREE_JOBS);
-	judge(options);
-	SWEEP_UNTIL(count("ib_routes"));
-}
-
 LOGIC_TEST(a_hole_is_of_the_jobs_whose_pairs_it_cuts)
 {
 	routed_tree();
@@ -87,10 +79,19 @@ LOGIC_TEST(an_uneven_switch_is_of_the_jobs_that_leave_it)
 	assert_string_equal(jobs_named(), "out");
 }
 
+/* The discovery is over when the first request is sent. */
+static int silence_leaf04(const struct ibs_route *route, const uint8_t *mad)
+{
+	(void)route, (void)mad;
+	fake_taps.request = NULL;
+	fake_do("silence leaf04 smp");
+	return 0;
+}
+
 LOGIC_TEST(a_table_that_is_unread_counts_only_on_their_routes)
 {
 	routed_tree();
-	fake_do("unsupported leaf04 0x19");
+	fake_taps.request = silence_leaf04;
 	judge(ROUTES);
 	SWEEP_UNTIL(count("ib_routes"));
 	assert_status("node[0005,0009]", OK);
@@ -105,7 +106,10 @@ LOGIC_TEST(static_paths_spare_the_job_whose_routes_go_another_way)
 	};
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(cases); i++, new_world()) {
-		watch_tree(cases[i][0]);
+		routed_tree();
+		run_jobs(TREE_JOBS);
+		judge(cases[i][0]);
+		SWEEP_UNTIL(count("ib_routes"));
 		/* The first host of each leaf is reached by the first uplinks.
 		 */
 		fake_do("rate leaf02:5 rcv_errors=1");

@@ -5,6 +5,7 @@
 #include "analysis/jobs/distances.h"
 #include "analysis/jobs/host_index.h"
 #include "model/job_list.h"
+#include "model/options.h"
 
 /* A host is known by the first cabled port of its cards. */
 struct ibs_group_port {
