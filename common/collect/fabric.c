@@ -25,7 +25,7 @@ struct fabric_input {
 	struct ibs_rediscovery rediscovery;
 	struct ibs_routes routes;
 	struct ibs_route_checker route_checker;
-	struct ibs_latch lateness, silent_registers;
+	struct ibs_latch lateness, route_obstacle, silent_registers;
 	struct ibs_error blindness;
 	int64_t blind_ns;
 };
@@ -74,11 +74,6 @@ static int take_graph(void *context, struct ibs_graph *graph,
 		return -ENOMEM;
 	if (self->context->options->routes)
 		self->fabric.routes = &self->routes;
-	if (first && self->fabric.routes &&
-	    !ibs_routes_can_be_judged(&self->fabric))
-		ibs_log(self->context->hooks, IBS_LOG_WARNING,
-			"routes are not checked in a fabric of planes, as the "
-			"form of its tables is not public");
 	if (self->fabric.gaps > gaps)
 		ibs_rediscovery_request(&self->rediscovery,
 					"the last discovery lost replies");
@@ -102,8 +97,8 @@ static void discover_if_due(struct fabric_input *self)
 		return;
 	if (self->fabric.graph)
 		ibs_own_port_refresh(&self->port);
-	ibs_rediscovery_start(&self->rediscovery, new_plan,
-			      &self->port.local.smi, self->files.mkey);
+	ibs_rediscovery_start(&self->rediscovery, new_plan, &self->port.local,
+			      &self->files.mkeys.keys);
 }
 
 /* A helper whose port was renamed or lost has failed, or seen too little. */
@@ -206,6 +201,23 @@ static bool own_link_was_down(const struct fabric_input *self)
 		       &ibs_fabric_end(saved, saved->graph->local_port)->link);
 }
 
+static void refresh_files(struct fabric_input *self)
+{
+	struct ibs_watched_files *files = &self->files;
+	uint32_t mkey_changes = files->mkeys.changes;
+	uint32_t vs_key_changes = files->vs_keys.changes;
+
+	if (ibs_watched_files_refresh(files, self->context) &&
+	    self->fabric.graph)
+		ibs_watched_files_name(files, &self->fabric);
+	self->sweeper.scheduler.vs_key_changes +=
+		files->vs_keys.changes - vs_key_changes;
+	/* A node that lacked its key may have one now. */
+	if (files->mkeys.changes != mkey_changes && files->mkeys.keys.count)
+		ibs_rediscovery_request(&self->rediscovery,
+					"the M_Keys have changed");
+}
+
 static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 		      struct ibs_error *err)
 {
@@ -214,10 +226,7 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 	bool others_cut_short = effort->cut_short;
 	struct ibs_error why;
 
-	if (ibs_watched_files_refresh(&self->files, self->context) &&
-	    self->fabric.graph)
-		ibs_watched_files_name(&self->files, &self->fabric);
-	self->port.window->mkey = self->files.mkey;
+	refresh_files(self);
 
 	int rc = prepare(self, (int)(timeout_ns / IBS_NS_PER_MS), &why);
 
@@ -259,8 +268,14 @@ static int track_routes(struct fabric_input *self, int64_t now_ns)
 	const char *reason;
 	int rc = ibs_track_routes(&self->route_checker, &self->fabric,
 				  self->context->options, now_ns, &reason);
+	const char *obstacle = ibs_routes_obstacle(&self->fabric);
 
 	ibs_rediscovery_request(&self->rediscovery, reason);
+	if (obstacle && !self->context->options->in_command)
+		ibs_log_once(self->context->hooks, &self->route_obstacle,
+			     IBS_LOG_WARNING, obstacle);
+	else
+		ibs_latch_reset(&self->route_obstacle);
 	return rc;
 }
 
@@ -311,6 +326,8 @@ static int open_input(void **input, const struct ibs_context *context,
 
 	self->context = scheduler->context = context;
 	scheduler->fabric = &self->fabric;
+	scheduler->mkeys = &self->files.mkeys.keys;
+	scheduler->vs_keys = &self->files.vs_keys.keys;
 	self->port = (struct ibs_own_port){ context, &self->fabric,
 					    &scheduler->window };
 	ibs_rediscovery_init(&self->rediscovery, context);

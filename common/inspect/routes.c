@@ -23,7 +23,7 @@ bool ibs_routes_are_unfinished(const struct ibs_report *report)
 	const struct ibs_fabric *fabric = report->fabric;
 
 	return fabric && fabric->routes && !fabric->local_port_inactive &&
-	       ibs_routes_can_be_judged(fabric) &&
+	       !ibs_routes_obstacle(fabric) &&
 	       !fabric->routes->verdict.totals.read_ns &&
 	       fabric->routes->verdict.retries < MOST_RETRIES &&
 	       !has_waited_enough(report);
@@ -41,9 +41,8 @@ static bool is_unsettled(const struct ibs_report *report, struct ibs_error *why)
 {
 	const struct ibs_fabric *fabric = report->fabric;
 
-	if (!ibs_routes_can_be_judged(fabric))
-		ibs_error_set(why, "routes are not checked in a fabric of "
-				   "planes: use the vendor's ibdiagnet");
+	if (ibs_routes_obstacle(fabric))
+		ibs_error_set(why, "%s", ibs_routes_obstacle(fabric));
 	else if (fabric->routes->verdict.totals.read_ns)
 		return false;
 	else

@@ -149,7 +149,7 @@ struct fake_walk fake_walk(const struct fake_port *from, unsigned lid)
 
 bool fake_tables_carry(struct fake_port *to)
 {
-	return !fake->has_tables || to == fake->local ||
+	return !fake->has_tables || fake->tables_bypassed || to == fake->local ||
 	       (fake_walk(fake->local, fake_addressed(to)->lid).arrives &&
 		fake_walk(to, fake->local->lid).arrives);
 }
@@ -213,6 +213,7 @@ void fake_tables_answer(const struct fake_node *node, const uint8_t *request,
 static void do_tables(void)
 {
 	fake->has_tables = true;
+	fake->tables_bypassed = CHOICE(optional("used"), "used", "bypassed");
 	fake_route();
 }
 
@@ -252,7 +253,7 @@ static void do_lanes(void)
 
 const struct fake_verb fake_table_verbs[] = {
 	/* From now on packets follow tables, which only "route" renews. */
-	{ "tables", do_tables },
+	{ "tables [used|bypassed]", do_tables },
 	/* For the first LID of the port, or a later one. 255 is no route. */
 	{ "entry SWITCH PORT OUT [OFFSET]", do_entry },
 	{ "top SWITCH LID", do_top },

@@ -9,15 +9,9 @@ import subprocess
 import pytest
 
 from support import Execd, Sim, fat_tree, program, single_switch, wait_for
-from support.collectd import Collectd
+from support.collectd import Collectd, plugin
 from support.findings import give_managers
 from support.sysfs import Sysfs
-
-
-def plugin(*lines):
-    return "\n".join(
-        ["LoadPlugin ibsweep", "<Plugin ibsweep>", *lines, "</Plugin>"])
-
 
 FABRIC = 'Source "fabric"'
 

@@ -88,6 +88,20 @@ LOGIC_TEST(a_host_that_no_table_has_is_one_finding_at_its_switch)
 	assert_says("break off at 4 switches, which cuts 15 pairs");
 }
 
+LOGIC_TEST(tables_that_packets_do_not_follow_are_not_judged)
+{
+	routed_tree();
+	fake_do("tables bypassed");
+	for (int leaf = 1; leaf <= 4; leaf++)
+		fake_do("top leaf%02d 0", leaf);
+	judge(ROUTES " --rediscover 3");
+	fake_do("silence node0006 pma");
+	finds("node_unreachable warning node0006:1");
+	assert_count_in(RAISED, "route_", 0);
+	assert_int_equal(count("ib_routes"), 0);
+	assert_logged("routes are not checked", 1);
+}
+
 LOGIC_TEST(an_entry_that_no_route_takes_is_no_fault)
 {
 	judge_tree();

@@ -75,6 +75,7 @@ int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since)
 		struct ibs_target *target = &fabric->targets[i];
 
 		if (target->reach != IBS_SILENT ||
+		    fabric->routes->verdict.bypassed ||
 		    target->first_port == fabric->graph->local_port ||
 		    !ibs_target_is_routed(fabric, target)) {
 			target->track.hole = IBS_NO_HOLE;
