@@ -169,13 +169,13 @@ void fake_twin(const struct fake_port *first, const struct fake_port *second);
 void fake_put_text(char *field, size_t size, const char *text);
 
 /* tables.c */
-struct fake_walk {
+struct fake_trace {
 	struct fake_port *ports[64]; /* by which it leaves each switch */
 	unsigned count;
 	bool arrives, circles;
 };
 
-struct fake_walk fake_walk(const struct fake_port *from, unsigned lid);
+struct fake_trace fake_trace(const struct fake_port *from, unsigned lid);
 unsigned fake_lid_count(const struct fake_port *port);
 void fake_tables_write(void);
 void fake_tables_destroy(void);

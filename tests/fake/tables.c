@@ -120,48 +120,49 @@ void fake_tables_destroy(void)
 		free(fake->nodes[i].table);
 }
 
-struct fake_walk fake_walk(const struct fake_port *from, unsigned lid)
+struct fake_trace fake_trace(const struct fake_port *from, unsigned lid)
 {
-	struct fake_walk walk = { 0 };
+	struct fake_trace trace = { 0 };
 	struct fake_node *at = home_of(from);
 
 	while (at && at->type == IBS_SWITCH) {
 		unsigned out =
 			at->table && lid <= at->top ? at->table[lid] : NO_ROUTE;
 
-		if (walk.count == IBS_ARRAY_SIZE(walk.ports)) {
-			walk.circles = true;
-			return walk;
+		if (trace.count == IBS_ARRAY_SIZE(trace.ports)) {
+			trace.circles = true;
+			return trace;
 		}
 		if (out > at->port_count ||
 		    fake_state(&at->ports[out]) != IBS_STATE_ACTIVE)
-			return walk;
+			return trace;
 
 		struct fake_port *end = out ? at->ports[out].peer : at->ports;
 
-		walk.ports[walk.count++] = &at->ports[out];
-		walk.arrives = (!out || end->node->type != IBS_SWITCH) &&
-			       lid - end->lid < fake_lid_count(end);
+		trace.ports[trace.count++] = &at->ports[out];
+		trace.arrives = (!out || end->node->type != IBS_SWITCH) &&
+				lid - end->lid < fake_lid_count(end);
 		at = out ? end->node : NULL;
 	}
-	return walk;
+	return trace;
 }
 
 bool fake_tables_carry(struct fake_port *to)
 {
-	return !fake->has_tables || fake->tables_bypassed || to == fake->local ||
-	       (fake_walk(fake->local, fake_addressed(to)->lid).arrives &&
-		fake_walk(to, fake->local->lid).arrives);
+	return !fake->has_tables || fake->tables_bypassed ||
+	       to == fake->local ||
+	       (fake_trace(fake->local, fake_addressed(to)->lid).arrives &&
+		fake_trace(to, fake->local->lid).arrives);
 }
 
 /* Routes that pass through the first switch get a level of their own. */
 static unsigned level_of(const struct fake_port *from, unsigned lid)
 {
-	struct fake_walk walk = fake_walk(from, lid);
+	struct fake_trace trace = fake_trace(from, lid);
 
-	for (unsigned i = 1; fake->sa == FAKE_SA_SPLITS && i + 1 < walk.count;
+	for (unsigned i = 1; fake->sa == FAKE_SA_SPLITS && i + 1 < trace.count;
 	     i++)
-		if (walk.ports[i]->node == fake->nodes)
+		if (trace.ports[i]->node == fake->nodes)
 			return 1;
 	return 0;
 }

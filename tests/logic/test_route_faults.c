@@ -309,6 +309,17 @@ LOGIC_TEST(an_uplink_that_is_the_only_short_way_is_not_crowded)
 	assert_has(the_routes(), "routes_checked=240");
 }
 
+LOGIC_TEST(a_leaf_with_one_host_needs_only_one_uplink)
+{
+	routed_tree();
+	for (int port = 2; port <= 4; port++)
+		fake_do("unlink leaf02:%d", port);
+	crowd("leaf02");
+	judge(ROUTES);
+	finds(NONE);
+	assert_has(the_routes(), "routes_checked=156");
+}
+
 #define SET_MTU(code) "patch spine01:3 36 0xf0 " #code
 
 LOGIC_TEST(ends_with_different_mtus_are_one_finding)

@@ -78,7 +78,7 @@ static void walk_pair(struct truth *truth, const struct fake_port *from,
 	bool missing = false, looping = false;
 
 	for (unsigned n = 0; n < fake_lid_count(to); n++) {
-		struct fake_walk walk = fake_walk(from, to->lid + n);
+		struct fake_trace walk = fake_trace(from, to->lid + n);
 
 		looping |= walk.circles;
 		missing |= !walk.arrives;

@@ -73,8 +73,13 @@ static bool is_crowded(const struct ibs_route_map *map, uint32_t at,
 			fault->out = (uint8_t)port;
 		}
 	}
+
+	/* Hosts cannot fill more uplinks than they have links, as ftree knows.
+	 */
+	uint32_t needed = IBS_MIN(fault->uplinks, map->switches[at].hosts);
+
 	if (fault->load < LEAST_LOAD ||
-	    fault->load * fault->uplinks < OVER_MEAN * fault->upward)
+	    fault->load * needed < OVER_MEAN * fault->upward)
 		return false;
 	for (unsigned port = 1; port <= ports; port++) {
 		if (!is_uplink(map, at, port) ||
