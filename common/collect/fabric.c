@@ -25,7 +25,7 @@ struct fabric_input {
 	struct ibs_rediscovery rediscovery;
 	struct ibs_routes routes;
 	struct ibs_route_checker route_checker;
-	struct ibs_latch lateness, silent_registers;
+	struct ibs_latch lateness, route_obstacle, silent_registers;
 	struct ibs_error blindness;
 	int64_t blind_ns;
 };
@@ -74,11 +74,6 @@ static int take_graph(void *context, struct ibs_graph *graph,
 		return -ENOMEM;
 	if (self->context->options->routes)
 		self->fabric.routes = &self->routes;
-	if (first && self->fabric.routes &&
-	    !ibs_routes_can_be_judged(&self->fabric))
-		ibs_log(self->context->hooks, IBS_LOG_WARNING,
-			"routes are not checked in a fabric of planes, as the "
-			"form of its tables is not public");
 	if (self->fabric.gaps > gaps)
 		ibs_rediscovery_request(&self->rediscovery,
 					"the last discovery lost replies");
@@ -273,8 +268,14 @@ static int track_routes(struct fabric_input *self, int64_t now_ns)
 	const char *reason;
 	int rc = ibs_track_routes(&self->route_checker, &self->fabric,
 				  self->context->options, now_ns, &reason);
+	const char *obstacle = ibs_routes_obstacle(&self->fabric);
 
 	ibs_rediscovery_request(&self->rediscovery, reason);
+	if (obstacle && !self->context->options->in_command)
+		ibs_log_once(self->context->hooks, &self->route_obstacle,
+			     IBS_LOG_WARNING, obstacle);
+	else
+		ibs_latch_reset(&self->route_obstacle);
 	return rc;
 }
 

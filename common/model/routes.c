@@ -13,6 +13,18 @@ void ibs_routes_release(struct ibs_routes *routes)
 	free(routes->verdict.faults.items);
 }
 
+const char *ibs_routes_obstacle(const struct ibs_fabric *fabric)
+{
+	if (fabric->planes)
+		return "routes are not checked, as the tables of a fabric of "
+		       "planes are not public: use the vendor's ibdiagnet";
+	if (fabric->routes->verdict.bypassed)
+		return "routes are not checked, as the switches forward "
+		       "packets that their public tables have no route for: "
+		       "use the vendor's ibdiagnet";
+	return NULL;
+}
+
 uint32_t ibs_pieces_next(const struct ibs_pieces *set, unsigned from)
 {
 	uint64_t mask = UINT64_MAX << from % 64;

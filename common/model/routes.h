@@ -68,11 +68,8 @@ struct ibs_routes {
 	int64_t waiting_ns;   /* since when a confirmation cannot begin, or 0 */
 };
 
-/* How the tables of a switch of several planes work is not public. */
-static inline bool ibs_routes_can_be_judged(const struct ibs_fabric *fabric)
-{
-	return !fabric->planes;
-}
+/* Why the tables of @fabric say nothing of its routes, and what to do; or NULL. */
+const char *ibs_routes_obstacle(const struct ibs_fabric *fabric);
 
 void ibs_routes_release(struct ibs_routes *routes);
 

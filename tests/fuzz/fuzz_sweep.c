@@ -87,12 +87,11 @@ static const char *const faults[] = {
 	"helper crashes",
 	"helper hangs",
 	"helper works $B",
-	"entry $S $P $B",
-	"entry $S $P $O",
-	"top $S $B",
-	"sa splits",
-	"sa refuses",
-	"lanes one",
+};
+
+static const char *const table_faults[] = {
+	"entry $S $P $B", "entry $S $P $O", "top $S $B",
+	"sa splits",	  "sa refuses",	    "lanes one",
 };
 
 /* What the device at a LID says in place of the truth. */
@@ -165,7 +164,10 @@ static void bring_fault(void)
 	FILE *to = fmemopen(line, sizeof(line), "w");
 
 	REQUIRE(to);
-	for (const char *at = PICK(faults); *at; at++) {
+	for (const char *at = run.options.routes && next() % 2 ?
+				      PICK(table_faults) :
+				      PICK(faults);
+	     *at; at++) {
 		if (*at == '$')
 			expand(*++at, to);
 		else
@@ -278,6 +280,22 @@ static int check_record(void *context, const struct ibs_record *record)
 	return fuzz_check_record(context, record);
 }
 
+/* Routes round a ring of five form a cycle, whose lanes are then asked for. */
+static void add_tables(void)
+{
+	for (int i = 0; i < 5; i++)
+		fake_do("node switch ring%d 4", i);
+	for (int i = 0; i < 5; i++) {
+		fake_do("node hca guest%d", i);
+		fake_do("cable guest%d ring%d:1", i, i);
+		fake_do("cable ring%d:2 ring%d:3", i, (i + 1) % 5);
+	}
+	fake_do("cable left:5 ring0:4");
+	fake_do("tables");
+	run.options.routes = true;
+	run.options.init_grace_s = run.options.rediscover_min_s = 0;
+}
+
 static void set_up(uint8_t flags)
 {
 	/* With XDR, the core sends its SMPs by directed route. */
@@ -298,6 +316,8 @@ static void set_up(uint8_t flags)
 	options->window = flags & 8 ? 1 : 64;
 	options->sweep_timeout_s = flags & 16 ? 0.1 : 5;
 	options->detail_sweeps = 2;
+	if ((flags & 3) == 3)
+		add_tables();
 	if (flags & 32)
 		REQUIRE(!ibs_options_set(options, "expected-topology", "plan",
 					 NULL));

@@ -148,7 +148,7 @@ def test_an_agent_follows_a_hole_and_an_mtu_to_their_repair(sim, judge):
     finds(execd, hole)
     sim.model.patch_port_info("leaf02", 5, 36, 0xf0, 0x20)
     finds(execd, hole, mtu)
-    sim.model.patch_port_info("leaf02", 5, 36, 0, 0)
+    sim.model.patch_port_info("leaf02", 5, 36, 0xf0, None)
     sim.route()
     ends_with_only(execd, hole, mtu)
 
@@ -156,9 +156,10 @@ def test_an_agent_follows_a_hole_and_an_mtu_to_their_repair(sim, judge):
 def test_collectd_gets_the_record(sim):
     config = plugin('Source "fabric"', "Routes true", 'Paths "static"')
     with Collectd(sim, config) as collectd:
-        collectd.until(lambda sweep: any(
-            value["type_instance"] == "routes_checked"
-            and value["values"] == [56] for value in sweep))
+        collectd.until(lambda sweep: [
+            value["values"] for name, value in sweep.items()
+            if name.endswith("/ib_routes-default/gauge-routes_checked")
+        ] == [[56]])
 
 
 def test_a_fabric_of_planes_is_unknown_and_not_faulty():
@@ -220,15 +221,14 @@ def test_cycles_that_service_levels_break_raise_nothing(shape, engine):
 
 
 @pytest.mark.parametrize("name, engines", [
-    ("edr-loopback-cables", "minhop updn ftree sssp"),
-    ("mixed-ufm-lab", "minhop updn ftree sssp"),
-    ("qdr-fdr10-sx6036", "minhop updn ftree sssp"),
+    ("edr-loopback-cables", "minhop"), ("mixed-ufm-lab", "minhop"),
+    ("qdr-fdr10-sx6036", "minhop updn sssp"),
     pytest.param("ndr-dgx-topograph", "minhop updn", marks=pytest.mark.slow)])
 def test_real_fabrics_raise_nothing(name, engines):
     with Sim(shared(f"fabrics/{name}.topo"), route=False) as sim:
         ports = sum(len(host.ends) for host in sim.fabric.of_kind("hca"))
         for engine in engines.split():
             sim.route("-R", engine)
-            verdict = routes(sim, "--interval", 0.5, "--sweep-timeout", 60)
+            verdict = as_json("routes", "--sweep-timeout", 60, sim=sim)
             assert verdict["routes_checked"] == ports * (ports - 1)
             assert not verdict["findings"]

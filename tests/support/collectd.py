@@ -45,6 +45,11 @@ class Receiver:
         self._server.server_close()
 
 
+def plugin(*lines):
+    return "\n".join(
+        ["LoadPlugin ibsweep", "<Plugin ibsweep>", *lines, "</Plugin>"])
+
+
 def identifier(value):
     """HOST/PLUGIN-INSTANCE/TYPE-INSTANCE of a value that was received."""
     plugin, kind = ("-".join(filter(None, (value[key],

@@ -245,6 +245,16 @@ static int publish(struct work *work)
 		return IBS_CHECK_AGAIN;
 
 	bool all_stand = sift_suspects(work);
+
+	verdict->bypassed =
+		self->suspects.count &&
+		ibs_tables_are_bypassed(work->fabric, self->again_in);
+	if (verdict->bypassed) {
+		verdict->totals.read_ns = 0;
+		self->suspects.count = 0;
+		all_stand = false;
+	}
+
 	struct ibs_route_faults spare = verdict->faults;
 
 	verdict->faults = self->suspects;
@@ -329,7 +339,7 @@ int ibs_track_routes(struct ibs_route_checker *self, struct ibs_fabric *fabric,
 			      self->stage != IBS_CHECK_IDLE, now_ns))
 		return -ENOMEM;
 	routes->errand_count = 0;
-	if (options->one_route || !ibs_routes_can_be_judged(fabric))
+	if (options->one_route || fabric->planes)
 		return 0;
 	if (now_ns - self->watched_ns >= ibs_settling_ns(options)) {
 		self->watched_ns = now_ns;

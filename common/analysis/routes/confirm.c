@@ -135,3 +135,26 @@ bool ibs_fault_stands(const struct ibs_fabric *fabric,
 			return false;
 	return !fault->example.lid || example_stands(fabric, fault, since);
 }
+
+bool ibs_tables_are_bypassed(const struct ibs_fabric *fabric, uint32_t since)
+{
+	const struct ibs_target *own =
+		ibs_fabric_target(fabric, fabric->graph->local_port);
+	struct ibs_trace trace;
+
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		const struct ibs_target *target = &fabric->targets[i];
+
+		if (target == own || !target->response_ns ||
+		    !ibs_target_is_routed(fabric, target))
+			continue;
+
+		struct ibs_route_errand errand =
+			ibs_errand_between(fabric, own, target, since);
+
+		ibs_route_trace(fabric, &errand, &trace);
+		if (trace.end == IBS_ROUTE_NO_ENTRY)
+			return true;
+	}
+	return false;
+}

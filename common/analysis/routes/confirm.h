@@ -28,4 +28,10 @@ bool ibs_fault_stands(const struct ibs_fabric *fabric,
 		      const struct ibs_route_fault *fault, uint32_t checked_in,
 		      uint32_t since);
 
+/*
+ * Whether a host has just answered although, by what was read from sweep @since
+ * on, a switch on the way has no entry for it. Switches can have other tables.
+ */
+bool ibs_tables_are_bypassed(const struct ibs_fabric *fabric, uint32_t since);
+
 #endif
