@@ -1,5 +1,6 @@
 #include "model/fabric.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -187,4 +188,18 @@ unsigned ibs_fabric_places(const struct ibs_fabric *fabric,
 	unsigned count = list_planes(fabric, &subject->place, places);
 
 	return count + list_planes(fabric, &subject->peer, places + count);
+}
+
+bool ibs_port_is_of(const struct ibs_fabric *fabric, uint32_t port,
+		    const char *wanted)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	const char *name = fabric->nodes[graph->ports[port].node].name;
+	uint64_t guid;
+
+	if (!ibs_text_parse_guid(wanted, &guid) && guid &&
+	    (guid == ibs_graph_node_of(graph, port)->guid ||
+	     guid == graph->ports[port].address.port_guid))
+		return true;
+	return strcasestr(name, wanted) || !fnmatch(wanted, name, FNM_CASEFOLD);
 }

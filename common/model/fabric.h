@@ -340,6 +340,10 @@ unsigned ibs_fabric_places(const struct ibs_fabric *fabric,
 struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
 				  uint32_t node, unsigned number);
 
+/* Whether @wanted is a GUID, a part of the name or a pattern of its node. */
+bool ibs_port_is_of(const struct ibs_fabric *fabric, uint32_t port,
+		    const char *wanted);
+
 /* Gives @pointer, to const if @fabric is: a stage must not write its input. */
 /* clang-format off */
 #define IBS_AS_CONST_AS(fabric, type, pointer)                       \

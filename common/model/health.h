@@ -101,9 +101,10 @@ struct ibs_node_health {
 	uint32_t missed;   /* the last request, if it had no answer */
 	uint16_t answered; /* IBS_BIT() of the queries, ever */
 	uint8_t refusals[IBS_MAX_QUERIES];
-	uint8_t snubs;	    /* GeneralInfo had no answer, in a row */
-	uint8_t strain;	    /* grows with each other request that had none */
-	uint8_t next_place; /* 0 is the device, and its ports count from 1 */
+	uint8_t snubs;	     /* GeneralInfo had no answer, in a row */
+	uint8_t strain;	     /* grows with each other request that had none */
+	uint8_t key_changes; /* that it has seen */
+	uint8_t next_place;  /* 0 is the device, and its ports count from 1 */
 	uint8_t urgency; /* of the most urgent turn that waits; or the count */
 };
 

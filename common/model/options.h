@@ -45,6 +45,8 @@ struct ibs_options {
 	int mad_retries, window, device_window, smp_window, detail_sweeps;
 
 	bool health, ber_window_given;
+	/* For the command: if not NULL, only the cables of this node. */
+	const char *health_node;
 	double health_period_s, ber_window_s;
 	double raw_ber_limit, effective_ber_limit, symbol_ber_limit;
 

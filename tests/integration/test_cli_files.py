@@ -17,7 +17,7 @@ from support.cli import as_json, dump, ibsweep
 from support.topologies import planar_tree
 
 TOP = Path(__file__).parents[2]
-COMMANDS = ["check", "links", "top", "topology", "diff", "map", "doctor"]
+COMMANDS = ["check", "links", "cables", "top", "topology", "diff", "map", "doctor"]
 HOSTILE = ['=cmd|" /C calc"!A0', "a,b;@SUM(1)", "\\N \\G tail\\", "%s%n",
            "</b><&amp;]]> '", "-2+3", "\u6f22\u5b57" * 8, "+x lid 7 1xSDR"]
 

@@ -106,7 +106,9 @@ def test_cables_come_worst_first_in_every_form(optics, sim):
     assert rows[1]["peer_serial"] == "'" + CLEANED
     assert rows[0].keys() >= {key for cable in cables for key in cable}
 
+    sim.model.reset_stats()
     table = ibsweep(*command("cables", "--node", "spine01"), sim=sim).stdout
+    assert optics.requests("leaf02") and not optics.requests("spine02")
     assert len(table.splitlines()) == 5
     line, = (line for line in table.splitlines() if "NEAR" in line)
     assert line.split()[:8] == ["spine01", "1", "leaf01", "5", "transceiver",

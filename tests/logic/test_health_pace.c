@@ -1,6 +1,5 @@
 /* --health is gentle with the fabric, and does not hold up the sweeps. */
-#include <math.h>
-
+#include "../fake/fabric.h"
 #include "health.h"
 
 static uint64_t asked(enum reg which)
@@ -184,4 +183,20 @@ LOGIC_TEST(a_link_that_flaps_is_not_read_in_every_sweep)
 	}
 	assert_in_range(fake_register_requests("spine01") - before, 20,
 			21 * 6 + 20);
+}
+
+LOGIC_TEST(a_wrong_key_is_told_once_and_a_new_one_is_tried_at_once)
+{
+	optical_tree();
+	for (unsigned i = 0; i < fake->node_count; i++)
+		fake_do("vs-key %s 0x77aa", fake->nodes[i].name);
+	fake_do("file key 0x1234");
+	watch_health("--vs-key-file key");
+	run_for(3000);
+	assert_logged("W! no device answers for its cables and sensors", 1);
+	assert_int_equal(world->stats.wrong_vs_keys, 3 * fake->node_count);
+	assert_raised(NONE);
+	fake_do("file key 0x0077aa");
+	run_for(20);
+	assert_has(one("ib_collector"), "health_ports_read=32");
 }

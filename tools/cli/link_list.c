@@ -1,21 +1,6 @@
 #include "link_list.h"
 
-#include <fnmatch.h>
 #include <string.h>
-
-static bool is_named(const struct ibs_view *view, uint32_t port,
-		     const char *wanted)
-{
-	const struct ibs_graph *graph = view->fabric->graph;
-	const char *name = ibs_view_name_at(view, port);
-	uint64_t guid;
-
-	if (!ibs_text_parse_guid(wanted, &guid) && guid &&
-	    (guid == ibs_graph_node_of(graph, port)->guid ||
-	     guid == graph->ports[port].address.port_guid))
-		return true;
-	return strcasestr(name, wanted) || !fnmatch(wanted, name, FNM_CASEFOLD);
-}
 
 int ibs_links_by_name(const void *a, const void *b, void *view)
 {
@@ -33,9 +18,10 @@ uint32_t ibs_link_first_end(const struct ibs_view *view, const char *node,
 	uint32_t peer = ports[port].peer;
 	uint8_t tier = view->fabric->nodes[ports[peer].node].tier;
 
-	if (node && is_named(view, port, node) != is_named(view, peer, node))
-		return is_named(view, port, node) ? port : peer;
-	if (node && !is_named(view, port, node))
+	if (node && ibs_port_is_of(view->fabric, port, node) !=
+			    ibs_port_is_of(view->fabric, peer, node))
+		return ibs_port_is_of(view->fabric, port, node) ? port : peer;
+	if (node && !ibs_port_is_of(view->fabric, port, node))
 		return IBS_NONE;
 	return tier && tier < view->fabric->nodes[ports[port].node].tier ?
 		       peer :

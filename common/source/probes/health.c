@@ -251,7 +251,8 @@ static int run(struct ibs_scheduler *scheduler, struct ibs_side_table *table,
 		(options->in_command ? COMMAND_TIME_SHARE : AGENT_TIME_SHARE);
 	struct sender self = {
 		.run = { options, scheduler->fabric, table,
-			 ibs_time_ns(scheduler->context) },
+			 ibs_time_ns(scheduler->context),
+			 (uint8_t)scheduler->vs_key_changes },
 		.rounds = allowance.seconds / options->health_period_s,
 		.timeout_ms =
 			(uint16_t)fmin(ceil(timeout_s * 1000), UINT16_MAX),

@@ -17,7 +17,8 @@ struct ibs_health_run {
 	const struct ibs_options *options;
 	struct ibs_fabric *fabric;
 	struct ibs_side_table *table;
-	int64_t now_ns; /* when this sweep came to the probe */
+	int64_t now_ns;	     /* when this sweep came to the probe */
+	uint8_t key_changes; /* counts those of the VS_Keys */
 };
 
 /*

@@ -128,6 +128,9 @@ static void plan_device(const struct ibs_health_run *run,
 		urgency = IBS_URGENT;
 	}
 	node->silent_ns = target->silent_ns;
+	if (node->key_changes != run->key_changes && node->snubs)
+		node->paused_ns = node->snubs = 0;
+	node->key_changes = run->key_changes;
 	if (urgency == IBS_URGENCY_COUNT)
 		return;
 	if (turn->ended_ns > turn->begun_ns)
@@ -263,17 +266,44 @@ static struct ibs_node_health *entry_of_node(const struct ibs_health_run *run,
 	return node->of_switch ? node : NULL;
 }
 
+static bool is_chosen(const struct ibs_health_run *run, uint32_t port)
+{
+	const char *wanted = run->options->health_node;
+	const struct ibs_fabric *fabric = run->fabric;
+
+	if (!wanted)
+		return true;
+	IBS_FOR_PLANES (plane, fabric->planes, port) {
+		uint32_t peer = fabric->graph->ports[plane].peer;
+
+		if (ibs_port_is_of(fabric, plane, wanted) ||
+		    (peer != IBS_NONE && ibs_port_is_of(fabric, peer, wanted)))
+			return true;
+	}
+	return false;
+}
+
+/* One target speaks for a node, which so gets one request at a time. */
+static bool is_asked(const struct ibs_health_run *run,
+		     const struct ibs_target *target)
+{
+	const struct ibs_fabric *fabric = run->fabric;
+
+	if (!ibs_node_has_registers(&fabric->graph->nodes[target->node]) ||
+	    target != &fabric->targets[fabric->nodes[target->node].target])
+		return false;
+	for (uint32_t n = 0; n < target->port_count; n++)
+		if (is_chosen(run, target->first_port + n))
+			return true;
+	return false;
+}
+
 struct ibs_node_health *ibs_health_plan(const struct ibs_health_run *run,
 					const struct ibs_target *target)
 {
 	const struct ibs_fabric *fabric = run->fabric;
-
-	/* One target speaks for a node, which so gets one request at a time. */
-	if (!ibs_node_has_registers(&fabric->graph->nodes[target->node]) ||
-	    target != &fabric->targets[fabric->nodes[target->node].target])
-		return NULL;
-
-	struct ibs_node_health *node = entry_of_node(run, target->node);
+	struct ibs_node_health *node =
+		is_asked(run, target) ? entry_of_node(run, target->node) : NULL;
 
 	if (!node)
 		return NULL;
@@ -284,7 +314,8 @@ struct ibs_node_health *ibs_health_plan(const struct ibs_health_run *run,
 		uint32_t port = target->first_port + n;
 		struct ibs_side_slot *slot = &run->table->ports[port];
 
-		if (!ibs_port_has_registers(fabric, port))
+		if (!ibs_port_has_registers(fabric, port) ||
+		    !is_chosen(run, port))
 			continue;
 		if (!slot->entry)
 			slot->entry = calloc(1, run->table->layout.port_bytes);

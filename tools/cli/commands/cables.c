@@ -316,6 +316,7 @@ static enum ibs_status run(const struct ibs_call *given, const void *values)
 	struct ibs_call call = *given;
 
 	call.options.health = true;
+	call.options.health_node = own->node;
 	if (ibs_view_open(&self.view, &call, NULL, 1, own->interval_s))
 		status = show(&self, own);
 	free(self.cables);
