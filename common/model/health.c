@@ -70,6 +70,14 @@ double ibs_health_look_s(const struct ibs_options *options)
 	return options->ber_window_given ? options->ber_window_s : LOOK_S;
 }
 
+void ibs_health_adopt_serial(struct ibs_port_health *port)
+{
+	if (port->track.replaced)
+		memcpy(port->track.serial, port->module.serial,
+		       sizeof(port->track.serial));
+	port->track.replaced = false;
+}
+
 bool ibs_health_are_twins(const struct ibs_port_health *a,
 			  const struct ibs_port_health *b)
 {

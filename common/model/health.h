@@ -23,8 +23,9 @@ enum ibs_urgency {
 
 /* The probe's own: the requests for one port or device, of one round. */
 struct ibs_health_turn {
-	int64_t due_ns, renew_ns; /* the next in routine; of its static pages */
+	int64_t due_ns; /* the next in routine */
 	int64_t begun_ns, ended_ns;
+	uint16_t renew_minute;	  /* of its static pages; it wraps. 0: now */
 	uint16_t wanted, refused; /* IBS_BIT() of the queries */
 	uint8_t urgency;	  /* enum ibs_urgency */
 	uint8_t rounds;		  /* that have come due since the first */
@@ -49,19 +50,21 @@ struct ibs_port_health_track {
 	bool rising;	    /* the raw rate */
 	bool replaced;	    /* in this sweep, and that is news */
 	bool ever_replaced;
-	char serial[IBS_MODULE_TEXT_SIZE]; /* the last that was certain */
-	char former_serial[IBS_MODULE_TEXT_SIZE];
+	uint8_t bounces; /* that it has seen */
+	/* The last that was certain. While it is replaced, the one before. */
+	char serial[IBS_MODULE_TEXT_SIZE];
 	struct ibs_trend raw_errors;
 };
 
+/* With its slots and its share of the nodes, it must stay within 512 bytes. */
 struct ibs_port_health {
 	struct ibs_health_turn turn;
-	int64_t bounced_ns; /* when its link last went down or came up */
-	bool link_up;	    /* as last known */
-	bool outdated;	    /* no turn has begun since that */
-	bool errs;	    /* its error counters rose as the last turn began */
-	bool serial_is_new; /* and has been read only once */
-	bool fec_known;
+	uint8_t bounces;   /* counts how often its link went down or came up */
+	bool link_up;	   /* as last known */
+	bool outdated : 1; /* no turn has begun since the last bounce */
+	bool errs : 1;	   /* its error counters rose as the last turn began */
+	bool serial_is_new : 1; /* and has been read only once */
+	bool fec_known : 1;
 	uint8_t fec, down_reason; /* see model/link_codes.h */
 	uint8_t trouble;	  /* enum ibs_link_trouble */
 	struct ibs_lane_map lane_map;
@@ -132,6 +135,9 @@ static inline const char *ibs_health_serial(const struct ibs_port_health *port)
 {
 	return *port->module.serial ? port->module.serial : port->track.serial;
 }
+
+/* Once the event of its replacement is out, only the new serial is kept. */
+void ibs_health_adopt_serial(struct ibs_port_health *port);
 
 /* Whether two ports of one switch are known to share a module. */
 bool ibs_health_are_twins(const struct ibs_port_health *a,

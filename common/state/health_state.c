@@ -51,8 +51,10 @@ void ibs_port_health_save(struct ibs_state_writer *writer,
 		return;
 
 	const struct ibs_trend *trend = &health->track.raw_errors;
+	struct ibs_port_health saved = *health;
 
-	ibs_line_save(writer, "cable", port_members, health);
+	ibs_health_adopt_serial(&saved);
+	ibs_line_save(writer, "cable", port_members, &saved);
 	if (trend->rates[IBS_TREND_PERIODS - 1] >
 	    TREND_FROM * writer->options->raw_ber_limit *
 		    (double)fabric->ports[port]->end.rate_bps)

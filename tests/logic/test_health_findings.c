@@ -437,3 +437,19 @@ LOGIC_TEST(a_restart_repeats_no_finding_and_knows_the_serials)
 	run_for(100);
 	assert_findings(NONE);
 }
+
+LOGIC_TEST(a_restart_just_after_a_replacement_does_not_repeat_it)
+{
+	optical_tree();
+	start_with_state("--health");
+	run_for(SETTLED_S);
+	fake_do("unlink " TRUNK);
+	fake_do("module " TRUNK " transceiver NEW");
+	fake_do("relink " TRUNK);
+	run_for(10);
+	assert_raised(REPLACED TRUNK);
+	stop_agent();
+	start_with_state("--health");
+	run_for(SETTLED_S);
+	assert_raised(NONE);
+}

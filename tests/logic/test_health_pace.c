@@ -23,8 +23,8 @@ static double sweep_seconds(void)
 
 LOGIC_TEST(each_port_is_read_once_in_a_period_and_static_pages_once)
 {
-	for (int interval_s = 1; interval_s <= 60;
-	     interval_s *= 60, new_world()) {
+	for (int interval_s = 1; interval_s <= 49;
+	     interval_s *= 49, new_world()) {
 		unsigned phys = 0, cables = 0, devices = 0;
 
 		optical_tree();
@@ -32,7 +32,8 @@ LOGIC_TEST(each_port_is_read_once_in_a_period_and_static_pages_once)
 
 		uint64_t before = asked_in_all(), modules = asked(REG_PDDR);
 
-		for (int s = 0; s < 600; s += interval_s) {
+		/* Two rounds, which are a little shorter than the period. */
+		for (int s = 0; s < 588; s += interval_s) {
 			sweeps(1, interval_s);
 			phys += count("ib_phy");
 			cables += count("ib_cable");

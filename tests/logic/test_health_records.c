@@ -27,7 +27,7 @@ LOGIC_TEST(rates_are_of_the_window_and_not_of_the_lifetime)
 
 	assert_near(phy, "raw_ber", 2e-7, 1e-9);
 	assert_near(phy, "effective_ber", 3e-13, 1e-14);
-	assert_near(phy, "window_seconds", 900, 10);
+	assert_near(phy, "window_seconds", 3 * 294, 10);
 	assert_has(phy, "symbol_ber=0 symbol_errors=0 fec=rs_544_514_plr "
 			"peer=spine01 peer_port=1 !lane0_raw_ber");
 	assert_near(await("ib_phy node=spine01 port=1"), "raw_ber", 4e-9,

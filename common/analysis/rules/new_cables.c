@@ -24,15 +24,15 @@ static void announce(const struct ibs_fabric *fabric,
 				"The transceiver at %s has been replaced, "
 				"serial %s by %s: %s.",
 				ibs_phrase_place(&claim.subject.place).text,
-				health->track.former_serial,
-				health->track.serial, ending);
+				health->track.serial, health->module.serial,
+				ending);
 	else
 		ibs_store_raise(store, &claim,
 				"The cable of the %s has been replaced, serial "
 				"%s by %s: %s.",
 				ibs_phrase_link(&claim.subject).text,
-				health->track.former_serial,
-				health->track.serial, ending);
+				health->track.serial, health->module.serial,
+				ending);
 }
 
 void ibs_judge_new_cables(const struct ibs_facts *facts,

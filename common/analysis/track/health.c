@@ -179,15 +179,15 @@ static void track_serial(const struct tracker *self, uint32_t port,
 	if (!*serial || strchr(serial, '?') || health->serial_is_new ||
 	    !strcmp(serial, track->serial))
 		return;
-	memcpy(track->former_serial, track->serial, sizeof(track->serial));
-	memcpy(track->serial, serial, sizeof(track->serial));
-	if (!*track->former_serial)
+	if (*track->serial) {
+		track->optics = (struct ibs_suspicion){ 0 };
+		track->replaced = !is_announced(self, port);
+		track->ever_replaced = true;
+	}
+	if (!track->replaced) {
+		memcpy(track->serial, serial, sizeof(track->serial));
 		return;
-	track->optics = (struct ibs_suspicion){ 0 };
-	track->replaced = !is_announced(self, port);
-	track->ever_replaced = true;
-	if (!track->replaced)
-		return;
+	}
 	self->fabric->track.health.has_new_cables = true;
 	IBS_FOR_PLANES (plane, self->fabric->planes, port) {
 		forget_end(self, plane);
@@ -209,9 +209,10 @@ static void track_port(const struct tracker *self, uint32_t port,
 	struct ibs_health_coverage *coverage = &self->fabric->track.health;
 	struct ibs_port_health_track *track = &health->track;
 
-	track->replaced = false;
-	if (is_new(self, health->bounced_ns))
+	ibs_health_adopt_serial(health);
+	if (track->bounces != health->bounces)
 		forget_signal(track);
+	track->bounces = health->bounces;
 	if (is_new(self, health->module.read_ns)) {
 		track_serial(self, port, health);
 		track_optics(health);

@@ -6,7 +6,10 @@
 #include <string.h>
 
 /* Static pages are read again, and refusals forgotten, about this often. */
-#define RENEW_S 86400.0
+#define RENEW_MINUTES 1440
+
+/* Of the period. A turn begins a little late, and takes a few sweeps. */
+#define ROUND_SHARE 0.98
 
 /* A suspect is read so many times in a period. */
 #define SUSPECT_TURNS 5
@@ -25,6 +28,11 @@ static double phase_of(uint32_t index)
 	return fmod((index + 1) * golden_ratio, 1);
 }
 
+static double round_s(const struct ibs_health_run *run)
+{
+	return run->options->health_period_s * ROUND_SHARE;
+}
+
 void ibs_health_finish(const struct ibs_health_run *run,
 		       struct ibs_health_turn *turn, uint32_t index,
 		       uint16_t queries, int64_t when_ns)
@@ -36,11 +44,10 @@ void ibs_health_finish(const struct ibs_health_run *run,
 		return;
 	turn->ended_ns = IBS_MAX(when_ns, turn->begun_ns + 1);
 	if (!turn->due_ns)
-		turn->due_ns =
-			when_ns + ibs_ns(options->in_command ?
-						 ibs_health_look_s(options) :
-						 options->health_period_s *
-							 phase_of(index));
+		turn->due_ns = when_ns +
+			       ibs_ns(options->in_command ?
+					      ibs_health_look_s(options) :
+					      round_s(run) * phase_of(index));
 }
 
 static bool has_rested(const struct ibs_health_run *run,
@@ -64,7 +71,7 @@ static double breather_s(const struct ibs_health_run *run)
 static enum ibs_urgency routine_urgency(const struct ibs_health_run *run,
 					struct ibs_health_turn *turn)
 {
-	int64_t period_ns = ibs_ns(run->options->health_period_s);
+	int64_t period_ns = ibs_ns(round_s(run));
 
 	if (!turn->begun_ns)
 		return IBS_UNREAD;
@@ -87,10 +94,14 @@ static bool begin_turn(const struct ibs_health_run *run,
 		turn->wanted ? IBS_MIN(turn->urgency, urgency) : urgency;
 	if (!turn->wanted)
 		turn->begun_ns = run->now_ns;
-	if (turn->renew_ns && run->now_ns < turn->renew_ns)
+
+	uint16_t minute = (uint16_t)(run->now_ns / (60 * IBS_NS_PER_S));
+
+	if (turn->renew_minute && (int16_t)(minute - turn->renew_minute) < 0)
 		return false;
-	turn->renew_ns =
-		run->now_ns + ibs_ns(RENEW_S * (0.5 + phase_of(index)));
+	turn->renew_minute =
+		(uint16_t)(minute +
+			   (int)(RENEW_MINUTES * (0.5 + phase_of(index))));
 	return true;
 }
 
@@ -124,7 +135,7 @@ static void plan_device(const struct ibs_health_run *run,
 	if (node->silent_ns != target->silent_ns && node->answered) {
 		turn->wanted |= IBS_QUERY(GENERAL);
 		if (!node->device.uptime_s)
-			turn->renew_ns = 0;
+			turn->renew_minute = 0;
 		urgency = IBS_URGENT;
 	}
 	node->silent_ns = target->silent_ns;
@@ -172,11 +183,10 @@ static struct link_news news_of(const struct ibs_health_run *run, uint32_t port)
 }
 
 /* Nothing that was read of the link holds any more, but for its module. */
-static void note_bounce(const struct ibs_health_run *run,
-			struct ibs_port_health *health)
+static void note_bounce(struct ibs_port_health *health)
 {
 	ibs_ber_interrupt(&health->ber);
-	health->bounced_ns = run->now_ns;
+	health->bounces++;
 	health->outdated = true;
 	health->fec_known = false;
 	health->down_reason = health->trouble = 0;
@@ -216,7 +226,7 @@ static bool plan_port(const struct ibs_health_run *run, uint32_t port,
 
 	if (news.risen & IBS_BIT(IBS_LINK_DOWNS) ||
 	    (up != health->link_up && (turn->begun_ns || !up)))
-		note_bounce(run, health);
+		note_bounce(health);
 	health->link_up = up;
 
 	enum ibs_urgency urgency = routine_urgency(run, turn);
