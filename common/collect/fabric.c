@@ -244,6 +244,8 @@ static int read_input(void *input, int64_t timeout_ns, struct ibs_facts *facts,
 		ibs_rediscovery_abandon(&self->rediscovery);
 	}
 	facts->blind_ns = self->blind_ns;
+	self->fabric.discovery_warning =
+		ibs_rediscovery_warning(&self->rediscovery);
 	/* Directed routes need no subnet manager, but they do need a link. */
 	if (!rc || rc == -ENETUNREACH)
 		discover_if_due(self);

@@ -30,6 +30,11 @@ bool ibs_rediscovery_is_due(const struct ibs_rediscovery *self, bool new_plan)
 		 ibs_time_ns(self->context) >= self->allowed_ns));
 }
 
+const char *ibs_rediscovery_warning(const struct ibs_rediscovery *self)
+{
+	return !self->failure && self->why.text[0] ? self->why.text : NULL;
+}
+
 static void conclude(struct ibs_rediscovery *self, int rc, int64_t started_ns,
 		     int64_t took_ns)
 {
@@ -52,7 +57,7 @@ static void conclude(struct ibs_rediscovery *self, int rc, int64_t started_ns,
 	}
 	if (ibs_latch_reset(&self->trouble))
 		ibs_log(hooks, IBS_LOG_INFO, "discovery works again");
-	if (self->why.text[0])
+	if (ibs_rediscovery_warning(self))
 		ibs_log_once(hooks, &self->warning, IBS_LOG_WARNING,
 			     self->why.text);
 	else

@@ -37,6 +37,9 @@ void ibs_rediscovery_start(struct ibs_rediscovery *self, bool new_plan,
 /* Ends the one under way, whose port has failed it, and asks for another. */
 void ibs_rediscovery_abandon(struct ibs_rediscovery *self);
 
+/* What the latest one warned of, or NULL; valid until another ends. */
+const char *ibs_rediscovery_warning(const struct ibs_rediscovery *self);
+
 /* Takes over @graph. Returns 0 or -ENOMEM. */
 typedef int ibs_graph_taker(void *context, struct ibs_graph *graph,
 			    int64_t started_ns, int64_t took_ns);

@@ -245,7 +245,9 @@ bool ibs_doctor_examine(const struct ibs_doctor *doctor,
 {
 	const struct ibs_fabric *fabric = report ? report->fabric : NULL;
 
-	if (fabric)
+	if (fabric && fabric->discovery_warning)
+		say(doctor, "discovery", WARN, "%s", fabric->discovery_warning);
+	else if (fabric)
 		say(doctor, "discovery", OK, "%u nodes and %u links",
 		    fabric->graph->node_count, fabric->totals.links);
 	if (failure)

@@ -266,6 +266,7 @@ struct ibs_fabric {
 	int64_t discovered_ns;	   /* when that discovery began */
 	bool directed; /* it has XDR ports: see source/mad/directed_route.h */
 	uint32_t gaps; /* ports that it saw only in part */
+	const char *discovery_warning;	/* of the latest one, or NULL */
 	struct ibs_fabric_node *nodes;	/* by the graph's index */
 	struct ibs_fabric_port **ports; /* likewise; NULL if never cabled */
 	struct ibs_target *targets;

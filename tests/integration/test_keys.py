@@ -86,6 +86,10 @@ def test_a_host_that_the_neighbors_lack_is_named_and_spared(sim, guid2mkey):
     assert f"cabled to 1 port, first {leaf} port 2" in done.stderr
     # Its sweep sees the link, and begins a second discovery.
     assert 3 <= sim.model.stats.misaddressed <= 6
+    done = ibsweep("doctor", "--mkey-file", guid2mkey, sim=sim, status=1)
+    assert re.search("warn +discovery +no M_Key is known", done.stdout)
+    done = ibsweep("doctor", "--survey", "--mkey-file", guid2mkey, sim=sim)
+    assert leaf[2:] not in done.stdout + done.stderr
 
 
 def test_no_key_is_shown_or_stored(sim, watch, guid2mkey, tmp_path):

@@ -15,13 +15,13 @@
 
 /* One attempt at a directed Get. */
 struct ibs_query {
+	uint64_t mkey;	    /* 0: the querier's own */
+	uint64_t port_guid; /* where it arrives; 0 if that is not known yet */
+	uint64_t exit_guid; /* of the last port that it leaves by */
+	uint8_t exit_number;
 	struct ibs_path path;
 	uint16_t attribute;
 	uint8_t modifier;
-	/* Where it arrives. If that is 0, the last port that it leaves by. */
-	uint64_t port_guid, exit_guid;
-	uint8_t exit_number;
-	uint64_t mkey;		/* 0: the querier's own */
 	bool answered, refused; /* the latter: with an error and no data */
 	uint8_t data[IBS_SMP_DATA_SIZE];
 };
