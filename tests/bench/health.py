@@ -3,8 +3,8 @@
     tests/bench/health.py [HOSTS]
 
 The default is the fabric of sweep.py, swept once a second. With HOSTS it is a
-full tree, swept every 30 seconds. Each port has a transceiver of its own, which
-costs most. This takes the first round and one period, in real time.
+full tree, swept every 30 seconds. Each port has a transceiver of its own,
+which costs most. This takes the first round and one period, in real time.
 """
 import collections
 import re

@@ -14,10 +14,10 @@ import pytest
 from support import (Fabric, fat_tree, hypercube, need, program, shared,
                      single_switch, torus)
 from support.cli import as_json, dump, ibsweep
+from support.released import COMMANDS
 from support.topologies import planar_tree
 
 TOP = Path(__file__).parents[2]
-COMMANDS = ["check", "links", "cables", "top", "topology", "diff", "map", "doctor"]
 HOSTILE = ['=cmd|" /C calc"!A0', "a,b;@SUM(1)", "\\N \\G tail\\", "%s%n",
            "</b><&amp;]]> '", "-2+3", "\u6f22\u5b57" * 8, "+x lid 7 1xSDR"]
 

@@ -88,8 +88,8 @@ static void live(unsigned minutes)
 				effective[i] * NDR_BPS * 300 / block_bits;
 			unsigned lost = 0;
 
-			for (double sum = -log(1 - uniform()); sum < blocks;
-			     sum -= log(1 - uniform()))
+			/* Poisson, by the waits between them. */
+			while ((blocks += log(1 - uniform())) > 0)
 				lost++;
 			if (lost)
 				fake_do("bit-errors %s %.0f 0", place,

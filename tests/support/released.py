@@ -7,7 +7,8 @@ from .topologies import fat_tree, torus
 
 RELEASED = ROOT / "tests/released"
 SAVED = RELEASED / "saved.topo"
-COMMANDS = ["check", "links", "cables", "top", "topology", "diff", "map", "doctor"]
+COMMANDS = ["check", "links", "cables", "top", "topology", "diff", "map",
+            "doctor"]
 AWKWARD = '=rack "7", a;b #1 \\ <é&>'
 # A busy machine must not look like a slow fabric.
 PATIENT = "--mad-timeout 5 --sweep-timeout 60 --slow-floor 60"

@@ -252,26 +252,30 @@ struct ibs_advice ibs_advise_on_cable(const struct ibs_link_context *link,
 static bool advise_on_module(const struct ibs_link_context *link, unsigned end,
 			     struct ibs_advice *advice)
 {
-	static const char *const troubles[] = {
-		[IBS_MODULE_UNFIT] = "does not accept its module, so use one "
-				     "that it supports",
-		[IBS_MODULE_UNREADABLE] =
-			"cannot read its module, so reseat or replace it",
-		[IBS_MODULE_TOO_HOT] =
-			"has its module overheated, so check the airflow",
-		[IBS_MODULE_OVER_BUDGET] =
-			"cannot power its module, so use one that draws less",
+	static const char *const troubles[][2] = {
+		[IBS_MODULE_UNFIT] = { "does not accept its module",
+				       "use one that it supports" },
+		[IBS_MODULE_UNREADABLE] = { "cannot read its module",
+					    "reseat or replace it" },
+		[IBS_MODULE_TOO_HOT] = { "has its module overheated",
+					 "check the airflow" },
+		[IBS_MODULE_OVER_BUDGET] = { "cannot power its module",
+					     "use one that draws less" },
 	};
+	static const char *const empty[] = { "has nothing plugged in",
+					     "put its cable back" };
 	const struct ibs_port_health *health = ibs_link_health(link, end);
 
 	if (!module_at(link, end) || health->outdated ||
 	    (health->module.media != IBS_UNPLUGGED && !health->trouble))
 		return false;
-	*advice = word("%s %s%s", name_end(link, end).text,
-		       health->module.media == IBS_UNPLUGGED ?
-			       "has nothing plugged in, so put its cable back" :
-			       troubles[health->trouble],
-		       phrase_serial(link, end).text);
+
+	const char *const *words = health->module.media == IBS_UNPLUGGED ?
+					   empty :
+					   troubles[health->trouble];
+
+	*advice = word("%s %s, so %s%s", name_end(link, end).text, words[0],
+		       words[1], phrase_serial(link, end).text);
 	return true;
 }
 
