@@ -22,7 +22,7 @@ bool ibs_site_follows_tables(const struct ibs_site *site)
 {
 	return site->options->paths == IBS_PATHS_STATIC &&
 	       ibs_routes_version(site->fabric) &&
-	       ibs_routes_can_be_judged(site->fabric);
+	       !ibs_routes_obstacle(site->fabric);
 }
 
 /* The host's name comes first: the node's may be that of another host. */
