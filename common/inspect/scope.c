@@ -36,7 +36,9 @@ static int add_job(struct selection *self, const struct ibs_report *report,
 
 	if (!schedule->known)
 		ibs_error_set(doubt, "the jobs are unknown, as %s",
-			      schedule->trouble.text);
+			      *schedule->trouble.text ?
+				      schedule->trouble.text :
+				      "Slurm has yet to answer: try again");
 	else if (row == IBS_NONE && file)
 		ibs_error_set(doubt, "%.200s has no job %.80s: check its ID",
 			      file, id);
