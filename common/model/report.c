@@ -11,6 +11,7 @@ void ibs_report_count_findings(struct ibs_report *report)
 			continue;
 		ibs_finding_counts_add(&report->all_findings, &list->items[i]);
 		if (!list->items[i].subject.local)
-			ibs_finding_counts_add(&report->fabric_findings, &list->items[i]);
+			ibs_finding_counts_add(&report->fabric_findings,
+					       &list->items[i]);
 	}
 }
