@@ -30,7 +30,8 @@ bool ibs_path_is_unfinished(struct ibs_path_query *query,
 	struct ibs_trace trace;
 
 	/* The first sweep has no rates. */
-	if (!fabric->routes || !from || sweeps >= MOST_SWEEPS)
+	if (!fabric->routes || !from ||
+	    (sweeps >= MOST_SWEEPS && !query->broken_ns))
 		return sweeps < 2;
 	if (!errand->since) {
 		*errand = ibs_errand_between(fabric, from, from, 1);

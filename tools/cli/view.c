@@ -158,7 +158,7 @@ static bool health_is_unfinished(struct ibs_view *view)
 static bool routes_are_unfinished(struct ibs_view *view)
 {
 	static const char *const tasks[] = { "reading forwarding tables",
-					     "confirming what they show" };
+					     "confirming the routes" };
 
 	if (!view->awaits_routes || !ibs_routes_are_unfinished(view->report))
 		return false;
