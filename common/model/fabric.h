@@ -283,6 +283,7 @@ struct ibs_fabric {
 	int64_t discovered_ns;	   /* when that discovery began */
 	bool directed; /* it has XDR ports: see source/mad/directed_route.h */
 	uint32_t gaps; /* ports that it saw only in part */
+	const char *discovery_warning;	/* of the latest one, or NULL */
 	struct ibs_fabric_node *nodes;	/* by the graph's index */
 	struct ibs_fabric_port **ports; /* likewise; NULL if never cabled */
 	struct ibs_target *targets;
@@ -359,6 +360,10 @@ unsigned ibs_fabric_places(const struct ibs_fabric *fabric,
 /* The port with @number of @node, or the whole node for 0. */
 struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
 				  uint32_t node, unsigned number);
+
+/* Whether @wanted is a GUID, a part of the name or a pattern of its node. */
+bool ibs_port_is_of(const struct ibs_fabric *fabric, uint32_t port,
+		    const char *wanted);
 
 /* Gives @pointer, to const if @fabric is: a stage must not write its input. */
 /* clang-format off */
