@@ -28,6 +28,8 @@ static int add_host(void *context, const char *name)
 static int add_job(struct selection *self, const struct ibs_report *report,
 		   const char *id, struct ibs_error *doubt)
 {
+	assert(report->schedule);
+
 	const struct ibs_schedule *schedule = report->schedule;
 	const struct ibs_job_list *list = &schedule->jobs;
 	const char *file = report->options->jobs_file;

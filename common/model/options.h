@@ -56,12 +56,11 @@ struct ibs_options {
 	double health_period_s, ber_window_s;
 	double raw_ber_limit, effective_ber_limit, symbol_ber_limit;
 
-	bool routes;
+	bool routes, slurm;
 	int paths; /* enum ibs_path_model */
 	/* If set, by the command, no other route is read. */
 	const struct ibs_route_errand *one_route;
 
-	bool slurm;
 	double slurm_period_s, slurm_timeout_s;
 	char *jobs_file;
 

@@ -280,7 +280,7 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 		judge_scope(&view, own, &scope, rc, &verdict);
 	else
 		verdict.status = ibs_verdict(view.report, rc, &verdict.reason);
-	if (view.fabric)
+	if (view.report && view.fabric)
 		take_notes(&view, &verdict);
 	if (view.report)
 		earlier = ibs_rank(&view, earlier_errors);
