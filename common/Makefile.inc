@@ -316,6 +316,7 @@ libcore_la_SOURCES = \
 	common/source/probes/details.c \
 	common/source/probes/health.c \
 	common/source/probes/health.h \
+	common/source/probes/health_back_off.c \
 	common/source/probes/health_plan.c \
 	common/source/probes/health_replies.c \
 	common/source/probes/identity.c \

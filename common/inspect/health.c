@@ -22,6 +22,17 @@ static bool is_awaited(const struct ibs_report *report, uint32_t index,
 	       node->paused_ns < report->finished_ns + ibs_ns(PATIENCE_S);
 }
 
+/* Symbol errors count only if a further reading has them too. */
+static bool is_in_doubt(const struct ibs_port_health *port)
+{
+	const struct ibs_ber *ber = &port->ber;
+
+	return port->track.optics.doubted ||
+	       (port->track.near_limit && ber->symbol_readings[0] == 1 &&
+		ber->slots[0].seconds == ber->latest_s &&
+		!(ber->slots[1].seconds > 0));
+}
+
 /* From 0 to 1. Between its two turns, it is the time that has to pass. */
 static double progress_of(const struct ibs_report *report,
 			  const struct ibs_port_health *port)
@@ -31,7 +42,7 @@ static double progress_of(const struct ibs_report *report,
 	if (!turn->ended_ns)
 		return 0;
 	if (turn->rounds ? !turn->wanted : !port->link_up)
-		return port->track.optics.seen_once ? 0.99 : 1;
+		return is_in_doubt(port) ? 0.99 : 1;
 
 	double left = turn->rounds ?
 			      0 :
@@ -54,7 +65,7 @@ double ibs_health_progress(const struct ibs_report *report)
 		if (!node || !is_awaited(report, i, node))
 			continue;
 		all++;
-		done += node->turn.ended_ns && !node->track.seen_once;
+		done += node->turn.ended_ns && !node->track.doubted;
 		for (uint32_t n = 0; n < own->port_count; n++) {
 			const struct ibs_port_health *port =
 				ibs_health_of_port(fabric, own->first_port + n);

@@ -191,6 +191,11 @@ static bool is_incomplete(const struct ibs_report *report,
 			      "the counters of %u port%s could not be read: "
 			      "run ibsweep doctor",
 			      missed, ibs_plural(missed));
+	else if (report->options->health && report->fabric &&
+		 !report->fabric->track.health.ports_read)
+		ibs_error_set(why,
+			      "no port gave its cable and bit error rates: see "
+			      "the note, or leave out --health");
 	else if (stateless)
 		ibs_error_set(why,
 			      "the state of %s port %u could not be read: look "

@@ -18,7 +18,7 @@
 /* With fewer bits, one error would look like a rate near the usual limit. */
 static const double least_bits[IBS_BER_KIND_COUNT] = { 1e9, 1e12, 5e13 };
 /* So many errors give a rate whatever the bits. */
-#define MANY_ERRORS 100
+static const double many_errors[IBS_BER_KIND_COUNT] = { 100, 100, 10 };
 
 static void empty_window(struct ibs_ber *ber)
 {
@@ -179,7 +179,8 @@ void ibs_lane_ber_add(struct ibs_lane_ber *lanes,
 		uint64_t now = reading->lane_errors[lane];
 		bool known = lanes->primed && lane < width &&
 			     bits >= width * least_bits[IBS_BER_RAW] &&
-			     now >= lanes->last[lane];
+			     now >= lanes->last[lane] &&
+			     (double)(now - lanes->last[lane]) * width <= bits;
 
 		lanes->rates[lane] =
 			known ? (float)((double)(now - lanes->last[lane]) *
@@ -192,22 +193,22 @@ void ibs_lane_ber_add(struct ibs_lane_ber *lanes,
 
 struct ibs_ber_window ibs_ber_window(const struct ibs_ber *ber, double window_s)
 {
-	struct ibs_ber_window window = { ber->slots[0], ber->symbol_readings[0],
+	/* Readings may be further apart than the window, so two always count.
+	 */
+	struct ibs_ber_window window = { ber->slots[0],
+					 ber->symbol_readings[0] +
+						 ber->symbol_readings[1],
 					 ber->kinds };
 	struct ibs_ber_span *sum = &window.sum;
 
 	for (int i = 1; i < IBS_BER_SLOTS; i++) {
 		const struct ibs_ber_span *slot = &ber->slots[i];
 
-		/* Readings may be further apart than the window. */
-		if (i == 1)
-			window.symbol_readings += ber->symbol_readings[i];
 		/* One that spans a long gap would water a new fault down. */
 		if (sum->seconds >= WHOLE_WINDOW * window_s ||
 		    sum->seconds + slot->seconds > LONGEST_WINDOW * window_s)
 			break;
-		if (i > 1)
-			window.symbol_readings += ber->symbol_readings[i];
+		window.symbol_readings += i > 1 ? ber->symbol_readings[i] : 0;
 		sum->seconds += slot->seconds;
 		sum->bits += slot->bits;
 		for (int kind = 0; kind < IBS_BER_KIND_COUNT; kind++)
@@ -221,7 +222,8 @@ double ibs_ber_rate(const struct ibs_ber_window *window, enum ibs_ber_kind kind)
 	const struct ibs_ber_span *sum = &window->sum;
 
 	if (!(window->kinds & IBS_BIT(kind)) ||
-	    (sum->bits < least_bits[kind] && sum->errors[kind] < MANY_ERRORS))
+	    (sum->bits < least_bits[kind] &&
+	     sum->errors[kind] < many_errors[kind]))
 		return NAN;
 	return (double)sum->errors[kind] / sum->bits;
 }

@@ -70,6 +70,22 @@ double ibs_health_look_s(const struct ibs_options *options)
 	return options->ber_window_given ? options->ber_window_s : LOOK_S;
 }
 
+uint16_t ibs_optics_faults(const struct ibs_port_health *port, uint16_t *judged)
+{
+	const struct ibs_module *module = &port->module;
+	uint16_t faults =
+		ibs_module_faults(module, port->track.optics.confirmed);
+
+	*judged = ibs_module_judged(module);
+	/* The far end switches its light off when it goes down. */
+	if (!module->link_up)
+		*judged &= (uint16_t)~IBS_LANE_FAULTS;
+	/* The bad lane may be one that the link has given up. */
+	if (module->link_narrowed)
+		*judged &= (uint16_t)(faults | ~IBS_LANE_FAULTS);
+	return faults & *judged;
+}
+
 void ibs_health_adopt_serial(struct ibs_port_health *port)
 {
 	if (port->track.replaced)
@@ -82,7 +98,8 @@ bool ibs_health_are_twins(const struct ibs_port_health *a,
 			  const struct ibs_port_health *b)
 {
 	return a != b && *a->module.serial && a->lane_map.count &&
-	       b->lane_map.count && a->lane_map.tx[0] != b->lane_map.tx[0] &&
+	       b->lane_map.count && a->lane_map.module == b->lane_map.module &&
+	       a->lane_map.tx[0] != b->lane_map.tx[0] &&
 	       !strcmp(a->module.serial, b->module.serial);
 }
 
@@ -106,8 +123,7 @@ static bool is_hot(const struct ibs_device *device, bool was_hot)
 	       (was_hot && has_end && device->temperature > device->hot_until);
 }
 
-uint16_t ibs_device_faults(const struct ibs_node_health *node, uint16_t lasting,
-			   uint16_t *judged)
+uint16_t ibs_device_faults(const struct ibs_node_health *node, uint16_t *judged)
 {
 	const struct ibs_device *device = &node->device;
 	bool starting = device->uptime_s && device->uptime_s < STARTING_S;
@@ -116,7 +132,8 @@ uint16_t ibs_device_faults(const struct ibs_node_health *node, uint16_t lasting,
 	*judged = 0;
 	if (device->temperature && device->hot_from > 0) {
 		*judged |= IBS_BIT(IBS_TOO_HOT);
-		faults |= is_hot(device, lasting & IBS_BIT(IBS_TOO_HOT))
+		faults |= is_hot(device,
+				 node->track.confirmed & IBS_BIT(IBS_TOO_HOT))
 			  << IBS_TOO_HOT;
 	}
 	if (!node->of_switch || starting)

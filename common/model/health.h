@@ -12,7 +12,7 @@
 #define IBS_HEALTH_PROBE "health"
 
 /* The most kinds of request that a turn can consist of. */
-#define IBS_MAX_QUERIES 16
+#define IBS_MAX_QUERIES 15
 
 enum ibs_urgency {
 	IBS_URGENT, /* it is suspect, or its link has changed */
@@ -27,24 +27,32 @@ struct ibs_health_turn {
 	int64_t begun_ns, ended_ns;
 	uint16_t renew_minute;	  /* of its static pages; it wraps. 0: now */
 	uint16_t wanted, refused; /* IBS_BIT() of the queries */
-	uint8_t urgency;	  /* enum ibs_urgency */
 	uint8_t rounds;		  /* that have come due since the first */
+	uint8_t urgency : 2;	  /* enum ibs_urgency */
+	bool under_way : 1;	  /* a device is also asked between its turns */
 };
 
-/* Sets of faults. One reading may be a glitch, or a link that is going. */
+/*
+ * Sets of faults. One begins or ends only with a second reading, as the first
+ * may be a glitch, a link that is going, or another node's.
+ */
 struct ibs_suspicion {
-	uint16_t seen_once, confirmed;
+	uint16_t confirmed;
+	uint16_t doubted; /* those of which the last reading said otherwise */
 };
 
 /* Which lanes of which module a port uses. */
 struct ibs_lane_map {
 	uint8_t count; /* 0: unknown */
+	uint8_t module;
 	uint8_t tx[IBS_PORT_LANES], rx[IBS_PORT_LANES];
 };
 
 /* Written by analysis/track alone. */
 struct ibs_port_health_track {
 	struct ibs_suspicion optics;
+	/* How long each rate after FEC has been low, in parts of the window. */
+	uint16_t quiet[IBS_BER_KIND_COUNT - 1];
 	uint8_t high_rates; /* IBS_BIT() of enum ibs_ber_kind */
 	bool near_limit;    /* the latest errors would make one, if they last */
 	bool rising;	    /* the raw rate */
@@ -87,6 +95,7 @@ struct ibs_switch_health {
 	/* The probe's own. */
 	uint16_t fans_wanted;
 	uint16_t locals_asked;
+	bool locals_missed; /* some of those gave no answer */
 	uint8_t local_ports[IBS_MAX_NODE_PORTS + 1]; /* by number; 0: unknown */
 };
 
@@ -103,6 +112,10 @@ struct ibs_node_health {
 	int64_t silent_ns; /* its target's, when it was last asked */
 	uint32_t missed;   /* the last request, if it had no answer */
 	uint16_t answered; /* IBS_BIT() of the queries, ever */
+	uint16_t owed;	   /* static ones that are to be asked again */
+	/* Not asked for so many rounds, as it has ignored them so often. */
+	uint16_t ignored, ignored_before;
+	uint8_t ignored_rounds, ignored_times;
 	uint8_t refusals[IBS_MAX_QUERIES];
 	uint8_t snubs;	     /* GeneralInfo had no answer, in a row */
 	uint8_t strain;	     /* grows with each other request that had none */
@@ -133,8 +146,14 @@ double ibs_health_look_s(const struct ibs_options *options);
 /* That of its module, or of the last that it had; "" if it is unknown. */
 static inline const char *ibs_health_serial(const struct ibs_port_health *port)
 {
-	return *port->module.serial ? port->module.serial : port->track.serial;
+	return *port->module.serial && !port->serial_is_new ?
+		       port->module.serial :
+		       port->track.serial;
 }
+
+/* The faults that the last reading of its module shows, and @judged could. */
+uint16_t ibs_optics_faults(const struct ibs_port_health *port,
+			   uint16_t *judged);
 
 /* Once the event of its replacement is out, only the new serial is kept. */
 void ibs_health_adopt_serial(struct ibs_port_health *port);
@@ -151,9 +170,8 @@ double ibs_ber_limit(const struct ibs_options *options,
 		     const struct ibs_port_health *port,
 		     enum ibs_ber_kind kind);
 
-/* The same two sets as for a module. One of the @lasting ends a little later.
- */
-uint16_t ibs_device_faults(const struct ibs_node_health *node, uint16_t lasting,
+/* The same two sets as for the optics. */
+uint16_t ibs_device_faults(const struct ibs_node_health *node,
 			   uint16_t *judged);
 
 #endif

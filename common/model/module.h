@@ -62,10 +62,10 @@ struct ibs_gauge_reading {
 struct ibs_module {
 	int64_t read_ns;
 	struct ibs_gauge_reading gauges[IBS_GAUGE_COUNT];
-	uint16_t length_dm; /* 0: unknown */
-	uint8_t media;	    /* enum ibs_media */
-	uint8_t measured;   /* IBS_BIT() of the gauges */
-	bool link_up;	    /* when it was read */
+	uint16_t length_dm;	     /* 0: unknown */
+	uint8_t media;		     /* enum ibs_media */
+	uint8_t measured;	     /* IBS_BIT() of the gauges */
+	bool link_up, link_narrowed; /* when it was read */
 	char vendor[IBS_MODULE_TEXT_SIZE], part[IBS_MODULE_TEXT_SIZE];
 	char serial[IBS_MODULE_TEXT_SIZE];
 };

@@ -27,6 +27,8 @@ static const struct ibs_member port_members[] = {
 	IBS_UP_TO("high_rates", track.high_rates, ALL_KINDS),
 	IBS_UP_TO("optics", track.optics.confirmed,
 		  IBS_FAULT(IBS_GAUGE_COUNT, 0) - 1),
+	IBS_NUMBER("effective_quiet", track.quiet[0]),
+	IBS_NUMBER("symbol_quiet", track.quiet[1]),
 	IBS_FLAG("rising", track.rising),
 	IBS_FLAG("replaced", track.ever_replaced),
 	{ NULL },
@@ -54,6 +56,8 @@ void ibs_port_health_save(struct ibs_state_writer *writer,
 	struct ibs_port_health saved = *health;
 
 	ibs_health_adopt_serial(&saved);
+	if (!saved.track.high_rates)
+		saved.track.quiet[0] = saved.track.quiet[1] = 0;
 	ibs_line_save(writer, "cable", port_members, &saved);
 	if (trend->rates[IBS_TREND_PERIODS - 1] >
 	    TREND_FROM * writer->options->raw_ber_limit *
@@ -75,8 +79,13 @@ void ibs_port_health_restore(struct ibs_state_reader *reader,
 		return;
 	health = table->ports[port].entry =
 		ibs_state_allocate(reader, table->layout.port_bytes);
-	if (health)
-		ibs_members_restore(reader, port_members, health);
+	if (!health)
+		return;
+	ibs_members_restore(reader, port_members, health);
+	/* The mean of a long gap may be that of a fault that is over. */
+	health->ber.interrupted |=
+		ibs_seconds(reader->now_ns - reader->saved_ns) >
+		reader->options->ber_window_s;
 }
 
 void ibs_devices_save(struct ibs_state_writer *writer,

@@ -130,6 +130,14 @@ def test_check_judges_health_only_when_asked(optics, sim):
     assert report["health_ports_read"] == 32
 
 
+def test_check_reads_once_more_where_data_is_damaged(optics, sim):
+    optics.set_ber("leaf01", 5, 4e-9, 5e-11, 5e-11)
+    finding, = as_json("check", "--health", "--ber-window", 1, "--interval",
+                       0.1, *PATIENT.split(), sim=sim, status=2)["findings"]
+    assert "a symbol bit error rate of " in finding["message"]
+    assert finding["value"] == pytest.approx(5e-11, rel=0.15)
+
+
 def test_a_key_that_is_lacking_is_named_and_one_that_is_given_works(tmp_path):
     with Sim(fat_tree(2, radix=4)) as sim:
         give_managers(sim)
@@ -143,6 +151,8 @@ def test_a_key_that_is_lacking_is_named_and_one_that_is_given_works(tmp_path):
         done = ibsweep("cables", *QUICK, sim=sim, status=3)
         assert "give --vs-key-file" in done.stderr
         assert sim.model.stats.wrong_vs_keys <= 2 * len(lines)
+        done = ibsweep("check", "--health", *QUICK, sim=sim, status=3)
+        assert "give --vs-key-file" in done.stdout
 
         done = ibsweep(*command("cables", "--json", "--debug"),
                        "--vs-key-file", tmp_path / "guid2vskey", sim=sim)

@@ -33,6 +33,7 @@ logic_tests += tests/logic/test_health_findings.c
 logic_tests += tests/logic/test_health_fleet.c
 logic_tests += tests/logic/test_health_pace.c
 logic_tests += tests/logic/test_health_records.c
+logic_tests += tests/logic/test_health_serials.c
 logic_tests += tests/logic/test_host.c
 logic_tests += tests/logic/test_host_count.c
 logic_tests += tests/logic/test_host_findings.c

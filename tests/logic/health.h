@@ -8,6 +8,10 @@
 #define TRUNK "leaf01:5"
 #define TRUNK_FAR "spine01:1"
 
+#define BER_HIGH "ber_high warning " TRUNK
+#define OPTICS "optics_out_of_range warning "
+#define REPLACED "cable_replaced info "
+
 /* Two default periods: all has been read, and has a rate. */
 #define SETTLED_S 610
 

@@ -139,3 +139,13 @@ LOGIC_TEST(a_switch_that_kept_running_has_not_restarted)
 	assert_findings("link_flapping critical near:2",
 			"link_flapping critical near:3");
 }
+
+LOGIC_TEST(a_hot_host_that_is_switched_off_is_only_a_link_down)
+{
+	optical_tree();
+	fake_do("heat node0006 110");
+	watch_health("");
+	fake_do("unlink node0006");
+	run_for(1000);
+	assert_findings(HOST_DOWN);
+}

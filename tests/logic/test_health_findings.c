@@ -2,11 +2,6 @@
 #include <math.h>
 
 #include "health.h"
-#include "state.h"
-
-#define BER_HIGH "ber_high warning " TRUNK
-#define OPTICS "optics_out_of_range warning "
-#define REPLACED "cable_replaced info "
 
 static void watch_trunk(void)
 {
@@ -345,111 +340,49 @@ LOGIC_TEST(a_raw_rate_that_grows_a_little_or_far_from_the_limit_is_none)
 	assert_count_in(RAISED, "errors_rising", 0);
 }
 
-static void swap_cable(const char *place, const char *module)
+LOGIC_TEST(errors_that_come_and_go_page_once)
 {
-	fake_do("unlink %s", place);
-	fake_do("unplug %s", place);
-	run_for(20);
-	fake_do("module %s %s", place, module);
-	fake_do("replug %s", place);
-	fake_do("relink %s", place);
-	run_for(20);
+	uint64_t seed = 1;
+
+	watch_trunk();
+	for (int minute = 0; minute < 12 * 60; minute++) {
+		/* About 7e-15, which is near the limit. */
+		if (unit_random(&seed) % 100 < 18)
+			fake_do("bit-errors " TRUNK " 1 1");
+		if (minute % 30 == 0)
+			fake_do("bit-errors node0006 5000 0");
+		sweeps(1, 60);
+	}
+	assert_notified("raised ber_high critical " TRUNK,
+			"raised ber_high warning node0006:1");
+	bounce("node0006");
+	run_for(1500);
+	assert_findings("ber_high critical " TRUNK);
+	run_for(3600);
+	assert_findings(NONE);
 }
 
-LOGIC_TEST(a_new_cable_is_one_event_and_starts_with_no_past)
+LOGIC_TEST(a_hot_twin_is_told_beside_a_weak_laser_at_the_far_end)
 {
 	optical_tree();
-	fake_do("module leaf02:2 copper OLD");
+	fake_do("module leaf01:6 transceiver");
+	fake_do("twin " TRUNK " leaf01:6");
+	fake_do("light " TRUNK_FAR " tx 1 -7");
 	watch_health("");
-	for (int i = 0; i < 3; i++)
-		bounce("leaf02:2");
-	assert_findings("link_flapping warning leaf02:2");
-	assert_says("reseat or replace the cable (serial OLD).");
-	swap_cable("leaf02:2", "copper NEW");
-	run_for(80);
-	assert_findings(NONE);
-	bounce("leaf02:2");
+	fake_do("module-heat " TRUNK " 95");
+	run_for(400);
+	assert_findings(OPTICS TRUNK_FAR, OPTICS "leaf01:6");
+}
+
+LOGIC_TEST(a_link_that_gives_up_its_bad_lane_still_names_the_part)
+{
+	optical_tree();
+	fake_do("light " TRUNK_FAR " tx 3 -30");
+	watch_health("");
+	fake_do("train " TRUNK " 2 NDR");
+	bounce(TRUNK);
 	run_for(900);
-	assert_count_in(RAISED, REPLACED, 1);
-	assert_count_in(RAISED, "link_flapping", 1);
-}
-
-LOGIC_TEST(a_new_transceiver_ends_its_high_rate)
-{
-	optical_tree();
-	fake_do("ber " TRUNK " 1e-4 0 0");
-	watch_health("");
-	fake_do("unlink " TRUNK);
-	fake_do("module " TRUNK_FAR " transceiver TX-NEW");
-	fake_do("ber " TRUNK " 4e-9 0 0");
-	fake_do("relink " TRUNK);
-	run_for(10);
-	assert_contains(text(one("ib_event kind=cable_replaced"), "message"),
-			"The transceiver at spine01 port 1 has been replaced, "
-			"serial TX-FAR by TX-NEW");
-	run_for(70);
-	assert_findings(NONE);
-}
-
-LOGIC_TEST(a_cable_that_is_only_reseated_is_not_replaced)
-{
-	optical_tree();
-	fake_do("module leaf02:2 copper SAME");
-	watch_health("");
-	swap_cable("leaf02:2", "copper SAME");
-	fake_do("shuffle-ports leaf01");
-	fake_do("unlink leaf01");
-	fake_do("reboot leaf01");
-	fake_do("relink leaf01");
-	run_for(100);
-	fake_do("reassign-lids");
-	run_for(900);
-	assert_count_in(RAISED, REPLACED, 0);
-	assert_has(await("ib_cable node=leaf01 port=5"), "serial=TX-NEAR");
-}
-
-LOGIC_TEST(a_restart_repeats_no_finding_and_knows_the_serials)
-{
-	optical_tree();
-	fake_do("ber " TRUNK " 1e-4 0 0");
-	fake_do("bit-errors leaf01:2 30 0");
-	fake_do("module leaf02:5 aoc");
-	fake_do("module-heat leaf02:5 90");
-	fake_do("supply spine02 1 failed");
-	start_with_state("--health");
-	run_for(SETTLED_S);
-	fake_do("clear-phy leaf01:2");
-	run_for(300);
-	stop_agent();
-	fake_do("unlink node0003");
-	fake_do("module node0003 copper NEW");
-	fake_do("relink node0003");
-	start_with_state("--health");
-	run_for(SETTLED_S);
-	assert_findings(BER_HIGH, OPTICS "leaf02:5",
-			"supply_failed warning spine02");
-	assert_int_equal(count_in(RAISED, ""), 1);
-	assert_count_in(RAISED, REPLACED, 1);
-	assert_cleared(NONE);
-	assert_has(await("ib_phy node=leaf01 port=2"), "effective_errors=30");
-	stop_agent();
-	start_with_state("");
-	run_for(100);
-	assert_findings(NONE);
-}
-
-LOGIC_TEST(a_restart_just_after_a_replacement_does_not_repeat_it)
-{
-	optical_tree();
-	start_with_state("--health");
-	run_for(SETTLED_S);
-	fake_do("unlink " TRUNK);
-	fake_do("module " TRUNK " transceiver NEW");
-	fake_do("relink " TRUNK);
-	run_for(10);
-	assert_raised(REPLACED TRUNK);
-	stop_agent();
-	start_with_state("--health");
-	run_for(SETTLED_S);
-	assert_raised(NONE);
+	assert_findings("link_degraded warning " TRUNK);
+	assert_says("spine01 port 1 sent too little light before the link "
+		    "narrowed, so replace its transceiver (serial TX-FAR).");
 }

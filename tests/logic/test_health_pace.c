@@ -149,6 +149,8 @@ LOGIC_TEST(one_register_that_is_ignored_or_refused_costs_no_other)
 		fake_do("register leaf02 PMLP %s", ways[i]);
 		watch_health("");
 
+		sweeps(120, 60);
+
 		uint64_t timeouts = world->stats.timeouts,
 			 supplies = asked(REG_MSPS);
 
@@ -200,4 +202,51 @@ LOGIC_TEST(a_wrong_key_is_told_once_and_a_new_one_is_tried_at_once)
 	fake_do("file key 0x0077aa");
 	run_for(20);
 	assert_has(one("ib_collector"), "health_ports_read=32");
+}
+
+LOGIC_TEST(a_port_is_missed_unless_both_its_errors_and_its_light_are_read)
+{
+	static const char *const registers[][2] = { { "PPCNT", "8" },
+						    { "PDDR", "8" },
+						    { "PMLP", "1" } };
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(registers); i++, new_world()) {
+		optical_tree();
+		fake_do("register leaf01 %s refused", registers[i][0]);
+		watch_health("");
+		assert_has(one("ib_collector"), "health_ports_missed=%s",
+			   registers[i][1]);
+	}
+}
+
+LOGIC_TEST(a_register_that_was_silent_for_a_while_is_soon_asked_again)
+{
+	static const char *const registers[] = { "PCAM", "PLIB", "PMLP",
+						 "MFCR" };
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(registers); i++, new_world()) {
+		optical_tree();
+		fake_do("register leaf01 %s silent", registers[i]);
+		fake_do("light " TRUNK " rx all -12");
+		fake_do("ber leaf01:7 4e-9 1e-8 0");
+		fake_do("fan leaf01 1 0");
+		start("--health");
+		run_for(120);
+		fake_do("register leaf01 %s answer", registers[i]);
+		run_for(1500);
+		assert_findings(OPTICS TRUNK, "ber_high warning leaf01:7",
+				"fan_failed warning leaf01");
+		assert_has(one("ib_collector"), "health_ports_missed=0");
+	}
+}
+
+LOGIC_TEST(a_switch_that_restarts_with_better_firmware_is_read)
+{
+	optical_tree();
+	fake_do("registers leaf02 incapable");
+	watch_health("");
+	fake_do("registers leaf02 answer");
+	bounce("leaf02");
+	run_for(400);
+	assert_has(one("ib_collector"), "health_ports_missed=0");
 }

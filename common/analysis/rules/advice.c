@@ -48,8 +48,7 @@ static const struct ibs_module *module_at(const struct ibs_link_context *link,
 		       NULL;
 }
 
-/* Whether the far end was seen to send good light, in the same state of the
- * link. */
+/* Whether the far end was seen to send good light, with the link as here. */
 static bool gets_good_light(const struct ibs_link_context *link, unsigned end)
 {
 	const struct ibs_module *own = module_at(link, end),
@@ -74,6 +73,8 @@ static uint16_t faults_at(const struct ibs_link_context *link, unsigned end)
 	uint16_t faults = ibs_module_faults(module, confirmed);
 	uint16_t lit = 0;
 
+	if (module->link_narrowed)
+		faults |= confirmed & IBS_LANE_FAULTS;
 	if (module->link_up)
 		return link->state == IBS_STATE_DOWN ? faults & confirmed :
 						       faults;
@@ -110,6 +111,17 @@ static struct ibs_phrase phrase_reading(const struct ibs_module *module,
 			  ibs_module_value(module, gauge, bound), def->unit);
 }
 
+bool ibs_cause_is_past(const struct ibs_link_context *link,
+		       const struct ibs_cause *cause)
+{
+	const struct ibs_port_health *health =
+		ibs_link_health(link, cause->end);
+	uint16_t judged, shown = ibs_optics_faults(health, &judged);
+
+	return IBS_FAULT(cause->gauge, cause->bound) &
+	       health->track.optics.confirmed & IBS_LANE_FAULTS & ~shown;
+}
+
 struct ibs_advice ibs_cause_evidence(const struct ibs_link_context *link,
 				     const struct ibs_cause *cause)
 {
@@ -123,19 +135,18 @@ struct ibs_advice ibs_cause_evidence(const struct ibs_link_context *link,
 	const struct ibs_module *module = module_at(link, cause->end);
 	const struct ibs_gauge_def *def = &ibs_gauge_defs[cause->gauge];
 	uint16_t fault = IBS_FAULT(cause->gauge, cause->bound);
-	uint16_t confirmed =
-		ibs_link_health(link, cause->end)->track.optics.confirmed;
 	struct ibs_phrase lane = { "" };
 
-	if (!module->link_up && fault & confirmed & IBS_LANE_FAULTS)
-		return word("%s %s too %s %s while the link was up",
-			    name_end(link, cause->end).text,
-			    cause->gauge == IBS_TX_POWER ? "sent" :
-			    cause->gauge == IBS_RX_POWER ? "received" :
-							   "drew",
-			    cause->bound == IBS_LOW ? "little" : "much",
-			    cause->gauge == IBS_BIAS ? "laser current" :
-						       "light");
+	if (ibs_cause_is_past(link, cause))
+		return word(
+			"%s %s too %s %s %s", name_end(link, cause->end).text,
+			cause->gauge == IBS_TX_POWER ? "sent" :
+			cause->gauge == IBS_RX_POWER ? "received" :
+						       "drew",
+			cause->bound == IBS_LOW ? "little" : "much",
+			cause->gauge == IBS_BIAS ? "laser current" : "light",
+			module->link_up ? "before the link narrowed" :
+					  "while the link was up");
 	if (fault & IBS_LANE_FAULTS)
 		lane = ibs_phrase(
 			" on lane %u",

@@ -26,6 +26,10 @@ const struct ibs_port_health *ibs_link_health(
 bool ibs_find_cause(const struct ibs_link_context *link,
 		    struct ibs_cause *cause);
 
+/* Whether it was seen before the link went down or gave up lanes. */
+bool ibs_cause_is_past(const struct ibs_link_context *link,
+		       const struct ibs_cause *cause);
+
 /* "leaf01 port 5 sends -7.10 dBm on lane 2 (limit -4.00)". */
 struct ibs_advice ibs_cause_evidence(const struct ibs_link_context *link,
 				     const struct ibs_cause *cause);

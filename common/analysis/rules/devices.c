@@ -115,6 +115,15 @@ static bool speaks(struct judge *self, uint32_t index,
 	return speaker == IBS_NONE || speaker == index;
 }
 
+/* Then it, or its link, has a finding of its own. */
+static bool is_gone(const struct ibs_fabric *fabric, uint32_t index)
+{
+	uint32_t target = fabric->nodes[index].target;
+
+	return !fabric->local_port_inactive && target != IBS_NONE &&
+	       fabric->targets[target].reach == IBS_SILENT;
+}
+
 static void judge_fault(struct judge *self, uint32_t index,
 			const struct ibs_node_health *node,
 			enum ibs_device_fault fault, bool only_active)
@@ -133,11 +142,14 @@ static void judge_fault(struct judge *self, uint32_t index,
 		speaks(self, index, node, fault);
 	if (only_active || !(node->track.confirmed & IBS_BIT(fault)))
 		return;
+
+	bool current = ibs_health_is_current(
+		facts->options, node->turn.ended_ns, facts->now_ns);
+
 	ibs_store_mark_unknown(self->store, kinds[fault], id);
-	if (ibs_health_is_current(facts->options, node->turn.ended_ns,
-				  facts->now_ns) &&
-	    ibs_device_faults(node, node->track.confirmed, &judged) &
-		    IBS_BIT(fault) &&
+	if (!current && node->turn.ended_ns && is_gone(facts->fabric, index))
+		ibs_store_supersede(self->store, kinds[fault], id);
+	if (current && ibs_device_faults(node, &judged) & IBS_BIT(fault) &&
 	    (active || speaks(self, index, node, fault)))
 		raisers[fault](self->store,
 			       &(struct ibs_claim){

@@ -113,6 +113,17 @@ bool ibs_raise_ber(const struct ibs_link_context *link,
 		raise_rate(link, IBS_BER_RAW, severity));
 }
 
+static bool has_only_module_faults(const struct ibs_fabric *fabric,
+				   uint32_t port)
+{
+	const struct ibs_port_health *far =
+		ibs_health_of_port(fabric, fabric->graph->ports[port].peer);
+
+	return !(ibs_health_of_port(fabric, port)->track.optics.confirmed &
+		 IBS_LANE_FAULTS) &&
+	       !(far && far->track.optics.confirmed & IBS_LANE_FAULTS);
+}
+
 /* Whether the link at the other port of the module has told of its fault. */
 static bool twin_speaks(const struct ibs_link_context *link, unsigned end)
 {
@@ -129,6 +140,7 @@ static bool twin_speaks(const struct ibs_link_context *link, unsigned end)
 			fabric->graph, ibs_cable_of(fabric->planes, port));
 
 		if (other && ibs_health_are_twins(own, other) &&
+		    has_only_module_faults(fabric, port) &&
 		    ibs_store_warns(link->store, IBS_OPTICS_OUT_OF_RANGE, id))
 			return true;
 	}
@@ -147,7 +159,7 @@ bool ibs_raise_optics(const struct ibs_link_context *link)
 		&ibs_link_health(link, cause.end)->module;
 
 	/* The link is back, and may have been mended. */
-	if (!module->link_up)
+	if (!module->link_up || ibs_cause_is_past(link, &cause))
 		return false;
 	if (!(faults & IBS_LANE_FAULTS) &&
 	    !warns(link, IBS_OPTICS_OUT_OF_RANGE) &&

@@ -16,6 +16,10 @@
 static const double least_shares[] = { 1.0 / 3, 1.0 / 3, 0.8 };
 static const double least_errors[] = { 100, 100, 3 };
 
+/* What FEC leaves may stay away for a window or two, and then come again. */
+#define QUIET_WINDOWS 4
+#define PARTS_OF_A_WINDOW 10000.0
+
 /*
  * The raw rate of a healthy link moves with its temperature. Growth counts only
  * if it is large, and has come this near to the limit.
@@ -37,28 +41,29 @@ static bool is_new(const struct tracker *self, int64_t when_ns)
 }
 
 /* Those that the reading could not have shown stay as they are. */
-static void weigh(struct ibs_suspicion *suspicion, uint16_t seen,
+static void weigh(struct ibs_suspicion *suspicion, uint16_t faults,
 		  uint16_t judged)
 {
-	uint16_t known = suspicion->confirmed | suspicion->seen_once;
+	uint16_t otherwise = (faults ^ suspicion->confirmed) & judged;
 
-	seen &= judged;
-	suspicion->confirmed =
-		(suspicion->confirmed & ~judged) | (seen & known);
-	suspicion->seen_once = seen & ~suspicion->confirmed;
+	suspicion->confirmed ^= otherwise & suspicion->doubted;
+	suspicion->doubted = otherwise & ~suspicion->doubted;
 }
 
-static void track_optics(struct ibs_port_health *health)
+/* Returns whether it has been @low for long enough to end a finding. */
+static bool stays_low(const struct tracker *self,
+		      struct ibs_port_health *health, enum ibs_ber_kind kind,
+		      bool low)
 {
-	const struct ibs_module *module = &health->module;
-	uint16_t judged = ibs_module_judged(module);
+	if (kind == IBS_BER_RAW)
+		return low;
 
-	/* The far end switches its light off when it goes down. */
-	if (!module->link_up)
-		judged &= (uint16_t)~IBS_LANE_FAULTS;
-	weigh(&health->track.optics,
-	      ibs_module_faults(module, health->track.optics.confirmed),
-	      judged);
+	uint16_t *quiet = &health->track.quiet[kind - 1];
+	double more = ceil(PARTS_OF_A_WINDOW * health->ber.latest_s /
+			   self->options->ber_window_s);
+
+	*quiet = low ? (uint16_t)fmin(*quiet + more, UINT16_MAX) : 0;
+	return *quiet >= QUIET_WINDOWS * PARTS_OF_A_WINDOW;
 }
 
 static void track_rate(const struct tracker *self,
@@ -79,12 +84,13 @@ static void track_rate(const struct tracker *self,
 					     fmin(least_s,
 						  ibs_health_look_s(options)) :
 					     least_s));
+	bool ended = stays_low(self, health, kind,
+			       rate < limit * IBS_BER_ENDS_BELOW);
 
 	if (at_least >= limit && sum->errors[kind] >= least_errors[kind] &&
 	    (kind != IBS_BER_SYMBOL || window->symbol_readings > 1))
 		health->track.high_rates |= IBS_BIT(kind);
-	else if (rate < limit * IBS_BER_ENDS_BELOW &&
-		 sum->seconds >= 0.9 * least_s)
+	else if (ended && sum->seconds >= 0.9 * least_s)
 		health->track.high_rates &= (uint8_t)~IBS_BIT(kind);
 	health->track.near_limit |= health->ber.slots[0].errors[kind] >=
 				    limit * health->ber.slots[0].bits;
@@ -115,9 +121,11 @@ static void track_rates(const struct tracker *self,
 			ibs_ber_rate(&window, IBS_BER_RAW) >= least;
 }
 
+/* Whoever had the link down may have cured it, and need not wait for that. */
 static void forget_signal(struct ibs_port_health_track *track)
 {
-	track->optics.seen_once = 0;
+	track->quiet[0] = track->quiet[1] = UINT16_MAX;
+	track->optics.doubted = 0;
 	track->near_limit = track->rising = false;
 	track->raw_errors = (struct ibs_trend){ 0 };
 }
@@ -146,32 +154,50 @@ static void forget_end(const struct tracker *self, uint32_t port)
 	health->track.optics.confirmed &= (uint16_t)~IBS_LANE_FAULTS;
 }
 
-/* Whether the other end of its cable has told of the same new part. */
-static bool is_announced(const struct tracker *self, uint32_t port)
+static bool has_told_of(const struct tracker *self, uint32_t other_port,
+			const struct ibs_port_health *own)
+{
+	const struct ibs_port_health *other =
+		ibs_side_port(self->table, other_port);
+
+	return other && other != own && other->track.ever_replaced &&
+	       !other->serial_is_new &&
+	       !strcmp(other->module.serial, own->module.serial);
+}
+
+/* Whether another end of the link at @port has shown the same new part. */
+static bool link_knows(const struct tracker *self, uint32_t port)
 {
 	const struct ibs_port_health *own = ibs_side_port(self->table, port);
 
-	IBS_FOR_PLANES (plane, self->fabric->planes, port) {
-		uint32_t ends[] = { plane,
-				    self->fabric->graph->ports[plane].peer };
+	IBS_FOR_PLANES (plane, self->fabric->planes, port)
+		if (has_told_of(self, plane, own) ||
+		    has_told_of(self, self->fabric->graph->ports[plane].peer,
+				own))
+			return true;
+	return false;
+}
 
-		for (int i = 0; i < 2; i++) {
-			const struct ibs_port_health *other =
-				ibs_side_port(self->table, ends[i]);
+/* The same for the other ports of the node at @port, which may share it. */
+static bool node_knows(const struct tracker *self, uint32_t port,
+		       const struct ibs_port_health *own)
+{
+	if (port == IBS_NONE)
+		return false;
 
-			if (other && other != own &&
-			    other->track.ever_replaced &&
-			    !strcmp(ibs_health_serial(other),
-				    own->module.serial))
-				return true;
-		}
-	}
+	const struct ibs_node *node =
+		ibs_graph_node_of(self->fabric->graph, port);
+
+	for (uint32_t n = 0; n < node->port_count; n++)
+		if (has_told_of(self, node->first_port + n, own))
+			return true;
 	return false;
 }
 
 static void track_serial(const struct tracker *self, uint32_t port,
 			 struct ibs_port_health *health)
 {
+	struct ibs_fabric *fabric = self->fabric;
 	struct ibs_port_health_track *track = &health->track;
 	const char *serial = health->module.serial;
 
@@ -179,28 +205,37 @@ static void track_serial(const struct tracker *self, uint32_t port,
 	if (!*serial || strchr(serial, '?') || health->serial_is_new ||
 	    !strcmp(serial, track->serial))
 		return;
+	if (*track->serial && !link_knows(self, port)) {
+		track->replaced =
+			!node_knows(self, port, health) &&
+			!node_knows(self, fabric->graph->ports[port].peer,
+				    health);
+		IBS_FOR_PLANES (plane, fabric->planes, port) {
+			forget_end(self, plane);
+			forget_end(self, fabric->graph->ports[plane].peer);
+		}
+	}
 	if (*track->serial) {
 		track->optics = (struct ibs_suspicion){ 0 };
-		track->replaced = !is_announced(self, port);
 		track->ever_replaced = true;
 	}
-	if (!track->replaced) {
+	if (!track->replaced)
 		memcpy(track->serial, serial, sizeof(track->serial));
-		return;
-	}
-	self->fabric->track.health.has_new_cables = true;
-	IBS_FOR_PLANES (plane, self->fabric->planes, port) {
-		forget_end(self, plane);
-		forget_end(self, self->fabric->graph->ports[plane].peer);
-	}
+	fabric->track.health.has_new_cables |= track->replaced;
 }
 
+/* Its bit errors, its module, and which of an optical one's lanes are its own.
+ */
 static bool is_read(const struct tracker *self,
 		    const struct ibs_port_health *health)
 {
-	return ibs_health_is_current(self->options, health->turn.ended_ns,
+	const struct ibs_module *module = &health->module;
+
+	return health->turn.ended_ns &&
+	       ibs_health_is_current(self->options, health->ber.last.read_ns,
 				     self->now_ns) &&
-	       (health->module.media || health->ber.kinds);
+	       (module->media || *module->serial) &&
+	       (health->lane_map.count || !ibs_media_is_optical(module->media));
 }
 
 static void track_port(const struct tracker *self, uint32_t port,
@@ -215,12 +250,15 @@ static void track_port(const struct tracker *self, uint32_t port,
 	track->bounces = health->bounces;
 	if (is_new(self, health->module.read_ns)) {
 		track_serial(self, port, health);
-		track_optics(health);
+
+		uint16_t judged, faults = ibs_optics_faults(health, &judged);
+
+		weigh(&track->optics, faults, judged);
 	}
 	if (is_new(self, health->ber.last.read_ns))
 		track_rates(self, health);
 	self->fabric->ports[port]->track.ailing =
-		track->optics.seen_once || track->optics.confirmed ||
+		track->optics.doubted || track->optics.confirmed ||
 		track->high_rates || track->near_limit || track->rising;
 	coverage->ports += health->link_up;
 	coverage->ports_read += health->link_up && is_read(self, health);
@@ -233,9 +271,7 @@ static void track_device(const struct tracker *self, uint32_t index,
 	struct ibs_health_coverage *coverage = &fabric->track.health;
 
 	if (is_new(self, node->turn.ended_ns)) {
-		uint16_t judged;
-		uint16_t faults =
-			ibs_device_faults(node, node->track.confirmed, &judged);
+		uint16_t judged, faults = ibs_device_faults(node, &judged);
 
 		weigh(&node->track, faults, judged);
 	}

@@ -108,7 +108,7 @@ static struct ibs_gauge_reading read_gauge(const uint8_t *data,
 		int16_t value =
 			steps_at(data, gauge, at + 2 * lane, microwatts);
 
-		if (value < reading.values[IBS_LOW]) {
+		if (!i || value < reading.values[IBS_LOW]) {
 			reading.values[IBS_LOW] = value;
 			reading.lanes[IBS_LOW] = lane;
 		}

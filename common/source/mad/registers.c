@@ -40,7 +40,8 @@ static const struct {
 	[IBS_QUERY_DOWN_REASON] = { PDDR, 1, 7, 6 },
 };
 
-static_assert(IBS_QUERY_COUNT <= IBS_MAX_QUERIES, "a set of them has 16 bits");
+static_assert(IBS_QUERY_COUNT <= IBS_MAX_QUERIES,
+	      "a node counts the refusals of each");
 
 #define IN_MICROWATTS IBS_BIT(16)
 
@@ -207,6 +208,7 @@ void ibs_register_lanes(const uint8_t *data, struct ibs_lane_map *map)
 	bool rx_apart = FIELD(0, 1) >> 7;
 
 	map->count = (uint8_t)IBS_MIN(FIELD(3, 1), IBS_PORT_LANES);
+	map->module = (uint8_t)FIELD(7, 1);
 	for (int lane = 0; lane < map->count; lane++) {
 		map->tx[lane] = FIELD(5 + 4 * lane, 1) & 0xf;
 		map->rx[lane] =

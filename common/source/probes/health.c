@@ -41,8 +41,7 @@ static bool is_served(const struct sender *self,
 	return turn->wanted && turn->urgency <= self->level;
 }
 
-static bool ask_of_device(const struct sender *self,
-			  const struct ibs_target *target,
+static bool ask_of_device(const struct sender *self, struct ibs_target *target,
 			  struct ibs_node_health *node, uint16_t among,
 			  struct ibs_request *request)
 {
@@ -51,7 +50,8 @@ static bool ask_of_device(const struct sender *self,
 		bool of_fan = query == IBS_QUERY_FAN_SPEED;
 		uint16_t fans = of_fan ? node->of_switch->fans_wanted : 0;
 
-		if (node->turn.refused & IBS_BIT(query) || (of_fan && !fans)) {
+		if (ibs_health_shunned(node) & IBS_BIT(query) ||
+		    (of_fan && !fans)) {
 			ibs_health_do_without(&self->run, target, IBS_NONE,
 					      query);
 			continue;
@@ -64,8 +64,7 @@ static bool ask_of_device(const struct sender *self,
 }
 
 /* A switch is searched for its local ports only as far as they are needed. */
-static bool ask_of_port(const struct sender *self,
-			const struct ibs_target *target,
+static bool ask_of_port(const struct sender *self, struct ibs_target *target,
 			struct ibs_node_health *node, uint32_t port,
 			struct ibs_request *request)
 {
@@ -77,9 +76,10 @@ static bool ask_of_port(const struct sender *self,
 			    IBS_HCA_LOCAL_PORT;
 
 	if (!health || !ibs_port_has_registers(self->run.fabric, port) ||
-	    !is_served(self, &health->turn))
+	    !is_served(self, &health->turn) ||
+	    (health->serial_is_new && target->guid_unverified))
 		return false;
-	if (!local && !(node->turn.refused & IBS_QUERY(PORT_NUMBER)) &&
+	if (!local && !(ibs_health_shunned(node) & IBS_QUERY(PORT_NUMBER)) &&
 	    of_switch->locals_asked <
 		    ibs_last_local_port(&graph->nodes[target->node])) {
 		ibs_query_ask(request, IBS_QUERY_PORT_NUMBER,
@@ -90,8 +90,9 @@ static bool ask_of_port(const struct sender *self,
 	while (health->turn.wanted) {
 		enum ibs_query query = first_of(health->turn.wanted);
 
-		if (!local || (health->turn.refused | node->turn.refused) &
-				      IBS_BIT(query)) {
+		if (!local ||
+		    (health->turn.refused | ibs_health_shunned(node)) &
+			    IBS_BIT(query)) {
 			ibs_health_do_without(&self->run, target, port, query);
 			continue;
 		}
@@ -102,9 +103,8 @@ static bool ask_of_port(const struct sender *self,
 	return false;
 }
 
-/* The device and its ports go by turns, so that none can use up its requests.
- */
-static bool choose(const struct sender *self, const struct ibs_target *target,
+/* The device and its ports go by turns, so that none uses up its requests. */
+static bool choose(const struct sender *self, struct ibs_target *target,
 		   struct ibs_node_health *node, struct ibs_request *request)
 {
 	unsigned places = target->port_count + 1;

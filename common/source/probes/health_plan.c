@@ -40,8 +40,9 @@ void ibs_health_finish(const struct ibs_health_run *run,
 	const struct ibs_options *options = run->options;
 
 	turn->wanted &= (uint16_t)~queries;
-	if (turn->wanted || turn->ended_ns > turn->begun_ns)
+	if (turn->wanted || !turn->under_way)
 		return;
+	turn->under_way = false;
 	turn->ended_ns = IBS_MAX(when_ns, turn->begun_ns + 1);
 	if (!turn->due_ns)
 		turn->due_ns = when_ns +
@@ -53,13 +54,17 @@ void ibs_health_finish(const struct ibs_health_run *run,
 static bool has_rested(const struct ibs_health_run *run,
 		       const struct ibs_health_turn *turn, double seconds)
 {
-	return !turn->wanted &&
+	return !turn->under_way &&
 	       ibs_seconds(run->now_ns - turn->begun_ns) >= seconds;
 }
 
 static double suspect_gap_s(const struct ibs_health_run *run)
 {
-	return run->options->health_period_s / SUSPECT_TURNS;
+	double seconds = run->options->health_period_s / SUSPECT_TURNS;
+
+	return run->options->in_command ?
+		       fmin(seconds, ibs_health_look_s(run->options) / 2) :
+		       seconds;
 }
 
 static double breather_s(const struct ibs_health_run *run)
@@ -90,10 +95,11 @@ static bool begin_turn(const struct ibs_health_run *run,
 		       struct ibs_health_turn *turn, uint32_t index,
 		       enum ibs_urgency urgency)
 {
-	turn->urgency =
-		turn->wanted ? IBS_MIN(turn->urgency, urgency) : urgency;
-	if (!turn->wanted)
+	if (!turn->under_way)
 		turn->begun_ns = run->now_ns;
+	if (!turn->under_way || urgency < turn->urgency)
+		turn->urgency = urgency;
+	turn->under_way = true;
 
 	uint16_t minute = (uint16_t)(run->now_ns / (60 * IBS_NS_PER_S));
 
@@ -105,19 +111,61 @@ static bool begin_turn(const struct ibs_health_run *run,
 	return true;
 }
 
-void ibs_health_meet_again(struct ibs_node_health *node)
+/* All that it has refused is asked again, and all that it lacks looked for. */
+static void renew_device(struct ibs_node_health *node)
+{
+	node->turn.refused = 0;
+	memset(node->refusals, 0, sizeof(node->refusals));
+	node->owed = IBS_STATIC_QUERIES;
+	if (node->of_switch)
+		node->of_switch->locals_asked = 0;
+}
+
+static void want_round(struct ibs_node_health *node)
 {
 	struct ibs_switch_health *of_switch = node->of_switch;
 
-	node->turn.refused = 0;
-	memset(node->refusals, 0, sizeof(node->refusals));
+	if (of_switch && !(node->turn.wanted & IBS_QUERY(FAN_SPEED)))
+		of_switch->fans_wanted = of_switch->enclosure.fans;
 	node->turn.wanted |=
-		OF_A_DEVICE | IBS_QUERY(FEATURES) | IBS_QUERY(LABEL);
-	if (!of_switch)
+		of_switch ? node->owed | OF_A_DEVICE | OF_A_SWITCH :
+			    (node->owed & ~IBS_QUERY(FAN_LIST)) | OF_A_DEVICE;
+	node->turn.under_way = true;
+}
+
+void ibs_health_note_restart(struct ibs_node_health *node)
+{
+	renew_device(node);
+	want_round(node);
+	node->ignored = 0;
+	if (node->of_switch)
+		memset(node->of_switch->local_ports, 0,
+		       sizeof(node->of_switch->local_ports));
+}
+
+/* Once a round. A search for local ports goes on, and then fills its gaps. */
+static void retry_ignored(struct ibs_node_health *node,
+			  const struct ibs_node *own)
+{
+	struct ibs_switch_health *of_switch = node->of_switch;
+
+	if (node->ignored_rounds && --node->ignored_rounds)
 		return;
-	node->turn.wanted |= OF_A_SWITCH | IBS_QUERY(FAN_LIST);
-	of_switch->locals_asked = 0;
-	memset(of_switch->local_ports, 0, sizeof(of_switch->local_ports));
+	node->ignored = 0;
+	if (of_switch && of_switch->locals_missed &&
+	    of_switch->locals_asked >= ibs_last_local_port(own))
+		of_switch->locals_asked = of_switch->locals_missed = 0;
+}
+
+/* It may have restarted with other firmware, which its uptime will show. */
+static void suspect_restart(const struct ibs_health_run *run,
+			    struct ibs_node_health *node)
+{
+	node->turn.wanted |= IBS_QUERY(GENERAL);
+	node->paused_ns =
+		IBS_MIN(node->paused_ns,
+			run->now_ns + ibs_ns(fmax(run->options->health_period_s,
+						  IBS_LEAST_BACK_OFF_S)));
 }
 
 static void plan_device(const struct ibs_health_run *run,
@@ -127,31 +175,28 @@ static void plan_device(const struct ibs_health_run *run,
 	struct ibs_health_turn *turn = &node->turn;
 	enum ibs_urgency urgency = routine_urgency(run, turn);
 
-	if ((node->track.seen_once && has_rested(run, turn, breather_s(run))) ||
+	if (urgency == IBS_ROUTINE)
+		retry_ignored(node, &run->fabric->graph->nodes[target->node]);
+	if ((node->track.doubted && has_rested(run, turn, breather_s(run))) ||
 	    (node->track.confirmed &&
 	     has_rested(run, turn, suspect_gap_s(run))))
 		urgency = IBS_URGENT;
-	/* It may have restarted, which its uptime will show. */
-	if (node->silent_ns != target->silent_ns && node->answered) {
-		turn->wanted |= IBS_QUERY(GENERAL);
-		if (!node->device.uptime_s)
-			turn->renew_minute = 0;
+	if (node->silent_ns != target->silent_ns && turn->begun_ns) {
+		suspect_restart(run, node);
 		urgency = IBS_URGENT;
 	}
-	node->silent_ns = target->silent_ns;
 	if (node->key_changes != run->key_changes && node->snubs)
 		node->paused_ns = node->snubs = 0;
 	node->key_changes = run->key_changes;
-	if (urgency == IBS_URGENCY_COUNT)
-		return;
-	if (turn->ended_ns > turn->begun_ns)
-		turn->begun_ns = run->now_ns;
-	if (begin_turn(run, turn, target->node, urgency))
-		ibs_health_meet_again(node);
-	if (node->of_switch && !(turn->wanted & IBS_QUERY(FAN_SPEED)))
-		node->of_switch->fans_wanted = node->of_switch->enclosure.fans;
-	turn->wanted |=
-		node->of_switch ? OF_A_DEVICE | OF_A_SWITCH : OF_A_DEVICE;
+	if (urgency != IBS_URGENCY_COUNT &&
+	    begin_turn(run, turn, target->node, urgency))
+		renew_device(node);
+	if (node->silent_ns != target->silent_ns && node->answered &&
+	    !node->device.uptime_s)
+		ibs_health_note_restart(node);
+	node->silent_ns = target->silent_ns;
+	if (urgency != IBS_URGENCY_COUNT)
+		want_round(node);
 }
 
 /* What holds for both ends of the link at a port. */
@@ -176,7 +221,7 @@ static struct link_news news_of(const struct ibs_health_run *run, uint32_t port)
 			ibs_side_port(run->table, ends[i]);
 
 		news.suspect = true;
-		news.doubtful |= health && health->track.optics.seen_once;
+		news.doubtful |= health && health->track.optics.doubted;
 	}
 	news.suspect |= !!(news.risen & IBS_CABLE_COUNTERS);
 	return news;
@@ -212,7 +257,10 @@ static uint16_t round_queries(const struct ibs_health_run *run,
 	if (!health->link_up)
 		return IBS_QUERY(MODULE) | IBS_QUERY(TROUBLE);
 	return IBS_QUERY(BIT_ERRORS) |
-	       (changes && !just_read ? IBS_QUERY(MODULE) : 0);
+	       (changes && !just_read ? IBS_QUERY(MODULE) : 0) |
+	       /* These two had no answer when the link came up. */
+	       (changes && !health->lane_map.count ? IBS_QUERY(LANES) : 0) |
+	       (health->fec_known ? 0 : IBS_QUERY(FEC));
 }
 
 /* Returns whether a turn begins for a link that has bounced. */
@@ -243,7 +291,8 @@ static bool plan_port(const struct ibs_health_run *run, uint32_t port,
 		return false;
 	/* One that is under way only moves up. */
 	if (turn->wanted && !health->outdated) {
-		turn->urgency = IBS_MIN(turn->urgency, urgency);
+		if (urgency < turn->urgency)
+			turn->urgency = urgency;
 		return false;
 	}
 
@@ -335,7 +384,7 @@ struct ibs_node_health *ibs_health_plan(const struct ibs_health_run *run,
 		/* Only its uptime tells if a switch still has the same ports.
 		 */
 		if (health && plan_port(run, port, health) && node->of_switch)
-			node->turn.wanted |= IBS_QUERY(GENERAL);
+			suspect_restart(run, node);
 		if (health && health->turn.wanted)
 			node->urgency =
 				IBS_MIN(node->urgency, health->turn.urgency);

@@ -1,26 +1,9 @@
-/* Takes the replies to --health, and backs off from devices that give none. */
+/* Puts the answers to --health where they belong. */
 #include "source/probes/health.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "model/link_codes.h"
-
-/* For a device that ignores GeneralInfo. With a wrong key, each try traps. */
-#define LEAST_BACK_OFF_S 60.0
-#define LONGEST_BACK_OFF_S 86400.0
-#define BACK_OFF_GROWTH 4
-/* One that has answered before is tried at least this often. */
-#define RETURN_S 3600.0
-
-/* After any other request with no answer; doubled as the strain grows. */
-#define PAUSE_S 2.0
-#define STRAIN_OF_A_MISS 8
-#define STRAIN_TO_DOUBLE 16
-#define MOST_STRAIN 127
-
-/* A register that has never answered is given up after so many refusals. */
-#define REFUSALS 3
 
 /* Two readings of an uptime in whole seconds, by clocks that drift. */
 #define UPTIME_SLACK_S 3
@@ -47,9 +30,7 @@ static void take_general(struct ibs_node_health *node,
 	    device->uptime_s <= passed_s + UPTIME_SLACK_S) {
 		node->before_restart_ns = known_ns;
 		node->after_restart_ns = reply->received_ns;
-		ibs_health_meet_again(node);
-		node->turn.begun_ns =
-			IBS_MAX(node->turn.begun_ns, node->turn.ended_ns);
+		ibs_health_note_restart(node);
 	}
 }
 
@@ -105,13 +86,19 @@ static void take_of_device(struct ibs_node_health *node,
 		take_of_switch(node->of_switch, reply);
 }
 
+static unsigned best_width_at(const struct ibs_fabric *fabric, uint32_t port)
+{
+	const struct ibs_end *far =
+		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
+
+	return IBS_MAX(ibs_fabric_end(fabric, port)->track.best_mode.width,
+		       far ? far->track.best_mode.width : 0);
+}
+
 /* A link that is down is taken to be as wide as it has been. */
 static unsigned width_at(const struct ibs_fabric *fabric, uint32_t port)
 {
-	const struct ibs_end *end = ibs_fabric_end(fabric, port);
-	const struct ibs_end *far =
-		ibs_fabric_end(fabric, fabric->graph->ports[port].peer);
-	unsigned width = end->link.mode.width;
+	unsigned width = ibs_fabric_end(fabric, port)->link.mode.width;
 
 	/* An HCA answers for all its planes together. */
 	if (ibs_is_plane(fabric->planes, port) &&
@@ -119,8 +106,7 @@ static unsigned width_at(const struct ibs_fabric *fabric, uint32_t port)
 		return ibs_cable_mode(fabric->planes, fabric->graph, port)
 			.width;
 	if (!width)
-		width = IBS_MAX(end->track.best_mode.width,
-				far ? far->track.best_mode.width : 0);
+		width = best_width_at(fabric, port);
 	return width ? width : IBS_PORT_LANES;
 }
 
@@ -157,6 +143,8 @@ static void read_module(const struct ibs_health_run *run,
 	ibs_register_module(reply->data, &node->device.features, &used,
 			    &module);
 	module.read_ns = reply->received_ns;
+	module.link_narrowed =
+		width_at(run->fabric, port) < best_width_at(run->fabric, port);
 	health->serial_is_new =
 		*module.serial && *health->track.serial &&
 		strcmp(module.serial, health->track.serial) != 0 &&
@@ -164,9 +152,18 @@ static void read_module(const struct ibs_health_run *run,
 	health->module = module;
 }
 
+/* A change is believed only once the GUID at this LID has been looked at. */
+static void doubt_change(struct ibs_target *target,
+			 const struct ibs_suspicion *known, uint16_t faults,
+			 uint16_t judged)
+{
+	target->guid_unverified |=
+		!!((faults ^ known->confirmed) & judged & ~known->doubted);
+}
+
 /* Returns whether to ask again: a module that has just come may be misread. */
 static bool take_module(const struct ibs_health_run *run,
-			const struct ibs_target *target,
+			struct ibs_target *target,
 			struct ibs_port_health *health,
 			const struct ibs_reply *reply)
 {
@@ -184,12 +181,17 @@ static bool take_module(const struct ibs_health_run *run,
 		    ibs_health_are_twins(health, other))
 			read_module(run, node, port, reply);
 	}
+
+	uint16_t judged, faults = ibs_optics_faults(health, &judged);
+
+	doubt_change(target, &health->track.optics, faults, judged);
+	target->guid_unverified |= health->serial_is_new;
 	return health->serial_is_new && !was_new;
 }
 
 /* Returns whether the query is done. */
 static bool take_of_port(const struct ibs_health_run *run,
-			 const struct ibs_target *target,
+			 struct ibs_target *target,
 			 const struct ibs_reply *reply)
 {
 	struct ibs_port_health *health =
@@ -220,9 +222,8 @@ static bool take_of_port(const struct ibs_health_run *run,
 	return true;
 }
 
-static void finish(const struct ibs_health_run *run,
-		   const struct ibs_target *target, uint32_t port,
-		   enum ibs_query query, int64_t when_ns)
+static void finish(const struct ibs_health_run *run, struct ibs_target *target,
+		   uint32_t port, enum ibs_query query, int64_t when_ns)
 {
 	struct ibs_node_health *node = node_of(run, target);
 	struct ibs_port_health *health = ibs_side_port(run->table, port);
@@ -238,12 +239,18 @@ static void finish(const struct ibs_health_run *run,
 		if (node->of_switch->fans_wanted)
 			return;
 	}
-	if (health)
+	if (health) {
 		ibs_health_finish(run, &health->turn, port, IBS_BIT(query),
 				  when_ns);
-	else
-		ibs_health_finish(run, &node->turn, target->node,
-				  IBS_BIT(query), when_ns);
+		return;
+	}
+	ibs_health_finish(run, &node->turn, target->node, IBS_BIT(query),
+			  when_ns);
+
+	uint16_t judged, faults = ibs_device_faults(node, &judged);
+
+	if (node->turn.ended_ns >= run->now_ns)
+		doubt_change(target, &node->track, faults, judged);
 }
 
 /* What an earlier turn has read must not pass for this one's. */
@@ -267,10 +274,11 @@ static void forget_answer(struct ibs_node_health *node,
 	} else if (query == IBS_QUERY_LANES) {
 		health->lane_map.count = 0;
 	}
+	node->owed |= IBS_BIT(query) & IBS_STATIC_QUERIES;
 }
 
 void ibs_health_do_without(const struct ibs_health_run *run,
-			   const struct ibs_target *target, uint32_t port,
+			   struct ibs_target *target, uint32_t port,
 			   enum ibs_query query)
 {
 	forget_answer(node_of(run, target), ibs_side_port(run->table, port),
@@ -278,122 +286,19 @@ void ibs_health_do_without(const struct ibs_health_run *run,
 	finish(run, target, port, query, run->now_ns);
 }
 
-static void pause_for(struct ibs_node_health *node,
-		      const struct ibs_reply *reply, double seconds)
-{
-	node->paused_ns = reply->received_ns + ibs_ns(seconds);
-}
-
-/* One that has answered before, or that somebody waits for, may have lost it.
- */
-static void back_off(const struct ibs_health_run *run,
-		     struct ibs_node_health *node,
-		     const struct ibs_reply *reply)
-{
-	const struct ibs_options *options = run->options;
-	bool may_be_lost = reply->outcome != IBS_UNSUPPORTED &&
-			   (node->answered || options->in_command ||
-			    reply->outcome == IBS_BUSY);
-	int times = node->snubs - may_be_lost;
-
-	node->snubs = (uint8_t)IBS_MIN(node->snubs + 1, UINT8_MAX);
-	/* So it was not that one register that it ignored. */
-	node->missed = 0;
-	pause_for(
-		node, reply,
-		times < 0 ?
-			PAUSE_S :
-			fmin(fmax(options->health_period_s, LEAST_BACK_OFF_S) *
-				     pow(BACK_OFF_GROWTH, times),
-			     node->answered ? RETURN_S : LONGEST_BACK_OFF_S));
-}
-
-/* Returns whether to do without: the device answers, but not to this. */
-static bool note_miss(struct ibs_node_health *node,
-		      const struct ibs_reply *reply)
-{
-	enum ibs_query query = ibs_query_of(&reply->request);
-	bool again = node->missed == reply->request.argument;
-
-	node->strain =
-		(uint8_t)IBS_MIN(node->strain + STRAIN_OF_A_MISS, MOST_STRAIN);
-	pause_for(node, reply, ldexp(PAUSE_S, node->strain / STRAIN_TO_DOUBLE));
-	node->missed = again ? 0 : reply->request.argument;
-	node->turn.wanted |= IBS_QUERY(GENERAL);
-	if (again && reply->outcome == IBS_NO_REPLY &&
-	    !(node->answered & IBS_BIT(query)))
-		node->turn.refused |= IBS_BIT(query);
-	return again;
-}
-
-/* An absent port or sensor may be refused as if the register were absent. */
-static void note_refusal(const struct ibs_health_run *run,
-			 struct ibs_node_health *node,
-			 const struct ibs_reply *reply)
-{
-	struct ibs_port_health *health =
-		ibs_side_port(run->table, reply->request.port);
-	enum ibs_query query = ibs_query_of(&reply->request);
-
-	/* It is the request as such that the device does not take. */
-	if (reply->outcome == IBS_UNSUPPORTED) {
-		node->turn.refused |= IBS_BIT(query);
-		back_off(run, node, reply);
-	}
-	if (health)
-		health->turn.refused |= IBS_BIT(query);
-	if (query == IBS_QUERY_PORT_NUMBER || node->answered & IBS_BIT(query))
-		return;
-	if (!health && query != IBS_QUERY_FAN_SPEED)
-		node->refusals[query] = REFUSALS;
-	else
-		node->refusals[query] +=
-			reply->status == IBS_STATUS_NO_REGISTER;
-	if (node->refusals[query] >= REFUSALS)
-		node->turn.refused |= IBS_BIT(query);
-}
-
-static void take_answer(const struct ibs_health_run *run,
-			const struct ibs_target *target,
-			const struct ibs_reply *reply)
+void ibs_health_take(const struct ibs_health_run *run,
+		     struct ibs_target *target, const struct ibs_reply *reply)
 {
 	struct ibs_node_health *node = node_of(run, target);
 	enum ibs_query query = ibs_query_of(&reply->request);
 	uint32_t port = reply->request.port;
 
-	if (port == IBS_NONE)
+	if (reply->outcome == IBS_REPLIED && port == IBS_NONE)
 		take_of_device(node, reply);
-	if (query == IBS_QUERY_GENERAL && !node->device.features.registers) {
-		node->snubs = 0;
-		pause_for(node, reply, LONGEST_BACK_OFF_S);
+	if (ibs_health_back_off(run, node, reply))
 		return;
-	}
-	node->answered |= IBS_BIT(query);
-	node->snubs = 0;
-	node->strain -= node->strain > 0;
-	if (port == IBS_NONE || take_of_port(run, target, reply))
+	if (reply->outcome != IBS_REPLIED)
+		ibs_health_do_without(run, target, port, query);
+	else if (port == IBS_NONE || take_of_port(run, target, reply))
 		finish(run, target, port, query, reply->received_ns);
-}
-
-void ibs_health_take(const struct ibs_health_run *run,
-		     const struct ibs_target *target,
-		     const struct ibs_reply *reply)
-{
-	struct ibs_node_health *node = node_of(run, target);
-	enum ibs_query query = ibs_query_of(&reply->request);
-	bool missed =
-		reply->outcome == IBS_NO_REPLY || reply->outcome == IBS_BUSY;
-
-	if (!missed && query != IBS_QUERY_GENERAL &&
-	    node->missed == reply->request.argument)
-		node->missed = 0;
-	if (reply->outcome == IBS_REPLIED) {
-		take_answer(run, target, reply);
-	} else if (query == IBS_QUERY_GENERAL) {
-		back_off(run, node, reply);
-	} else if (!missed || note_miss(node, reply)) {
-		if (!missed)
-			note_refusal(run, node, reply);
-		ibs_health_do_without(run, target, reply->request.port, query);
-	}
 }

@@ -197,9 +197,10 @@ static void print_table(struct inventory *self)
 	const struct ibs_record *ends = self->ends;
 	struct ibs_table table;
 
-	ibs_table_begin(&table, IBS_RANKED_LAYOUT "llrrrrl",
-			IBS_RANKED_HEADINGS
-			"|MEDIA|SERIAL|°C|RX dBm|RAW BER|EFF BER|FINDING");
+	ibs_table_begin(
+		&table, IBS_RANKED_LAYOUT "llrrrrrl",
+		IBS_RANKED_HEADINGS
+		"|MEDIA|SERIAL|°C|RX dBm|RAW BER|EFFECTIVE|SYMBOL|FINDING");
 	for (const struct cable *cable = self->cables;
 	     cable < self->cables + self->count; cable++) {
 		describe(self, cable);
@@ -212,6 +213,7 @@ static void print_table(struct inventory *self)
 			    1);
 		add_rate(&table, worse_of(ends, "raw_ber", fmax));
 		add_rate(&table, worse_of(ends, "effective_ber", fmax));
+		add_rate(&table, worse_of(ends, "symbol_ber", fmax));
 		ibs_table_add(&table, "%s",
 			      cable->finding ?
 				      ibs_kind_name(cable->finding->kind) :
