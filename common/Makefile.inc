@@ -331,6 +331,9 @@ libcore_la_SOURCES = \
 	common/source/probes/survey.c \
 	common/source/probes/survey.h \
 	common/source/probes/survey_questions.c \
+	common/source/probes/survey_register_notes.c \
+	common/source/probes/survey_registers.c \
+	common/source/probes/survey_registers.h \
 	common/source/probes/suspects.c \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \

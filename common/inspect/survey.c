@@ -13,6 +13,7 @@ void ibs_survey_begin(struct ibs_survey *survey, struct ibs_options *options)
 	options->detail = IBS_DETAIL_SUMMARY;
 	options->expected_topology = NULL;
 	options->state_dir = NULL;
+	options->health = false;
 	options->sweep_timeout_s =
 		fmax(options->sweep_timeout_s, LEAST_TIMEOUT_S);
 }

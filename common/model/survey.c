@@ -56,6 +56,14 @@ void ibs_survey_count(struct ibs_survey *survey,
 				count_node(survey, fabric, &graph->nodes[i]);
 }
 
+void ibs_survey_time(struct ibs_survey_times *times, int64_t took_ns)
+{
+	if (!times->count++ || took_ns < times->least_ns)
+		times->least_ns = took_ns;
+	times->most_ns = IBS_MAX(times->most_ns, took_ns);
+	times->total_ns += took_ns;
+}
+
 static struct ibs_survey_line *line_of(struct ibs_survey_topic *topic,
 				       const char *key)
 {

@@ -11,6 +11,7 @@
 
 #define IBS_SURVEY_KINDS 32
 #define IBS_SURVEY_TOPICS 32
+#define IBS_SURVEY_REGISTERS 16
 #define IBS_SURVEY_LINES 8
 #define IBS_SURVEY_VALUES 12
 
@@ -26,18 +27,19 @@ struct ibs_survey_line {
 			  */
 };
 
-/* One attribute, or the cabling. */
+/* Of the requests that were answered. */
+struct ibs_survey_times {
+	uint32_t count;
+	int64_t least_ns, most_ns, total_ns;
+};
+
+/* One attribute or register, or the cabling. */
 struct ibs_survey_topic {
 	const char *name;
 	uint32_t answered, refused, ignored; /* requests */
 	struct ibs_survey_line lines[IBS_SURVEY_LINES];
 	uint32_t line_count;
-};
-
-/* Of the requests that were answered. */
-struct ibs_survey_times {
-	uint32_t count;
-	int64_t least_ns, most_ns, total_ns;
+	struct ibs_survey_times times; /* only of a register */
 };
 
 /* How a wide counter compares with its narrow one, read before and after. */
@@ -68,6 +70,10 @@ struct ibs_survey_kind {
 	struct ibs_survey_topic attributes[IBS_SURVEY_TOPICS];
 	struct ibs_survey_times smp_times, perf_times;
 
+	uint32_t sampled_for_registers; /* devices */
+	/* By enum ibs_query; no name: never asked. */
+	struct ibs_survey_topic registers[IBS_SURVEY_REGISTERS];
+
 	uint32_t ports_compared, ports_disagreeing;
 	uint32_t agreement[IBS_COUNTER_COUNT][IBS_AGREEMENT_COUNT]; /* ports */
 };
@@ -77,7 +83,7 @@ struct ibs_survey {
 	struct ibs_survey_kind kinds[IBS_SURVEY_KINDS];
 	uint32_t kind_count;
 	uint32_t other_devices; /* of kinds for which there is no room */
-	bool counted;
+	bool counted, registers_asked;
 };
 
 /* The entries of the probe's side table. */
@@ -105,6 +111,8 @@ void ibs_survey_count(struct ibs_survey *survey,
 /* NULL if @node is not counted in any. */
 struct ibs_survey_kind *ibs_survey_kind_of(struct ibs_survey *survey,
 					   const struct ibs_node *node);
+
+void ibs_survey_time(struct ibs_survey_times *times, int64_t took_ns);
 
 /* Counts one value of the field @key, which must be a literal. */
 void ibs_survey_note(struct ibs_survey_topic *topic, const char *key,

@@ -39,6 +39,22 @@ def test_survey_has_the_masks_of_the_stock_tools(sim):
     assert_harmless(sim.model)
 
 
+def test_survey_lists_the_registers_but_no_serial(sim):
+    sim.model.hardware.set_register("node0001", "MTMP", "refused")
+    kinds = {kind["node_type"]: kind
+             for kind in as_json(*SURVEY, sim=sim)["kinds"]}
+    registers = kinds["hca"]["registers"]
+    assert kinds["hca"]["sampled_for_registers"] == 4
+    assert registers["GeneralInfo"]["firmware"] == {"28.40.1000": 4}
+    assert registers["MTMP"]["refused_as"] == {"status 0x0014": 1}
+    assert registers["PPCNT"]["response_ms"]["min"] >= 1
+    text = ibsweep(*SURVEY, sim=sim).stdout
+    assert re.search(r"^  MSPS +answered \(4\)\n    nibbles +fitted 5", text,
+                     re.M)
+    assert sim.model.hardware.module_serial("node0001", 1) not in text
+    assert_harmless(sim.model)
+
+
 def test_survey_names_nothing_even_when_it_fails():
     fabric = Fabric()
     hub = fabric.add("switch", "secret-hub", 4, guid=0xfeedface00000010)

@@ -1,78 +1,10 @@
 /* doctor --survey, up to the printing. */
-#include <string.h>
-
-#include "inspect.h"
 #include "ports.h"
+#include "survey.h"
 
 #define WIDE_COUNTERS 0x1d
 #define SAMPLES_CONTROL 0x10
 #define VL_WAIT 0x1c
-
-static struct ibs_survey survey;
-static struct ibs_effort effort;
-static double took_s;
-
-static void take_survey(void)
-{
-	struct ibs_options options;
-	struct ibs_error err;
-	struct ibs *ibs;
-
-	memset(&survey, 0, sizeof(survey));
-	assert_int_equal(ibs_options_init(&options, &err), 0);
-
-	struct ibs_options copy = options;
-
-	ibs_survey_begin(&survey, &copy);
-	assert_int_equal(ibs_open(&ibs, &copy, NULL, &fake_backend, &err), 0);
-	assert_int_equal(ibs_sweep(ibs, &err), 0);
-
-	const struct ibs_report *report = ibs_report(ibs);
-
-	ibs_survey_end(&survey, report->fabric);
-	effort = report->effort;
-	took_s = ibs_seconds(report->finished_ns - report->started_ns);
-	ibs_close(ibs);
-	ibs_options_release(&options);
-	assert_false(effort.cut_short);
-}
-
-static const struct ibs_survey_kind *first_kind(enum ibs_node_type type)
-{
-	uint32_t i = 0;
-
-	while (i < survey.kind_count && survey.kinds[i].type != type)
-		i++;
-	assert_true(i < survey.kind_count);
-	return &survey.kinds[i];
-}
-
-#define HCAS first_kind(IBS_HCA)
-#define SWITCHES first_kind(IBS_SWITCH)
-
-/* All zero if it was never asked. */
-static const struct ibs_survey_topic *topic(const struct ibs_survey_kind *kind,
-					    const char *name)
-{
-	static const struct ibs_survey_topic none;
-
-	for (int i = 0; i < IBS_SURVEY_TOPICS; i++)
-		if (kind->attributes[i].name &&
-		    !strcmp(kind->attributes[i].name, name))
-			return &kind->attributes[i];
-	return &none;
-}
-
-static uint32_t seen(const struct ibs_survey_topic *in, const char *key,
-		     const char *value)
-{
-	for (uint32_t i = 0; i < in->line_count; i++)
-		for (uint32_t j = 0; j < in->lines[i].value_count; j++)
-			if (!strcmp(in->lines[i].key, key) &&
-			    !strcmp(in->lines[i].values[j].text, value))
-				return in->lines[i].values[j].count;
-	return 0;
-}
 
 static bool is_perf(const uint8_t *mad, unsigned attribute)
 {
@@ -300,7 +232,7 @@ LOGIC_TEST(a_silent_device_costs_the_survey_only_itself)
 	assert_int_equal(HCAS->responding, 7);
 	assert_int_equal(topic(HCAS, "PortRcvDataSL")->answered, 7);
 	assert_int_equal(topic(SWITCHES, "PortRcvDataSL")->answered, 16);
-	assert_true(took_s < 20);
+	assert_true(survey_took_s < 20);
 }
 
 LOGIC_TEST(the_survey_reaches_planes_by_directed_routes)

@@ -127,14 +127,9 @@ static void time_reply(struct ibs_survey_kind *kind,
 		ibs_class_is_smp(reply->request.mad_class) ? &kind->smp_times :
 		reply->request.mad_class == IBS_CLASS_PERF ? &kind->perf_times :
 							     NULL;
-	int64_t took_ns = reply->received_ns - reply->sent_ns;
 
-	if (!times)
-		return;
-	if (!times->count++ || took_ns < times->least_ns)
-		times->least_ns = took_ns;
-	times->most_ns = IBS_MAX(times->most_ns, took_ns);
-	times->total_ns += took_ns;
+	if (times)
+		ibs_survey_time(times, reply->received_ns - reply->sent_ns);
 }
 
 static void done(const struct ibs_visit *visit, const struct ibs_reply *reply)

@@ -12,6 +12,7 @@
 	ROW(ibs_congestion_control_probe) \
 	ROW(ibs_details_probe)            \
 	ROW(ibs_survey_probe)             \
+	ROW(ibs_register_survey_probe)    \
 	ROW(ibs_clear_probe)              \
 	ROW(ibs_health_probe)
 

@@ -74,6 +74,16 @@ static void add_count(struct row *row, const char *what, uint32_t count)
 		add_item(row, "%s (%u)", what, count);
 }
 
+static void print_times(int indent, const char *label,
+			const struct ibs_survey_times *times)
+{
+	if (!times->count)
+		return;
+	begin_row(indent, label);
+	printf("%.3f to %.3f ms, mean %.3f ms\n", ms_of(times->least_ns),
+	       ms_of(times->most_ns), ms_of(times->total_ns) / times->count);
+}
+
 static void print_topic(const struct ibs_survey_topic *topic)
 {
 	if (!topic->name)
@@ -98,15 +108,7 @@ static void print_topic(const struct ibs_survey_topic *topic)
 		add_count(&row, "others", line->others);
 		putchar('\n');
 	}
-}
-
-static void print_times(const char *label, const struct ibs_survey_times *times)
-{
-	if (!times->count)
-		return;
-	begin_row(2, label);
-	printf("%.3f to %.3f ms, mean %.3f ms\n", ms_of(times->least_ns),
-	       ms_of(times->most_ns), ms_of(times->total_ns) / times->count);
+	print_times(4, "measured response", &topic->times);
 }
 
 static void print_agreement(const struct ibs_survey_kind *kind)
@@ -150,6 +152,17 @@ static void print_agreement(const struct ibs_survey_kind *kind)
 	putchar('\n');
 }
 
+static void print_registers(const struct ibs_survey_kind *kind)
+{
+	if (!kind->sampled_for_registers)
+		return;
+	begin_row(2, "registers for --health");
+	printf("asked of %u device%s\n", kind->sampled_for_registers,
+	       ibs_plural(kind->sampled_for_registers));
+	for (int i = 0; i < IBS_SURVEY_REGISTERS; i++)
+		print_topic(&kind->registers[i]);
+}
+
 static void print_kind(const struct ibs_survey_kind *kind)
 {
 	putchar('\n');
@@ -170,9 +183,10 @@ static void print_kind(const struct ibs_survey_kind *kind)
 	print_topic(&kind->cabling);
 	for (int i = 0; i < IBS_SURVEY_TOPICS; i++)
 		print_topic(&kind->attributes[i]);
-	print_times("measured SMP response", &kind->smp_times);
-	print_times("measured PerfMgt response", &kind->perf_times);
+	print_times(2, "measured SMP response", &kind->smp_times);
+	print_times(2, "measured PerfMgt response", &kind->perf_times);
 	print_agreement(kind);
+	print_registers(kind);
 }
 
 static void print_text(const struct ibs_survey *survey,
@@ -211,25 +225,6 @@ static void put_lines(struct ibs_json *json,
 	}
 }
 
-static void put_attributes(struct ibs_json *json,
-			   const struct ibs_survey_kind *kind)
-{
-	ibs_json_open(json, "attributes", '{');
-	for (int i = 0; i < IBS_SURVEY_TOPICS; i++) {
-		const struct ibs_survey_topic *topic = &kind->attributes[i];
-
-		if (!topic->name)
-			continue;
-		ibs_json_open(json, topic->name, '{');
-		ibs_json_integer(json, "answered", topic->answered);
-		ibs_json_integer(json, "refused", topic->refused);
-		ibs_json_integer(json, "ignored", topic->ignored);
-		put_lines(json, topic);
-		ibs_json_close(json, '}');
-	}
-	ibs_json_close(json, '}');
-}
-
 static void put_times(struct ibs_json *json, const char *key,
 		      const struct ibs_survey_times *times)
 {
@@ -239,6 +234,26 @@ static void put_times(struct ibs_json *json, const char *key,
 	ibs_json_real(json, "min", ms_of(times->least_ns));
 	ibs_json_real(json, "mean", ms_of(times->total_ns / times->count));
 	ibs_json_real(json, "max", ms_of(times->most_ns));
+	ibs_json_close(json, '}');
+}
+
+static void put_topics(struct ibs_json *json, const char *key,
+		       const struct ibs_survey_topic *topics, int count)
+{
+	ibs_json_open(json, key, '{');
+	for (int i = 0; i < count; i++) {
+		const struct ibs_survey_topic *topic = &topics[i];
+
+		if (!topic->name)
+			continue;
+		ibs_json_open(json, topic->name, '{');
+		ibs_json_integer(json, "answered", topic->answered);
+		ibs_json_integer(json, "refused", topic->refused);
+		ibs_json_integer(json, "ignored", topic->ignored);
+		put_lines(json, topic);
+		put_times(json, "response_ms", &topic->times);
+		ibs_json_close(json, '}');
+	}
 	ibs_json_close(json, '}');
 }
 
@@ -285,10 +300,13 @@ static void put_kind(struct ibs_json *json, const struct ibs_survey_kind *kind)
 	ibs_json_open(json, "cabling", '{');
 	put_lines(json, &kind->cabling);
 	ibs_json_close(json, '}');
-	put_attributes(json, kind);
+	put_topics(json, "attributes", kind->attributes, IBS_SURVEY_TOPICS);
 	put_times(json, "smp_response_ms", &kind->smp_times);
 	put_times(json, "perf_response_ms", &kind->perf_times);
 	put_agreement(json, kind);
+	ibs_json_integer(json, "sampled_for_registers",
+			 kind->sampled_for_registers);
+	put_topics(json, "registers", kind->registers, IBS_SURVEY_REGISTERS);
 	ibs_json_close(json, '}');
 }
 
