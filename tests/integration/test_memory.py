@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import BUILD, Sim, environment, fat_tree, program
+from support import BUILD, Fabric, Sim, environment, fat_tree, program
 from support.findings import give_managers
 from support.sysfs import Sysfs
 
@@ -71,6 +71,23 @@ def test_the_fabric_source_survives_each_failed_allocation(starve, tmp_path):
             "--expected-topology", tmp_path / "expected",
             "--mkey-file", tmp_path / "key", timeout=1200)
     assert_survived(done.stdout, 60, findings=3)
+
+
+@pytest.mark.slow
+def test_health_survives_each_failed_allocation(starve, tmp_path):
+    """So small a fabric is read in the first sweep of each run."""
+    fabric = Fabric()
+    fabric.link(fabric.add("switch", "hub", 2), fabric.add("hca", "own", 1))
+    (tmp_path / "expected").write_text(fabric.text())
+    with Sim(fabric) as sim:
+        sim.model.set_sm("own")
+        sim.model.hardware.set_register_time(0)
+        done = sim.run(
+            starve, "--source", "fabric", "--health", "--detail", "full",
+            "--detail-sweeps", 1, "--rediscover-min", 0, "--hold", 0,
+            "--expected-topology", tmp_path / "expected", timeout=1200)
+    assert_survived(done.stdout, 40)
+    assert "health ports 2\n" in done.stdout
 
 
 def sparse(path):

@@ -96,12 +96,15 @@ static bool start(struct run *run, char **argv)
 	return true;
 }
 
-/* Adds up the tags and the fields' names. Events come only once. */
+/*
+ * Adds up the tags and the fields' names. Events come only once, and what
+ * --health reads only now and then.
+ */
 static int digest(void *context, const struct ibs_record *record)
 {
 	uint64_t *sum = context;
 
-	if (record->tags[IBS_TAG_ACTION])
+	if (record->tags[IBS_TAG_ACTION] || record->def->of_health)
 		return 0;
 	for (int tag = 0; tag < IBS_TAG_COUNT; tag++)
 		if (record->tags[tag])
@@ -111,13 +114,38 @@ static int digest(void *context, const struct ibs_record *record)
 	return 0;
 }
 
+static uint32_t health_ports_read(const struct run *run)
+{
+	const struct ibs_fabric *fabric = ibs_report(run->ibs)->fabric;
+
+	return fabric ? fabric->track.health.ports_read : 0;
+}
+
 static uint64_t sweep(struct run *run)
 {
 	uint64_t sum = 0;
 
 	succeeded(run, ibs_sweep(run->ibs, &run->err));
 	require(!ibs_walk(run->ibs, digest, &sum), "a walk failed");
-	return sum;
+	return sum + health_ports_read(run);
+}
+
+static bool is_covered(const struct run *run)
+{
+	uint32_t read = health_ports_read(run);
+
+	return read && read == ibs_report(run->ibs)->fabric->track.health.ports;
+}
+
+static void await_health(struct run *run)
+{
+	int64_t deadline_ns = ibs_now_ns() + PATIENCE_NS;
+
+	while (run->options.health && !is_covered(run)) {
+		require(ibs_now_ns() < deadline_ns, "ports stay unread");
+		usleep(2000);
+		sweep(run);
+	}
 }
 
 static int64_t discovered_ns(const struct run *run)
@@ -170,6 +198,7 @@ static uint64_t run_steadily(char **argv)
 	uint64_t sum = 0;
 
 	require(start(&run, argv), "the options are refused");
+	await_health(&run);
 	for (int i = 0; i < STEADY_SWEEPS; i++)
 		sum = sweep(&run);
 	allocator_watch(0, false);
@@ -180,6 +209,7 @@ static uint64_t run_steadily(char **argv)
 	require(!run.failed, "it fails with all the memory it wants");
 	printf("steady allocations %lu\nfindings %u\n", allocator.calls,
 	       (unsigned)ibs_report(run.ibs)->findings.count);
+	printf("health ports %u\n", health_ports_read(&run));
 	finish(&run);
 	return sum;
 }
