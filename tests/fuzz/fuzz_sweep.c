@@ -14,7 +14,10 @@
 
 #define MAX_SWEEPS 12
 #define MAX_LIES 256
-#define DATA_SIZE (MAD_SIZE - MAD_DATA)
+#define VENDOR_CLASS 0x0a
+#define VENDOR_DATA 32
+#define REGISTER (VENDOR_DATA + 4)
+#define DATA_SIZE (MAD_SIZE - VENDOR_DATA)
 #define PICK(array) (array)[next() % IBS_ARRAY_SIZE(array)]
 
 /* Two switches with two links between them, and hosts; "own" is the local. */
@@ -89,6 +92,42 @@ static const char *const faults[] = {
 	"helper works $B",
 };
 
+/* A table of their own, so that inputs without --health keep their meaning. */
+static const char *const health_faults[] = {
+	"module $L transceiver T$B",
+	"module $L aoc A$B",
+	"module $L copper C$B",
+	"module-text $L serial \"\\, =\xff\xc3$B",
+	"qsfp $L",
+	"unplug $L",
+	"replug $L",
+	"light $L rx all -$B",
+	"light $L tx 1 -$B",
+	"bias $L 2 $B",
+	"module-heat $L $B",
+	"ber $L 1e-4 0 0 1",
+	"ber $L $Be-8 $Be-12 $Be-14",
+	"bit-errors $L $B $B",
+	"clear-phy $L",
+	"phy-fec $L $B",
+	"down-reason $L $B",
+	"trouble $L 1030",
+	"heat $N $B",
+	"fan $N 2 $B",
+	"supply $N 2 failed",
+	"supply $N 2 good",
+	"uptime $N $B",
+	"old-chip $N",
+	"shuffle-ports $N",
+	"registers $N silent",
+	"registers $N busy",
+	"registers $N unsupported",
+	"registers $N answer",
+	"register $N PDDR refused",
+	"register $N PLIB silent",
+	"register-time $N 0.0$B",
+};
+
 /* What the device at a LID says in place of the truth. */
 struct lie {
 	uint64_t key;
@@ -149,11 +188,13 @@ static void expand(char letter, FILE *to)
 
 static void bring_fault(void)
 {
+	bool of_health = run.options.health && next() & 1;
 	char line[128];
 	FILE *to = fmemopen(line, sizeof(line), "w");
 
 	REQUIRE(to);
-	for (const char *at = PICK(faults); *at; at++) {
+	for (const char *at = of_health ? PICK(health_faults) : PICK(faults);
+	     *at; at++) {
 		if (*at == '$')
 			expand(*++at, to);
 		else
@@ -168,6 +209,18 @@ static uint64_t *key_of(const uint8_t *mad)
 	return &run.keys[mad[MAD_TID_LOW + 3]];
 }
 
+static unsigned data_start(const uint8_t *mad)
+{
+	return mad[MAD_CLASS] == VENDOR_CLASS ? VENDOR_DATA : MAD_DATA;
+}
+
+/* The register, its page, and its port or fan. */
+static uint64_t register_key(const uint8_t *mad)
+{
+	return get_be(mad + MAD_MODIFIER, 4) << 48 | mad[REGISTER + 7] << 16 |
+	       (mad[REGISTER] | mad[REGISTER + 1]) << 8 | VENDOR_CLASS;
+}
+
 static int see_request(const struct ibs_route *route, const uint8_t *mad)
 {
 	unsigned class = mad[MAD_CLASS];
@@ -177,8 +230,11 @@ static int see_request(const struct ibs_route *route, const uint8_t *mad)
 	REQUIRE(mad[MAD_METHOD] == METHOD_GET ||
 		(run.options.clear_counters && class == CLASS_PMA));
 	REQUIRE(class == CLASS_DR || (route->lid && route->lid <= IBS_MAX_LID));
-	*key_of(mad) = (uint64_t)route->lid << 32 | mad_attribute(mad) << 16 |
-		       port << 8 | class;
+	REQUIRE(class != VENDOR_CLASS || run.options.health);
+	*key_of(mad) = (uint64_t)route->lid << 32 |
+		       (class == VENDOR_CLASS ?
+				register_key(mad) :
+				mad_attribute(mad) << 16 | port << 8 | class);
 	return run.input.size && *run.input.data == 0xff && next() ? -EIO : 0;
 }
 
@@ -209,7 +265,8 @@ static void add_lie(uint64_t key, unsigned at, unsigned count)
 static int spoil(unsigned how, struct ibs_datagram *datagram, uint64_t key)
 {
 	uint8_t *mad = datagram->mad;
-	unsigned size = is_smp_class(mad[MAD_CLASS]) ? 64 : DATA_SIZE;
+	unsigned size =
+		is_smp_class(mad[MAD_CLASS]) ? 64 : MAD_SIZE - data_start(mad);
 	unsigned at = how ? next() % size : 0;
 
 	switch (how) {
@@ -242,13 +299,14 @@ static int spoil(unsigned how, struct ibs_datagram *datagram, uint64_t key)
 static int see_reply(struct ibs_datagram *datagram)
 {
 	uint64_t key = *key_of(datagram->mad);
+	unsigned start = data_start(datagram->mad);
 	uint8_t choice = next();
 	int rc = choice & 0x80 ? spoil(choice >> 3 & 15, datagram, key) : 0;
 	const struct lie *lie = find_lie(key);
 
-	for (unsigned at = 0; lie && at < DATA_SIZE; at++)
+	for (unsigned at = 0; lie && start + at < MAD_SIZE; at++)
 		if (lie->told[at])
-			datagram->mad[MAD_DATA + at] = lie->data[at];
+			datagram->mad[start + at] = lie->data[at];
 	/* Later requests overtake each other. */
 	world->latency_ns = UINT64_C(50000) * (choice & 7);
 	return rc;
@@ -260,10 +318,29 @@ static int check_record(void *context, const struct ibs_record *record)
 		const struct ibs_value *value = &record->values[i];
 
 		if (value->field->type == IBS_REAL &&
-		    !strcmp(value->field->unit, "0 to 1"))
+		    (!strcmp(value->field->unit, "0 to 1") ||
+		     (record->def->of_health &&
+		      !strcmp(value->field->unit, "ratio"))))
 			REQUIRE(value->real >= 0 && value->real <= 1);
 	}
 	return fuzz_check_record(context, record);
+}
+
+static void set_up_health(uint8_t flags)
+{
+	struct ibs_options *options = &run.options;
+
+	options->health = true;
+	options->detail = (flags & 3) % 3;
+	options->health_period_s = flags & 4 ? 300 : 1;
+	options->ber_window_s = 3 * options->health_period_s;
+	if (flags & 8)
+		REQUIRE(!ibs_options_set(options, "state-dir", "state", NULL));
+	fake_do("module left:3 transceiver");
+	fake_do("module right:3 transceiver");
+	fake_do("module right:1 aoc");
+	if (flags & 16)
+		fake_do("twin left:3 left:4");
 }
 
 static void set_up(uint8_t flags)
@@ -289,27 +366,53 @@ static void set_up(uint8_t flags)
 	if (flags & 32)
 		REQUIRE(!ibs_options_set(options, "expected-topology", "plan",
 					 NULL));
+	if ((flags & 3) == 3)
+		set_up_health(next());
+}
+
+/* Whatever the devices said, what was saved of it must load again. */
+static void check_log(void *context, enum ibs_log_level level, const char *line)
+{
+	fuzz_hooks.log(context, level, line);
+	REQUIRE(!strstr(line, "without the state"));
+}
+
+static struct ibs *open_core(void)
+{
+	static const struct ibs_hooks hooks = { .log = check_log };
+	struct ibs_error err;
+	struct ibs *ibs;
+
+	REQUIRE(!ibs_open(&ibs, &run.options, &hooks, &fake_backend, &err));
+	return ibs;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct ibs_error err;
-	struct ibs *ibs;
 
 	run.input = (struct fuzz_input){ data, size };
 	run.lie_count = 0;
 	set_up(next());
-	REQUIRE(!ibs_open(&ibs, &run.options, &fuzz_hooks, &fake_backend,
-			  &err));
+
+	struct ibs *ibs = open_core();
+
 	for (int sweep = 0; sweep < MAX_SWEEPS && run.input.size; sweep++) {
 		uint8_t choice;
 
 		while ((choice = next()) & 0x80)
 			bring_fault();
+		if (run.options.state_dir && choice & 0x40) {
+			ibs_close(ibs);
+			fake_wait_ns(60 * IBS_NS_PER_S);
+			ibs = open_core();
+		}
 		fake_wait_ns(IBS_NS_PER_S << choice % 21);
 		REQUIRE(ibs_sweep(ibs, &err) != -ECANCELED);
 		REQUIRE(!ibs_walk(ibs, check_record, NULL));
 	}
+	/* The model counts a Get that clears a register as one too. */
+	REQUIRE(run.options.clear_counters || !world->stats.sets);
 	REQUIRE(world->stats.peak_mads <= (unsigned)run.options.window);
 	REQUIRE(world->stats.peak_smps <= (unsigned)run.options.smp_window);
 	ibs_close(ibs);
