@@ -31,6 +31,17 @@ OPEN = CONGESTION | {("link_errors", "node0006", "1"),
 RAISED = {kind for kind, _, _ in OPEN} | {"packet_loss"}
 
 
+def add_sound_optics(hardware):
+    """Each reading stands out, but none makes a finding."""
+    hardware.set_register_time(0)
+    hardware.set_heat("leaf02", 70)
+    for port, celsius, dbm, raw in (2, 69, -4, 2e-7), (6, 55, -1, 5e-8):
+        hardware.set_module("leaf02", port, "transceiver", f"OPTIC{port}")
+        hardware.set_module_heat("leaf02", port, celsius)
+        hardware.set_light("leaf02", port, "rx", dbm)
+        hardware.set_ber("leaf02", port, raw, 8e-12 if port == 2 else 0)
+
+
 @contextlib.contextmanager
 def faulty_fabric(influx, *more):
     """Telegraf records faults: those of OPEN, and a loss that clears."""
@@ -39,7 +50,8 @@ def faulty_fabric(influx, *more):
 
     configs = [shipped("telegraf/fabric.conf", {
         '"10s"': '"1s"',
-        '"fabric"]': f'"fabric", "--hold=0", "--fabric={RAIL}"]'})]
+        '"fabric"]': f'"fabric", "--hold=0", "--fabric={RAIL}", '
+                     '"--health", "--health-period=1", "--ber-window=9"]'})]
     configs += [shipped(f"telegraf/{type(store).__name__.lower()}.conf",
                         {'"5s"': '"500ms"'}) for store in (influx, *more)]
     with Sim(fat_tree(16, radix=8)) as sim:
@@ -47,6 +59,7 @@ def faulty_fabric(influx, *more):
         sim.model.set_description("leaf02", LEAF)
         sim.model.set_delays(latency_us=500)
         sim.model.set("leaf01", 6, rcv_errors=500)  # old, and no news
+        add_sound_optics(sim.model.hardware)
         with Telegraf(sim, configs, influx, *more):
             stored("SELECT xmit_bps FROM ib_fabric")
             for node, port, load, stall in FLOWS:
@@ -59,6 +72,10 @@ def faulty_fabric(influx, *more):
             for kind, _, _ in OPEN:
                 stored(f"SELECT * FROM ib_alarm WHERE kind = '{kind}'")
             stored("SELECT * FROM ib_finding WHERE active = 0")
+            for port in "26":
+                stored("SELECT * FROM ib_phy WHERE raw_ber > 0.00000001 AND "
+                       f"port = '{port}'")
+            stored("SELECT * FROM ib_phy WHERE effective_ber > 0")
             stored(f"SELECT * FROM ib_collector WHERE time > {time.time_ns()}")
             yield sim
 
@@ -112,7 +129,7 @@ def ranked(name):
 
 def about(value):
     """Rates are measured on a clock that a busy machine disturbs."""
-    return approx(value, rel=0.25)
+    return approx(value, rel=0.25, abs=0)
 
 
 def findings(rows):
@@ -186,6 +203,20 @@ def test_one_switch(recorded):
                                              rcv_errors=30)),
         "Response time": (lambda rows: peak("slowest")(rows) >= 1000, True),
         "Events": events(*touching),
+        "Device": (columns("firmware", "temperature_c", "fans_failed"),
+                   [("31.2012.1024", 70, 0)]),
+        "Cables": (lambda rows: {row["port"]: row["media"] for row in rows}, {
+            port: "transceiver" if port in "26" else "copper"
+            for port in "12345678"}),
+        "Raw bit error rate": (last("max", "port"), {
+            **dict.fromkeys("134578", about(4e-9)),
+            "2": about(2e-7), "6": about(5e-8)}),
+        "Effective bit error rate": (
+            lambda rows: {row["port"] for row in rows if row["max"]}, {"2"}),
+        "Light received": (last("min", "port"), {"2": -4, "6": -1}),
+        "Temperature": (lambda rows: (last("chip")(rows), {
+            row["port"]: row["module"] for row in rows if "module" in row}),
+            (70, {"2": 69, "6": 55})),
     }, node=LEAF, guid=guid, port=None)
 
 
@@ -258,7 +289,7 @@ def test_the_alert_on_a_collector_without_a_device(sim):
         assert firing(influx, time.time()) == {
             "critical": [{"fabric": "blind", "host": "a",
                           "kind": "collector_blind", "severity": "critical"}],
-            "warning": [], "event": [], "quiet": [],
+            "warning": [], "event": [], "quiet": [], "health": [],
             "blind": [{"fabric": "muted", "host": "a"}]}
 
 
@@ -384,4 +415,15 @@ def test_kibana():
     assert rows.pop("loss")[0][1:] == (LEAF, "3", "node0007", approx(0.01))
     assert [row[1:] for row in rows.pop("errors")] == [
         ("leaf01", "6", "spine01", 500), ("node0006", "1", LEAF, 30)]
+    assert rows.pop("raw-ber")[0][1:] == (LEAF, "2", "node0006", about(2e-7))
+    assert ports("effective-ber") == [(LEAF, "2")]
+    assert [row[2::2] for row in rows.pop("light")] == [("2", 2), ("6", 5)]
+    assert [row[2::2] for row in rows.pop("hot-modules")] == [("2", 69),
+                                                              ("6", 55)]
+    assert rows.pop("hot-chips")[0][1:] == (LEAF, 70)
+    assert {row[2] for row in rows.pop("slow-fans")} == {6100}
+    assert {row[1:4] for row in rows.pop("cable-list")} >= {
+        ("2", "node0006", "OPTIC2")}
+    assert {row[1] for row in rows.pop("device-list")} == {"31.2012.1024",
+                                                           "28.40.1000"}
     assert not rows

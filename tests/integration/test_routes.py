@@ -126,14 +126,16 @@ def test_collectd_to_influxdb_and_to_a_person(fabric, influx):
         + shipped("collectd/influxdb-udp.conf", {"8089": influx.udp_port})
         + shipped("collectd/notifications.conf",
                   {"http://127.0.0.1:9093/": hook.url}))
-    config = shipped("collectd/fabric.conf", {"Interval 30": "Interval 1"})
+    config = shipped("collectd/fabric.conf", {
+        "Interval 30": "Interval 1\nHealth true\nHealthPeriod 1"})
+    fabric.model.hardware.set_module("leaf01", 5, "transceiver", "SN 1,2")
     fabric.model.set_sm("node0001")
     fabric.model.set_description("leaf01", 'a b,c="d\\')
 
-    def latest(database, name, field):
+    def latest(database, name, field, port="5"):
         return wait_for(lambda: influx.query(
             f"SELECT last(value) FROM {name} WHERE host =~ /^a_b_c__d__0x/ "
-            f"AND instance = '5' AND type_instance =~ /^{field}/",
+            f"AND instance = '{port}' AND type_instance =~ /^{field}/",
             database), f"{field} in {database}", pause=0.2)[0]["last"]
 
     with Collectd(fabric, config, capture=False, writers=writers) as collectd:
@@ -144,6 +146,16 @@ def test_collectd_to_influxdb_and_to_a_person(fabric, influx):
         for route, name in ("udp", "ib_port"), ("network", "ib_port_value"):
             for field in "peer-spine01_0x", "speed-HDR", "up":
                 assert latest(f"ibsweep_{route}", name, field) == 1
+        # write_influxdb_udp keeps six decimals: see influxdb-udp.conf.
+        for route, end, rate in ("udp", "", 0), ("network", "_value", 4e-9):
+            database = f"ibsweep_{route}"
+            assert latest(database, f"ib_phy{end}", "raw_ber") \
+                == pytest.approx(rate, rel=0.1)
+            assert latest(database, f"ib_phy_total{end}", "raw_errors") > 0
+            assert latest(database, f"ib_cable{end}", "rx_margin_db") == 6
+            assert latest(database, f"ib_cable{end}", "serial-SN_1_2") == 1
+            assert latest(database, f"ib_device{end}", "temperature_c",
+                          port="") == 50
 
         fabric.unlink("leaf02", 7)
         alert = wait_for(lambda: [

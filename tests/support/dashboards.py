@@ -34,11 +34,18 @@ def interpolate(query, start_s, end_s, interval="1s", **variables):
     return re.sub(r"\$\{.*?\}|\$\w+", lambda word: words[word[0]], query)
 
 
-def firing(influx, now_s):
+def alert_rules():
+    group, = _load("grafana/provisioning/alerting/ibsweep.json")["groups"]
+    return {rule["uid"].removeprefix("ibsweep-"): rule
+            for rule in group["rules"]}
+
+
+def firing(influx, now_s, *names):
     """The series that each alert rule fires for; None is "no data"."""
     result = {}
-    group, = _load("grafana/provisioning/alerting/ibsweep.json")["groups"]
-    for rule in group["rules"]:
+    rules = alert_rules()
+    for name in names or rules:
+        rule = rules[name]
         ask, reduce, judge = rule["data"]
         assert reduce["model"]["reducer"] == "last"
         test = judge["model"]["conditions"][0]["evaluator"]
@@ -53,7 +60,7 @@ def firing(influx, now_s):
         for label in re.findall(r"{ \.Labels\.(\w+)",
                                 str(rule["annotations"])):
             assert all(label in one["tags"] for one in series), label
-        result[rule["uid"].removeprefix("ibsweep-")] = fired
+        result[name] = fired
     return result
 
 

@@ -7,9 +7,11 @@ ibsweep_reference_SOURCES = \
 	tools/reference/record_pages.c \
 	tools/reference/reference.h
 EXTRA_DIST += \
+	tools/reference/cables.py \
 	tools/reference/dashboards.py \
 	tools/reference/grafana.py \
-	tools/reference/kibana.py
+	tools/reference/kibana.py \
+	tools/reference/queries.py
 
 .PHONY: reference
 reference: ibsweep-reference$(EXEEXT)

@@ -3,34 +3,18 @@ import json
 import sys
 from pathlib import Path
 
+import cables
 import kibana
 from grafana import Json, dashboard, graph, rule, stat, table, variable
+from queries import (FABRIC, FABRICS, NODE, NOW, PORT, PORTS, events, latest,
+                     open_findings, over_time)
 
-# A name may hold quotes, which a pattern need not escape.
-FABRIC = "fabric =~ /^${fabric:regex}$/"
-NODE = FABRIC + " AND node_guid =~ /^${guid:regex}$/"
-PORTS = NODE + " AND port =~ /^${port:regex}$/"
 FAR_ENDS = (FABRIC + " AND peer_guid =~ /^${guid:regex}$/"
             " AND peer_port =~ /^${port:regex}$/")
 # What the host source finds belongs to no fabric.
 FABRIC_OR_HOST = f"({FABRIC} OR fabric = '')"
 CONGESTION = FABRIC + " AND kind =~ /^(congestion_root|slow_receiver)$/"
-# "Now" is the last two minutes of the time that is shown.
-NOW = "time > ${__to}ms - 2m AND time <= ${__to}ms"
-PORT = "node, port, peer, peer_port, node_guid"
 ERRORS = ["symbol_errors", "rcv_errors", "link_recoveries", "link_downs"]
-FABRICS = variable("fabric",
-                   "SHOW TAG VALUES FROM ib_fabric WITH KEY = fabric")
-
-
-def over_time(columns: str, record: str, where: str = FABRIC,
-              by: str = "") -> str:
-    return (f"SELECT {columns} FROM {record} WHERE {where} AND $timeFilter "
-            f"GROUP BY time($__interval){by and ', ' + by}")
-
-
-def latest(field: str, record: str = "ib_fabric") -> str:
-    return f"SELECT last({field}) FROM {record} WHERE {FABRIC} AND {NOW}"
 
 
 def errors(title: str, where: str, *fields: str) -> Json:
@@ -55,17 +39,6 @@ def ranking(value: str, name: str, source: str, where: str) -> str:
 
 def top_now(field: str) -> str:
     return ranking(f"mean({field})", field, "ib_port", f"{FABRIC} AND {NOW}")
-
-
-def open_findings(where: str) -> str:
-    return ("SELECT severity, kind, message, node, port, node_guid, host "
-            "FROM (SELECT last(active) AS active, message FROM ib_finding "
-            f"WHERE {where} AND {NOW} GROUP BY *) WHERE active = 1")
-
-
-def events(where: str) -> str:
-    return ("SELECT action, severity, kind, message, host FROM ib_event "
-            f"WHERE {where} AND $timeFilter ORDER BY time DESC LIMIT 200")
 
 
 def overview() -> Json:
@@ -134,7 +107,8 @@ def node() -> Json:
         errors("Errors at the far end", FAR_ENDS, *ERRORS),
         graph("Response time", "A switch's management round trip.",
               over_time("max(response_us) AS slowest", "ib_node", NODE), "µs"),
-        table("Events", "The latest 200.", events(touching))])
+        table("Events", "The latest 200.", events(touching)),
+        *cables.node_panels()])
 
 
 def congestion() -> Json:
@@ -222,8 +196,8 @@ def alerts() -> Json:
                  "in the overview. This alert ends by itself, which is no "
                  "all-clear.",
                  'SELECT sum("count") FROM ib_event WHERE kind =~ '
-                 "/^(hosts_down|sm_changed|notifications_held)$/ AND "
-                 "$timeFilter GROUP BY host, fabric, kind, severity",
+                 "/^(hosts_down|sm_changed|cable_replaced|notifications_held)"
+                 "$/ AND $timeFilter GROUP BY host, fabric, kind, severity",
                  120, "gt", 0, "OK"),
             # The newest minute has only begun, so it is not judged alone.
             rule("quiet", "InfiniBand collector is quiet",
@@ -238,16 +212,17 @@ def alerts() -> Json:
                     "SELECT max(ports_read) * max(mads) + "
                     f"max(findings_critical) {collectors} "
                     "GROUP BY host, fabric", 120, "lt", 1, "OK",
-                    severity="critical"), "for": "5m"}]}]}
+                    severity="critical"), "for": "5m"},
+            cables.unread_rule(who)]}]}
 
 
 def main(contrib: Path) -> None:
     files = {f"grafana/dashboards/{page.__name__}.json": page()
-             for page in (overview, node, congestion, trend)}
+             for page in (overview, node, congestion, trend, cables.cables)}
     files["grafana/provisioning/alerting/ibsweep.json"] = alerts()
     texts = {name: json.dumps(item, indent=1) for name, item in files.items()}
     texts["kibana/ibsweep.ndjson"] = "\n".join(
-        map(json.dumps, kibana.saved_objects()))
+        map(json.dumps, kibana.saved_objects() + cables.saved_objects()))
     for name, text in texts.items():
         (contrib / name).parent.mkdir(parents=True, exist_ok=True)
         (contrib / name).write_text(text + "\n")

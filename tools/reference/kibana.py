@@ -36,7 +36,10 @@ def search(name: str, title: str, query: str, *columns: str) -> Json:
 
 def table(name: str, title: str, query: str, metric: str, field: str,
           **sizes: int) -> Json:
-    """Rows by the tags of `sizes`. `metric` is "max", "avg" or "top_hits"."""
+    """Rows by the tags of `sizes`, the worst first.
+
+    `metric` is "max", "min", "avg" or "top_hits".
+    """
     latest: Json = {
         "aggregate": "concat", "size": 1, "sortField": "@timestamp",
         "sortOrder": "desc"} if metric == "top_hits" else {}
@@ -45,7 +48,7 @@ def table(name: str, title: str, query: str, metric: str, field: str,
     aggs += [{"type": "terms", "schema": "bucket", "params": {
         "field": f"tag.{tag}", "customLabel": tag, "size": size,
         "orderBy": "_key" if latest else "1",
-        "order": "asc" if latest else "desc",
+        "order": "asc" if latest or metric == "min" else "desc",
         "missingBucket": bool(latest), "missingBucketLabel": "-"}}
         for tag, size in sizes.items()]
     return _view("visualization", name, title, query, uiStateJSON="{}",
@@ -61,6 +64,29 @@ def top_ports(name: str, title: str, metric: str, field: str) -> Json:
                  f"ib_port.{field}", node_guid=10, node=1, port=3, peer=1)
 
 
+def dashboard(name: str, title: str, shown: list[Json], wide: int,
+              first_span: str = "") -> Json:
+    """The first `wide` panels fill a row each, and the others go in pairs."""
+    panels = [{
+        "version": "7.10.0", "panelIndex": str(at),
+        "panelRefName": f"panel_{at}", "embeddableConfig": {},
+        "gridData": {"i": str(at), "h": 15, **(
+            {"x": 0, "y": 15 * at, "w": 48} if at < wide else
+            {"x": (at - wide) % 2 * 24, "y": 15 * ((at + wide) // 2),
+             "w": 24})}}
+        for at in range(len(shown))]
+    if first_span:
+        panels[0]["embeddableConfig"] = {
+            "timeRange": {"from": f"now-{first_span}", "to": "now"}}
+    return _saved(
+        "dashboard", name,
+        [{"name": f"panel_{at}", "type": item["type"], "id": item["id"]}
+         for at, item in enumerate(shown)],
+        title=title, panelsJSON=json.dumps(panels),
+        optionsJSON='{"useMargins": true}', timeRestore=True,
+        timeFrom="now-1h", timeTo="now", kibanaSavedObjectMeta=_source(""))
+
+
 def saved_objects() -> list[Json]:
     active = "ib_finding.active:1"
     shown = [
@@ -73,25 +99,10 @@ def saved_objects() -> list[Json]:
         top_ports("stalled", "most stalled ports", "avg", "stall_ratio"),
         top_ports("loss", "ports that lose packets", "max", "loss_ratio"),
         top_ports("errors", "receive errors in all", "max", "rcv_errors")]
-    panels = [{
-        "version": "7.10.0", "panelIndex": str(at),
-        "panelRefName": f"panel_{at}", "embeddableConfig": {},
-        "gridData": {"i": str(at), "h": 15, **(
-            {"x": 0, "y": 15 * at, "w": 48} if at < 2 else
-            {"x": at % 2 * 24, "y": 15 * (at // 2 + 1), "w": 24})}}
-        for at in range(len(shown))]
-    panels[0]["embeddableConfig"] = {
-        "timeRange": {"from": "now-2m", "to": "now"}}
     return [
         _saved("index-pattern", "records", [], title="ibsweep-*",
                timeFieldName="@timestamp"),
         search("findings", "findings", active, "tag.severity", "tag.kind",
                "tag.node", "tag.port", "ib_finding.message"),
         *shown,
-        _saved("dashboard", "fabric",
-               [{"name": f"panel_{at}", "type": item["type"], "id": item["id"]}
-                for at, item in enumerate(shown)],
-               title="InfiniBand", panelsJSON=json.dumps(panels),
-               optionsJSON='{"useMargins": true}', timeRestore=True,
-               timeFrom="now-1h", timeTo="now",
-               kibanaSavedObjectMeta=_source(""))]
+        dashboard("fabric", "InfiniBand", shown, 2, first_span="2m")]
