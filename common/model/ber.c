@@ -12,6 +12,7 @@
 
 /* A slot is full at this share of the window, so three of them span it. */
 #define SLOT_SHARE 0.3
+#define SHORTEST_WINDOW 0.75
 #define WHOLE_WINDOW 0.9
 #define LONGEST_WINDOW 1.5
 
@@ -206,7 +207,9 @@ struct ibs_ber_window ibs_ber_window(const struct ibs_ber *ber, double window_s)
 
 		/* One that spans a long gap would water a new fault down. */
 		if (sum->seconds >= WHOLE_WINDOW * window_s ||
-		    sum->seconds + slot->seconds > LONGEST_WINDOW * window_s)
+		    slot->seconds > LONGEST_WINDOW * window_s ||
+		    (sum->seconds >= SHORTEST_WINDOW * window_s &&
+		     sum->seconds + slot->seconds > LONGEST_WINDOW * window_s))
 			break;
 		window.symbol_readings += i > 1 ? ber->symbol_readings[i] : 0;
 		sum->seconds += slot->seconds;
