@@ -7,6 +7,7 @@ ibsweep_reference_SOURCES = \
 	tools/reference/record_pages.c \
 	tools/reference/reference.h
 EXTRA_DIST += \
+	tools/reference/cables.py \
 	tools/reference/dashboards.py \
 	tools/reference/grafana.py \
 	tools/reference/job_dashboard.py \
