@@ -1,6 +1,10 @@
-"""What 1,000 jobs cost in a sweep: when they stay, and when they are new."""
+"""What 1,000 jobs cost in a sweep: when they stay, and when they are new.
+
+    PYTHONPATH=tests /usr/bin/python3 tests/bench/jobs.py [adaptive|static]
+"""
 import random
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -63,31 +67,25 @@ def measure(timer, file, layout):
               for i in (2, 1))]
 
 
-def main(file):
-    def start(*options):
-        return Resident(
-            sim, False, program("time-jobs"), "--source", "fabric", *PATIENT,
-            "--rediscover", "1d", "--congestion-sweeps", 1,
-            "--jobs-file", file, *options)
-
+def main(file, paths="adaptive"):
+    options = ["--paths", paths] + ["--routes"] * (paths == "static")
     file.touch()
     rows = []
     with Sim(fat_tree(HOSTS)) as sim:
         give_managers(sim)
         cases = layouts([host.name for host in sim.fabric.of_kind("hca")])
-        with start() as adaptive, \
-                start("--routes", "--paths", "static") as static:
+        with Resident(sim, False, program("time-jobs"), "--source", "fabric",
+                      *PATIENT, "--rediscover", "1d", "--congestion-sweeps", 1,
+                      "--jobs-file", file, *options) as timer:
             for prepare in lambda _: None, do_damage:
                 prepare(sim)
-                rows += [[paths, name, *measure(timer, file, layout)]
-                         for paths, timer in [("adaptive", adaptive),
-                                              ("static", static)]
+                rows += [[name, *measure(timer, file, layout)]
                          for name, layout in cases.items()]
-    table(f"{JOBS:,} jobs on {HOSTS:,} hosts; at most 50 ms",
-          ["Paths", "Jobs", "Findings", "Mentions of a job",
-           "CPU in a sweep, ms", "With a new list, ms"], *rows)
+    table(f"{JOBS:,} jobs on {HOSTS:,} hosts, {paths} paths; at most 50 ms",
+          ["Jobs", "Findings", "Mentions of a job", "Steady sweep, ms",
+           "With a new list, ms"], *rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder, "jobs"))
+        main(Path(folder, "jobs"), *sys.argv[1:])
