@@ -108,7 +108,7 @@ struct ibs_route_verdict {
 	/* Of the latest check, which may have been too unsure for totals. */
 	bool complete; /* a fault that it lacks is not there */
 	bool balance_checked, credit_checked; /* likewise, for these */
-	bool bypassed; /* packets arrive that the tables would drop */
+	bool bypassed;	  /* packets arrive that the tables would drop */
 	bool all_counted; /* its faults cut no more pairs than they say */
 	uint8_t retries;  /* checks in a row that the tables have overtaken */
 };

@@ -68,7 +68,8 @@ struct ibs_routes {
 	int64_t waiting_ns;   /* since when a confirmation cannot begin, or 0 */
 };
 
-/* Why the tables of @fabric say nothing of its routes, and what to do; or NULL. */
+/* Why the tables of @fabric say nothing of its routes, and what to do; or NULL.
+ */
 const char *ibs_routes_obstacle(const struct ibs_fabric *fabric);
 
 void ibs_routes_release(struct ibs_routes *routes);
