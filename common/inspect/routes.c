@@ -6,7 +6,6 @@
 /* The manager may go on writing, or a trunk flapping, for ever. */
 #define MOST_RETRIES 3
 #define MOST_GRACES 4
-#define LEAST_PATIENCE_S 120
 
 static bool has_waited_enough(const struct ibs_report *report)
 {
@@ -15,7 +14,7 @@ static bool has_waited_enough(const struct ibs_report *report)
 	return waiting_ns &&
 	       ibs_seconds(report->finished_ns - waiting_ns) >
 		       fmax(MOST_GRACES * report->options->init_grace_s,
-			    LEAST_PATIENCE_S);
+			    report->options->discovery_timeout_s);
 }
 
 bool ibs_routes_are_unfinished(const struct ibs_report *report)

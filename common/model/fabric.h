@@ -99,6 +99,7 @@ struct ibs_target_track {
 
 	/* Of analysis/routes. */
 	uint8_t hole;	    /* enum ibs_hole */
+	bool hole_ahead;    /* on the way there, and not only back */
 	uint16_t read_lid;  /* its LID, if a pass has asked for that since it
 			       came */
 	uint32_t silent_in; /* the first sweep to read routes since it fell

@@ -19,15 +19,15 @@ def measure(hosts):
                   for whole, reading, checking, *_ in sweeps)
     added = max(reading + checking for _, reading, checking, *_ in sweeps)
     cpu = sum(sweep[3] for sweep in sweeps) / 1e9
-    return [f"{hosts:,}", f"{sum(sweep[4] for sweep in sweeps):,}",
-            str(len(sweeps)), f"{cpu:.2f}: {verdict(cpu, high=5)}",
+    return [f"{hosts:,}", f"{max(sweep[4] for sweep in sweeps):,}",
+            f"{cpu:.2f}: {verdict(cpu, high=5)}",
             f"{longest:.2f}: {verdict(longest, high=1.15)}",
             f"{added / 1e6:.0f}", f"{heap / entries:.2f}"]
 
 
 def main():
     table("Routes, at an interval of 30 s",
-          ["Hosts", "SMPs", "Sweeps", "CPU of checking, s; at most 5",
+          ["Hosts", "SMPs in a sweep", "CPU of checking, s; at most 5",
            "Worst sweep with / without; at most 1.15", "Most added, ms",
            "Bytes per switch and LID; about 1"],
           *map(measure, map(int, sys.argv[1:] or [648, 11664])))

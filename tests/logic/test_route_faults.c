@@ -130,6 +130,17 @@ LOGIC_TEST(a_switch_that_is_silent_through_a_hole_is_not_blamed)
 	ends_with_only("route_missing warning leaf01");
 }
 
+LOGIC_TEST(a_switch_with_no_route_back_or_none_at_all_is_one_finding)
+{
+	judge_tree();
+	for (int leaf = 2; leaf <= 4; leaf++)
+		fake_do("entry leaf%02d node0001 5", leaf);
+	fake_do("entry spine02 node0001 255");
+	finds("route_missing warning spine02");
+	fake_do("entry leaf01 spine02 255");
+	finds("route_missing warning leaf01");
+}
+
 LOGIC_TEST(a_master_that_is_silent_through_a_hole_is_not_missing)
 {
 	routed_tree();

@@ -299,12 +299,13 @@ static int advance(struct work *work)
 	return 0;
 }
 
-/* A long pass must not hold up the news of a hole, or of its repair. */
+/* In an agent, a long pass must not hold up the news of a hole or a repair. */
 static int read_and_check(struct work *work, bool has_news)
 {
 	struct ibs_route_checker *self = work->self;
 
-	self->is_due |= has_news && self->passes.under_way;
+	self->is_due |= has_news && self->passes.under_way &&
+			!work->options->in_command;
 	self->is_due |=
 		ibs_pass_end_if_read(&self->passes, work->fabric, work->now_ns);
 

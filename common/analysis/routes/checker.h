@@ -47,11 +47,11 @@ struct ibs_route_checker {
  * Comes after the probes, and before the other tracking. Sets @rediscover to a
  * reason, or to NULL. Returns 0 or -ENOMEM.
  */
-int ibs_track_routes(struct ibs_route_checker *checker,
+int ibs_track_routes(struct ibs_route_checker *self,
 		     struct ibs_fabric *fabric,
 		     const struct ibs_options *options, int64_t now_ns,
 		     const char **rediscover);
 
-void ibs_route_checker_release(struct ibs_route_checker *checker);
+void ibs_route_checker_release(struct ibs_route_checker *self);
 
 #endif

@@ -52,6 +52,8 @@ static int track_silent(struct ibs_fabric *fabric, struct ibs_target *target,
 		enum ibs_hole hole = examine(fabric, &ways[i]);
 
 		track->hole = (uint8_t)IBS_MAX(track->hole, hole);
+		if (!i)
+			track->hole_ahead = hole == IBS_BEHIND_HOLE;
 		if (hole == IBS_BEHIND_HOLE && !was_hidden)
 			ibs_passes_doubt(routes, ways[i].lid);
 		if (hole == IBS_BEHIND_HOLE)

@@ -90,7 +90,8 @@ static int draw_destination(struct ibs_route_map *map,
 		return -ENOMEM;
 	map->destinations[map->destination_count++] = to;
 	map->max_lmc = IBS_MAX(map->max_lmc, to.lmc);
-	home->has_hidden |= !to.is_host;
+	/* A node that is cut off both ways is still one fault. */
+	home->has_hidden |= !to.is_host && !target->track.hole_ahead;
 	map->hosts += to.is_host;
 	if (to.is_host && !home->hosts++) {
 		home->host_lid = to.lid;

@@ -17,7 +17,7 @@ struct ibs_map_switch {
 	uint8_t host_port; /* where that is cabled */
 	uint8_t port_count, tier;
 	bool readable;
-	bool has_hidden; /* it, or a node of its own, is silent behind a hole */
+	bool has_hidden; /* its replies, or those of its SHARP node, get lost */
 };
 
 /* One direction of a link, by the switch port that sends. */
