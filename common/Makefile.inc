@@ -345,6 +345,7 @@ libcore_la_SOURCES = \
 	common/source/probes/details.c \
 	common/source/probes/health.c \
 	common/source/probes/health.h \
+	common/source/probes/health_back_off.c \
 	common/source/probes/health_plan.c \
 	common/source/probes/health_replies.c \
 	common/source/probes/identity.c \
@@ -363,6 +364,9 @@ libcore_la_SOURCES = \
 	common/source/probes/survey.c \
 	common/source/probes/survey.h \
 	common/source/probes/survey_questions.c \
+	common/source/probes/survey_register_notes.c \
+	common/source/probes/survey_registers.c \
+	common/source/probes/survey_registers.h \
 	common/source/probes/suspects.c \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \
