@@ -340,23 +340,6 @@ static int check_record(void *context, const struct ibs_record *record)
 	return fuzz_check_record(context, record);
 }
 
-static void set_up_health(uint8_t flags)
-{
-	struct ibs_options *options = &run.options;
-
-	options->health = true;
-	options->detail = (flags & 3) % 3;
-	options->health_period_s = flags & 4 ? 300 : 1;
-	options->ber_window_s = 3 * options->health_period_s;
-	if (flags & 8)
-		REQUIRE(!ibs_options_set(options, "state-dir", "state", NULL));
-	fake_do("module left:3 transceiver");
-	fake_do("module right:3 transceiver");
-	fake_do("module right:1 aoc");
-	if (flags & 16)
-		fake_do("twin left:3 left:4");
-}
-
 /* Routes round a ring of five form a cycle, whose lanes are then asked for. */
 static void add_tables(void)
 {
@@ -371,6 +354,25 @@ static void add_tables(void)
 	fake_do("tables");
 	run.options.routes = true;
 	run.options.init_grace_s = run.options.rediscover_min_s = 0;
+}
+
+static void set_up_background(uint8_t flags)
+{
+	struct ibs_options *options = &run.options;
+
+	options->health = true;
+	options->detail = (flags & 3) % 3;
+	options->health_period_s = flags & 4 ? 300 : 1;
+	options->ber_window_s = 3 * options->health_period_s;
+	if (flags & 8)
+		REQUIRE(!ibs_options_set(options, "state-dir", "state", NULL));
+	fake_do("module left:3 transceiver");
+	fake_do("module right:3 transceiver");
+	fake_do("module right:1 aoc");
+	if (flags & 16)
+		fake_do("twin left:3 left:4");
+	if (flags >> 5 == 1)
+		add_tables();
 }
 
 static void set_up(uint8_t flags)
@@ -393,13 +395,11 @@ static void set_up(uint8_t flags)
 	options->window = flags & 8 ? 1 : 64;
 	options->sweep_timeout_s = flags & 16 ? 0.1 : 5;
 	options->detail_sweeps = 2;
-	if ((flags & 3) == 3)
-		add_tables();
 	if (flags & 32)
 		REQUIRE(!ibs_options_set(options, "expected-topology", "plan",
 					 NULL));
 	if ((flags & 3) == 3)
-		set_up_health(next());
+		set_up_background(next());
 }
 
 /* Whatever the devices said, what was saved of it must load again. */

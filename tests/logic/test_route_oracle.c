@@ -14,7 +14,7 @@ static unsigned switches, hosts;
 static unsigned below(unsigned limit)
 {
 	seed = seed * UINT64_C(6364136223846793005) + 1442695040888963407;
-	return (unsigned)(seed >> 33) % limit;
+	return (unsigned)((seed >> 32) * limit >> 32);
 }
 
 static unsigned free_port(unsigned at)

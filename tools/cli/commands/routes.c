@@ -18,8 +18,11 @@ static const struct ibs_option own_options[] = {
 
 static const struct ibs_route_totals *totals_of(const struct ibs_view *view)
 {
-	return view->fabric && view->fabric->routes->verdict.totals.read_ns ?
-		       &view->fabric->routes->verdict.totals :
+	const struct ibs_fabric *fabric =
+		view->report ? view->report->fabric : NULL;
+
+	return fabric && fabric->routes->verdict.totals.read_ns ?
+		       &fabric->routes->verdict.totals :
 		       NULL;
 }
 
