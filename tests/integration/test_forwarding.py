@@ -34,7 +34,7 @@ def tree():
         assert_harmless(sim.model)
 
 
-@pytest.mark.wire
+@pytest.mark.slow
 def test_paths_equal_ibtracerts_on_a_real_topology():
     subprocess.run(["make", "-s", "-C", BUILD, "list-paths"], check=True,
                    stdout=subprocess.DEVNULL)
@@ -110,7 +110,8 @@ def test_the_ends_of_a_path_are_names_guids_or_lids(tree):
 
 @pytest.mark.parametrize("switch, node, port, kind, pairs, trouble", [
     ("leaf02", "node0009", None, "route_missing", 4, "has no entry for it"),
-    ("leaf03", "node0009", 2, "route_missing", 15, "to another node"),
+    pytest.param("leaf03", "node0009", 2, "route_missing", 15,
+                 "to another node", marks=pytest.mark.slow),
     ("leaf03", "node0009", 5, "route_loop", 15, "from a loop")])
 def test_a_bad_entry_is_one_finding_with_the_pairs_that_ibdmchk_counts(
         tree, switch, node, port, kind, pairs, trouble):
