@@ -47,8 +47,7 @@ struct ibs_route_checker {
  * Comes after the probes, and before the other tracking. Sets @rediscover to a
  * reason, or to NULL. Returns 0 or -ENOMEM.
  */
-int ibs_track_routes(struct ibs_route_checker *self,
-		     struct ibs_fabric *fabric,
+int ibs_track_routes(struct ibs_route_checker *self, struct ibs_fabric *fabric,
 		     const struct ibs_options *options, int64_t now_ns,
 		     const char **rediscover);
 
