@@ -42,13 +42,14 @@ struct ibs_options {
 	char *fabric, *device;
 	char *node_name_map, *expected_topology, *mkey_file, *vs_key_file;
 	struct ibs_strings roots;
-	bool clear_counters;
+	bool clear_counters, routes, slurm;
 	int wait_tick_bytes, service_level;
+	int paths; /* enum ibs_path_model */
 
 	double rediscover_s, rediscover_min_s, discovery_timeout_s, forget_s;
 	double sweep_timeout_s, mad_timeout_s;
-	bool mad_timeout_given;
 	int mad_retries, window, device_window, smp_window, detail_sweeps;
+	bool mad_timeout_given;
 
 	bool health, ber_window_given;
 	/* For the command: if not NULL, only the cables of this node. */
@@ -56,9 +57,7 @@ struct ibs_options {
 	double health_period_s, ber_window_s;
 	double raw_ber_limit, effective_ber_limit, symbol_ber_limit;
 
-	bool routes, slurm;
-	int paths; /* enum ibs_path_model */
-	/* If set, by the command, no other route is read. */
+	/* For the command: if not NULL, no other route is read. */
 	const struct ibs_route_errand *one_route;
 
 	double slurm_period_s, slurm_timeout_s;
