@@ -74,6 +74,8 @@ libcore_la_SOURCES = \
 	common/analysis/routes/pairs.h \
 	common/analysis/routes/passes.c \
 	common/analysis/routes/passes.h \
+	common/analysis/routes/pending.c \
+	common/analysis/routes/pending.h \
 	common/analysis/rules/advice.c \
 	common/analysis/rules/advice.h \
 	common/analysis/rules/cable.c \

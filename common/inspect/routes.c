@@ -71,8 +71,8 @@ bool ibs_routes_were_checked(const struct ibs_report *report,
 	else if (totals->unchecked)
 		ibs_error_set(why,
 			      "the routes of %" PRIu64 " pair%s of hosts are "
-			      "new, or take a link that is not active: check "
-			      "that a subnet manager runs, and try again",
+			      "new, lead to a shared LID, or take a link that "
+			      "is not active: run ibsweep check, and try again",
 			      totals->unchecked, ibs_plural(totals->unchecked));
 	else if (totals->credit == IBS_CYCLES_UNKNOWN)
 		ibs_error_set(why,

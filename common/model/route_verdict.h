@@ -41,14 +41,16 @@ struct ibs_route_example {
 
 struct ibs_route_fault {
 	enum ibs_kind kind;
-	uint64_t guid; /* of its switch */
-	uint8_t out;   /* the port of the example, or the busiest */
+	uint64_t guid;	 /* of its switch */
+	uint8_t out;	 /* the port of the example, or the busiest */
+	int64_t seen_ns; /* since when it has been read twice, amid changes */
 
 	/* Of route_missing and route_loop. */
 	struct ibs_route_example example;
 	uint64_t pairs;
 	uint32_t destinations;
 	uint32_t culprits; /* switches that break the example's LID */
+	bool mended;	   /* of a former fault: the example arrives now */
 
 	/* Of route_imbalance. */
 	uint32_t load, upward;	  /* LIDs: by that port, and by all uplinks */
@@ -104,6 +106,7 @@ struct ibs_route_totals {
 struct ibs_route_verdict {
 	struct ibs_route_totals totals;
 	struct ibs_route_faults faults; /* each was read twice */
+	struct ibs_route_faults former; /* those whose findings may be left */
 	struct ibs_cycle loop;		/* that of credit_loop */
 	/* Of the latest check, which may have been too unsure for totals. */
 	bool complete; /* a fault that it lacks is not there */

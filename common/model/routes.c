@@ -11,6 +11,18 @@ void ibs_routes_release(struct ibs_routes *routes)
 	free(routes->tables);
 	free(routes->errands);
 	free(routes->verdict.faults.items);
+	free(routes->verdict.former.items);
+}
+
+struct ibs_route_fault *ibs_route_faults_find(
+	const struct ibs_route_faults *faults, enum ibs_kind kind,
+	uint64_t guid)
+{
+	for (uint32_t i = 0; i < faults->count; i++)
+		if (faults->items[i].kind == kind &&
+		    faults->items[i].guid == guid)
+			return &faults->items[i];
+	return NULL;
 }
 
 const char *ibs_routes_obstacle(const struct ibs_fabric *fabric)
@@ -22,6 +34,9 @@ const char *ibs_routes_obstacle(const struct ibs_fabric *fabric)
 		return "routes are not checked, as the switches forward "
 		       "packets that their public tables have no route for: "
 		       "use the vendor's ibdiagnet";
+	if (fabric->routes->starved >= IBS_STARVED_SWEEPS)
+		return "routes are not checked, as sweeps leave no time for "
+		       "the forwarding tables: raise sweep-timeout";
 	return NULL;
 }
 

@@ -20,6 +20,9 @@
 /* A switch that fails so often in a row is left alone until the next pass. */
 #define IBS_TABLE_STRIKES 3
 
+/* After so many sweeps with no time for tables, that is said. */
+#define IBS_STARVED_SWEEPS 10
+
 struct ibs_pieces {
 	uint64_t bits[(IBS_PIECE_COUNT + 63) / 64];
 };
@@ -57,6 +60,7 @@ struct ibs_routes {
 	struct ibs_pieces changed; /* on any switch, since a pass took them */
 	bool has_news;		   /* entries are new or changed */
 	bool surprised;		   /* an urgent piece has changed */
+	uint8_t starved; /* sweeps in a row that left no time for what is due */
 
 	/* Written by analysis/routes, but for the answers in the cycle. */
 	struct ibs_route_errand *errands;
@@ -73,6 +77,11 @@ struct ibs_routes {
 const char *ibs_routes_obstacle(const struct ibs_fabric *fabric);
 
 void ibs_routes_release(struct ibs_routes *routes);
+
+/* The fault of @kind at the switch with @guid, or NULL. */
+struct ibs_route_fault *ibs_route_faults_find(
+	const struct ibs_route_faults *faults, enum ibs_kind kind,
+	uint64_t guid);
 
 static inline unsigned ibs_piece_of(unsigned lid)
 {

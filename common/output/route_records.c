@@ -21,7 +21,8 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[UNCHECKED] = IBS_FIELD(
 		"routes_unchecked", IBS_INTEGER, "pairs",
 		"Further pairs, whose route meets a table that could not be "
-		"read or a link that is not active."),
+		"read or a link that is not active, or with a host that is new "
+		"or shares its LID."),
 	[MISSING] = IBS_FIELD("routes_missing", IBS_INTEGER, "pairs",
 			      "Pairs whose route breaks off, or ends at "
 			      "another node."),

@@ -4,6 +4,7 @@
 
 #include "analysis/routes/confirm.h"
 #include "analysis/routes/holes.h"
+#include "analysis/routes/pending.h"
 #include "analysis/track/history.h"
 
 /* A step is one entry followed: some 10 ns, against 15 us to sweep a port. */
@@ -12,6 +13,9 @@
 
 /* Engines that use service levels leave thousands of cycles. */
 #define MOST_CYCLES 4
+
+/* A trunk may flap for ever, and no table is read while a check waits. */
+#define MOST_PAUSE_GRACES 2
 
 /* One sweep's turn. */
 struct work {
@@ -29,7 +33,7 @@ static int begin_check(struct work *work)
 	struct ibs_route_checker *self = work->self;
 	const struct ibs_fabric *fabric = work->fabric;
 
-	if (!self->is_due)
+	if (!self->is_due || self->passes.catching_up)
 		return IBS_CHECK_IDLE;
 	self->pairs.map = &self->map;
 	self->pairs.turns = &self->turns;
@@ -50,7 +54,6 @@ static int begin_check(struct work *work)
 	self->balance = (struct ibs_balance_check){ 0 };
 	self->cycles_tried = 0;
 	self->checked_in = fabric->routes->sweep;
-	self->in_pass = self->passes.under_way;
 	self->is_due = false;
 	work->steps -= 16 * (int64_t)self->map.link_count;
 	return IBS_CHECK_PAIRS;
@@ -171,6 +174,13 @@ static bool is_rerouting(const struct work *work)
 	       work->now_ns - upset_ns < ibs_ns(work->options->init_grace_s);
 }
 
+static bool may_wait_longer(const struct work *work)
+{
+	return work->options->in_command ||
+	       ibs_seconds(work->now_ns - work->self->suspected_ns) <
+		       MOST_PAUSE_GRACES * work->options->init_grace_s;
+}
+
 /* Good tables look bad against a graph whose LIDs or cables are old. */
 static int wait_for_calm(struct work *work)
 {
@@ -188,7 +198,7 @@ static int wait_for_calm(struct work *work)
 			work->rediscover = "a route seems to be wrong";
 		return IBS_CHECK_PAUSE;
 	}
-	if (is_rerouting(work) ||
+	if ((is_rerouting(work) && may_wait_longer(work)) ||
 	    work->now_ns - self->suspected_ns < ibs_settling_ns(work->options))
 		return IBS_CHECK_PAUSE;
 	routes->waiting_ns = 0;
@@ -199,33 +209,57 @@ static int wait_for_calm(struct work *work)
 	return IBS_CHECK_AGAIN;
 }
 
-/* Drops the suspects that do not stand. Returns whether all do. */
-static bool sift_suspects(struct work *work)
+/* For a @fault that stands, and so has a table. */
+static bool is_overtaken(const struct work *work,
+			 const struct ibs_route_fault *fault)
+{
+	const struct ibs_target *at =
+		ibs_switch_by_guid(work->fabric, fault->guid);
+
+	return is_rerouting(work) ||
+	       ibs_table_of(work->fabric, at)->changed_in >
+		       work->self->checked_in;
+}
+
+/* Drops the suspects that do not stand. Returns whether all do, or -ENOMEM. */
+static int sift_suspects(struct work *work)
 {
 	struct ibs_route_checker *self = work->self;
 	struct ibs_route_faults *suspects = &self->suspects;
+	struct ibs_route_faults overtaken = { 0 };
 	struct ibs_routes *routes = work->fabric->routes;
 	enum ibs_credit *credit = &self->pairs.totals.credit;
 	uint32_t count = suspects->count;
 	bool all_stand = true;
+	int rc = 0;
 
 	suspects->count = 0;
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < count && !rc; i++) {
 		struct ibs_route_fault fault = suspects->items[i];
 		bool of_credit = fault.kind == IBS_CREDIT_LOOP;
+		bool stands =
+			ibs_fault_stands(work->fabric, &fault, self->again_in);
 
 		if (of_credit && !self->one_lane)
 			*credit = ibs_cycle_weigh(&routes->cycle);
-		if (is_rerouting(work) ||
-		    !ibs_fault_stands(work->fabric, &fault, self->checked_in,
-				      self->again_in)) {
+		if (stands && is_overtaken(work, &fault)) {
+			stands = ibs_fault_outlasts_changes(
+				&fault, &self->overtaken, work->options,
+				work->now_ns);
+			rc = ibs_route_faults_add(&overtaken, &fault);
+			/* The end of the pass may be an hour away. */
+			self->is_due |= !stands && self->passes.under_way;
+		}
+		if (!stands) {
 			ibs_passes_doubt(routes, fault.example.lid);
 			all_stand = false;
 		} else if (!of_credit || *credit == IBS_CYCLE_IN_ONE_LANE) {
 			suspects->items[suspects->count++] = fault;
 		}
 	}
-	return all_stand;
+	free(self->overtaken.items);
+	self->overtaken = overtaken;
+	return rc ? rc : all_stand;
 }
 
 static int publish(struct work *work)
@@ -243,9 +277,13 @@ static int publish(struct work *work)
 	    (routes->cycle.asking ||
 	     ibs_faults_are_being_read(work->fabric, first_errand)))
 		return IBS_CHECK_AGAIN;
+	if (ibs_faults_note_mended(work->fabric, &self->suspects))
+		return -ENOMEM;
 
-	bool all_stand = sift_suspects(work);
+	int all_stand = sift_suspects(work);
 
+	if (all_stand < 0)
+		return all_stand;
 	verdict->bypassed =
 		self->suspects.count &&
 		ibs_tables_are_bypassed(work->fabric, self->again_in);
@@ -266,7 +304,7 @@ static int publish(struct work *work)
 	verdict->balance_checked = self->balance.next || !self->map.is_tree;
 	verdict->credit_checked = totals->credit != IBS_CYCLES_UNKNOWN;
 	ibs_count_streak(&verdict->retries, !all_stand);
-	if (all_stand && !self->in_pass)
+	if (all_stand && totals->read_ns)
 		verdict->totals = *totals;
 	return IBS_CHECK_IDLE;
 }
@@ -308,12 +346,16 @@ static int read_and_check(struct work *work, bool has_news)
 			!work->options->in_command;
 	self->is_due |=
 		ibs_pass_end_if_read(&self->passes, work->fabric, work->now_ns);
+	self->is_due |= ibs_pass_has_caught_up(&self->passes, work->fabric);
 
 	int rc = advance(work);
 
-	if (self->stage == IBS_CHECK_IDLE && !self->is_due)
-		ibs_pass_begin_if_due(&self->passes, work->fabric,
-				      work->options, work->now_ns);
+	if (self->stage != IBS_CHECK_IDLE || self->is_due)
+		return rc;
+	if (self->passes.under_way && !work->options->in_command)
+		ibs_pass_catch_up(&self->passes, work->fabric);
+	ibs_pass_begin_if_due(&self->passes, work->fabric, work->options,
+			      work->now_ns);
 	return rc;
 }
 
@@ -366,4 +408,5 @@ void ibs_route_checker_release(struct ibs_route_checker *self)
 	ibs_pair_check_release(&self->pairs);
 	ibs_turn_graph_release(&self->turns);
 	free(self->suspects.items);
+	free(self->overtaken.items);
 }

@@ -31,9 +31,9 @@ struct ibs_route_checker {
 	struct ibs_balance_check balance;
 	struct ibs_turn_graph turns;
 	struct ibs_route_faults suspects;
+	struct ibs_route_faults overtaken; /* the last check's, by changes */
 	unsigned cycles_tried;
 	bool one_lane; /* the cycle has no other, so nothing need be asked */
-	bool in_pass;  /* the check did not wait for the pass to end */
 
 	uint32_t checked_in, again_in; /* the sweeps in which these began */
 	int64_t suspected_ns;

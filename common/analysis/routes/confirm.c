@@ -120,14 +120,12 @@ static bool turn_stands(const struct ibs_fabric *fabric,
 }
 
 bool ibs_fault_stands(const struct ibs_fabric *fabric,
-		      const struct ibs_route_fault *fault, uint32_t checked_in,
-		      uint32_t since)
+		      const struct ibs_route_fault *fault, uint32_t since)
 {
 	const struct ibs_target *at = ibs_switch_by_guid(fabric, fault->guid);
 	const struct ibs_cycle *cycle = &fabric->routes->cycle;
 
-	if (!at || !ibs_table_is_readable(fabric, at) ||
-	    ibs_table_of(fabric, at)->changed_in > checked_in)
+	if (!at || !ibs_table_is_readable(fabric, at))
 		return false;
 	for (unsigned i = 0; fault->kind == IBS_CREDIT_LOOP && i < cycle->count;
 	     i++)

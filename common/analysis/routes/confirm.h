@@ -20,13 +20,9 @@ void ibs_faults_reread(struct ibs_fabric *fabric,
 /* Whether those, or the errands from @first on, are unread and can be read. */
 bool ibs_faults_are_being_read(const struct ibs_fabric *fabric, uint32_t first);
 
-/*
- * Whether @fault is still so by what was read from sweep @since on, in a table
- * that has not changed after sweep @checked_in.
- */
+/* Whether @fault is still so by what was read from sweep @since on. */
 bool ibs_fault_stands(const struct ibs_fabric *fabric,
-		      const struct ibs_route_fault *fault, uint32_t checked_in,
-		      uint32_t since);
+		      const struct ibs_route_fault *fault, uint32_t since);
 
 /*
  * Whether a host has just answered although, by what was read from sweep @since

@@ -82,7 +82,7 @@ static int draw_destination(struct ibs_route_map *map,
 	if (!to.is_host && target->track.hole != IBS_BEHIND_HOLE)
 		return 0;
 	if (to.is_host && target->track.read_lid != to.lid) {
-		map->newcomers++;
+		map->left_out++;
 		return 0;
 	}
 	if (ibs_array_reserve(map->destinations, map->destination_capacity,
@@ -98,6 +98,19 @@ static int draw_destination(struct ibs_route_map *map,
 		home->host_port = to.home_port;
 	}
 	return 0;
+}
+
+/* Its links are active, but its LID is shared or its switch cannot be read. */
+static bool is_obscure_host(const struct ibs_fabric *fabric,
+			    const struct ibs_target *target)
+{
+	const struct ibs_node *nodes = fabric->graph->nodes;
+	const struct ibs_target *home = ibs_home_switch(fabric, target);
+
+	return nodes[target->node].type == IBS_HCA && target->track.routable &&
+	       home &&
+	       (target->same_lid != IBS_NONE ||
+		nodes[home->node].origin != IBS_FOUND);
 }
 
 /* Neighbouring LIDs share the tables' cache lines. */
@@ -119,7 +132,7 @@ int ibs_route_map_draw(struct ibs_route_map *map,
 	map->routes = fabric->routes;
 	map->switch_count = fabric->routes->table_count;
 	map->link_count = map->destination_count = 0;
-	map->hosts = map->newcomers = map->max_lmc = map->max_ports = 0;
+	map->hosts = map->left_out = map->max_lmc = map->max_ports = 0;
 	map->own_switch = IBS_NONE;
 	map->is_tree = fabric->shape.form == IBS_FAT_TREE;
 	memset(map->switches, 0, map->switch_count * sizeof(*map->switches));
@@ -129,6 +142,9 @@ int ibs_route_map_draw(struct ibs_route_map *map,
 	for (uint32_t i = 0; i < fabric->target_count && !rc; i++)
 		if (ibs_target_is_routed(fabric, &fabric->targets[i]))
 			rc = draw_destination(map, fabric, &fabric->targets[i]);
+		else
+			map->left_out +=
+				is_obscure_host(fabric, &fabric->targets[i]);
 	if (map->destination_count)
 		qsort(map->destinations, map->destination_count,
 		      sizeof(*map->destinations), by_lid);

@@ -48,7 +48,7 @@ struct ibs_route_map {
 	uint32_t switch_capacity, link_capacity, destination_capacity;
 
 	uint32_t hosts;
-	uint32_t newcomers; /* hosts whose entries have yet to be read */
+	uint32_t left_out; /* hosts in use that cannot be checked, or not yet */
 	uint32_t own_switch;
 	uint8_t max_lmc, max_ports;
 	bool is_tree;

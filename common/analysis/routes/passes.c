@@ -155,8 +155,10 @@ static uint64_t survey_nodes(struct ibs_passes *passes,
 		bool is_switch = ibs_graph_on_switch(fabric->graph, port);
 
 		/* While it was away, the manager took it out of the tables. */
-		if (!routed || (!is_switch && fabric->ports[port]->broken_ns >
-						      passes->began_ns))
+		if (!routed ||
+		    (!is_switch &&
+		     fabric->ports[port]->broken_ns > passes->began_ns &&
+		     target->track.hole != IBS_BEHIND_HOLE))
 			target->track.read_lid = 0;
 		if (!routed)
 			continue;
@@ -244,22 +246,26 @@ static bool has_rested(const struct ibs_passes *passes,
 			    options->rediscover_s);
 }
 
-/* A new LID may have raised the top. */
-static void make_due(struct ibs_switch_table *table,
+/*
+ * A switch that is new, or was out of reach, keeps its arrears. A new LID may
+ * have raised the top.
+ */
+static void make_due(struct ibs_switch_table *table, enum ibs_haste haste,
 		     const struct ibs_pieces *pieces)
 {
-	table->due[IBS_IN_PASS] = *pieces;
-	table->strikes = 0;
-	if (ibs_pieces_next(pieces, ibs_piece_of(table->top + 1U)) != IBS_NONE)
-		ibs_pieces_add(&table->due[IBS_IN_PASS], IBS_TOP_PIECE);
+	struct ibs_pieces *due = &table->due[haste];
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(due->bits); i++)
+		due->bits[i] |= pieces->bits[i];
+	if (ibs_pieces_next(due, ibs_piece_of(table->top + 1U)) != IBS_NONE)
+		ibs_pieces_add(due, IBS_TOP_PIECE);
 }
 
-/* A switch that is new, or was out of reach, has more to catch up on. */
-static void keep_arrears(struct ibs_pieces *pieces,
-			 const struct ibs_switch_table *table)
+static bool is_newcomer(const struct ibs_fabric *fabric,
+			const struct ibs_target *target)
 {
-	for (size_t i = 0; i < IBS_ARRAY_SIZE(pieces->bits); i++)
-		pieces->bits[i] |= table->due[IBS_IN_PASS].bits[i];
+	return target->track.read_lid != target->address.lid &&
+	       ibs_target_is_routed(fabric, target);
 }
 
 static void begin(struct ibs_passes *passes, struct ibs_fabric *fabric,
@@ -271,17 +277,14 @@ static void begin(struct ibs_passes *passes, struct ibs_fabric *fabric,
 	for (uint32_t i = 0; i < fabric->target_count; i++) {
 		struct ibs_target *target = &fabric->targets[i];
 
-		if (!ibs_target_is_routed(fabric, target) ||
-		    target->track.read_lid == target->address.lid)
+		if (!is_newcomer(fabric, target))
 			continue;
 		add_blocks(&wanted, target);
 		target->track.read_lid = target->address.lid;
 	}
 	for (uint32_t i = 0; i < routes->table_count; i++) {
-		struct ibs_pieces pieces = wanted;
-
-		keep_arrears(&pieces, &routes->tables[i]);
-		make_due(&routes->tables[i], &pieces);
+		make_due(&routes->tables[i], IBS_IN_PASS, &wanted);
+		routes->tables[i].strikes = 0;
 	}
 	routes->changed = (struct ibs_pieces){ 0 };
 	routes->pass_pieces = ibs_routes_due(fabric, IBS_IN_PASS);
@@ -307,6 +310,39 @@ void ibs_pass_begin_if_due(struct ibs_passes *passes, struct ibs_fabric *fabric,
 		    now_ns - passes->wanted_ns >= ibs_settling_ns(options) :
 		    rested)
 		begin(passes, fabric, rested || passes->wants_all, now_ns);
+}
+
+/* One block at a time, so that other urgent pieces do not wait for long. */
+void ibs_pass_catch_up(struct ibs_passes *passes, struct ibs_fabric *fabric)
+{
+	struct ibs_routes *routes = fabric->routes;
+	struct ibs_pieces wanted = { 0 };
+	unsigned piece = 0;
+
+	for (uint32_t i = 0; i < fabric->target_count && !passes->catching_up;
+	     i++) {
+		struct ibs_target *target = &fabric->targets[i];
+
+		if (target->track.hole != IBS_BEHIND_HOLE ||
+		    !is_newcomer(fabric, target) ||
+		    (piece && piece != last_piece_of(target)))
+			continue;
+		piece = last_piece_of(target);
+		add_blocks(&wanted, target);
+		target->track.read_lid = target->address.lid;
+	}
+	for (uint32_t i = 0; piece && i < routes->table_count; i++)
+		make_due(&routes->tables[i], IBS_AT_ONCE, &wanted);
+	passes->catching_up |= piece != 0;
+}
+
+bool ibs_pass_has_caught_up(struct ibs_passes *passes,
+			    const struct ibs_fabric *fabric)
+{
+	if (!passes->catching_up || ibs_routes_due(fabric, IBS_AT_ONCE))
+		return false;
+	passes->catching_up = false;
+	return true;
 }
 
 bool ibs_pass_end_if_read(struct ibs_passes *passes, struct ibs_fabric *fabric,

@@ -13,6 +13,7 @@
 struct ibs_passes {
 	struct ibs_pieces used; /* the top, and blocks with a node's LID */
 	bool under_way, is_full;
+	bool catching_up; /* see ibs_pass_catch_up() */
 	int64_t began_ns;
 	int64_t read_ns, rested_ns; /* the last full one began, and ended */
 
@@ -44,6 +45,16 @@ void ibs_passes_doubt(struct ibs_routes *routes, unsigned lid);
 
 void ibs_pass_begin_if_due(struct ibs_passes *passes, struct ibs_fabric *fabric,
 			   const struct ibs_options *options, int64_t now_ns);
+
+/*
+ * A node that has come up since the pass began waits for the next. If it is
+ * behind a hole, nothing else would speak of it, so its block is read at once.
+ */
+void ibs_pass_catch_up(struct ibs_passes *passes, struct ibs_fabric *fabric);
+
+/* Returns whether that reading is over now. */
+bool ibs_pass_has_caught_up(struct ibs_passes *passes,
+			    const struct ibs_fabric *fabric);
 
 /* Returns whether the pass that was under way is over now. */
 bool ibs_pass_end_if_read(struct ibs_passes *passes, struct ibs_fabric *fabric,

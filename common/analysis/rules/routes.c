@@ -163,9 +163,11 @@ static bool was_checked(const struct ibs_fabric *fabric,
 	const struct ibs_route_verdict *verdict = &fabric->routes->verdict;
 	const struct ibs_target *at =
 		ibs_switch_by_guid(fabric, finding->subject.place.guid);
+	const struct ibs_route_fault *former = ibs_route_faults_find(
+		&verdict->former, finding->kind, finding->subject.place.guid);
 
 	if (!verdict->complete)
-		return false;
+		return former && former->mended;
 	if (finding->kind == IBS_CREDIT_LOOP)
 		return verdict->credit_checked;
 	if (finding->kind == IBS_ROUTE_IMBALANCE && !verdict->balance_checked)

@@ -240,9 +240,12 @@ static int run(struct ibs_scheduler *scheduler, struct ibs_side_table *unused,
 			    last_send_ns(scheduler, allowance.began_ns) },
 		.sweep_deadline_ns = scheduler->deadline_ns,
 	};
+	uint32_t sent = scheduler->window.sent;
+	unsigned starved = fabric->routes->starved;
 	bool flawless;
 
 	(void)unused;
+	fabric->routes->starved = 0;
 	fabric->routes->sweep++;
 	advance_errands(scheduler);
 
@@ -264,6 +267,9 @@ static int run(struct ibs_scheduler *scheduler, struct ibs_side_table *unused,
 		rc = read_urgent(scheduler, &self);
 	if (!rc && in_pass)
 		rc = read_due(scheduler, &self, IBS_IN_PASS, &flawless);
+	if (scheduler->window.sent == sent)
+		fabric->routes->starved =
+			(uint8_t)IBS_MIN(starved + 1, IBS_STARVED_SWEEPS);
 	return rc;
 }
 
