@@ -15,6 +15,7 @@ struct inquiry {
 	struct ibs_cycle_turn *turn;
 	struct ibs_passage *passage;
 	struct ibs_target *asked; /* NULL once it has been sent */
+	bool in_flight;
 };
 
 bool ibs_ration_take(struct ibs_route_ration *ration,
@@ -87,6 +88,7 @@ static bool next_question(struct ibs_scheduler *scheduler,
 	    !ibs_ration_take(self->ration, scheduler->context))
 		return false;
 	self->asked = NULL;
+	self->in_flight = true;
 	ibs_request_briefly(request, scheduler->context->options);
 	if (self->passage) {
 		request->mad_class = IBS_CLASS_DIRECTED;
@@ -113,6 +115,11 @@ static int decode(const struct inquiry *self, const struct ibs_reply *reply)
 }
 
 /* A failure ends the questions for this sweep. */
+static void fail(struct ibs_cycle *cycle)
+{
+	cycle->asking = ++cycle->strikes < IBS_TABLE_STRIKES;
+}
+
 static void question_done(struct ibs_scheduler *scheduler,
 			  struct ibs_target *target,
 			  const struct ibs_reply *reply)
@@ -122,8 +129,9 @@ static void question_done(struct ibs_scheduler *scheduler,
 	int answer = decode(self, reply);
 
 	(void)target;
+	self->in_flight = false;
 	if (answer < 0) {
-		cycle->asking = ++cycle->strikes < IBS_TABLE_STRIKES;
+		fail(cycle);
 		return;
 	}
 	cycle->strikes = 0;
@@ -150,5 +158,8 @@ int ibs_ask_lanes(struct ibs_scheduler *scheduler,
 	int rc = ibs_scheduler_run(scheduler);
 
 	scheduler->job_state = NULL;
+	/* Each sweep may end before the question's time-out does. */
+	if (inquiry.in_flight)
+		fail(&scheduler->fabric->routes->cycle);
 	return rc;
 }
