@@ -31,6 +31,7 @@ bool ibs_path_is_unfinished(struct ibs_path_query *query,
 
 	/* The first sweep has no rates. */
 	if (!fabric->routes || !from ||
+	    fabric->routes->starved >= IBS_STARVED_SWEEPS ||
 	    (sweeps >= MOST_SWEEPS && !query->broken_ns))
 		return sweeps < 2;
 	if (!errand->since) {
@@ -97,6 +98,21 @@ static void explain(const struct ibs_fabric *fabric,
 	}
 }
 
+/* Two ports may have the same LID. */
+static bool ends_at(const struct ibs_fabric *fabric,
+		    const struct ibs_trace *trace, const struct ibs_target *to)
+{
+	const struct ibs_graph *graph = fabric->graph;
+	uint32_t last =
+		trace->count ?
+			graph->ports[trace->ports[trace->count - 1]].peer :
+			IBS_NONE;
+
+	if (last != IBS_NONE && !ibs_graph_on_switch(graph, last))
+		return last == to->first_port;
+	return trace->node == to->node;
+}
+
 static int follow_tables(const struct ibs_fabric *fabric,
 			 const struct ibs_path_query *query,
 			 struct ibs_path_links *path)
@@ -109,6 +125,9 @@ static int follow_tables(const struct ibs_fabric *fabric,
 			return -ENOMEM;
 	if (trace.node == IBS_NONE)
 		trace.node = target_at(fabric, &query->from)->node;
+	if (trace.end == IBS_ROUTE_ARRIVES &&
+	    !ends_at(fabric, &trace, target_at(fabric, &query->to)))
+		trace.end = IBS_ROUTE_WRONG_NODE;
 	if (trace.end != IBS_ROUTE_ARRIVES)
 		explain(fabric, &query->errand, &trace, path);
 	return 0;
