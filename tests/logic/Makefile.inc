@@ -78,6 +78,7 @@ logic_tests += tests/logic/test_restart.c
 logic_tests += tests/logic/test_route_faults.c
 logic_tests += tests/logic/test_route_oracle.c
 logic_tests += tests/logic/test_route_reading.c
+logic_tests += tests/logic/test_route_unrest.c
 logic_tests += tests/logic/test_routine.c
 logic_tests += tests/logic/test_scope.c
 logic_tests += tests/logic/test_state_command.c
