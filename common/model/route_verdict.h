@@ -50,7 +50,7 @@ struct ibs_route_fault {
 	uint64_t pairs;
 	uint32_t destinations;
 	uint32_t culprits; /* switches that break the example's LID */
-	bool mended;	   /* of a former fault: the example arrives now */
+	bool mended;	   /* of a former fault: what showed it is gone */
 
 	/* Of route_imbalance. */
 	uint32_t load, upward;	  /* LIDs: by that port, and by all uplinks */
@@ -108,6 +108,7 @@ struct ibs_route_verdict {
 	struct ibs_route_faults faults; /* each was read twice */
 	struct ibs_route_faults former; /* those whose findings may be left */
 	struct ibs_cycle loop;		/* that of credit_loop */
+	struct ibs_cycle former_loop;
 	/* Of the latest check, which may have been too unsure for totals. */
 	bool complete; /* a fault that it lacks is not there */
 	bool balance_checked, credit_checked; /* likewise, for these */

@@ -268,3 +268,126 @@ LOGIC_TEST(a_path_to_a_shared_lid_that_ends_at_the_other_node_fails)
 	assert_int_equal(path.status, IBS_STATUS_CRITICAL);
 	assert_contains(path.trouble.text, "delivers it to another node");
 }
+
+LOGIC_TEST(two_ports_a_router_and_an_lmc_are_counted_through_changes)
+{
+	FOR_INTERVALS(interval)
+	{
+		fake_do("lmc 1");
+		fake_do("tree 13 8");
+		give_managers();
+		fake_do("node hca dual 2");
+		fake_do("node router gw");
+		fake_do("cable dual:1 leaf04:2");
+		fake_do("cable dual:2 leaf04:3");
+		fake_do("cable gw leaf04:4");
+		fake_do("tables");
+		watch(ROUTES);
+		pass(300, interval);
+		assert_has(the_routes(),
+			   "routes_checked=210 routes_unchecked=0");
+		fake_do("unlink dual:2");
+		fake_do("route");
+		pass(300, interval);
+		assert_has(the_routes(),
+			   "routes_checked=182 routes_unchecked=0");
+		fake_do("relink dual:2");
+		fake_do("reassign-lids");
+		pass(400, interval);
+		assert_has(the_routes(),
+			   "routes_checked=210 routes_unchecked=0");
+		assert_count_in(RAISED, "route_", 0);
+		fake_do("entry leaf01 dual:2 255");
+		pass(600, interval);
+		assert_count_in(RAISED, "route_", 1);
+		assert_count_in(RAISED, "node_unr", 0);
+	}
+}
+
+LOGIC_TEST(a_host_that_is_dropped_during_a_reading_pages_once)
+{
+	for (int later = 0; later <= 1; later++, new_world()) {
+		begin_long_reading();
+		for (int i = 0; later && i < 500 && !count("ib_routes"); i++)
+			sweeps(1, 30);
+		sweeps(3, 30);
+		for (int leaf = 1; leaf <= 36; leaf++)
+			fake_do("entry leaf%02d node0600 255", leaf);
+		sweeps(60, 30);
+		assert_raised("route_missing critical leaf34");
+	}
+}
+
+LOGIC_TEST(an_imbalance_clears_while_hosts_reboot)
+{
+	routed_tree();
+	watch(ROUTES);
+	for (int host = 1; host <= 16; host++)
+		if (host < 5 || host > 8)
+			fake_do("entry leaf02 node%04d 5", host);
+	pass(600, 30);
+	assert_count_in(ACTIVE, "route_imb", 1);
+	stir(reboot_hosts, NULL, 30);
+	assert_count_in(ACTIVE, "route_imb", 0);
+}
+
+LOGIC_TEST(a_hung_host_that_is_dropped_is_blamed_at_every_interval)
+{
+	FOR_INTERVALS(interval)
+	{
+		routed_tree();
+		watch(ROUTES);
+		for (int n = 0; n < 5; n++) {
+			fake_do("silence node0006");
+			for (int leaf = 1; leaf <= 4; leaf++)
+				fake_do("entry leaf%02d node0006 255", leaf);
+			pass(200 + 37 * n, interval);
+			assert_count_in(ACTIVE, "node_unr", 1);
+			fake_do("revive node0006");
+			pass(10, interval);
+			fake_do("route");
+			pass(200, interval);
+		}
+		assert_count_in(RAISED, "route_", 0);
+	}
+}
+
+LOGIC_TEST(a_new_master_that_writes_tables_slowly_raises_nothing)
+{
+	FOR_INTERVALS(interval)
+	{
+		routed_tree();
+		watch(ROUTES);
+		fake_do("sm node0001 none");
+		pass(30, interval);
+		fake_do("sm leaf01 master");
+		fake_do("reassign-lids");
+		for (int leaf = 2; leaf <= 4; leaf++)
+			fake_do("top leaf%02d 0", leaf);
+		pass(20, interval);
+		fake_do("route");
+		pass(600, interval);
+		assert_count_in(RAISED, "route_", 0);
+		assert_count_in(RAISED, "node_unr", 0);
+	}
+}
+
+LOGIC_TEST(a_credit_loop_clears_only_when_mended_while_a_host_is_unchecked)
+{
+	routed_ring(5);
+	fake_do("node hca twin1");
+	fake_do("node hca twin2");
+	fake_do("cable twin1 sw1:4");
+	fake_do("cable twin2 sw2:4");
+	watch(ROUTES);
+	fake_do("copy-lid twin1 twin2");
+	pass(900, 10);
+	assert_true(integer(the_routes(), "routes_unchecked") > 0);
+	assert_count_in(ACTIVE, "credit_loop", 1);
+	assert_count_in(RAISED, "credit_loop", 1);
+	fake_do("unlink sw3:2");
+	fake_do("route");
+	pass(900, 10);
+	assert_true(integer(the_routes(), "routes_unchecked") > 0);
+	assert_count_in(ACTIVE, "credit_loop", 0);
+}

@@ -14,6 +14,9 @@
 /* Engines that use service levels leave thousands of cycles. */
 #define MOST_CYCLES 4
 
+/* So small a share of new hosts tilts the balance no more than dead ones do. */
+#define MOST_LEFT_OUT 0.125
+
 /* A trunk may flap for ever, and no table is read while a check waits. */
 #define MOST_PAUSE_GRACES 2
 
@@ -73,7 +76,9 @@ static int check_balance(struct work *work)
 {
 	struct ibs_route_checker *self = work->self;
 
-	if (self->suspects.count || self->pairs.totals.unchecked)
+	if (self->suspects.count ||
+	    self->pairs.totals.unchecked > ibs_map_pairs_left_out(&self->map) ||
+	    self->map.left_out > MOST_LEFT_OUT * self->map.hosts)
 		return IBS_CHECK_CYCLE;
 	if (!ibs_balance_check_run(&self->balance, &self->map, &work->steps))
 		return IBS_CHECK_BALANCE;
@@ -346,16 +351,17 @@ static int read_and_check(struct work *work, bool has_news)
 			!work->options->in_command;
 	self->is_due |=
 		ibs_pass_end_if_read(&self->passes, work->fabric, work->now_ns);
-	self->is_due |= ibs_pass_has_caught_up(&self->passes, work->fabric);
+	if (ibs_pass_has_caught_up(&self->passes, work->fabric))
+		self->is_due = true;
+	else if (self->stage == IBS_CHECK_IDLE && self->passes.under_way &&
+		 !work->options->in_command)
+		ibs_pass_catch_up(&self->passes, work->fabric);
 
 	int rc = advance(work);
 
-	if (self->stage != IBS_CHECK_IDLE || self->is_due)
-		return rc;
-	if (self->passes.under_way && !work->options->in_command)
-		ibs_pass_catch_up(&self->passes, work->fabric);
-	ibs_pass_begin_if_due(&self->passes, work->fabric, work->options,
-			      work->now_ns);
+	if (self->stage == IBS_CHECK_IDLE && !self->is_due)
+		ibs_pass_begin_if_due(&self->passes, work->fabric,
+				      work->options, work->now_ns);
 	return rc;
 }
 
@@ -389,7 +395,9 @@ int ibs_track_routes(struct ibs_route_checker *self, struct ibs_fabric *fabric,
 		self->watched_in = routes->sweep + 1;
 	}
 
-	int hidden = ibs_track_holes(fabric, self->watched_in);
+	bool is_reading = !options->in_command && self->passes.under_way &&
+			  ibs_routes_due(fabric, IBS_IN_PASS);
+	int hidden = ibs_track_holes(fabric, self->watched_in, is_reading);
 	int rc = hidden < 0 ?
 			 hidden :
 			 read_and_check(&work, hidden || routes->surprised);

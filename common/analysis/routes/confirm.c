@@ -101,22 +101,24 @@ static bool example_stands(const struct ibs_fabric *fabric,
 	return fabric->graph->nodes[trace.node].guid == example->culprit;
 }
 
-static bool turn_stands(const struct ibs_fabric *fabric,
-			const struct ibs_cycle_turn *turn, uint32_t since)
+int ibs_turn_is_made(const struct ibs_fabric *fabric,
+		     const struct ibs_cycle_turn *turn, uint32_t since)
 {
 	const struct ibs_graph *graph = fabric->graph;
 	struct ibs_route_errand errand = errand_of_turn(turn, since);
 	struct ibs_trace trace;
 
 	ibs_route_trace(fabric, &errand, &trace);
+	if (trace.end != IBS_ROUTE_ARRIVES)
+		return -1;
 	for (int i = 0; i < 2; i++) {
 		int place = place_of(graph, &trace, turn->passages[i].guid);
 
 		if (place < 0 || graph->ports[trace.ports[place]].number !=
 					 turn->passages[i].out)
-			return false;
+			return 0;
 	}
-	return trace.end == IBS_ROUTE_ARRIVES;
+	return 1;
 }
 
 bool ibs_fault_stands(const struct ibs_fabric *fabric,
@@ -129,7 +131,7 @@ bool ibs_fault_stands(const struct ibs_fabric *fabric,
 		return false;
 	for (unsigned i = 0; fault->kind == IBS_CREDIT_LOOP && i < cycle->count;
 	     i++)
-		if (!turn_stands(fabric, &cycle->turns[i], since))
+		if (ibs_turn_is_made(fabric, &cycle->turns[i], since) != 1)
 			return false;
 	return !fault->example.lid || example_stands(fabric, fault, since);
 }

@@ -20,6 +20,10 @@ void ibs_faults_reread(struct ibs_fabric *fabric,
 /* Whether those, or the errands from @first on, are unread and can be read. */
 bool ibs_faults_are_being_read(const struct ibs_fabric *fabric, uint32_t first);
 
+/* 1 or 0 by what was read from sweep @since on, or -1 unless it arrives. */
+int ibs_turn_is_made(const struct ibs_fabric *fabric,
+		     const struct ibs_cycle_turn *turn, uint32_t since);
+
 /* Whether @fault is still so by what was read from sweep @since on. */
 bool ibs_fault_stands(const struct ibs_fabric *fabric,
 		      const struct ibs_route_fault *fault, uint32_t since);

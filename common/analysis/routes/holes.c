@@ -69,7 +69,7 @@ static int track_silent(struct ibs_fabric *fabric, struct ibs_target *target,
 	return track->hole == IBS_BEHIND_HOLE && !was_hidden;
 }
 
-int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since)
+int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since, bool postpone)
 {
 	int count = 0;
 
@@ -89,6 +89,8 @@ int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since)
 
 		if (rc < 0)
 			return rc;
+		if (rc && postpone)
+			target->track.read_lid = 0;
 		count += rc;
 	}
 	return count;

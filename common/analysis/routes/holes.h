@@ -13,8 +13,9 @@ int ibs_errand_add(struct ibs_routes *routes, struct ibs_route_errand errand);
 /*
  * Sets each target's track.hole, and adds the errands that this takes; those of
  * hidden nodes are from sweep @since. Returns how many are newly hidden, or
- * -ENOMEM.
+ * -ENOMEM. With @postpone, these are left out of checks until all switches have
+ * been asked for them anew: old entries would put the blame on the wrong one.
  */
-int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since);
+int ibs_track_holes(struct ibs_fabric *fabric, uint32_t since, bool postpone);
 
 #endif

@@ -81,8 +81,8 @@ static int draw_destination(struct ibs_route_map *map,
 		map->own_switch = to.home;
 	if (!to.is_host && target->track.hole != IBS_BEHIND_HOLE)
 		return 0;
-	if (to.is_host && target->track.read_lid != to.lid) {
-		map->left_out++;
+	if (target->track.read_lid != to.lid) {
+		map->left_out += to.is_host;
 		return 0;
 	}
 	if (ibs_array_reserve(map->destinations, map->destination_capacity,

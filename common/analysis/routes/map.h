@@ -108,6 +108,11 @@ int ibs_map_follow(const struct ibs_route_map *map, uint32_t at,
 		   const struct ibs_map_destination *to, unsigned lid,
 		   uint32_t links[IBS_MAX_ROUTE_SWITCHES]);
 
+static inline uint64_t ibs_map_pairs_left_out(const struct ibs_route_map *map)
+{
+	return map->left_out * (2 * (uint64_t)map->hosts + map->left_out - 1);
+}
+
 static inline unsigned ibs_map_end_lid(const struct ibs_map_destination *to)
 {
 	return IBS_MIN(to->lid + (1U << to->lmc), IBS_MAX_LID + 1U);

@@ -36,7 +36,6 @@ int ibs_pair_check_begin(struct ibs_pair_check *check)
 {
 	const struct ibs_route_map *map = check->map;
 	size_t count = map->switch_count + 1;
-	uint64_t all = map->hosts + map->left_out;
 
 	if (ibs_array_reserve(check->fates, check->fate_capacity,
 			      count << map->max_lmc) ||
@@ -46,7 +45,7 @@ int ibs_pair_check_begin(struct ibs_pair_check *check)
 	check->next = check->faults->count = 0;
 	check->measured_from = IBS_NONE;
 	check->totals = (struct ibs_route_totals){
-		.unchecked = map->left_out * (all + map->hosts - 1),
+		.unchecked = ibs_map_pairs_left_out(map),
 	};
 	return ibs_turn_graph_begin(check->turns, map);
 }

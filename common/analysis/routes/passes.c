@@ -329,6 +329,10 @@ void ibs_pass_catch_up(struct ibs_passes *passes, struct ibs_fabric *fabric)
 			continue;
 		piece = last_piece_of(target);
 		add_blocks(&wanted, target);
+		if (!target->track.hole_ahead)
+			add_blocks(&wanted,
+				   ibs_fabric_target(
+					   fabric, fabric->graph->local_port));
 		target->track.read_lid = target->address.lid;
 	}
 	for (uint32_t i = 0; piece && i < routes->table_count; i++)

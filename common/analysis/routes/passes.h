@@ -47,8 +47,8 @@ void ibs_pass_begin_if_due(struct ibs_passes *passes, struct ibs_fabric *fabric,
 			   const struct ibs_options *options, int64_t now_ns);
 
 /*
- * A node that has come up since the pass began waits for the next. If it is
- * behind a hole, nothing else would speak of it, so its block is read at once.
+ * A node whose entries are older than its last change waits for the next pass.
+ * If it is behind a hole, nothing would speak of it, so they are read at once.
  */
 void ibs_pass_catch_up(struct ibs_passes *passes, struct ibs_fabric *fabric);
 

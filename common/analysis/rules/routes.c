@@ -166,8 +166,8 @@ static bool was_checked(const struct ibs_fabric *fabric,
 	const struct ibs_route_fault *former = ibs_route_faults_find(
 		&verdict->former, finding->kind, finding->subject.place.guid);
 
-	if (!verdict->complete)
-		return former && former->mended;
+	if (!verdict->complete && !(former && former->mended))
+		return false;
 	if (finding->kind == IBS_CREDIT_LOOP)
 		return verdict->credit_checked;
 	if (finding->kind == IBS_ROUTE_IMBALANCE && !verdict->balance_checked)
