@@ -48,7 +48,7 @@ struct ibs_route_map {
 	uint32_t switch_capacity, link_capacity, destination_capacity;
 
 	uint32_t hosts;
-	uint32_t newcomers; /* hosts whose entries have yet to be read */
+	uint32_t left_out; /* hosts in use that cannot be checked, or not yet */
 	uint32_t own_switch;
 	uint8_t max_lmc, max_ports;
 	bool is_tree;
@@ -107,6 +107,11 @@ static inline enum ibs_route_end ibs_map_step(
 int ibs_map_follow(const struct ibs_route_map *map, uint32_t at,
 		   const struct ibs_map_destination *to, unsigned lid,
 		   uint32_t links[IBS_MAX_ROUTE_SWITCHES]);
+
+static inline uint64_t ibs_map_pairs_left_out(const struct ibs_route_map *map)
+{
+	return map->left_out * (2 * (uint64_t)map->hosts + map->left_out - 1);
+}
 
 static inline unsigned ibs_map_end_lid(const struct ibs_map_destination *to)
 {
