@@ -99,6 +99,13 @@ bool ibs_health_was_read(const struct ibs_report *report,
 				      "VS_Key guards them, give --vs-key-file" :
 				      "their devices are silent or busy, or "
 				      "their firmware lacks the registers");
+	else if (health->devices_measured < health->devices)
+		ibs_error_set(note,
+			      "The temperature was not read at %u of %u "
+			      "devices, because they are silent or busy, or "
+			      "lack the register.",
+			      health->devices - health->devices_measured,
+			      health->devices);
 	return health->ports_read;
 }
 

@@ -253,6 +253,7 @@ struct ibs_manager_track {
 struct ibs_health_coverage {
 	uint32_t ports, ports_read; /* the latter lately */
 	uint32_t devices, devices_answering, devices_silent;
+	uint32_t devices_measured; /* that have given their temperature */
 	bool has_ailing_devices, has_new_cables;
 };
 

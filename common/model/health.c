@@ -81,7 +81,7 @@ uint16_t ibs_optics_faults(const struct ibs_port_health *port, uint16_t *judged)
 	if (!module->link_up)
 		*judged &= (uint16_t)~IBS_LANE_FAULTS;
 	/* The bad lane may be one that the link has given up. */
-	if (module->link_narrowed)
+	if (module->link_narrowed && port->track.bad_when_wide)
 		*judged &= (uint16_t)(faults | ~IBS_LANE_FAULTS);
 	return faults & *judged;
 }

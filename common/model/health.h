@@ -58,7 +58,8 @@ struct ibs_port_health_track {
 	bool rising;	    /* the raw rate */
 	bool replaced;	    /* in this sweep, and that is news */
 	bool ever_replaced;
-	uint8_t bounces; /* that it has seen */
+	bool bad_when_wide; /* a lane was, when the link last had them all */
+	uint8_t bounces;    /* that it has seen */
 	/* The last that was certain. While it is replaced, the one before. */
 	char serial[IBS_MODULE_TEXT_SIZE];
 	struct ibs_trend raw_errors;
@@ -112,6 +113,7 @@ struct ibs_node_health {
 	int64_t silent_ns; /* its target's, when it was last asked */
 	uint32_t missed;   /* the last request, if it had no answer */
 	uint16_t answered; /* IBS_BIT() of the queries, ever */
+	uint16_t given_up; /* at some port, and not answered since */
 	uint16_t owed;	   /* static ones that are to be asked again */
 	/* Not asked for so many rounds, as it has ignored them so often. */
 	uint16_t ignored, ignored_before;

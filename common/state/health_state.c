@@ -29,6 +29,7 @@ static const struct ibs_member port_members[] = {
 		  IBS_FAULT(IBS_GAUGE_COUNT, 0) - 1),
 	IBS_NUMBER("effective_quiet", track.quiet[0]),
 	IBS_NUMBER("symbol_quiet", track.quiet[1]),
+	IBS_FLAG("bad_when_wide", track.bad_when_wide),
 	IBS_FLAG("rising", track.rising),
 	IBS_FLAG("replaced", track.ever_replaced),
 	{ NULL },

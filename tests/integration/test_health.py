@@ -127,7 +127,11 @@ def test_check_judges_health_only_when_asked(optics, sim):
             for finding in report["findings"]] == [
         ("device_hot", "spine02"), ("ber_high", "leaf02"),
         ("optics_out_of_range", "leaf01")]
-    assert report["health_ports_read"] == 32
+    assert report["health_ports_read"] == 32 and not report["notes"]
+
+    optics.set_register("spine02", "MTMP", "refused")
+    note, = as_json(*command("check", "--health"), sim=sim, status=1)["notes"]
+    assert "temperature was not read at 1 of 12 devices" in note
 
 
 def test_check_reads_once_more_where_data_is_damaged(optics, sim):

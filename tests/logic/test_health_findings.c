@@ -386,3 +386,40 @@ LOGIC_TEST(a_link_that_gives_up_its_bad_lane_still_names_the_part)
 	assert_says("spine01 port 1 sent too little light before the link "
 		    "narrowed, so replace its transceiver (serial TX-FAR).");
 }
+
+LOGIC_TEST(a_lane_that_a_narrow_link_uses_can_recover)
+{
+	watch_trunk();
+	fake_do("train " TRUNK " 2 NDR");
+	bounce(TRUNK);
+	fake_do("light " TRUNK " tx 0 -9");
+	run_for(400);
+	assert_says("so replace its transceiver (serial TX-NEAR).");
+	fake_do("light " TRUNK " tx 0 1");
+	run_for(200);
+	assert_says(": reseat the cable, and replace it if that does not help");
+}
+
+LOGIC_TEST(a_rate_that_waits_out_its_quiet_hour_hides_no_new_fault)
+{
+	watch_trunk();
+	fake_do("bit-errors " TRUNK " 50000 0");
+	run_for(1800);
+	assert_findings(BER_HIGH);
+	fake_do("light " TRUNK_FAR " tx 1 -9");
+	run_for(200);
+	assert_findings(OPTICS TRUNK_FAR);
+	assert_notified("raised " BER_HIGH);
+}
+
+LOGIC_TEST(a_high_raw_rate_stays_critical_between_bursts_of_symbol_errors)
+{
+	watch_trunk();
+	for (int i = 0; i < 4; i++) {
+		fake_do("ber " TRUNK " 1e-4 1e-12 1e-12");
+		run_for(300);
+		fake_do("ber " TRUNK " 1e-4 0 0");
+		sweeps(40, 60);
+	}
+	assert_count_in(RAISED, "critical", 1);
+}

@@ -250,3 +250,35 @@ LOGIC_TEST(a_switch_that_restarts_with_better_firmware_is_read)
 	run_for(400);
 	assert_has(one("ib_collector"), "health_ports_missed=0");
 }
+
+LOGIC_TEST(a_register_that_falls_silent_does_not_hide_the_others)
+{
+	static const char *const registers[] = { "MFSM", "PPCNT", "PDDR" };
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(registers); i++, new_world()) {
+		optical_tree();
+		for (int port = 1; port <= 8; port++)
+			fake_do("module leaf02:%d aoc", port);
+		watch_health("");
+		fake_do("register leaf02 %s silent", registers[i]);
+		sweeps(60, 60);
+		fake_do("heat leaf02 115");
+		run_for(330);
+		assert_findings("device_hot critical leaf02");
+	}
+}
+
+LOGIC_TEST(a_minute_of_refusals_costs_no_more_than_a_few_rounds)
+{
+	for (unsigned delay_s = 0; delay_s < 280; delay_s += 70, new_world()) {
+		optical_tree();
+		watch_health("");
+		run_for(delay_s);
+		fake_do("registers leaf01 unsupported");
+		run_for(60);
+		fake_do("registers leaf01 answer");
+		fake_do("ber " TRUNK " 1e-4 0 0");
+		sweeps(30, 60);
+		assert_findings(BER_HIGH);
+	}
+}

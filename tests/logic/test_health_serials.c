@@ -170,3 +170,31 @@ LOGIC_TEST(nodes_that_swap_their_lids_are_not_taken_for_each_other)
 		assert_cleared(NONE);
 	}
 }
+
+LOGIC_TEST(changing_the_wrong_transceiver_gives_no_all_clear)
+{
+	optical_tree();
+	fake_do("light " TRUNK_FAR " tx 1 -7");
+	watch_health("");
+	fake_do("unlink " TRUNK);
+	fake_do("module " TRUNK " transceiver NEW");
+	fake_do("relink " TRUNK);
+	run_for(900);
+	assert_notified("raised " OPTICS TRUNK_FAR, "raised " REPLACED TRUNK);
+}
+
+LOGIC_TEST(a_new_splitter_is_one_event_even_if_its_hosts_tell_first)
+{
+	optical_tree();
+	fake_do("module leaf02:2 copper OLD");
+	fake_do("module leaf02:3 copper OLD");
+	watch_health("");
+	fake_do("register-time leaf02 0.2");
+	for (int port = 2; port <= 3; port++) {
+		fake_do("unlink leaf02:%d", port);
+		fake_do("module leaf02:%d copper NEW", port);
+		fake_do("relink leaf02:%d", port);
+	}
+	run_for(900);
+	assert_count_in(RAISED, REPLACED, 1);
+}

@@ -73,7 +73,7 @@ static uint16_t faults_at(const struct ibs_link_context *link, unsigned end)
 	uint16_t faults = ibs_module_faults(module, confirmed);
 	uint16_t lit = 0;
 
-	if (module->link_narrowed)
+	if (module->link_narrowed && health->track.bad_when_wide)
 		faults |= confirmed & IBS_LANE_FAULTS;
 	if (module->link_up)
 		return link->state == IBS_STATE_DOWN ? faults & confirmed :
@@ -116,10 +116,11 @@ bool ibs_cause_is_past(const struct ibs_link_context *link,
 {
 	const struct ibs_port_health *health =
 		ibs_link_health(link, cause->end);
-	uint16_t judged, shown = ibs_optics_faults(health, &judged);
+	uint16_t judged;
 
+	ibs_optics_faults(health, &judged);
 	return IBS_FAULT(cause->gauge, cause->bound) &
-	       health->track.optics.confirmed & IBS_LANE_FAULTS & ~shown;
+	       health->track.optics.confirmed & IBS_LANE_FAULTS & ~judged;
 }
 
 struct ibs_advice ibs_cause_evidence(const struct ibs_link_context *link,

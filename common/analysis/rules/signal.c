@@ -7,7 +7,8 @@
 /* What the ends of a link are known to suffer from, if not lately. */
 struct ailments {
 	uint16_t optics;
-	bool high_rates, rising;
+	uint8_t high_rates;
+	bool rising;
 };
 
 static struct ailments ailments_of(const struct ibs_link_context *link)
@@ -22,7 +23,7 @@ static struct ailments ailments_of(const struct ibs_link_context *link)
 		if (!health)
 			continue;
 		all.optics |= health->track.optics.confirmed;
-		all.high_rates |= health->track.high_rates != 0;
+		all.high_rates |= health->track.high_rates;
 		all.rising |= health->track.rising;
 	}
 	return all;
@@ -39,13 +40,6 @@ static bool is_degraded(const struct ibs_link_context *link)
 	return warns(link, IBS_LINK_DEGRADED);
 }
 
-/* A finding that waits for a new reading still speaks for the cable. */
-static bool rate_speaks(const struct ibs_link_context *link)
-{
-	return is_degraded(link) ||
-	       (ailments_of(link).high_rates && warns(link, IBS_BER_HIGH));
-}
-
 /* Empty unless it was read lately. */
 static struct ibs_ber_window window_at(const struct ibs_link_context *link,
 				       const struct ibs_port_health *health)
@@ -56,6 +50,27 @@ static struct ibs_ber_window window_at(const struct ibs_link_context *link,
 				   link->facts->now_ns))
 		return (struct ibs_ber_window){ 0 };
 	return ibs_ber_window(&health->ber, options->ber_window_s);
+}
+
+/* Whether ber_high is active, and is not over. */
+static bool rate_stands(const struct ibs_link_context *link)
+{
+	return ailments_of(link).high_rates && warns(link, IBS_BER_HIGH);
+}
+
+/* Then it speaks for the cable, although it could not be raised again. */
+static bool rate_awaits_reading(const struct ibs_link_context *link)
+{
+	for (unsigned end = 0; rate_stands(link) && end < link->end_count;
+	     end++) {
+		const struct ibs_port_health *health =
+			ibs_link_health(link, end);
+
+		if (health && health->track.high_rates &&
+		    !(window_at(link, health).sum.bits > 0))
+			return true;
+	}
+	return false;
 }
 
 static bool raise_rate(const struct ibs_link_context *link,
@@ -108,6 +123,10 @@ bool ibs_raise_ber(const struct ibs_link_context *link,
 		return false;
 	if (severity == IBS_CRITICAL)
 		return raise_rate(link, IBS_BER_SYMBOL, severity);
+	/* It stays critical between two bursts of symbol errors. */
+	if (ailments_of(link).high_rates & IBS_BIT(IBS_BER_SYMBOL) &&
+	    rate_stands(link))
+		return false;
 	return !is_degraded(link) &&
 	       (raise_rate(link, IBS_BER_EFFECTIVE, severity) ||
 		raise_rate(link, IBS_BER_RAW, severity));
@@ -152,7 +171,8 @@ bool ibs_raise_optics(const struct ibs_link_context *link)
 	uint16_t faults = ailments_of(link).optics;
 	struct ibs_cause cause;
 
-	if (!faults || rate_speaks(link) || !ibs_find_cause(link, &cause))
+	if (!faults || is_degraded(link) || rate_awaits_reading(link) ||
+	    !ibs_find_cause(link, &cause))
 		return false;
 
 	const struct ibs_module *module =
@@ -180,7 +200,7 @@ bool ibs_raise_raw_trend(const struct ibs_link_context *link)
 {
 	struct ailments all = ailments_of(link);
 
-	if (!all.rising || rate_speaks(link) ||
+	if (!all.rising || is_degraded(link) || rate_stands(link) ||
 	    (all.optics && warns(link, IBS_OPTICS_OUT_OF_RANGE)))
 		return false;
 	for (unsigned end = 0; end < link->end_count; end++) {

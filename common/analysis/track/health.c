@@ -151,7 +151,6 @@ static void forget_end(const struct tracker *self, uint32_t port)
 		return;
 	forget_signal(&health->track);
 	health->track.high_rates = 0;
-	health->track.optics.confirmed &= (uint16_t)~IBS_LANE_FAULTS;
 }
 
 static bool has_told_of(const struct tracker *self, uint32_t other_port,
@@ -178,7 +177,7 @@ static bool link_knows(const struct tracker *self, uint32_t port)
 	return false;
 }
 
-/* The same for the other ports of the node at @port, which may share it. */
+/* The same for the other links of the node at @port, which may share it. */
 static bool node_knows(const struct tracker *self, uint32_t port,
 		       const struct ibs_port_health *own)
 {
@@ -189,7 +188,11 @@ static bool node_knows(const struct tracker *self, uint32_t port,
 		ibs_graph_node_of(self->fabric->graph, port);
 
 	for (uint32_t n = 0; n < node->port_count; n++)
-		if (has_told_of(self, node->first_port + n, own))
+		if (has_told_of(self, node->first_port + n, own) ||
+		    has_told_of(self,
+				self->fabric->graph->ports[node->first_port + n]
+					.peer,
+				own))
 			return true;
 	return false;
 }
@@ -217,6 +220,7 @@ static void track_serial(const struct tracker *self, uint32_t port,
 	}
 	if (*track->serial) {
 		track->optics = (struct ibs_suspicion){ 0 };
+		track->bad_when_wide = false;
 		track->ever_replaced = true;
 	}
 	if (!track->replaced)
@@ -254,6 +258,9 @@ static void track_port(const struct tracker *self, uint32_t port,
 		uint16_t judged, faults = ibs_optics_faults(health, &judged);
 
 		weigh(&track->optics, faults, judged);
+		if (!health->module.link_narrowed)
+			track->bad_when_wide =
+				track->optics.confirmed & IBS_LANE_FAULTS;
 	}
 	if (is_new(self, health->ber.last.read_ns))
 		track_rates(self, health);
@@ -280,6 +287,7 @@ static void track_device(const struct tracker *self, uint32_t index,
 			fabric, &fabric->targets[fabric->nodes[index].target]);
 	coverage->devices++;
 	coverage->devices_answering += node->answered != 0;
+	coverage->devices_measured += node->device.temperature != 0;
 	coverage->devices_silent += !node->answered && node->snubs;
 	coverage->has_ailing_devices |= node->track.confirmed != 0;
 }

@@ -74,10 +74,14 @@ static bool note_miss(struct ibs_node_health *node,
 	node->turn.wanted |= IBS_QUERY(GENERAL);
 	if (again && query == IBS_QUERY_PORT_NUMBER)
 		node->of_switch->locals_missed = true;
-	if (again && (query == IBS_QUERY_PORT_NUMBER ||
-		      !(node->answered & IBS_BIT(query))))
+	if (!again)
+		return true;
+	/* One port's module may hang, and the others must still be read. */
+	if (reply->request.port == IBS_NONE ||
+	    (node->given_up | ~node->answered) & IBS_BIT(query))
 		note_ignored(node, query);
-	return !again;
+	node->given_up |= IBS_BIT(query);
+	return false;
 }
 
 /* An absent port or sensor may be refused as if the register were absent. */
@@ -91,8 +95,11 @@ static void note_refusal(const struct ibs_health_run *run,
 
 	/* It is the request as such that the device does not take. */
 	if (reply->outcome == IBS_UNSUPPORTED) {
-		node->turn.refused |= IBS_BIT(query);
+		note_ignored(node, query);
 		note_snub(run->options, node, reply);
+		if (query == IBS_QUERY_PORT_NUMBER)
+			node->of_switch->locals_missed = true;
+		return;
 	}
 	if (health)
 		health->turn.refused |= IBS_BIT(query);
@@ -111,6 +118,7 @@ static void note_answer(struct ibs_node_health *node, enum ibs_query query)
 {
 	node->answered |= IBS_BIT(query);
 	node->owed &= (uint16_t)~IBS_BIT(query);
+	node->given_up &= (uint16_t)~IBS_BIT(query);
 	node->ignored_before &= (uint16_t)~IBS_BIT(query);
 	if (!node->ignored_before)
 		node->ignored_times = 0;
