@@ -22,7 +22,7 @@ static void name_bad_lines(struct ibs_schedule_watch *watch,
 	watch->bad_print = bad->print;
 	for (unsigned i = 0; i < IBS_MIN(bad->count, IBS_MAX_BAD_LINES_NAMED);
 	     i++)
-		ibs_log(hooks, IBS_LOG_WARNING, "%s; this line is left out",
+		ibs_log(hooks, IBS_LOG_WARNING, "%s; this job is left out",
 			bad->named[i].text);
 	if (bad->count > IBS_MAX_BAD_LINES_NAMED)
 		ibs_log(hooks, IBS_LOG_WARNING,

@@ -80,6 +80,17 @@ TEST(a_bad_line_names_its_fault_and_costs_no_other)
 	}
 }
 
+TEST(a_bad_line_takes_the_other_lines_of_its_job_with_it)
+{
+	static char text[10000] = "7 a\n8 b\n 7 ";
+	size_t start = strlen(text);
+
+	assert_jobs(IBS_JOBS_FILE, "7 a\n8 b\n7 n[2-1]\n7 c\n07 d",
+		    "07=d;8=b;");
+	memset(text + start, 'x', 9000);
+	assert_jobs(IBS_JOBS_FILE, text, "8=b;");
+}
+
 TEST(a_scattered_job_of_squeue_may_have_a_line_of_any_length)
 {
 	static char text[100000];
@@ -113,6 +124,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_is_read_as_people_write_it),
 		cmocka_unit_test(a_bad_line_names_its_fault_and_costs_no_other),
+		cmocka_unit_test(
+			a_bad_line_takes_the_other_lines_of_its_job_with_it),
 		cmocka_unit_test(
 			a_scattered_job_of_squeue_may_have_a_line_of_any_length),
 		cmocka_unit_test(only_nodes_with_another_name_are_aliases),

@@ -292,9 +292,15 @@ int ibs_lines_next_or_skip(struct ibs_lines *lines, struct ibs_error *err)
 
 	if (rc >= 0)
 		return rc;
+
+	char start[128];
+
+	memcpy(start, lines->text, sizeof(start));
 	/* The rest of a line that is too long is no line. */
 	while (ibs_lines_next(lines, NULL) < 0)
 		continue;
+	memcpy(lines->text, start, sizeof(start));
+	lines->text[sizeof(start)] = '\0';
 	return ibs_fail(err, EINVAL,
 			"the line is longer than %d bytes: split it",
 			IBS_MAX_LINE_BYTES);

@@ -56,7 +56,8 @@ int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err);
 
 /*
  * The same where a bad line costs only itself: after an error it goes on with
- * the line that follows. The error names neither the file nor the line.
+ * the line that follows. The error names neither the file nor the line, and
+ * text holds the start of the bad line.
  */
 int ibs_lines_next_or_skip(struct ibs_lines *lines, struct ibs_error *err);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "base/text.h"
 #include "source/files/text_file.h"
 
@@ -11,10 +12,24 @@ struct parser {
 	const char *name;
 	struct ibs_job_list *list;
 	struct ibs_bad_lines *bad;
+	struct ibs_index *spoilt; /* the hashes of IDs with a bad line */
 };
 
-static void refuse(const struct parser *self, unsigned number, uint64_t print,
-		   const char *why)
+/* Ends the ID that @line begins with, and sets @hosts to what follows. */
+static char *split(char *line, char **hosts)
+{
+	char *id = line + strspn(line, " ");
+	char *rest = id + strcspn(id, " ");
+
+	if (*rest)
+		*rest++ = '\0';
+	*hosts = rest + strspn(rest, " ");
+	return id;
+}
+
+/* These three return 0 or -ENOMEM. */
+static int refuse(const struct parser *self, unsigned number, uint64_t print,
+		  const char *id, const char *why)
 {
 	struct ibs_bad_lines *bad = self->bad;
 
@@ -23,19 +38,23 @@ static void refuse(const struct parser *self, unsigned number, uint64_t print,
 		ibs_error_set(&bad->named[bad->count], "%s:%u: %s", self->name,
 			      number, why);
 	bad->count++;
+	return ibs_index_put(self->spoilt, ibs_text_hash(id), 0);
 }
 
-/* Returns 0 or -ENOMEM. */
+static int refuse_long_line(const struct parser *self, struct ibs_lines *lines,
+			    const char *why)
+{
+	char *hosts;
+
+	return refuse(self, lines->number, 1, split(lines->text, &hosts), why);
+}
+
 static int take_line(const struct parser *self, unsigned number, char *line)
 {
 	uint64_t print = ibs_text_hash(line);
-	char *id = line + strspn(line, " ");
-	char *hosts = id + strcspn(id, " ");
+	char *hosts, *id = split(line, &hosts);
 	struct ibs_error why;
 
-	if (*hosts)
-		*hosts++ = '\0';
-	hosts += strspn(hosts, " ");
 	/* That is the heading of squeue without -h. */
 	if (!*id || (!strcmp(id, "JOBID") && !strncmp(hosts, "NODELIST", 8)) ||
 	    (self->form == IBS_SINFO_OUTPUT && !strcmp(id, hosts)))
@@ -43,9 +62,7 @@ static int take_line(const struct parser *self, unsigned number, char *line)
 
 	int rc = ibs_job_list_add(self->list, id, hosts, &why);
 
-	if (rc == -EINVAL)
-		refuse(self, number, print, why.text);
-	return rc == -ENOMEM ? rc : 0;
+	return rc == -EINVAL ? refuse(self, number, print, id, why.text) : rc;
 }
 
 static char *without_comment(char *line)
@@ -67,10 +84,9 @@ static int parse_file(const struct parser *self, const void *bytes, size_t size,
 	if (rc)
 		return rc;
 	while (!rc && (got = ibs_lines_next_or_skip(&lines, &why))) {
-		if (got < 0)
-			refuse(self, lines.number, 1, why.text);
-		else if (take_line(self, lines.number,
-				   without_comment(lines.text)))
+		if (got < 0 ? refuse_long_line(self, &lines, why.text) :
+			      take_line(self, lines.number,
+					without_comment(lines.text)))
 			rc = ibs_fail_memory(err);
 	}
 	ibs_lines_end(&lines);
@@ -95,12 +111,29 @@ static int parse_output(const struct parser *self, const void *bytes,
 	return rc ? ibs_fail_memory(err) : 0;
 }
 
+/* With some of its hosts, a job would pass a check and show too low a rate. */
+static void drop_spoilt_jobs(const struct parser *self)
+{
+	struct ibs_job_list *list = self->list;
+	uint32_t kept = 0;
+
+	if (!self->spoilt->count)
+		return;
+	for (uint32_t row = 0; row < list->count; row++)
+		if (ibs_index_get(self->spoilt,
+				  ibs_text_hash(ibs_job_list_id(list, row))) ==
+		    IBS_NONE)
+			list->rows[kept++] = list->rows[row];
+	list->count = kept;
+}
+
 int ibs_job_text_parse(enum ibs_job_text form, const char *name,
 		       const void *bytes, size_t size,
 		       struct ibs_job_list *list, struct ibs_bad_lines *bad,
 		       struct ibs_error *err)
 {
-	const struct parser self = { form, name, list, bad };
+	struct ibs_index spoilt = { 0 };
+	const struct parser self = { form, name, list, bad, &spoilt };
 
 	bad->count = 0;
 	bad->print = 0;
@@ -115,6 +148,8 @@ int ibs_job_text_parse(enum ibs_job_text form, const char *name,
 
 	if (rc)
 		ibs_job_list_release(list);
+	drop_spoilt_jobs(&self);
+	ibs_index_release(&spoilt);
 	ibs_job_list_sort(list);
 	return rc;
 }

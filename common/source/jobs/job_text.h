@@ -23,8 +23,8 @@ struct ibs_bad_lines {
 
 /*
  * Fills and sorts the empty @list, and leaves it empty on failure. A bad line
- * is no failure: it is left out, and noted in @bad. Messages call the text
- * @name.
+ * is no failure: it is noted in @bad, and its whole job is left out. Messages
+ * call the text @name.
  */
 int ibs_job_text_parse(enum ibs_job_text form, const char *name,
 		       const void *bytes, size_t size,
