@@ -161,6 +161,30 @@ LOGIC_TEST(a_job_is_not_blamed_for_what_others_send_to_its_host)
 	assert_says("3 ports feeding it: find the job");
 }
 
+LOGIC_TEST(a_job_that_fills_the_link_of_a_storage_server_is_not_cleared)
+{
+	watch_jobs("writer n[13,19]|busy n[9,25]");
+	fake_do("flow n9:1 0.2 0");
+	fake_do("flow leaf2:3 0.2 0");
+	jam_n7();
+	assert_says("; job writer may feed it with traffic that leaves the "
+		    "job, and job busy may be held back: ");
+	/* It reads as much as it writes. */
+	fake_do("flow leaf3:1 0.5 0");
+	fake_do("flow leaf4:1 0.5 0");
+	sweeps(2, 1);
+	assert_says("; no traffic within a job is enough to feed it, and job "
+		    "busy may");
+}
+
+LOGIC_TEST(a_job_only_probably_feeds_what_a_storage_server_could)
+{
+	watch_jobs("1 n[7,13,19]");
+	fake_do("flow n31:1 1 0");
+	jam_n7();
+	assert_says("; job 1 probably feeds it: ");
+}
+
 LOGIC_TEST(between_switches_the_feeder_is_the_job_that_sends_that_way)
 {
 	watch_jobs("down n[7,13,19]|up n[9,14]");

@@ -107,6 +107,24 @@ bool ibs_group_uses_from(const struct ibs_group *group,
 			  (struct ibs_sources){ source, source + 1 }, port);
 }
 
+bool ibs_group_is_before(const struct ibs_group *group,
+			 const struct ibs_site *site, uint32_t port)
+{
+	const struct ibs_distances *distances = &site->distances;
+
+	if (!joins_switches(site->fabric->graph, port))
+		return true;
+
+	struct link_hops link =
+		hops_at(distances, distances->view_count - 1, port);
+
+	for (uint32_t i = 0; i < group->leaf_count; i++)
+		if (link.near[group->leaves[i].leaf] <
+		    link.far[group->leaves[i].leaf])
+			return true;
+	return false;
+}
+
 /* Whether paths over the link may begin at @leaf or, if not @begin, end. */
 static bool is_end(const struct link_hops *links, unsigned view_count,
 		   uint32_t leaf, bool begin)

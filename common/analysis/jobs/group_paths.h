@@ -30,4 +30,8 @@ bool ibs_group_uses_from(const struct ibs_group *group,
 uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 			  uint32_t *nodes);
 
+/* Whether @group could send out of the switch port @port to anybody at all. */
+bool ibs_group_is_before(const struct ibs_group *group,
+			 const struct ibs_site *site, uint32_t port);
+
 #endif

@@ -4,6 +4,9 @@
 
 #include "analysis/ledger/totals.h"
 
+/* A job's ports are read at different times, so its sums differ this much. */
+#define SKEW 0.05
+
 /* A link that is down has no rate, and surely carries nothing. */
 static double sent_bps(const struct ibs_fabric *fabric, uint32_t port)
 {
@@ -104,6 +107,53 @@ double ibs_job_supply_bps(const struct ibs_placement *placement, uint32_t job,
 		for (uint32_t n = 0; n < leaf->count; n++)
 			bps += sent_bps(site->fabric,
 					group->ports[leaf->first + n].port);
+	}
+	return bps;
+}
+
+static bool runs_job(const struct ibs_placement *placement, uint32_t card)
+{
+	return placement->first_at[card] != placement->first_at[card + 1];
+}
+
+bool ibs_may_lead_out_of_jobs(const struct ibs_placement *placement,
+			      uint32_t egress)
+{
+	const struct ibs_graph *graph = placement->site.fabric->graph;
+	uint32_t peer = graph->ports[egress].peer;
+
+	return ibs_graph_on_switch(graph, peer) ||
+	       !runs_job(placement, graph->ports[peer].node);
+}
+
+double ibs_job_surplus_bps(const struct ibs_placement *placement, uint32_t job,
+			   uint32_t egress)
+{
+	const struct ibs_job *own = &placement->jobs.items[job];
+	double bps = own->xmit_bps - own->rcv_bps;
+
+	if (own->unmapped || !(bps > SKEW * own->xmit_bps))
+		return 0;
+	return ibs_group_is_before(&placement->placed[job].group,
+				   &placement->site, egress) ?
+		       bps :
+		       0;
+}
+
+double ibs_jobless_supply_bps(const struct ibs_placement *placement)
+{
+	const struct ibs_fabric *fabric = placement->site.fabric;
+	double bps = 0;
+
+	for (uint32_t n = 0; n < fabric->graph->node_count; n++) {
+		const struct ibs_node *node = &fabric->graph->nodes[n];
+
+		if (node->type == IBS_SWITCH || runs_job(placement, n))
+			continue;
+		for (uint32_t port = node->first_port;
+		     port < node->first_port + node->port_count; port++)
+			if (fabric->graph->ports[port].peer != IBS_NONE)
+				bps += fmax(sent_bps(fabric, port), 0);
 	}
 	return bps;
 }

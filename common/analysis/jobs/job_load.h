@@ -14,4 +14,18 @@ void ibs_jobs_measure(struct ibs_placement *placement);
 double ibs_job_supply_bps(const struct ibs_placement *placement, uint32_t job,
 			  uint32_t egress);
 
+/* Whether jobs may send out of @egress to something that runs no job. */
+bool ibs_may_lead_out_of_jobs(const struct ibs_placement *placement,
+			      uint32_t egress);
+
+/*
+ * What @job sends beyond what it receives, which must leave it, if any of that
+ * can take such an @egress. 0 if not, or if it is unknown.
+ */
+double ibs_job_surplus_bps(const struct ibs_placement *placement, uint32_t job,
+			   uint32_t egress);
+
+/* What the cards of no job are known to send, such as those of storage. */
+double ibs_jobless_supply_bps(const struct ibs_placement *placement);
+
 #endif
