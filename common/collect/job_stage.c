@@ -30,6 +30,20 @@ static void tell_unmapped(struct ibs_job_stage *self)
 		"of the hosts that run jobs, %s", line.text);
 }
 
+/* Whose they are is unknown, so no job can count them as unmapped. */
+static void tell_nameless(struct ibs_job_stage *self)
+{
+	uint32_t count = self->placement.site.hosts.nameless;
+
+	if (!count || self->nameless_told)
+		return;
+	self->nameless_told = true;
+	ibs_log(self->watch.context->hooks, IBS_LOG_WARNING,
+		"jobs and their rates leave out %u card%s for lack of a host's "
+		"name: run rdma-ndd there, or give a node name map",
+		count, ibs_plural(count));
+}
+
 int ibs_job_stage_open(struct ibs_job_stage *self,
 		       const struct ibs_context *context, struct ibs_error *err)
 {
@@ -57,8 +71,10 @@ int ibs_job_stage_place(struct ibs_job_stage *self, struct ibs_facts *facts)
 	if (rc < 0)
 		return rc;
 	/* The command asks about certain hosts, or shows no job at all. */
-	if (rc && !facts->options->in_command)
+	if (rc && !facts->options->in_command) {
 		tell_unmapped(self);
+		tell_nameless(self);
+	}
 	ibs_jobs_measure(&self->placement);
 	facts->placement = &self->placement;
 	return 0;

@@ -12,6 +12,7 @@ struct ibs_job_stage {
 	struct ibs_placement placement;
 	struct ibs_mentions mentions;
 	struct ibs_index told; /* the names that were logged as unmapped */
+	bool nameless_told;
 };
 
 int ibs_job_stage_open(struct ibs_job_stage *self,

@@ -151,6 +151,18 @@ LOGIC_TEST(the_name_map_gives_a_card_its_host_at_once)
 	assert_has(job("10"), "nodes_unmapped=0 leaves=2");
 }
 
+LOGIC_TEST(cards_that_no_job_can_have_are_counted_once)
+{
+	six_leaves();
+	fake_do("describe n7 MT4123 ConnectX6 Mellanox Technologies");
+	fake_do("describe n9 localhost mlx5_0");
+	run_jobs("10 n[2-3]");
+	judge(JOBS);
+	run_jobs("11 n[2-3]");
+	sweep();
+	assert_logged("jobs and their rates leave out 2 cards", 1);
+}
+
 LOGIC_TEST(a_host_that_joins_the_fabric_joins_its_job)
 {
 	six_leaves();

@@ -36,8 +36,11 @@ int ibs_host_index_init(struct ibs_host_index *self,
 	if (!self->next)
 		return -ENOMEM;
 	for (uint32_t node = count; node--;) {
-		if (!ibs_node_names_host(fabric, node))
+		if (!ibs_node_names_host(fabric, node)) {
+			self->nameless +=
+				fabric->graph->nodes[node].type == IBS_HCA;
 			continue;
+		}
 
 		uint64_t key = key_of(ibs_host_name(fabric->nodes[node].name));
 

@@ -13,6 +13,7 @@ struct ibs_host_index {
 	const struct ibs_fabric *fabric;
 	struct ibs_index first; /* by the name without its domain */
 	uint32_t *next;		/* by node */
+	uint32_t nameless;	/* cards whose name is of no host */
 };
 
 /* Returns 0 or -ENOMEM; release @self either way. */
