@@ -30,6 +30,8 @@ libcore_la_SOURCES = \
 	common/analysis/jobs/footprint.h \
 	common/analysis/jobs/group.c \
 	common/analysis/jobs/group.h \
+	common/analysis/jobs/group_gaps.c \
+	common/analysis/jobs/group_gaps.h \
 	common/analysis/jobs/group_paths.c \
 	common/analysis/jobs/group_paths.h \
 	common/analysis/jobs/group_routes.c \

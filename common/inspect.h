@@ -240,7 +240,8 @@ struct ibs_scope {
 	struct ibs_report report;
 	uint32_t hosts, links;
 	bool by_tables;		/* static paths; if not, any shortest one */
-	struct ibs_error doubt; /* why some hosts are lacking, or "" */
+	struct ibs_error doubt; /* why hosts or paths are lacking, or "" */
+	struct ibs_error note;	/* a remark that changes no verdict, or "" */
 
 	/* What the report points to, so a scope cannot be moved. */
 	bool *marks;

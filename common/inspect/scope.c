@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/jobs/footprint.h"
+#include "analysis/jobs/group_gaps.h"
 #include "analysis/jobs/group_routes.h"
 #include "base/hostlist.h"
 #include "model/jobs.h"
@@ -154,7 +155,11 @@ static int narrow_fabric(struct ibs_scope *scope, struct selection *self,
 	    (job ? add_job(self, report, job, &scope->doubt) :
 		   ibs_hostlist_expand(nodes, IBS_HOSTLIST_SLURM, add_host,
 				       self, NULL)) ||
-	    ibs_group_close(&self->group))
+	    ibs_group_close(&self->group) ||
+	    ibs_group_find_short_hosts(&self->group, &self->site,
+				       &scope->note) ||
+	    ibs_group_find_hidden_switch(&self->group, &self->site,
+					 &report->findings, &scope->doubt))
 		return -ENOMEM;
 	if (self->unmapped.count)
 		ibs_unmapped_describe(&self->unmapped, &scope->doubt);

@@ -137,3 +137,56 @@ LOGIC_TEST(a_job_that_slurm_cannot_show_is_unknown_for_slurms_reason)
 	assert_contains(reason.text, "squeue failed with \"no controller\"");
 	assert_status("n[2-3]", OK);
 }
+
+LOGIC_TEST(a_switch_that_hung_before_the_discovery_is_no_all_clear)
+{
+	six_leaves();
+	fake_do("silence spine1");
+	judge("");
+	assert_unknown("n[2,7]", "leaf1 port 7, leaf2 port 7 may lead");
+	assert_status("n[7-12]", OK);
+	judge("--mute node_unreachable");
+	assert_status("n[2,7]", OK);
+}
+
+LOGIC_TEST(hosts_and_leaves_that_hung_before_the_discovery_are_elsewhere)
+{
+	six_leaves();
+	fake_do("silence n3");
+	fake_do("silence n9");
+	fake_do("silence leaf6");
+	judge("");
+	assert_status("n[2,7]", OK);
+}
+
+static const char *note_on(const char *nodes)
+{
+	struct ibs_scope scope;
+
+	assert_int_equal(ibs_scope_open(&scope, last_report(), nodes, NULL), 0);
+	reason = scope.note;
+	ibs_scope_close(&scope);
+	return reason.text;
+}
+
+LOGIC_TEST(a_host_with_fewer_links_than_its_fellows_is_pointed_out)
+{
+	six_leaves();
+	for (int card = 0; card < 8; card++)
+		fake_do("describe n%d gpu%d mlx5_%d", 19 + card, card % 4,
+			card / 4);
+	fake_do("unlink n20");
+	fake_do("describe n25 MT4123 ConnectX6 Mellanox Technologies");
+	judge("");
+	assert_contains(note_on("gpu[0-3]"),
+			"gpu2, gpu1 have fewer than the 2");
+	assert_string_equal(note_on("gpu[0,3]"), "");
+	assert_string_equal(note_on("gpu0,n[2-3]"), "");
+}
+
+LOGIC_TEST(a_job_with_a_mistyped_line_is_not_judged_by_its_other_lines)
+{
+	watch_jobs("1 n[2-3]|1 n[7-8|2 n[4-5]");
+	assert_int_equal(verdict_on(NULL, "1", &reason), IBS_STATUS_UNKNOWN);
+	assert_has(one("ib_job"), "job_id=2");
+}

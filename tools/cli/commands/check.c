@@ -37,7 +37,7 @@ struct verdict {
 	enum ibs_status status;
 	struct ibs_error reason; /* what the findings do not say, or "" */
 	/* Remarks that leave the status as it is, or "". */
-	struct ibs_error congestion, loss, health;
+	struct ibs_error congestion, loss, health, hosts;
 	const struct ibs_scope *scope; /* NULL: it is on everything */
 };
 
@@ -177,6 +177,7 @@ static void print_text(const struct ibs_view *view,
 	for (uint32_t i = 0; report && i < report->findings.count; i++)
 		ibs_print_finding(&report->findings.items[i]);
 	ibs_print_note(view->state_note.text);
+	ibs_print_note(verdict->hosts.text);
 	ibs_print_note(verdict->loss.text);
 	ibs_print_note(verdict->congestion.text);
 	ibs_print_note(verdict->health.text);
@@ -201,6 +202,7 @@ static void put_notes(struct ibs_json *json, const struct ibs_view *view,
 			      ibs_mad_loss(view->fabric));
 	ibs_json_open(json, "notes", '[');
 	ibs_json_text(json, NULL, view->state_note.text);
+	ibs_json_text(json, NULL, verdict->hosts.text);
 	ibs_json_text(json, NULL, verdict->loss.text);
 	ibs_json_text(json, NULL, verdict->congestion.text);
 	ibs_json_text(json, NULL, verdict->health.text);
@@ -256,6 +258,7 @@ static void judge_scope(struct ibs_view *view, const struct check_options *own,
 	ibs_must(ibs_scope_open(scope, view->report, own->nodes, own->job));
 	view->report = &scope->report;
 	verdict->scope = scope;
+	verdict->hosts = scope->note;
 	verdict->status = ibs_scope_verdict(scope, rc, &verdict->reason);
 }
 
