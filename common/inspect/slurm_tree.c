@@ -149,10 +149,11 @@ static uint32_t list_hosts(struct tree *self)
 
 static void make_plain(char name[IBS_NAME_SIZE], const char *from)
 {
-	size_t length = ibs_short_switch_name(&from);
+	const char *part = from;
+	size_t length = ibs_short_switch_name(&part);
 
 	snprintf(name, MAX_SWITCH_NAME + 1, "%.*s",
-		 (int)(length ? length : strlen(from)), from);
+		 (int)(length ? length : strlen(from)), length ? part : from);
 	while (*(name += strspn(name, PLAIN)))
 		*name = '_';
 }

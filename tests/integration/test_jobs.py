@@ -62,6 +62,17 @@ def test_check_for_a_prolog(sim, jobs):
         "UNKNOWN: node0009 matches no card")
 
 
+def test_check_notes_a_host_that_may_lack_a_link(sim, tmp_path):
+    give_managers(sim)
+    names = tmp_path / "names"
+    names.write_text(f'{sim.fabric.of_kind("hca")[7].guid:#x} "node0002 b"\n')
+    words = ("check", "--interval", 0.05, "--node-name-map", names, "--nodes",
+             "node[0002,0005]")
+    note = "node0005 has fewer than the 2 links"
+    assert note in ibsweep(*words, sim=sim).stdout
+    assert any(note in text for text in as_json(*words, sim=sim)["notes"])
+
+
 def test_a_missing_slurm_costs_one_message(sim, tmp_path):
     done = sim.run(program("ibsweep-execd"), "--once", "--source", "fabric",
                    "--slurm", env={"PATH": tmp_path})
@@ -88,6 +99,13 @@ def test_the_live_fabric_gives_the_topology_of_its_dump(sim, tmp_path):
         "SwitchName=tier2-1 Switches=leaf[01-02]"]
     assert text == ibsweep("topology", "--slurm", "--from",
                            dump(tmp_path, sim.fabric)).stdout
+
+
+def test_a_switch_whose_name_ends_like_a_prefix_keeps_a_name(tmp_path):
+    fabric = fat_tree(4, radix=4)
+    fabric.of_kind("hca")[0].ends[1].peer.description = "MF0;"
+    assert "SwitchName=MF0_ Nodes=" in ibsweep(
+        "topology", "--slurm", "--from", dump(tmp_path, fabric)).stdout
 
 
 def test_cards_without_a_hosts_name_are_counted(tmp_path):
