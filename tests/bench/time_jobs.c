@@ -47,16 +47,18 @@ static int64_t jumping_clock_ns(void *self, clockid_t clock)
 	return ibs_clock_read(clock) + skipped_ns;
 }
 
-/* At their pace, the tables would take a quarter of an hour. */
-static void hurry_through_tables(struct ibs *ibs)
+/* An agent spreads the tables over a hundred sweeps; the command does not. */
+static void hurry_through_tables(struct ibs *ibs, struct ibs_options *options)
 {
 	struct ibs_error error;
 
+	options->in_command = true;
 	do {
 		if (ibs_sweep(ibs, &error))
 			errx(1, "%s", error.text);
 		skipped_ns += 30 * IBS_NS_PER_S;
 	} while (!ibs_routes_version(ibs_report(ibs)->fabric));
+	options->in_command = false;
 }
 
 int main(int argc, char **argv)
@@ -75,7 +77,7 @@ int main(int argc, char **argv)
 	    ibs_prepare(ibs, -1, &error))
 		errx(1, "%s", error.text);
 	if (options.routes)
-		hurry_through_tables(ibs);
+		hurry_through_tables(ibs, &options);
 	while (getchar() != EOF) {
 		const struct ibs_report *report = ibs_report(ibs);
 		uint32_t mentions = 0;
