@@ -5,10 +5,54 @@
 #include "base/array.h"
 #include "model/routes.h"
 
+static uint32_t lid_end_of(const struct ibs_address *address)
+{
+	return address->lid ? address->lid + (1U << address->lmc) : 0;
+}
+
+/* Returns false if another card has one of its LIDs. */
+static bool note_lids(struct ibs_site *site, const struct ibs_target *target)
+{
+	for (uint32_t lid = target->address.lid;
+	     lid < lid_end_of(&target->address); lid++) {
+		if (site->card_of_lid[lid] != IBS_NONE)
+			return false;
+		site->card_of_lid[lid] = target->node;
+	}
+	return true;
+}
+
+static int index_lids(struct ibs_site *site)
+{
+	const struct ibs_fabric *fabric = site->fabric;
+
+	for (uint32_t i = 0; i < fabric->target_count; i++)
+		site->lid_end = IBS_MAX(
+			site->lid_end, lid_end_of(&fabric->targets[i].address));
+	site->card_of_lid = ibs_array_create(site->lid_end, sizeof(uint32_t));
+	if (!site->card_of_lid)
+		return -ENOMEM;
+	for (uint32_t lid = 0; lid < site->lid_end; lid++)
+		site->card_of_lid[lid] = IBS_NONE;
+	for (uint32_t i = 0; i < fabric->target_count; i++) {
+		const struct ibs_target *target = &fabric->targets[i];
+
+		if (fabric->graph->nodes[target->node].type != IBS_HCA ||
+		    note_lids(site, target))
+			continue;
+		free(site->card_of_lid);
+		site->card_of_lid = NULL;
+		break;
+	}
+	return 0;
+}
+
 int ibs_site_survey(struct ibs_site *site)
 {
 	int rc = ibs_host_index_init(&site->hosts, site->fabric);
 
+	if (!rc && ibs_site_follows_tables(site))
+		rc = index_lids(site);
 	return rc ? rc : ibs_distances_init(&site->distances, site->fabric);
 }
 
@@ -16,6 +60,8 @@ void ibs_site_release(struct ibs_site *site)
 {
 	ibs_host_index_release(&site->hosts);
 	ibs_distances_release(&site->distances);
+	free(site->card_of_lid);
+	site->card_of_lid = NULL;
 }
 
 bool ibs_site_follows_tables(const struct ibs_site *site)
@@ -46,11 +92,9 @@ static struct ibs_group_port describe(const struct ibs_site *site,
 	const struct ibs_address *address =
 		&ibs_fabric_target(site->fabric, port)->address;
 
-	return (struct ibs_group_port){
-		ibs_leaf_behind(&site->distances, port), port, host,
-		address->lid,
-		address->lid ? address->lid + (1U << address->lmc) : 0
-	};
+	return (struct ibs_group_port){ ibs_leaf_behind(&site->distances, port),
+					port, host, address->lid,
+					lid_end_of(address) };
 }
 
 int ibs_group_add(struct ibs_group *group, const struct ibs_site *site,

@@ -51,6 +51,8 @@ struct ibs_site {
 	const struct ibs_job_list *aliases; /* may be NULL */
 	struct ibs_host_index hosts;
 	struct ibs_distances distances;
+	/* NULL unless it follows the tables, and no two cards share a LID. */
+	uint32_t *card_of_lid, lid_end;
 };
 
 /* Set the first three members. Returns 0 or -ENOMEM; release it either way. */

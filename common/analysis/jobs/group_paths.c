@@ -143,7 +143,6 @@ uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 	const struct ibs_graph *graph = site->fabric->graph;
 	const uint32_t ends[] = { port, graph->ports[port].peer };
 	struct link_hops links[IBS_ARRAY_SIZE(distances->hops)] = { { 0 } };
-	bool all = ibs_site_follows_tables(site);
 	uint32_t count = 0, beginnings = 0;
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(ends); i++)
@@ -151,6 +150,18 @@ uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 			nodes[count++] = graph->ports[ends[i]].node;
 	if (count)
 		return count;
+
+	bool all =
+		ibs_site_follows_tables(site) && is_routed(site->fabric, port);
+	uint32_t goals =
+		all ? ibs_tables_list_goals(site, port, nodes) : IBS_NONE;
+
+	/* What no other switch has passed on comes from this one's own hosts.
+	 */
+	if (goals != IBS_NONE) {
+		nodes[goals] = graph->ports[port].node;
+		return goals + 1;
+	}
 	for (unsigned view = 0; view < distances->view_count; view++)
 		links[view] = hops_at(distances, view, port);
 	for (uint32_t leaf = 0; leaf < distances->leaf_count; leaf++)

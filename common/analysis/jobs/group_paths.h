@@ -25,10 +25,15 @@ bool ibs_group_uses_from(const struct ibs_group *group,
 
 /*
  * Lists nodes, such that each group that uses @port has one of them as a card
- * or as a leaf. Returns how many. @nodes has room for all leaves, and two more.
+ * or as a leaf. Returns how many. @nodes has room for ibs_site_most_ends().
  */
 uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 			  uint32_t *nodes);
+
+static inline uint32_t ibs_site_most_ends(const struct ibs_site *site)
+{
+	return IBS_MAX(site->distances.leaf_count, site->lid_end) + 2;
+}
 
 /* Whether @group could send out of the switch port @port to anybody at all. */
 bool ibs_group_is_before(const struct ibs_group *group,

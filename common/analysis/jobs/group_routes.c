@@ -1,5 +1,7 @@
 #include "analysis/jobs/group_routes.h"
 
+#include <string.h>
+
 #include "model/route_trace.h"
 
 /* Returns false, and follows nothing, if @source has no host but @to. */
@@ -104,6 +106,87 @@ enum ibs_answer ibs_tables_lead_over(const struct ibs_group *group,
 		}
 	}
 	return best;
+}
+
+static const struct ibs_switch_table *table_at(const struct ibs_fabric *fabric,
+					       uint32_t port)
+{
+	uint32_t target = fabric->nodes[fabric->graph->ports[port].node].target;
+
+	return target == IBS_NONE ?
+		       NULL :
+		       ibs_table_of(fabric, &fabric->targets[target]);
+}
+
+static bool is_read_below(const struct ibs_switch_table *table,
+			  unsigned lid_end)
+{
+	for (unsigned lid = 0; table && lid < lid_end; lid += IBS_BLOCK_LIDS)
+		if (ibs_table_entry(table, lid, 1) == IBS_ROUTE_UNKNOWN)
+			return false;
+	return table && table->read_in[IBS_TOP_PIECE];
+}
+
+/* The ports by which other switches send to one, to ask about many LIDs. */
+struct inlets {
+	const struct ibs_switch_table *tables[IBS_MAX_NODE_PORTS];
+	uint8_t numbers[IBS_MAX_NODE_PORTS];
+	unsigned count;
+};
+
+static void find_inlets(struct inlets *self, const struct ibs_fabric *fabric,
+			const struct ibs_node *node)
+{
+	const struct ibs_port *ports = fabric->graph->ports;
+
+	self->count = 0;
+	for (unsigned n = 0; n < node->port_count; n++) {
+		uint32_t peer = ports[node->first_port + n].peer;
+
+		if (peer == IBS_NONE ||
+		    !ibs_graph_on_switch(fabric->graph, peer))
+			continue;
+		self->tables[self->count] = table_at(fabric, peer);
+		self->numbers[self->count++] = ports[peer].number;
+	}
+}
+
+static bool may_come_in(const struct inlets *self, unsigned lid)
+{
+	for (unsigned i = 0; i < self->count; i++) {
+		int entry = self->tables[i] ?
+				    ibs_table_entry(self->tables[i], lid, 1) :
+				    IBS_ROUTE_UNKNOWN;
+
+		if (entry == self->numbers[i] || entry == IBS_ROUTE_UNKNOWN)
+			return true;
+	}
+	return false;
+}
+
+uint32_t ibs_tables_list_goals(const struct ibs_site *site, uint32_t port,
+			       uint32_t *cards)
+{
+	const struct ibs_graph *graph = site->fabric->graph;
+	const struct ibs_switch_table *table = table_at(site->fabric, port);
+	struct inlets inlets;
+	uint32_t count = 0;
+
+	if (!site->card_of_lid || !is_read_below(table, site->lid_end))
+		return IBS_NONE;
+	find_inlets(&inlets, site->fabric, ibs_graph_node_of(graph, port));
+
+	const uint8_t *at = table->entries;
+	const uint8_t *end = at + IBS_MIN(site->lid_end, table->top + 1U);
+
+	for (; (at = memchr(at, graph->ports[port].number, end - at)); at++) {
+		unsigned lid = at - table->entries;
+
+		if (site->card_of_lid[lid] != IBS_NONE &&
+		    may_come_in(&inlets, lid))
+			cards[count++] = site->card_of_lid[lid];
+	}
+	return count;
 }
 
 /* Whether packets for @to may come by @node on a shortest path. */

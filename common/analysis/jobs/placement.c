@@ -101,7 +101,7 @@ static int index_jobs(struct ibs_placement *self)
 	uint32_t count = self->site.fabric->graph->node_count;
 
 	self->first_at = ibs_array_create(count + 1, sizeof(uint32_t));
-	self->ends = ibs_array_create(self->site.distances.leaf_count + 2,
+	self->ends = ibs_array_create(ibs_site_most_ends(&self->site),
 				      sizeof(uint32_t));
 	if (!self->first_at || !self->ends)
 		return -ENOMEM;
