@@ -107,6 +107,24 @@ bool ibs_group_uses_from(const struct ibs_group *group,
 			  (struct ibs_sources){ source, source + 1 }, port);
 }
 
+bool ibs_group_is_before(const struct ibs_group *group,
+			 const struct ibs_site *site, uint32_t port)
+{
+	const struct ibs_distances *distances = &site->distances;
+
+	if (!joins_switches(site->fabric->graph, port))
+		return true;
+
+	struct link_hops link =
+		hops_at(distances, distances->view_count - 1, port);
+
+	for (uint32_t i = 0; i < group->leaf_count; i++)
+		if (link.near[group->leaves[i].leaf] <
+		    link.far[group->leaves[i].leaf])
+			return true;
+	return false;
+}
+
 /* Whether paths over the link may begin at @leaf or, if not @begin, end. */
 static bool is_end(const struct link_hops *links, unsigned view_count,
 		   uint32_t leaf, bool begin)
@@ -125,7 +143,6 @@ uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 	const struct ibs_graph *graph = site->fabric->graph;
 	const uint32_t ends[] = { port, graph->ports[port].peer };
 	struct link_hops links[IBS_ARRAY_SIZE(distances->hops)] = { { 0 } };
-	bool all = ibs_site_follows_tables(site);
 	uint32_t count = 0, beginnings = 0;
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(ends); i++)
@@ -133,6 +150,18 @@ uint32_t ibs_site_ends_of(const struct ibs_site *site, uint32_t port,
 			nodes[count++] = graph->ports[ends[i]].node;
 	if (count)
 		return count;
+
+	bool all =
+		ibs_site_follows_tables(site) && is_routed(site->fabric, port);
+	uint32_t goals =
+		all ? ibs_tables_list_goals(site, port, nodes) : IBS_NONE;
+
+	/* What no other switch has passed on comes from this one's own hosts.
+	 */
+	if (goals != IBS_NONE) {
+		nodes[goals] = graph->ports[port].node;
+		return goals + 1;
+	}
 	for (unsigned view = 0; view < distances->view_count; view++)
 		links[view] = hops_at(distances, view, port);
 	for (uint32_t leaf = 0; leaf < distances->leaf_count; leaf++)
