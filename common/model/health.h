@@ -109,12 +109,13 @@ struct ibs_node_health {
 	struct ibs_suspicion track; /* IBS_BIT() of enum ibs_device_fault */
 
 	/* The probe's own. */
-	int64_t paused_ns; /* until when it is left alone */
-	int64_t silent_ns; /* its target's, when it was last asked */
-	uint32_t missed;   /* the last request, if it had no answer */
-	uint16_t answered; /* IBS_BIT() of the queries, ever */
-	uint16_t given_up; /* at some port, and not answered since */
-	uint16_t owed;	   /* static ones that are to be asked again */
+	int64_t paused_ns;   /* until when it is left alone */
+	int64_t silent_ns;   /* its target's, when it was last asked */
+	uint32_t missed;     /* the last request, if it had no answer */
+	uint16_t answered;   /* IBS_BIT() of the queries, ever */
+	uint16_t unanswered; /* when each was last sent */
+	uint16_t given_up;   /* at some port, and not answered since */
+	uint16_t owed;	     /* static ones that are to be asked again */
 	/* Not asked for so many rounds, as it has ignored them so often. */
 	uint16_t ignored, ignored_before;
 	uint8_t ignored_rounds, ignored_times;

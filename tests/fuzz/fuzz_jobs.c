@@ -8,7 +8,7 @@
 
 static void check_record(const char *id)
 {
-	struct ibs_options options = { .fabric = "default" };
+	struct ibs_options options = { .fabric = (char[]){ "default" } };
 	struct ibs_job job = { id, .hosts = 2 };
 	struct ibs_jobs jobs = { &job, 1 };
 	struct ibs_report report = { &options, .jobs = &jobs };

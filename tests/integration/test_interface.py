@@ -235,7 +235,11 @@ def runs(tmp_path_factory):
         give_managers(sim)
         note("sound fabric", f"ibsweep check --json {planned}",
              f"ibsweep diff --json saved.topo {PATIENT}",
-             f"ibsweep doctor --json {PATIENT}", sim=sim)
+             f"ibsweep doctor --json {PATIENT}",
+             f"ibsweep cables --json --ber-window 0.2 {quick}",
+             f"ibsweep routes --json {PATIENT}",
+             f"ibsweep path --json node0001 node0005 {quick}", sim=sim)
+        note("CSV", f"ibsweep cables --csv --ber-window 0.2 {quick}", sim=sim)
         break_fabric(sim)
         add_traffic(sim)
         sim.model.set("leaf01", 5, rcv_errors=1)
@@ -327,10 +331,11 @@ def test_json_keys(runs):
 
 
 def test_csv_columns(runs):
-    header = runs["ibsweep links, CSV"].stdout.split("\n")[0]
     assert_kept("csv_columns", [
-        f"ibsweep links {position:02} {name}"
-        for position, name in enumerate(header.split(","), 1)])
+        f"ibsweep {command} {position:02} {name}"
+        for command in ("links", "cables")
+        for position, name in enumerate(runs[
+            f"ibsweep {command}, CSV"].stdout.split("\n")[0].split(","), 1)])
 
 
 def test_exit_codes(runs):

@@ -41,7 +41,7 @@ static void note_snub(const struct ibs_options *options,
 
 	node->snubs = (uint8_t)IBS_MIN(node->snubs + 1, UINT8_MAX);
 	/* So it was not that one register that it ignored. */
-	node->missed = 0;
+	node->missed = node->unanswered = 0;
 	pause_for(node, reply,
 		  times < 0 ?
 			  PAUSE_S :
@@ -60,17 +60,19 @@ static void note_ignored(struct ibs_node_health *node, enum ibs_query query)
 		(uint8_t)pow(BACK_OFF_GROWTH, node->ignored_times);
 }
 
-/* The second in a row, with GeneralInfo answered between them, is its last. */
+/* A second of its kind, with GeneralInfo answered between them, is the last. */
 static bool note_miss(struct ibs_node_health *node,
 		      const struct ibs_reply *reply)
 {
 	enum ibs_query query = ibs_query_of(&reply->request);
-	bool again = node->missed == reply->request.argument;
+	bool again = node->missed == reply->request.argument ||
+		     node->unanswered & IBS_BIT(query);
 
 	node->strain =
 		(uint8_t)IBS_MIN(node->strain + STRAIN_OF_A_MISS, MOST_STRAIN);
 	pause_for(node, reply, ldexp(PAUSE_S, node->strain / STRAIN_TO_DOUBLE));
 	node->missed = again ? 0 : reply->request.argument;
+	node->unanswered |= IBS_BIT(query);
 	node->turn.wanted |= IBS_QUERY(GENERAL);
 	if (again && query == IBS_QUERY_PORT_NUMBER)
 		node->of_switch->locals_missed = true;
@@ -145,6 +147,7 @@ bool ibs_health_back_off(const struct ibs_health_run *run,
 		return note_miss(node, reply);
 	if (node->missed == reply->request.argument)
 		node->missed = 0;
+	node->unanswered &= (uint16_t)~IBS_BIT(query);
 	if (replied)
 		note_answer(node, query);
 	else
