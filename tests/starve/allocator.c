@@ -123,3 +123,17 @@ PUBLIC void free(void *block)
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/*
+ * LeakSanitizer passes over what the dynamic loader keeps, but knows it only as
+ * the direct caller of malloc(), which is now this file.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(
+	void)
+{
+	return "leak:ld-linux";
+}
+#endif
