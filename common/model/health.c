@@ -40,11 +40,16 @@ bool ibs_port_has_registers(const struct ibs_fabric *fabric, uint32_t port)
 		ibs_graph_node_of(graph, peer)->type != IBS_SHARP);
 }
 
+const struct ibs_side_table *ibs_health_table(const struct ibs_fabric *fabric)
+{
+	return fabric ? ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE) : NULL;
+}
+
 const struct ibs_port_health *ibs_health_of_port(
 	const struct ibs_fabric *fabric, uint32_t port)
 {
-	const struct ibs_port_health *health = ibs_side_port(
-		ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE), port);
+	const struct ibs_port_health *health =
+		ibs_side_port(ibs_health_table(fabric), port);
 
 	return health && ibs_port_has_registers(fabric, port) ? health : NULL;
 }
@@ -52,8 +57,7 @@ const struct ibs_port_health *ibs_health_of_port(
 const struct ibs_node_health *ibs_health_of_node(
 	const struct ibs_fabric *fabric, uint32_t node)
 {
-	return ibs_side_node(ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE),
-			     node);
+	return ibs_side_node(ibs_health_table(fabric), node);
 }
 
 bool ibs_health_is_current(const struct ibs_options *options, int64_t read_ns,

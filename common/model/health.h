@@ -133,6 +133,9 @@ bool ibs_node_has_registers(const struct ibs_node *node);
 /* Whether they tell of the link at @port, which may be any index. */
 bool ibs_port_has_registers(const struct ibs_fabric *fabric, uint32_t port);
 
+/* NULL without --health, or if @fabric is NULL. */
+const struct ibs_side_table *ibs_health_table(const struct ibs_fabric *fabric);
+
 /* These give NULL without --health, and for what cannot be read. */
 const struct ibs_port_health *ibs_health_of_port(
 	const struct ibs_fabric *fabric, uint32_t port);

@@ -60,7 +60,10 @@ const char *ibs_down_reason_name(unsigned code)
 {
 	if (code <= UNKNOWN_REASON)
 		return code ? "unknown" : NULL;
-	return find_reason(code) ? find_reason(code) : "other";
+
+	const char *name = find_reason(code);
+
+	return name ? name : "other";
 }
 
 bool ibs_down_reason_tells(unsigned code)

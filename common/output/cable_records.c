@@ -219,10 +219,7 @@ static int emit_port(struct ibs_walk *walk, uint32_t port,
 int ibs_walk_cables(struct ibs_walk *walk)
 {
 	const struct ibs_report *report = walk->report;
-	const struct ibs_side_table *table =
-		report->fabric ? ibs_fabric_side_table(report->fabric,
-						       IBS_HEALTH_PROBE) :
-				 NULL;
+	const struct ibs_side_table *table = ibs_health_table(report->fabric);
 	bool all = report->options->detail > IBS_DETAIL_SUMMARY;
 	int rc = 0;
 

@@ -69,8 +69,7 @@ void ibs_port_health_save(struct ibs_state_writer *writer,
 void ibs_port_health_restore(struct ibs_state_reader *reader,
 			     struct ibs_fabric *fabric, uint32_t port)
 {
-	const struct ibs_side_table *table =
-		ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE);
+	const struct ibs_side_table *table = ibs_health_table(fabric);
 	struct ibs_port_health *health = ibs_side_port(table, port);
 
 	if (health && ibs_state_is(reader, "raw_trend"))
@@ -108,8 +107,7 @@ void ibs_devices_save(struct ibs_state_writer *writer,
 void ibs_device_restore(struct ibs_state_reader *reader,
 			struct ibs_fabric *fabric)
 {
-	const struct ibs_side_table *table =
-		ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE);
+	const struct ibs_side_table *table = ibs_health_table(fabric);
 	uint64_t index =
 		ibs_state_number(reader, "node", fabric->graph->node_count - 1);
 

@@ -80,14 +80,23 @@ static enum ibs_answer comes_by(const struct ibs_site *site,
 	return answer;
 }
 
+static const struct ibs_switch_table *table_at(const struct ibs_fabric *fabric,
+					       uint32_t port)
+{
+	uint32_t target = fabric->nodes[fabric->graph->ports[port].node].target;
+
+	return target == IBS_NONE ?
+		       NULL :
+		       ibs_table_of(fabric, &fabric->targets[target]);
+}
+
 enum ibs_answer ibs_tables_lead_over(const struct ibs_group *group,
 				     const struct ibs_site *site,
 				     struct ibs_sources sources, uint32_t port)
 {
 	const struct ibs_fabric *fabric = site->fabric;
 	const struct ibs_port *out = &fabric->graph->ports[port];
-	const struct ibs_switch_table *table = ibs_table_of(
-		fabric, &fabric->targets[fabric->nodes[out->node].target]);
+	const struct ibs_switch_table *table = table_at(fabric, port);
 	enum ibs_answer best = table ? IBS_NO : IBS_MAYBE;
 
 	for (uint32_t i = 0; table && i < group->port_count && best != IBS_YES;
@@ -106,16 +115,6 @@ enum ibs_answer ibs_tables_lead_over(const struct ibs_group *group,
 		}
 	}
 	return best;
-}
-
-static const struct ibs_switch_table *table_at(const struct ibs_fabric *fabric,
-					       uint32_t port)
-{
-	uint32_t target = fabric->nodes[fabric->graph->ports[port].node].target;
-
-	return target == IBS_NONE ?
-		       NULL :
-		       ibs_table_of(fabric, &fabric->targets[target]);
 }
 
 static bool is_read_below(const struct ibs_switch_table *table,

@@ -162,8 +162,7 @@ void ibs_judge_devices(const struct ibs_facts *facts,
 		       struct ibs_finding_store *store)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
-	const struct ibs_side_table *table =
-		ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE);
+	const struct ibs_side_table *table = ibs_health_table(fabric);
 	struct judge self = { facts, store };
 
 	if (!table || !fabric->track.health.has_ailing_devices)

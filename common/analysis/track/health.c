@@ -295,8 +295,7 @@ static void track_device(const struct tracker *self, uint32_t index,
 void ibs_track_health(struct ibs_fabric *fabric,
 		      const struct ibs_options *options, int64_t now_ns)
 {
-	const struct ibs_side_table *table =
-		ibs_fabric_side_table(fabric, IBS_HEALTH_PROBE);
+	const struct ibs_side_table *table = ibs_health_table(fabric);
 	struct tracker self = { fabric, options, table, now_ns };
 
 	if (!table)
