@@ -252,6 +252,8 @@ libcore_la_SOURCES = \
 	common/model/keys.h \
 	common/model/kinds.c \
 	common/model/kinds.h \
+	common/model/label.c \
+	common/model/label.h \
 	common/model/link.c \
 	common/model/link.h \
 	common/model/link_codes.c \

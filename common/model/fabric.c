@@ -132,11 +132,11 @@ static void locate(const struct ibs_fabric *fabric, uint32_t node,
 
 	const struct ibs_port *far = &graph->ports[peer];
 
-	snprintf(place->cabled_to, sizeof(place->cabled_to), "%.80s port %u",
+	snprintf(place->cabled_to, sizeof(place->cabled_to), "%.58s port %s",
 		 fabric->nodes[far->node].ambiguous ?
 			 ibs_text_guid(guid, graph->nodes[far->node].guid) :
 			 fabric->nodes[far->node].name,
-		 far->number);
+		 ibs_graph_port_text(graph, peer).text);
 }
 
 struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
@@ -148,6 +148,7 @@ struct ibs_place ibs_fabric_place(const struct ibs_fabric *fabric,
 
 	snprintf(place.name, sizeof(place.name), "%s",
 		 fabric->nodes[node].name);
+	ibs_port_label(place.label, &fabric->graph->nodes[node], number);
 	place.ambiguous = fabric->nodes[node].ambiguous;
 	if (place.ambiguous && place.type != IBS_SWITCH)
 		locate(fabric, node, &place);

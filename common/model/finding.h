@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "model/kinds.h"
+#include "model/label.h"
 
 /* Room for a node's name, from its description or the name map. */
 #define IBS_NAME_SIZE 96
@@ -25,6 +26,7 @@ struct ibs_place {
 	char name[IBS_NAME_SIZE]; /* empty: no such place */
 	/* For messages, if the name does not tell which node it is. */
 	bool ambiguous;
+	char label[IBS_LABEL_SIZE];    /* of the port, if it is known */
 	char cabled_to[IBS_NAME_SIZE]; /* "leaf12 port 7"; empty for a switch */
 };
 

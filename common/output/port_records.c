@@ -10,6 +10,11 @@ static const struct ibs_field backpressured_field = IBS_FIELD(
 	"Whether the port is stalled by congestion further on; given with "
 	"`stall_ratio`.");
 
+static const struct ibs_field label_field =
+	IBS_FIELD("label", IBS_TEXT, "",
+		  "The port's [label on the switch](plans.md#port-labels), "
+		  "where the model is known.");
+
 #define DETAIL(name, unit, help) IBS_RARE_FIELD(name, IBS_TOTAL, unit, help)
 #define SIXTEEN(ROW)                                                         \
 	ROW(0), ROW(1), ROW(2), ROW(3), ROW(4), ROW(5), ROW(6), ROW(7),      \
@@ -86,7 +91,8 @@ const struct ibs_record_def ibs_port_record = {
 	.tags = IBS_PORT_TAGS,
 	.groups = { IBS_END_GROUPS,
 		    { &backpressured_field, 1 },
-		    { detail_fields, DETAIL_COUNT } },
+		    { detail_fields, DETAIL_COUNT },
+		    { &label_field, 1 } },
 };
 
 static void add_attribute(struct ibs_record *record,
@@ -153,9 +159,14 @@ static int emit_port(struct ibs_walk *walk, uint32_t index,
 	struct ibs_record *record = ibs_walk_begin_fabric(
 		walk, &ibs_port_record,
 		ibs_end_time_ns(end, report->finished_ns));
+	char label[IBS_LABEL_SIZE];
 
 	ibs_fabric_read_ahead(fabric, index);
 	ibs_record_port(record, fabric, index);
+	ibs_record_text(record, &label_field,
+			ibs_port_label(label,
+				       ibs_graph_node_of(fabric->graph, index),
+				       fabric->graph->ports[index].number));
 	if (target->reach != IBS_REACH_UNKNOWN && !fabric->local_port_inactive)
 		ibs_record_integer(record,
 				   &ibs_link_fields[IBS_FIELD_REACHABLE],

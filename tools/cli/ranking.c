@@ -56,7 +56,8 @@ void ibs_ranked_cells(struct ibs_table *table, const struct ibs_view *view,
 			&view->fabric->graph->ports[port->port];
 
 		ibs_table_add(table, "%s", ibs_view_name_at(view, port->port));
-		ibs_table_add(table, "%u", own->number);
+		ibs_table_add(table, "%s",
+			      ibs_view_port_at(view, port->port).text);
 		peer = own->peer;
 	}
 	if (peer == IBS_NONE) {
@@ -64,8 +65,7 @@ void ibs_ranked_cells(struct ibs_table *table, const struct ibs_view *view,
 		ibs_table_add(table, "-");
 	} else {
 		ibs_table_add(table, "%s", ibs_view_name_at(view, peer));
-		ibs_table_add(table, "%u",
-			      view->fabric->graph->ports[peer].number);
+		ibs_table_add(table, "%s", ibs_view_port_at(view, peer).text);
 	}
 }
 

@@ -243,8 +243,10 @@ char *ibs_subject_text(char to[IBS_SUBJECT_SIZE],
 		used += snprintf(to + used, IBS_SUBJECT_SIZE - used, "%s%s",
 				 i ? " <-> " : "", ends[i]->name);
 		if (ends[i]->port)
-			used += snprintf(to + used, IBS_SUBJECT_SIZE - used,
-					 " port %u", ends[i]->port);
+			used += snprintf(
+				to + used, IBS_SUBJECT_SIZE - used, " port %s",
+				ibs_port_text(ends[i]->port, ends[i]->label)
+					.text);
 	}
 	return to;
 }

@@ -77,6 +77,13 @@ static inline const char *ibs_view_name_at(const struct ibs_view *view,
 	return view->fabric->nodes[view->fabric->graph->ports[port].node].name;
 }
 
+/* Its number, and its label where that differs: "24 (1/12/2)". */
+static inline struct ibs_port_text ibs_view_port_at(const struct ibs_view *view,
+						    uint32_t port)
+{
+	return ibs_graph_port_text(view->fabric->graph, port);
+}
+
 /* Whether @port is cabled and is the end that represents its link. */
 static inline bool ibs_view_leads(const struct ibs_view *view, uint32_t port)
 {
@@ -91,7 +98,7 @@ static inline bool ibs_finding_shown(const struct ibs_finding *finding)
 	       ibs_kind_has_state(finding->kind);
 }
 
-#define IBS_SUBJECT_SIZE (2 * IBS_NAME_SIZE + 48)
+#define IBS_SUBJECT_SIZE (2 * IBS_NAME_SIZE + 96)
 
 /* "leaf01 port 5 <-> spine01 port 1", or as much of it as there is. */
 char *ibs_subject_text(char to[IBS_SUBJECT_SIZE],

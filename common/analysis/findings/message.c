@@ -22,7 +22,8 @@ static struct ibs_phrase identify(const struct ibs_place *place, unsigned port,
 				  const char *cabled_to)
 {
 	struct ibs_phrase name =
-		port ? ibs_phrase("%s port %u", place->name, port) :
+		port ? ibs_phrase("%s port %s", place->name,
+				  ibs_port_text(port, place->label).text) :
 		       ibs_phrase("%s", place->name);
 	char guid[IBS_GUID_TEXT_SIZE];
 

@@ -14,8 +14,9 @@ struct ibs_phrase {
 struct ibs_phrase ibs_phrase(const char *format, ...) IBS_PRINTF(1, 2);
 
 /*
- * "leaf12 port 7", or "leaf12". After an ambiguous name comes "(GUID)" for a
- * switch, and "(GUID on leaf12 port 7)" for any other node.
+ * "leaf12 port 7", "leaf12 port 7 (1/4/1)" or "leaf12". After an ambiguous name
+ * comes "(GUID)" for a switch, and "(GUID on leaf12 port 7)" for any other
+ * node.
  */
 struct ibs_phrase ibs_phrase_place(const struct ibs_place *place);
 

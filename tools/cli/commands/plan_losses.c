@@ -79,8 +79,8 @@ static void describe_link(char *line, const struct comparison *self,
 		struct ibs_place now = place_of(
 			new, new->graph->ports[change->at[IBS_NEW]].peer);
 
-		snprintf(line, LINE_SIZE, "%s, now to %s port %u", text,
-			 now.name, now.port);
+		snprintf(line, LINE_SIZE, "%s, now to %s port %s", text,
+			 now.name, ibs_port_text(now.port, now.label).text);
 	} else if (kind == SLOWER) {
 		snprintf(line, LINE_SIZE, "%s, from %s to %s", text,
 			 ibs_mode_text(was, mode_at(self, change, IBS_OLD)),

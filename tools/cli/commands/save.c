@@ -133,9 +133,9 @@ static void tell_left_out(const struct ibs_view *view)
 			     dangling, ibs_plural(dangling));
 	for (uint32_t port = 0; port < graph->port_count; port++)
 		if (leads_to_silence(graph, port) && silent++ < IBS_LISTED_MOST)
-			ibs_complain("no answer beyond %s port %u",
+			ibs_complain("no answer beyond %s port %s",
 				     ibs_view_name_at(view, port),
-				     graph->ports[port].number);
+				     ibs_view_port_at(view, port).text);
 	if (silent > IBS_LISTED_MOST)
 		ibs_complain("... and %u more", silent - IBS_LISTED_MOST);
 }
