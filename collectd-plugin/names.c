@@ -48,7 +48,7 @@ static void name_node(char *to, size_t size, const char *name, const char *guid,
 {
 	char tail[TAIL_SIZE] = "";
 
-	if (strcmp(name, guid) != 0)
+	if (guid && strcmp(name, guid) != 0)
 		extend(tail, '_', guid);
 	extend(tail, ':', port);
 	join(to, size, name, tail);

@@ -60,6 +60,15 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/ledger.h \
 	common/analysis/ledger/totals.c \
 	common/analysis/ledger/totals.h \
+	common/analysis/plan/binding.h \
+	common/analysis/plan/fit.c \
+	common/analysis/plan/fit.h \
+	common/analysis/plan/lay.c \
+	common/analysis/plan/name_index.c \
+	common/analysis/plan/name_index.h \
+	common/analysis/plan/parties.c \
+	common/analysis/plan/recognise.c \
+	common/analysis/plan/sockets.c \
 	common/analysis/routes/balance.c \
 	common/analysis/routes/balance.h \
 	common/analysis/routes/checker.c \
@@ -217,6 +226,7 @@ libcore_la_SOURCES = \
 	common/inspect/unread.c \
 	common/inspect/unread.h \
 	common/inspect/verdict.c \
+	common/inspect/work_list.c \
 	common/model/backend.h \
 	common/model/ber.c \
 	common/model/ber.h \
@@ -266,6 +276,8 @@ libcore_la_SOURCES = \
 	common/model/mute_list.h \
 	common/model/options.h \
 	common/model/pcie.h \
+	common/model/plan.c \
+	common/model/plan.h \
 	common/model/planes.c \
 	common/model/planes.h \
 	common/model/port_details.c \
@@ -331,6 +343,8 @@ libcore_la_SOURCES = \
 	common/source/discovery/keyed_walk.h \
 	common/source/discovery/mend.c \
 	common/source/discovery/mend.h \
+	common/source/files/cells.c \
+	common/source/files/cells.h \
 	common/source/files/key_file.c \
 	common/source/files/key_file.h \
 	common/source/files/mute_file.c \
@@ -341,6 +355,12 @@ libcore_la_SOURCES = \
 	common/source/files/name_map.h \
 	common/source/files/neighbors.c \
 	common/source/files/neighbors.h \
+	common/source/files/plan_file.c \
+	common/source/files/plan_file.h \
+	common/source/files/sheet_file.c \
+	common/source/files/sheet_file.h \
+	common/source/files/sheet_header.c \
+	common/source/files/sheet_header.h \
 	common/source/files/state_dir.c \
 	common/source/files/state_dir.h \
 	common/source/files/text_file.c \

@@ -34,6 +34,20 @@ struct ibs_saved;
 int ibs_saved_open(struct ibs_saved **saved, const char *path,
 		   const struct ibs_options *options, struct ibs_error *err);
 
+/*
+ * Before @saved, which may be NULL, is compared with @other: a sheet finds its
+ * nodes there. Returns 0 or -ENOMEM, after which it can only be closed.
+ */
+int ibs_saved_align(struct ibs_saved *saved, const struct ibs_fabric *other,
+		    const struct ibs_options *options);
+
+/* Accepts NULL. */
+bool ibs_saved_is_sheet(const struct ibs_saved *saved);
+
+/* Gives an error if a row was refused in the sheet that @fabric is or expects.
+ */
+int ibs_plan_check(const struct ibs_fabric *fabric, struct ibs_error *err);
+
 /* Has a graph, names, a shape and totals, but no ends and no targets. */
 const struct ibs_fabric *ibs_saved_fabric(const struct ibs_saved *saved);
 
@@ -148,6 +162,31 @@ bool ibs_congestion_was_checked(const struct ibs_report *report, int sweeps,
  * if the folder suggests a wrong option; otherwise to "".
  */
 void ibs_state_note(const struct ibs_report *report, struct ibs_error *note);
+
+/* The work list */
+
+/* One job for a technician: a cable, two that are swapped, or a device. */
+struct ibs_task {
+	const char *action; /* such as "swap" */
+	/* Of the finding that decides what is done. */
+	enum ibs_kind kind;
+	enum ibs_severity severity;
+	/* Both ends; for a move, the second is the plug to pull. */
+	struct ibs_place ends[2];
+	/* Where that goes, and the far end of a cable that is there now. */
+	struct ibs_place to[2];
+	const char *serial, *to_serial; /* of those two plugs, or NULL */
+	char instruction[IBS_MESSAGE_SIZE];
+};
+
+/* What it asks of a technician, such as "reseat"; NULL for nothing. */
+const char *ibs_finding_action(const struct ibs_finding *finding);
+
+/* Hands each task to @visit: recabling, then the worst. Returns 0 or -ENOMEM.
+ */
+int ibs_work_list(const struct ibs_report *report,
+		  void (*visit)(void *context, const struct ibs_task *task),
+		  void *context);
 
 /* Cables and sensors */
 

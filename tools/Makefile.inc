@@ -27,6 +27,8 @@ ibsweep_SOURCES = \
 	tools/cli/commands/survey.h \
 	tools/cli/commands/top.c \
 	tools/cli/commands/topology.c \
+	tools/cli/commands/work_list.c \
+	tools/cli/commands/work_list.h \
 	tools/cli/console.c \
 	tools/cli/console.h \
 	tools/cli/format/json.c \

@@ -32,7 +32,7 @@ struct fabric_input {
 
 /* The first graph goes on from the saved fabric, if that is of its subnet. */
 static int replace_graph(struct fabric_input *self, struct ibs_graph *graph,
-			 int64_t started_ns, const struct ibs_graph *expected)
+			 int64_t started_ns, const struct ibs_plan *plan)
 {
 	const struct ibs_options *options = self->context->options;
 	struct ibs_fabric *saved = &self->saved.fabric;
@@ -43,15 +43,14 @@ static int replace_graph(struct fabric_input *self, struct ibs_graph *graph,
 	}
 	if (!saved->graph)
 		return ibs_fabric_replace_graph(&self->fabric, graph,
-						started_ns, expected, options);
+						started_ns, plan, options);
 
 	/* A plan that has changed meanwhile is a new one. */
-	saved->expected = expected && ibs_graph_fingerprint(expected) ==
+	saved->expected = plan->dump && ibs_graph_fingerprint(plan->dump) ==
 						  self->saved.plan_print ?
-				  expected :
+				  plan->dump :
 				  NULL;
-	if (ibs_fabric_replace_graph(saved, graph, started_ns, expected,
-				     options))
+	if (ibs_fabric_replace_graph(saved, graph, started_ns, plan, options))
 		return -ENOMEM;
 	ibs_fabric_release(&self->fabric);
 	self->fabric = *saved;
@@ -65,33 +64,38 @@ static int take_graph(void *context, struct ibs_graph *graph,
 	struct fabric_input *self = context;
 	struct ibs_watched_files *files = &self->files;
 	const struct ibs_port_name *port = &self->port.local.smi;
-	struct ibs_graph *expected =
-		files->next_expected ? files->next_expected : files->expected;
+	bool new_plan = ibs_plan_is_set(&files->next_plan);
+	struct ibs_plan *plan = new_plan ? &files->next_plan : &files->plan;
 	uint32_t node_count = graph->node_count, gaps = self->fabric.gaps;
 	bool first = !self->fabric.graph;
 
-	if (replace_graph(self, graph, started_ns, expected))
+	plan->namer = ibs_watched_files_namer(files);
+	if (replace_graph(self, graph, started_ns, plan))
 		return -ENOMEM;
 	if (self->context->options->routes)
 		self->fabric.routes = &self->routes;
 	if (self->fabric.gaps > gaps)
 		ibs_rediscovery_request(&self->rediscovery,
 					"the last discovery lost replies");
-	if (files->next_expected)
-		ibs_graph_destroy(files->expected);
-	files->expected = expected;
-	files->next_expected = NULL;
+	if (new_plan) {
+		ibs_plan_release(&files->plan);
+		files->plan = files->next_plan;
+		files->next_plan = (struct ibs_plan){ 0 };
+	}
 	ibs_watched_files_name(files, &self->fabric);
 	ibs_log(self->context->hooks, first ? IBS_LOG_INFO : IBS_LOG_DEBUG,
 		"discovered %u node%s through %s:%d in %.2f s", node_count,
 		ibs_plural(node_count), port->device, port->port,
 		ibs_seconds(took_ns));
+	if (new_plan && self->fabric.plan.unverified)
+		ibs_log(self->context->hooks, IBS_LOG_INFO, "%s",
+			self->fabric.plan.note.text);
 	return 0;
 }
 
 static void discover_if_due(struct fabric_input *self)
 {
-	bool new_plan = self->files.next_expected;
+	bool new_plan = ibs_plan_is_set(&self->files.next_plan);
 
 	if (!ibs_rediscovery_is_due(&self->rediscovery, new_plan))
 		return;
@@ -148,6 +152,15 @@ static int prepare(void *input, int timeout_ms, struct ibs_error *err)
 			rediscovery->why.text);
 }
 
+/* A sheet is held against the names only with a new graph. */
+static void rename_nodes(struct fabric_input *self)
+{
+	ibs_watched_files_name(&self->files, &self->fabric);
+	if (self->files.plan.sheet)
+		ibs_rediscovery_request(&self->rediscovery,
+					"names of the plan may have changed");
+}
+
 /* If the port cannot be opened, the sweep finds everything silent. */
 static int sweep(struct fabric_input *self, int64_t deadline_ns,
 		 struct ibs_effort *effort, struct ibs_error *err)
@@ -158,7 +171,7 @@ static int sweep(struct fabric_input *self, int64_t deadline_ns,
 	if (ibs_fabric_sweep(&self->sweeper, deadline_ns, effort, &reason))
 		rc = -ECANCELED;
 	if (self->fabric.renamed)
-		ibs_watched_files_name(&self->files, &self->fabric);
+		rename_nodes(self);
 	ibs_rediscovery_request(&self->rediscovery, reason);
 	ibs_window_release(self->port.window);
 	return rc;
@@ -209,7 +222,7 @@ static void refresh_files(struct fabric_input *self)
 
 	if (ibs_watched_files_refresh(files, self->context) &&
 	    self->fabric.graph)
-		ibs_watched_files_name(files, &self->fabric);
+		rename_nodes(self);
 	self->sweeper.scheduler.vs_key_changes +=
 		files->vs_keys.changes - vs_key_changes;
 	/* A node that lacked its key may have one now. */

@@ -5,7 +5,7 @@
 #include "collect/node_names.h"
 #include "source/files/key_file.h"
 #include "source/files/name_map.h"
-#include "source/files/topology_file.h"
+#include "source/files/plan_file.h"
 
 /* An export that failed, or has only begun, must not rename every series. */
 static int load_names(struct ibs_watched_files *files, const char *path,
@@ -37,20 +37,20 @@ static void release_names(struct ibs_watched_files *files)
 static int load_expected(struct ibs_watched_files *files, const char *path,
 			 struct ibs_error *err)
 {
-	struct ibs_graph *graph = NULL;
-	int rc = ibs_topology_load(path, &graph, err);
+	struct ibs_plan plan;
+	int rc = ibs_plan_load(path, &plan, err);
 
 	if (rc)
 		return rc;
-	ibs_graph_destroy(files->next_expected);
-	files->next_expected = graph;
+	ibs_plan_release(&files->next_plan);
+	files->next_plan = plan;
 	return 0;
 }
 
 static void release_expected(struct ibs_watched_files *files)
 {
-	ibs_graph_destroy(files->expected);
-	ibs_graph_destroy(files->next_expected);
+	ibs_plan_release(&files->plan);
+	ibs_plan_release(&files->next_plan);
 }
 
 static int load_keys(struct ibs_watched_keys *watched, enum ibs_key_kind kind,
@@ -181,6 +181,16 @@ void ibs_watched_files_release(struct ibs_watched_files *files)
 {
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(table); i++)
 		table[i].release(files);
+}
+
+static const char *find_name(const void *map, uint64_t guid)
+{
+	return ibs_name_map_find(map, guid);
+}
+
+struct ibs_namer ibs_watched_files_namer(const struct ibs_watched_files *files)
+{
+	return (struct ibs_namer){ find_name, files->names };
 }
 
 void ibs_watched_files_name(const struct ibs_watched_files *files,

@@ -18,8 +18,8 @@ struct ibs_watched_keys {
 /* Zero-initialise. */
 struct ibs_watched_files {
 	struct ibs_name_map *names;
-	struct ibs_graph *expected;	 /* the one that the fabric was given */
-	struct ibs_graph *next_expected; /* waits for the next discovery */
+	struct ibs_plan plan;	   /* the one that the fabric was given */
+	struct ibs_plan next_plan; /* waits for the next discovery */
 	struct ibs_watched_keys mkeys, vs_keys;
 	struct stat stamps[IBS_MAX_WATCHED_FILES];
 };
@@ -42,6 +42,9 @@ int ibs_watched_files_load(struct ibs_watched_files *files,
  */
 bool ibs_watched_files_refresh(struct ibs_watched_files *files,
 			       const struct ibs_context *context);
+
+/* The name map, until @files is refreshed or released. */
+struct ibs_namer ibs_watched_files_namer(const struct ibs_watched_files *files);
 
 /* Names each node of @fabric, until @files is refreshed or released. */
 void ibs_watched_files_name(const struct ibs_watched_files *files,

@@ -21,6 +21,7 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	free(fabric->queue);
 	free(fabric->asks);
 	free(fabric->replacements.items);
+	ibs_plan_fit_release(&fabric->plan);
 	ibs_cabling_release(&fabric->cabling);
 	ibs_shape_release(&fabric->shape);
 	ibs_index_release(&fabric->shape_nodes);

@@ -11,6 +11,7 @@
 #include "model/finding.h"
 #include "model/graph.h"
 #include "model/mad_loss.h"
+#include "model/plan.h"
 #include "model/planes.h"
 #include "model/replacement.h"
 #include "model/shape.h"
@@ -318,9 +319,11 @@ struct ibs_fabric {
 
 	struct ibs_replacements replacements;
 
-	const struct ibs_graph *expected; /* or NULL */
-	struct ibs_cabling cabling;	  /* against it */
-	struct ibs_shape shape; /* of the expected graph, if there is one */
+	struct ibs_plan_fit plan;
+	const struct ibs_graph
+		*expected;	    /* a dump, the plan's graph, or NULL */
+	struct ibs_cabling cabling; /* against it */
+	struct ibs_shape shape;	    /* of the expected graph, if there is one */
 	struct ibs_index shape_nodes; /* from a GUID to its place in that */
 	uint64_t shape_print;	      /* of the cables that it was found for */
 	struct ibs_fabric_totals totals;
@@ -332,7 +335,7 @@ struct ibs_fabric {
 	unsigned side_table_count;
 };
 
-/* Frees all that @fabric holds but the expected graph. */
+/* Frees all that @fabric holds but a dump that it expects. */
 void ibs_fabric_release(struct ibs_fabric *fabric);
 
 /*

@@ -50,6 +50,7 @@ enum ibs_kind_group {
 	STATE(IBS_DUPLICATE_LID, "duplicate_lid", IBS_NO_GROUP)               \
 	STATE(IBS_PCIE_DEGRADED, "pcie_degraded", IBS_NO_GROUP)               \
 	STATE(IBS_PORTS_MISSING, "ports_missing", IBS_NO_GROUP)               \
+	STATE(IBS_PLAN_MISMATCH, "plan_mismatch", IBS_NO_GROUP)               \
 	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                    \
 	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)        \
 	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)               \
@@ -91,7 +92,7 @@ static inline const char *ibs_kind_name(enum ibs_kind kind)
 static inline bool ibs_kind_names_no_node(enum ibs_kind kind)
 {
 	return kind == IBS_COLLECTOR_BLIND || kind == IBS_SM_MISSING ||
-	       kind == IBS_HOSTS_DOWN;
+	       kind == IBS_HOSTS_DOWN || kind == IBS_PLAN_MISMATCH;
 }
 
 /* Whether it is found in the forwarding tables. */

@@ -306,7 +306,9 @@ int ibs_walk_fabric(struct ibs_walk *walk)
 		rc = emit_manager(walk, &fabric->managers[i]);
 	for (uint32_t i = 0; i < fabric->target_count && !rc; i++)
 		if (ibs_graph_on_switch(fabric->graph,
-					fabric->targets[i].first_port))
+					fabric->targets[i].first_port) &&
+		    ibs_guid_is_known(
+			    fabric->graph->nodes[fabric->targets[i].node].guid))
 			rc = emit_switch(walk, &fabric->targets[i]);
 	return rc;
 }

@@ -197,6 +197,8 @@ int ibs_walk_ports(struct ibs_walk *walk)
 	for (uint32_t i = 0; fabric && i < fabric->graph->port_count && !rc;
 	     i++)
 		if (fabric->ports[i] &&
+		    ibs_guid_is_known(
+			    ibs_graph_node_of(fabric->graph, i)->guid) &&
 		    (all || ibs_port_flagged(&walk->report->fabric_flags, i)))
 			rc = emit_port(walk, i, ibs_side_port(details, i));
 	return rc;

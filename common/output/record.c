@@ -37,5 +37,6 @@ void ibs_record_tag_number(struct ibs_record *record, enum ibs_tag tag,
 void ibs_record_tag_guid(struct ibs_record *record, enum ibs_tag tag,
 			 uint64_t guid)
 {
-	record->tags[tag] = ibs_text_guid(record->tag_text[tag], guid);
+	if (ibs_guid_is_known(guid))
+		record->tags[tag] = ibs_text_guid(record->tag_text[tag], guid);
 }

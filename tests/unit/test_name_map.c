@@ -51,11 +51,28 @@ TEST(every_spelling_gives_the_same_name)
 		"\033]0;a\a\033[1m0x0002c90300a1b2c3\033(B \"leaf 2\b1\"\r\r\n",
 		"0x0002c90300a1b2c3\xc2\xa0\xe2\x80\x9cleaf 1\xe2\x80\x9d\n",
 		"0x0002c90300a1b2c3 \"leaf 1\"\n0x0002c90300a1b2c3 \"other\"\n",
+		"guid,name,rack\n0x0002c90300a1b2c3,leaf 1,R12\n",
+		"0x0002c90300a1b2c3;leaf 1;R12\n",
+		"0x0002c90300a1b2c3\tleaf 1\tR12\n",
+		"Hall 2\nRack;Node Name;GUID\nR12;leaf 1;0x0002c90300a1b2c3\n",
+		"guid,rack,name\n0x0002c90300a1b2c3,\"R1,\nleft\",leaf 1\n",
+		"guid,name,rack\n0x0002c90300a1b2c4,,R12\n0x0002c90300a1b2c3 "
+		"leaf 1\n",
 		"0x0002c90300a1b2c4 \"\" # none\n0x0002c90300a1b2c3 \"leaf 1\"",
 	};
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(forms); i++)
 		expect_bytes(forms[i], strlen(forms[i]), "leaf 1");
+
+	/* Only the file's own separator ends a name. */
+	static const char *const commas[] = {
+		"0x0002c90300a1b2c3 leaf, 1\n",
+		"0x0002c90300a1b2c3;leaf, 1;R12\n",
+		"0x0002c90300a1b2c3,\"leaf, 1\",R12\n"
+	};
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(commas); i++)
+		expect_bytes(commas[i], strlen(commas[i]), "leaf, 1");
 }
 
 TEST(utf16_of_either_byte_order_is_read)

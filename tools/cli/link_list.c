@@ -43,10 +43,25 @@ void ibs_link_put_ends(struct ibs_rows *rows, const struct ibs_view *view,
 
 		ibs_rows_text(rows, keys[i][0], ibs_view_name_at(view, port));
 		ibs_rows_text(rows, keys[i][1],
-			      ibs_text_guid(guid, node->guid));
+			      ibs_guid_is_known(node->guid) ?
+				      ibs_text_guid(guid, node->guid) :
+				      NULL);
 		ibs_rows_text(rows, keys[i][2], ibs_node_type_name(node->type));
 		ibs_rows_count(rows, keys[i][3], graph->ports[port].number);
 	}
+}
+
+void ibs_link_put_labels(struct ibs_rows *rows, const struct ibs_view *view,
+			 uint32_t port)
+{
+	const struct ibs_graph *graph = view->fabric->graph;
+	char label[IBS_LABEL_SIZE];
+
+	for (int i = 0; i < 2; i++, port = graph->ports[port].peer)
+		ibs_rows_label(rows, i ? "peer_label" : "label",
+			       ibs_port_label(label,
+					      ibs_graph_node_of(graph, port),
+					      graph->ports[port].number));
 }
 
 int ibs_link_degraded(const struct ibs_view *view,

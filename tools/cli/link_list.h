@@ -22,6 +22,10 @@ int ibs_links_by_name(const void *a, const void *b, void *view);
 void ibs_link_put_ends(struct ibs_rows *rows, const struct ibs_view *view,
 		       uint32_t port);
 
+/* Their labels. */
+void ibs_link_put_labels(struct ibs_rows *rows, const struct ibs_view *view,
+			 uint32_t port);
+
 /* 1, 0, or -1 for unknown. A file is compared only with the options. */
 int ibs_link_degraded(const struct ibs_view *view,
 		      const struct ibs_options *options, uint32_t port);

@@ -68,6 +68,11 @@ static int load(struct ibs_view *view, const struct ibs_call *call,
 
 	if (rc)
 		return rc;
+	rc = view->compares ?
+		     0 :
+		     ibs_plan_check(ibs_saved_fabric(view->saved), err);
+	if (rc)
+		return rc;
 	view->fabric = ibs_saved_fabric(view->saved);
 	mark_findings(view);
 	return 0;
@@ -127,6 +132,11 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 
 	view->sweeps++;
 	view->report = rc == -ECANCELED ? NULL : ibs_report(view->ibs);
+	if (view->sweeps == 1 && view->report && view->report->fabric &&
+	    ibs_plan_check(view->report->fabric, err)) {
+		view->report = NULL;
+		rc = -EINVAL;
+	}
 	view->fabric = view->report ? view->report->fabric : NULL;
 	if (view->report && view->sweeps == 1)
 		note_state(view);

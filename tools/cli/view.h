@@ -31,6 +31,7 @@ struct ibs_view {
 	struct ibs *ibs;
 	struct ibs_saved *saved;
 	bool debug, quiet;
+	bool compares; /* a sheet is judged only once it is aligned */
 	struct ibs_progress progress;
 	int sweeps; /* so far */
 	/* Of the first sweep; goes to standard error unless it is kept. */

@@ -37,7 +37,10 @@ static struct ibs_phrase host_name(const struct ibs_finding *finding)
 	char guid[IBS_GUID_TEXT_SIZE];
 
 	if (ibs_naming_of(card->name) != IBS_NAMING_OWN)
-		return ibs_phrase("%s", ibs_text_guid(guid, card->guid));
+		return ibs_phrase("%s",
+				  ibs_guid_is_known(card->guid) ?
+					  ibs_text_guid(guid, card->guid) :
+					  "a host");
 	return ibs_phrase("%.*s", (int)strcspn(card->name, " "), card->name);
 }
 
@@ -55,6 +58,10 @@ static struct ibs_phrase phrase_host(const struct ibs_finding *finding)
 
 uint64_t ibs_host_key(const struct ibs_finding *finding)
 {
+	const struct ibs_place *card = host_end(finding);
+
+	if (!ibs_guid_is_known(card->guid) && card->ambiguous)
+		return card->guid;
 	return ibs_text_hash(host_name(finding).text);
 }
 

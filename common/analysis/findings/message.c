@@ -29,6 +29,11 @@ static struct ibs_phrase identify(const struct ibs_place *place, unsigned port,
 
 	if (!place->ambiguous)
 		return name;
+	if (!ibs_guid_is_known(place->guid))
+		return *cabled_to ?
+			       ibs_phrase("%s (on %s)", name.text, cabled_to) :
+			       name;
+
 	return ibs_phrase("%s (%s%s%s)", name.text,
 			  ibs_text_guid(guid, place->guid),
 			  *cabled_to ? " on " : "", cabled_to);

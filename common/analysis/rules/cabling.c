@@ -20,7 +20,9 @@ static struct ibs_phrase phrase_expected(const struct ibs_fabric *fabric,
 				   ibs_text_guid(guid, node->guid);
 
 	if (found == IBS_NONE)
-		return ibs_phrase("%s port %u", name, planned->number);
+		return ibs_phrase(
+			"%s port %s", name,
+			ibs_graph_port_text(fabric->expected, port).text);
 
 	struct ibs_place place =
 		ibs_fabric_place(fabric, found, planned->number);
@@ -33,6 +35,16 @@ static struct ibs_finding_id id_of_cable(const struct ibs_fabric *fabric,
 {
 	return ibs_id_of_link(fabric->graph,
 			      ibs_cable_of(fabric->planes, port));
+}
+
+/* How the plan is made to accept what was found at its @port. */
+static struct ibs_phrase phrase_acceptance(const struct ibs_fabric *fabric,
+					   uint32_t port)
+{
+	if (!fabric->plan.graph)
+		return ibs_phrase("save the topology again");
+	return ibs_phrase("correct line %u of the plan",
+			  fabric->plan.lines[port]);
 }
 
 static void raise_moved(struct ibs_finding_store *store,
@@ -55,10 +67,11 @@ static void raise_moved(struct ibs_finding_store *store,
 	ibs_store_raise(
 		store, &claim,
 		"%s should be cabled to %s, but is cabled to %s: move the "
-		"cable, or save the topology again.",
+		"cable, or %s.",
 		ibs_phrase_end(&claim.subject.place).text,
 		phrase_expected(fabric, meant).text,
-		ibs_phrase_end(&claim.subject.peer).text);
+		ibs_phrase_end(&claim.subject.peer).text,
+		phrase_acceptance(fabric, meant).text);
 	/* The link was down while somebody moved it. */
 	ibs_store_supersede(store, IBS_LINK_DOWN, claim.id);
 	if (left != IBS_NONE)
@@ -100,11 +113,18 @@ static void raise_replaced(struct ibs_finding_store *store,
 
 	/* Even a name of its own may be that of the old one. */
 	place.ambiguous = true;
+	if (!ibs_guid_is_known(old_guid)) {
+		ibs_store_raise(store, &claim,
+				"%s is cabled as the plan's %s: give it that "
+				"name, or correct the plan.",
+				ibs_phrase_node(&place).text, old_name);
+		return;
+	}
 	ibs_store_raise(
 		store, &claim, "%s has taken the place of %s%s(%s): %s.",
 		ibs_phrase_node(&place).text, old_name, *old_name ? " " : "",
 		ibs_text_guid(was, old_guid),
-		fabric->expected ?
+		fabric->expected && !fabric->plan.graph ?
 			"save the topology again, and update the name map" :
 			"update the name map and any mutes that have the old "
 			"GUID");
@@ -130,7 +150,7 @@ static bool is_settled(const struct ibs_fabric *fabric, uint32_t node)
 	return !fabric->nodes[node].nameless;
 }
 
-/* With no plan to be saved again, only time can end the finding. */
+/* With no dump to be saved again, only time can end the finding. */
 static void judge_replacements(const struct ibs_facts *facts,
 			       struct ibs_finding_store *store)
 {
@@ -157,15 +177,32 @@ static void judge_replacements(const struct ibs_facts *facts,
 	}
 }
 
+static void raise_mismatch(struct ibs_finding_store *store,
+			   const struct ibs_plan_fit *plan)
+{
+	struct ibs_claim claim = { IBS_PLAN_MISMATCH, IBS_WARNING,
+				   .value = plan->foreign ? 1 : plan->refused };
+
+	if (plan->foreign)
+		ibs_store_raise(store, &claim, "The plan is not used, as %s.",
+				plan->trouble.text);
+	else
+		ibs_store_raise(store, &claim,
+				"%u row%s of the plan cannot be used: %s.",
+				plan->refused, ibs_plural(plan->refused),
+				plan->trouble.text);
+}
+
 void ibs_judge_cabling(const struct ibs_facts *facts,
 		       struct ibs_finding_store *store)
 {
 	const struct ibs_fabric *fabric = facts->fabric;
 
-	if (!fabric->expected) {
+	if (fabric->plan.foreign || fabric->plan.refused)
+		raise_mismatch(store, &fabric->plan);
+	/* Only a dump has the GUIDs that should be there. */
+	if (!fabric->expected || fabric->plan.graph)
 		judge_replacements(facts, store);
-		return;
-	}
 	/* Missing cables are in the graph, for the link rules to find down. */
 	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
 		const struct ibs_difference *difference =

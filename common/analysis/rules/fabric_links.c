@@ -118,8 +118,10 @@ static void add_context(struct ibs_link_context *link)
 	const struct ibs_fabric *fabric = link->fabric;
 	const struct ibs_graph *graph = fabric->graph;
 	uint32_t port = link->ports[0], peer = link->ports[1];
-	uint32_t planned =
-		fabric->expected ? as_expected(fabric, port) : IBS_NONE;
+	/* A sheet has no speeds. */
+	uint32_t planned = fabric->expected && !fabric->plan.graph ?
+				   as_expected(fabric, port) :
+				   IBS_NONE;
 
 	link->trunk = ibs_graph_on_switch(graph, peer);
 	link->unconfirmed = ibs_link_is_unconfirmed(fabric, port);

@@ -4,21 +4,29 @@
 
 #include "model/description.h"
 
+const char *ibs_kept_description(const struct ibs_node *node,
+				 const struct ibs_graph *old)
+{
+	enum ibs_naming naming = ibs_naming_of(node->description);
+	uint32_t was = old && naming != IBS_NAMING_OWN ?
+			       ibs_graph_find(old, node->guid) :
+			       IBS_NONE;
+
+	if (was != IBS_NONE &&
+	    ibs_naming_of(old->nodes[was].description) > naming)
+		return old->nodes[was].description;
+	return node->description;
+}
+
 void ibs_keep_names(struct ibs_fabric *fabric, const struct ibs_graph *old)
 {
 	for (uint32_t i = 0; i < fabric->graph->node_count; i++) {
 		struct ibs_node *node = &fabric->graph->nodes[i];
-		enum ibs_naming naming = ibs_naming_of(node->description);
 
-		if (naming == IBS_NAMING_OWN)
+		if (ibs_naming_of(node->description) == IBS_NAMING_OWN)
 			continue;
-
-		uint32_t was = old ? ibs_graph_find(old, node->guid) : IBS_NONE;
-
-		if (was != IBS_NONE &&
-		    ibs_naming_of(old->nodes[was].description) > naming)
-			memcpy(node->description, old->nodes[was].description,
-			       sizeof(node->description));
+		memmove(node->description, ibs_kept_description(node, old),
+			sizeof(node->description));
 		if (node->type == IBS_HCA)
 			fabric->nodes[i].nameless = fabric->has_nameless = true;
 	}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/plan/fit.h"
 #include "analysis/topology/kept_names.h"
 #include "analysis/topology/missing_links.h"
 #include "analysis/topology/planes.h"
@@ -369,16 +370,39 @@ static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
 	return rc;
 }
 
+/* A dump decides which cables are remembered; a sheet needs their names. */
+static int add_missing_links(struct ibs_fabric *next,
+			     const struct ibs_fabric *before,
+			     const struct ibs_plan *plan,
+			     const struct ibs_options *options,
+			     struct ibs_cabling *match)
+{
+	if (plan && plan->dump) {
+		ibs_dump_fit(plan->dump, next->graph, &next->plan);
+		next->expected = next->plan.foreign ? NULL : plan->dump;
+	}
+
+	int rc = before->graph ? remember(next, before, options, match) : 0;
+
+	if (!rc && plan && plan->sheet) {
+		rc = ibs_sheet_fit(plan, next->graph, before->graph,
+				   &next->plan);
+		next->expected = next->plan.graph;
+	}
+	if (rc || !next->expected)
+		return rc;
+	return ibs_add_expected_links(next->graph, next->expected,
+				      &next->cabling);
+}
+
 static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
+		   const struct ibs_plan *plan,
 		   const struct ibs_options *options, struct ibs_cabling *match)
 {
 	struct ibs_graph *graph = next->graph;
 	uint32_t found_count = graph->node_count;
-	int rc = before->graph ? remember(next, before, options, match) : 0;
+	int rc = add_missing_links(next, before, plan, options, match);
 
-	if (!rc && next->expected)
-		rc = ibs_add_expected_links(graph, next->expected,
-					    &next->cabling);
 	if (!rc)
 		rc = ibs_planes_find(graph, &next->planes);
 	if (!rc)
@@ -401,14 +425,12 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 }
 
 int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
-			     int64_t started_ns,
-			     const struct ibs_graph *expected,
+			     int64_t started_ns, const struct ibs_plan *plan,
 			     const struct ibs_options *options)
 {
 	struct ibs_fabric next = {
 		.graph = found,
 		.discovered_ns = started_ns,
-		.expected = expected,
 		.link_changes = fabric->link_changes + 1,
 		.rerouting_ns = fabric->rerouting_ns,
 		.sm_lid = fabric->sm_lid,
@@ -418,7 +440,7 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.track = fabric->track,
 	};
 	struct ibs_cabling match = { 0 };
-	int rc = prepare(&next, fabric, options, &match);
+	int rc = prepare(&next, fabric, plan, options, &match);
 
 	ibs_cabling_release(&match);
 	if (rc) {

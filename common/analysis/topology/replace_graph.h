@@ -7,12 +7,11 @@
 
 /*
  * Takes over @found, from a discovery that began at @started_ns, also on
- * failure; @fabric is then as it was. @expected may be NULL, and must last
+ * failure; @fabric is then as it was. @plan may be NULL, and must last
  * until the next call. The nodes are left without names.
  */
 int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
-			     int64_t started_ns,
-			     const struct ibs_graph *expected,
+			     int64_t started_ns, const struct ibs_plan *plan,
 			     const struct ibs_options *options);
 
 /* Of the cables and their rates, in any order of the nodes. It is saved. */

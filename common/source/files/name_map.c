@@ -8,17 +8,29 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "model/finding.h"
-#include "source/files/text_file.h"
+#include "source/files/cells.h"
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
-#define SEPARATORS " ,;"
+#define SEPARATORS " " IBS_CELL_SEPARATORS
 #define FORM "a line reads: 0x0002c90300a1b2c3 \"name\""
 
 struct ibs_name_map {
 	struct ibs_index offsets; /* into the names, by GUID */
 	char *names;
 	uint32_t used, capacity;
+};
+
+struct reader {
+	struct ibs_name_map *map;
+	struct ibs_lines lines;
+	struct ibs_cells cells;
+	struct ibs_error *err;
+	unsigned clutter; /* the first line that was skipped */
+
+	/* Of a heading row, if there was one. */
+	char separator;
+	unsigned guid_column, name_column;
 };
 
 /* With "0x", as sysfs groups it, as 16 bare digits, or in decimal. */
@@ -44,16 +56,23 @@ static bool parse_guid(const char *word, size_t length, uint64_t *guid)
 	       !ibs_text_parse_guid(text, guid);
 }
 
+/* The separator after the GUID also ends a name that has no quotes. */
 static void parse_name(const char *at, char name[IBS_NAME_SIZE])
 {
-	at += strspn(at, SEPARATORS);
+	size_t gap = strspn(at, SEPARATORS);
+	size_t first = strcspn(at, IBS_CELL_SEPARATORS);
+	char ends[] = { '"', '#', '\0', '\0' };
+
+	if (first < gap)
+		ends[2] = at[first];
+	at += gap;
 
 	size_t quotes = strspn(at, "\"");
 
 	at += quotes;
 	/* "" is an empty name; a spreadsheet writes a quote as three. */
 	ibs_text_clean(name, IBS_NAME_SIZE, at,
-		       quotes == 2 ? 0 : strcspn(at, quotes ? "\"" : "\"#"));
+		       quotes == 2 ? 0 : strcspn(at, quotes ? "\"" : ends));
 }
 
 static bool mentions_guid(const char *text)
@@ -78,22 +97,92 @@ static bool is_clutter(const struct ibs_name_map *map, const char *text)
 		!strncmp(text, "Script done", strlen("Script done")));
 }
 
-static int add_name(struct ibs_name_map *map, uint64_t guid, const char *name)
+static int add_name(struct reader *self, uint64_t guid, const char *name)
 {
+	struct ibs_name_map *map = self->map;
 	uint32_t size = (uint32_t)strlen(name) + 1;
 
+	/* As in the stock tools, the first name of a GUID is used. */
+	if (!*name || ibs_name_map_find(map, guid))
+		return 0;
+	if (map->offsets.count >= IBS_MAX_NAMES)
+		return ibs_lines_fail(&self->lines, self->lines.number,
+				      self->err,
+				      "more than %d names; keep a map for each "
+				      "subnet",
+				      IBS_MAX_NAMES);
 	if (ibs_array_reserve(map->names, map->capacity, map->used + size) ||
 	    ibs_index_put(&map->offsets, guid, map->used))
-		return -ENOMEM;
+		return ibs_fail_memory(self->err);
 	memcpy(map->names + map->used, name, size);
 	map->used += size;
 	return 0;
 }
 
-/* Sets @clutter to the number of the first skipped line. */
-static int take_line(struct ibs_name_map *map, const struct ibs_lines *lines,
-		     unsigned *clutter, struct ibs_error *err)
+/* The column with the first of @words that any has; or IBS_MAX_CELLS. */
+static unsigned find_column(const struct ibs_cells *cells,
+			    const char *const *words)
 {
+	for (; *words; words++)
+		for (unsigned i = 0; i < cells->count; i++)
+			if (ibs_cell_spells(cells->items[i], *words))
+				return i;
+	return IBS_MAX_CELLS;
+}
+
+static bool take_headings(struct reader *self)
+{
+	static const char *const guids[] = { "nodeguid", "guid", NULL };
+	static const char *const names[] = { "name", "nodename", "node",
+					     "hostname", NULL };
+
+	for (const char *c = IBS_CELL_SEPARATORS; *c; c++) {
+		struct ibs_lines ahead = self->lines;
+
+		if (ibs_cells_split(&self->cells, &ahead, *c, NULL))
+			continue;
+
+		unsigned guid = find_column(&self->cells, guids);
+		unsigned name = find_column(&self->cells, names);
+
+		if (guid == IBS_MAX_CELLS || name == IBS_MAX_CELLS)
+			continue;
+		self->separator = *c;
+		self->guid_column = guid;
+		self->name_column = name;
+		self->lines = ahead;
+		return true;
+	}
+	return false;
+}
+
+/* Returns 1 if the line is a row below the headings. Others may follow them. */
+static int take_row(struct reader *self)
+{
+	struct ibs_lines ahead = self->lines;
+	char name[IBS_NAME_SIZE];
+	uint64_t guid;
+
+	if (ibs_cells_split(&self->cells, &ahead, self->separator, NULL))
+		return 0;
+
+	const char *word = ibs_cell(&self->cells, self->guid_column);
+	const char *cell = ibs_cell(&self->cells, self->name_column);
+
+	if (!parse_guid(word, strlen(word), &guid))
+		return 0;
+	self->lines = ahead;
+	cell += strspn(cell, "\"");
+	ibs_text_clean(name, sizeof(name), cell, strcspn(cell, "\""));
+
+	int rc = add_name(self, guid, name);
+
+	return rc ? rc : 1;
+}
+
+static int take_line(struct reader *self)
+{
+	const struct ibs_lines *lines = &self->lines;
 	const char *at = lines->text + strspn(lines->text, SEPARATORS "\"");
 	size_t length = strcspn(at, SEPARATORS "\"#");
 	char name[IBS_NAME_SIZE];
@@ -101,43 +190,41 @@ static int take_line(struct ibs_name_map *map, const struct ibs_lines *lines,
 
 	if (!length)
 		return 0;
+
+	int rc = self->separator ? take_row(self) : 0;
+
+	if (rc)
+		return IBS_MIN(rc, 0);
 	if (!parse_guid(at, length, &guid)) {
-		if (!is_clutter(map, at))
-			return ibs_lines_fail(lines, lines->number, err,
+		if (strcasestr(at, "guid") && take_headings(self))
+			return 0;
+		if (!is_clutter(self->map, at))
+			return ibs_lines_fail(lines, lines->number, self->err,
 					      "'%.*s' is not a GUID; " FORM,
 					      (int)IBS_MIN(length, 40), at);
-		if (!*clutter)
-			*clutter = lines->number;
+		if (!self->clutter)
+			self->clutter = lines->number;
 		return 0;
 	}
 
 	bool quoted = at > lines->text && at[-1] == '"' && at[length] == '"';
 
 	parse_name(at + length + quoted, name);
-	/* As in the stock tools, the first name of a GUID is used. */
-	if (!*name || ibs_name_map_find(map, guid))
-		return 0;
-	if (map->offsets.count >= IBS_MAX_NAMES)
-		return ibs_lines_fail(lines, lines->number, err,
-				      "more than %d names; keep a map for each "
-				      "subnet",
-				      IBS_MAX_NAMES);
-	return add_name(map, guid, name) ? ibs_fail_memory(err) : 0;
+	return add_name(self, guid, name);
 }
 
-static int take_lines(struct ibs_name_map *map, struct ibs_lines *lines,
-		      struct ibs_error *err)
+static int take_lines(struct reader *self)
 {
-	unsigned clutter = 0;
 	int rc;
 
-	while ((rc = ibs_lines_next(lines, err)) > 0) {
-		rc = take_line(map, lines, &clutter, err);
+	self->lines.keeps_tabs = true;
+	while ((rc = ibs_lines_next(&self->lines, self->err)) > 0) {
+		rc = take_line(self);
 		if (rc)
 			return rc;
 	}
-	if (!rc && clutter && !map->used)
-		return ibs_lines_fail(lines, clutter, err,
+	if (!rc && self->clutter && !self->map->used)
+		return ibs_lines_fail(&self->lines, self->clutter, self->err,
 				      "this is not a node name map; " FORM);
 	return rc;
 }
@@ -145,20 +232,18 @@ static int take_lines(struct ibs_name_map *map, struct ibs_lines *lines,
 int ibs_name_map_parse(const char *name, const void *bytes, size_t size,
 		       struct ibs_name_map **map, struct ibs_error *err)
 {
-	struct ibs_lines lines;
-	int rc = ibs_lines_begin(&lines, name, bytes, size, err);
+	struct reader reader = { .err = err };
+	int rc = ibs_lines_begin(&reader.lines, name, bytes, size, err);
 
 	if (rc)
 		return rc;
-
-	struct ibs_name_map *fresh = calloc(1, sizeof(*fresh));
-
-	rc = fresh ? take_lines(fresh, &lines, err) : ibs_fail_memory(err);
-	ibs_lines_end(&lines);
+	reader.map = calloc(1, sizeof(*reader.map));
+	rc = reader.map ? take_lines(&reader) : ibs_fail_memory(err);
+	ibs_lines_end(&reader.lines);
 	if (rc)
-		ibs_name_map_destroy(fresh);
+		ibs_name_map_destroy(reader.map);
 	else
-		*map = fresh;
+		*map = reader.map;
 	return rc;
 }
 

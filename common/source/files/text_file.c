@@ -277,7 +277,8 @@ int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err)
 					      "the line is longer than %d "
 					      "bytes; is this the right file?",
 					      IBS_MAX_LINE_BYTES);
-		lines->text[used++] = (char)(byte == '\t' ? ' ' : byte);
+		lines->text[used++] =
+			(char)(byte == '\t' && !lines->keeps_tabs ? ' ' : byte);
 		if (byte >= 0x80)
 			used = straighten(lines->text, used);
 	}

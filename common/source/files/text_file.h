@@ -32,7 +32,8 @@ struct ibs_lines {
 	const char *name;
 	unsigned number; /* of the current line, from 1 */
 	bool ended;	 /* it had a line ending */
-	/* As a terminal would show it, with spaces for tabs. */
+	bool keeps_tabs; /* for the caller to set; if not, they become spaces */
+	/* As a terminal would show it. */
 	char text[IBS_MAX_LINE_BYTES + 1];
 
 	const unsigned char *at, *end;

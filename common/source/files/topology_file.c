@@ -273,7 +273,8 @@ static int take_lines(struct reader *reader)
 		return ibs_fail(reader->err, EINVAL,
 				"%s describes no node; give it the output of "
 				"ibnetdiscover with no list option (-l, -p), "
-				"or of ibsweep topology --save",
+				"or of ibsweep topology --save; or CSV with "
+				"the columns node, port, peer and peer_port",
 				reader->lines.name);
 	if (!reader->claim_count)
 		return fail(reader, "no cable is listed: " CUT_SHORT);

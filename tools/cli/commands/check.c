@@ -5,9 +5,10 @@
 
 #include "../ranking.h"
 #include "../verdict.h"
+#include "work_list.h"
 
 struct check_options {
-	bool json;
+	bool json, work_list;
 	double interval_s;
 	int sweeps, limit;
 	char *nodes, *job;
@@ -30,6 +31,9 @@ static const struct ibs_option own_options[] = {
 	{ IBS_OWN_OPTION("job", TEXT, struct check_options, job), "ID", NULL,
 	  "The same for the hosts of a running job. Without --jobs-file, this "
 	  "asks Slurm." },
+	{ IBS_OWN_OPTION("work-list", FLAG, struct check_options, work_list),
+	  .help = "Write CSV for a technician, with one row for each job. Add "
+		  "--health for the cables' serial numbers." },
 	{ NULL },
 };
 
@@ -37,7 +41,7 @@ struct verdict {
 	enum ibs_status status;
 	struct ibs_error reason; /* what the findings do not say, or "" */
 	/* Remarks that leave the status as it is, or "". */
-	struct ibs_error congestion, loss, health, hosts;
+	struct ibs_error congestion, loss, health, hosts, plan;
 	const struct ibs_scope *scope; /* NULL: it is on everything */
 };
 
@@ -178,6 +182,7 @@ static void print_text(const struct ibs_view *view,
 		ibs_print_finding(&report->findings.items[i]);
 	ibs_print_note(view->state_note.text);
 	ibs_print_note(verdict->hosts.text);
+	ibs_print_note(verdict->plan.text);
 	ibs_print_note(verdict->loss.text);
 	ibs_print_note(verdict->congestion.text);
 	ibs_print_note(verdict->health.text);
@@ -200,9 +205,13 @@ static void put_notes(struct ibs_json *json, const struct ibs_view *view,
 	if (view->fabric && ibs_mad_loss(view->fabric) > 0)
 		ibs_json_real(json, "mad_loss_ratio",
 			      ibs_mad_loss(view->fabric));
+	if (view->fabric && view->fabric->plan.graph)
+		ibs_json_integer(json, "cables_unverified",
+				 view->fabric->plan.unverified);
 	ibs_json_open(json, "notes", '[');
 	ibs_json_text(json, NULL, view->state_note.text);
 	ibs_json_text(json, NULL, verdict->hosts.text);
+	ibs_json_text(json, NULL, verdict->plan.text);
 	ibs_json_text(json, NULL, verdict->loss.text);
 	ibs_json_text(json, NULL, verdict->congestion.text);
 	ibs_json_text(json, NULL, verdict->health.text);
@@ -239,6 +248,7 @@ static void take_notes(const struct ibs_view *view, struct verdict *verdict)
 {
 	struct ibs_error text;
 
+	verdict->plan = view->fabric->plan.note;
 	ibs_congestion_was_checked(view->report, view->sweeps,
 				   &verdict->congestion);
 	if (view->report->options->health)
@@ -248,6 +258,21 @@ static void take_notes(const struct ibs_view *view, struct verdict *verdict)
 	ibs_mad_loss_describe(view->fabric, &text);
 	if (!strstr(verdict->reason.text, text.text))
 		ibs_error_set(&verdict->loss, "From here, %s.", text.text);
+}
+
+/* A short list must not pass for a healthy fabric. */
+static void print_work_list(const struct ibs_view *view,
+			    const struct verdict *verdict, bool json)
+{
+	const char *notes[] = { verdict->reason.text, view->state_note.text,
+				verdict->hosts.text, verdict->plan.text,
+				verdict->health.text };
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(notes); i++)
+		if (*notes[i])
+			ibs_complain("%s", notes[i]);
+	if (view->report)
+		ibs_work_list_print(view->report, json);
 }
 
 /* From here on, @view shows only what is in @scope. */
@@ -287,7 +312,9 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 		take_notes(&view, &verdict);
 	if (view.report)
 		earlier = ibs_rank(&view, earlier_errors);
-	if (own->json && !ibs_interrupted()) {
+	if (own->work_list && !ibs_interrupted()) {
+		print_work_list(&view, &verdict, own->json);
+	} else if (own->json && !ibs_interrupted()) {
 		print_json(&view, &verdict, &earlier);
 	} else if (!ibs_interrupted()) {
 		print_text(&view, &verdict);

@@ -68,16 +68,20 @@ static void add_side(struct diff *diff, const struct ibs_change *change,
 		ibs_table_add(&diff->table, "-");
 	} else if (change->of_link) {
 		uint32_t peer = graph->ports[at].peer;
+		bool has_mode = !ibs_saved_is_sheet(view->saved);
 
-		ibs_table_add(
-			&diff->table, "%s port %u (%s)",
-			ibs_view_name_at(view, peer), graph->ports[peer].number,
-			ibs_mode_text(text, ibs_cable_mode(view->fabric->planes,
-							   graph, at)));
-	} else {
+		ibs_mode_text(text,
+			      ibs_cable_mode(view->fabric->planes, graph, at));
+		ibs_table_add(&diff->table,
+			      has_mode ? "%s port %s (%s)" : "%s port %s",
+			      ibs_view_name_at(view, peer),
+			      ibs_view_port_at(view, peer).text, text);
+	} else if (ibs_guid_is_known(graph->nodes[at].guid)) {
 		ibs_table_add(&diff->table, "%s (%s)",
 			      view->fabric->nodes[at].name,
 			      ibs_text_guid(text, graph->nodes[at].guid));
+	} else {
+		ibs_table_add(&diff->table, "%s", view->fabric->nodes[at].name);
 	}
 }
 
@@ -106,9 +110,9 @@ static void report(void *context, const struct ibs_change *change)
 				    new == IBS_NONE ? IBS_INK_RED :
 						      IBS_INK_YELLOW);
 	if (change->of_link)
-		ibs_table_add(&diff->table, "%s port %u",
+		ibs_table_add(&diff->table, "%s port %s",
 			      ibs_view_name_at(&diff->views[side], at),
-			      graph->ports[at].number);
+			      ibs_view_port_at(&diff->views[side], at).text);
 	else
 		ibs_table_add(&diff->table, "%s",
 			      ibs_node_type_name(graph->nodes[at].type));
@@ -143,10 +147,51 @@ static bool is_whole(const struct ibs_fabric *fabric)
 	return rc != -EAGAIN;
 }
 
+static enum ibs_status tell_mismatch(struct diff *diff, const char *why)
+{
+	if (diff->as_json) {
+		ibs_json_open(&diff->json, NULL, '[');
+		ibs_json_open(&diff->json, NULL, '{');
+		ibs_json_text(&diff->json, "change", "plan_mismatch");
+		ibs_json_text(&diff->json, "message", why);
+		ibs_json_close(&diff->json, '}');
+		ibs_json_close(&diff->json, ']');
+	} else {
+		printf("plan_mismatch: the plan is not used, as %s.\n", why);
+	}
+	return IBS_STATUS_WARNING;
+}
+
+/* Two sheets are compared as they stand: neither knows more of the nodes. */
+static enum ibs_status align_and_compare(struct diff *diff,
+					 const struct ibs_options *options)
+{
+	struct ibs_view *views = diff->views;
+	struct ibs_error err;
+
+	for (int side = IBS_OLD; side <= IBS_NEW; side++) {
+		const struct ibs_plan_fit *plan = &views[side].fabric->plan;
+
+		if (!ibs_saved_is_sheet(views[!side].saved))
+			ibs_must(ibs_saved_align(views[side].saved,
+						 views[!side].fabric, options));
+		if (ibs_plan_check(views[side].fabric, &err))
+			return ibs_complain("%s", err.text);
+		if (plan->foreign)
+			return tell_mismatch(diff, plan->trouble.text);
+		if (plan->unverified)
+			ibs_complain("%s", plan->note.text);
+	}
+	compare(diff);
+	return diff->count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
+}
+
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
 	const struct diff_options *own = values;
-	struct diff diff = { .as_json = own->json };
+	struct diff diff = { .views = { { .compares = true },
+					{ .compares = true } },
+			     .as_json = own->json };
 	enum ibs_status status = IBS_STATUS_UNKNOWN;
 	struct ibs_call stateless = *call;
 
@@ -159,10 +204,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 			  call->operands.words[IBS_OLD], 1, 0) &&
 	    ibs_view_open(&diff.views[IBS_NEW], &stateless,
 			  call->operands.words[IBS_NEW], 1, 0) &&
-	    is_whole(diff.views[IBS_NEW].fabric)) {
-		compare(&diff);
-		status = diff.count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
-	}
+	    is_whole(diff.views[IBS_NEW].fabric))
+		status = align_and_compare(&diff, &call->options);
 	ibs_view_close(&diff.views[IBS_OLD]);
 	ibs_view_close(&diff.views[IBS_NEW]);
 	return status;
@@ -170,7 +213,8 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 
 const struct ibs_command ibs_diff_command = {
 	.name = "diff",
-	.summary = "Compare a saved topology with another, or with the fabric",
+	.summary =
+		"Compare a plan or saved topology with another, or the fabric",
 	.operands = "OLD [NEW]",
 	.own = own_options,
 	.own_size = sizeof(struct diff_options),

@@ -114,6 +114,7 @@ static void put_row(struct ibs_rows *rows, const struct ibs_view *view,
 {
 	ibs_rows_begin(rows);
 	ibs_link_put(rows, view, &call->options, port);
+	ibs_link_put_labels(rows, view, port);
 	ibs_rows_end(rows);
 }
 

@@ -168,6 +168,10 @@ bool ibs_plan_tell_losses(const char *old, const char *new,
 	if (ibs_saved_open(&before, old, options, &err))
 		ibs_complain("%s exists, and cannot be read as a plan: %s", old,
 			     err.text);
+	else if (ibs_saved_is_sheet(before))
+		ibs_complain(
+			"%s is a plan by names, which a dump would replace",
+			old);
 	else if (ibs_saved_open(&after, new, options, &err))
 		ibs_complain("cannot compare with the plan in %s: %s", old,
 			     err.text);

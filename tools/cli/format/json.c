@@ -104,7 +104,8 @@ void ibs_json_guid(struct ibs_json *json, const char *key, uint64_t guid)
 {
 	char text[IBS_GUID_TEXT_SIZE];
 
-	ibs_json_text(json, key, ibs_text_guid(text, guid));
+	if (ibs_guid_is_known(guid))
+		ibs_json_text(json, key, ibs_text_guid(text, guid));
 }
 
 void ibs_json_record(struct ibs_json *json, const struct ibs_record *record)

@@ -69,6 +69,14 @@ void ibs_rows_text(struct ibs_rows *rows, const char *key, const char *text)
 		put_csv_text(text);
 }
 
+void ibs_rows_label(struct ibs_rows *rows, const char *key, const char *label)
+{
+	if (rows->form == IBS_AS_JSON)
+		ibs_json_text(&rows->json, key, label);
+	else if (begin_cell(rows, key) && *label)
+		printf("Port %s", label);
+}
+
 void ibs_rows_count(struct ibs_rows *rows, const char *key, int64_t value)
 {
 	if (rows->form == IBS_AS_JSON) {

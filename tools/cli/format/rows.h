@@ -25,6 +25,8 @@ void ibs_rows_end(struct ibs_rows *rows);
 
 /* Unknown values (NULL, below 0, NAN) are left out, or are empty cells. */
 void ibs_rows_text(struct ibs_rows *rows, const char *key, const char *text);
+/* In CSV it is "Port 1/12/2", of which no spreadsheet makes a date. */
+void ibs_rows_label(struct ibs_rows *rows, const char *key, const char *label);
 void ibs_rows_count(struct ibs_rows *rows, const char *key, int64_t value);
 void ibs_rows_real(struct ibs_rows *rows, const char *key, double value);
 
