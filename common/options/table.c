@@ -89,8 +89,8 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("expected-topology", "ExpectedTopology", TEXT,
 		 expected_topology),
 	  "FILE", NULL,
-	  "Saved ibnetdiscover output that says how the fabric should be "
-	  "cabled. Read again when it changes." },
+	  "How the fabric should be cabled: saved ibnetdiscover output, or a "
+	  "sheet in CSV or NDT. Read again when it changes." },
 	{ OPTION("root", "Root", LIST, roots), "GUID", NULL,
 	  "A switch in the tree's top tier, if the tiers are not detected "
 	  "correctly.",

@@ -129,6 +129,14 @@ static bool is_comment(const struct reader *reader)
 	return first[1] < '0' || first[1] > '9';
 }
 
+/* A label, "mlx5_0" or "gpu01 mlx5_0", and not the words of a title. */
+static bool is_port(const char *name, const char *port)
+{
+	return ibs_label_parse(port).form ||
+	       (strpbrk(port, "0123456789") &&
+		(!strchr(port, ' ') || (*name && strcasestr(port, name))));
+}
+
 static int take_row(struct reader *reader)
 {
 	unsigned names = 0, ports = 0, labels = 0, ends = 0;
@@ -143,12 +151,17 @@ static int take_row(struct reader *reader)
 
 		names += !!*name;
 		ports += !!*port;
-		labels += !!ibs_label_parse(port).form;
+		labels += is_port(name, port);
 		ends += *name || *port;
 	}
-	if (names == 2 && ports == 2 &&
-	    (labels || strpbrk(cell(reader, 0, IBS_COLUMN_PORT), "0123456789")))
-		return add_row(reader);
+	if (names == 2 && ports == 2)
+		return labels ? add_row(reader) :
+				fail(reader,
+				     "neither \"%.40s\" nor \"%.40s\" is a "
+				     "port; write numbers or labels, or remove "
+				     "the row",
+				     cell(reader, 0, IBS_COLUMN_PORT),
+				     cell(reader, 1, IBS_COLUMN_PORT));
 	/* A title between two plans, or a sum below one. */
 	if (!labels)
 		return check_separator(reader);
