@@ -22,9 +22,9 @@ char *ibs_text_guid(char to[IBS_GUID_TEXT_SIZE], uint64_t guid);
 
 /*
  * A node that only a sheet names needs a GUID too. These have the group bit, as
- * no real one does, and are left out of all output.
+ * no real one does, so they sort last. They are left out of all output.
  */
-#define IBS_STAND_IN_PREFIX UINT64_C(0x03ff)
+#define IBS_STAND_IN_PREFIX UINT64_C(0xfffe)
 
 static inline uint64_t ibs_guid_stand_in(uint64_t hash)
 {

@@ -34,7 +34,8 @@ def measure(plan, found):
 
 def main(scratch):
     print("| Rows | Hosts | Seconds | MB | µs a row | kB a row "
-          "| Time / that of a dump as the plan |\n|---|---|---|---|---|---|---|")
+          "| Time / that of a dump as the plan |")
+    print("|---|---|---|---|---|---|---|")
     for hosts in 4200, 42000:
         fabric = fat_tree(hosts, radix=64, speed="NDR")
         text = sheet(fabric, "ndt", both_ends=True)

@@ -129,6 +129,8 @@ def test_a_sheet_alone_has_a_shape_and_differs_from_another(tmp_path):
     assert [shape[key] for key in ("shape", "switches", "hcas", "links")] == [
         "fat_tree", 4, 40, 104]
     assert "node_guid" not in as_json("links", "--from", plan)[0]
+    assert "no GUIDs" in ibsweep("topology", "--from", plan, "--save", "-",
+                                 status=3).stderr
     move_cables(fabric, 2, random.Random(1))
     new = write(tmp_path, sheet(fabric, "ndt"), "new.csv")
     changes = as_json("diff", plan, new, status=1)

@@ -56,8 +56,7 @@ TEST(every_spelling_gives_the_same_name)
 		"0x0002c90300a1b2c3\tleaf 1\tR12\n",
 		"Hall 2\nRack;Node Name;GUID\nR12;leaf 1;0x0002c90300a1b2c3\n",
 		"guid,rack,name\n0x0002c90300a1b2c3,\"R1,\nleft\",leaf 1\n",
-		"guid,name,rack\n0x0002c90300a1b2c4,,R12\n0x0002c90300a1b2c3 "
-		"leaf 1\n",
+		"guid,name,x\n0x1,,R12\n0x0002c90300a1b2c3 leaf 1\n",
 		"0x0002c90300a1b2c4 \"\" # none\n0x0002c90300a1b2c3 \"leaf 1\"",
 	};
 

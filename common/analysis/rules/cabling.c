@@ -203,6 +203,8 @@ void ibs_judge_cabling(const struct ibs_facts *facts,
 	/* Only a dump has the GUIDs that should be there. */
 	if (!fabric->expected || fabric->plan.graph)
 		judge_replacements(facts, store);
+	if (!fabric->expected)
+		return;
 	/* Missing cables are in the graph, for the link rules to find down. */
 	for (uint32_t i = 0; i < fabric->cabling.count; i++) {
 		const struct ibs_difference *difference =

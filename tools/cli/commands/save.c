@@ -183,6 +183,12 @@ int ibs_topology_save(const struct ibs_view *view, const struct ibs_call *call,
 		      const char *path, bool force, struct ibs_error *err)
 {
 	struct ibs_outfile file;
+
+	if (ibs_saved_is_sheet(view->saved))
+		return ibs_fail(err, EINVAL,
+				"a sheet has no GUIDs to save: remove --save, "
+				"or --from");
+
 	int rc = require_whole(view->fabric, force, err);
 
 	if (!rc)
