@@ -120,6 +120,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/node_match.h \
 	common/analysis/topology/planes.c \
 	common/analysis/topology/planes.h \
+	common/analysis/topology/port_guids.c \
+	common/analysis/topology/port_guids.h \
 	common/analysis/topology/replace_graph.c \
 	common/analysis/topology/replace_graph.h \
 	common/analysis/topology/replacements.c \
@@ -339,14 +341,24 @@ libcore_la_SOURCES = \
 	common/source/files/name_map.h \
 	common/source/files/neighbors.c \
 	common/source/files/neighbors.h \
+	common/source/files/ports_line.c \
+	common/source/files/ports_line.h \
+	common/source/files/ports_report.c \
+	common/source/files/ports_report.h \
 	common/source/files/state_dir.c \
 	common/source/files/state_dir.h \
 	common/source/files/text_file.c \
 	common/source/files/text_file.h \
+	common/source/files/topology_cables.c \
+	common/source/files/topology_cables.h \
 	common/source/files/topology_file.c \
 	common/source/files/topology_file.h \
 	common/source/files/topology_line.c \
 	common/source/files/topology_line.h \
+	common/source/files/words.c \
+	common/source/files/words.h \
+	common/source/files/wrapped.c \
+	common/source/files/wrapped.h \
 	common/source/jobs/job_text.c \
 	common/source/jobs/job_text.h \
 	common/source/jobs/slurm.c \

@@ -34,6 +34,14 @@ struct ibs_saved;
 int ibs_saved_open(struct ibs_saved **saved, const char *path,
 		   const struct ibs_options *options, struct ibs_error *err);
 
+/*
+ * Before @saved, which may be NULL, is compared with @other: if it is a report
+ * of ibnetdiscover -p, it learns its node GUIDs there. Returns 0 or -ENOMEM,
+ * after which it can only be closed.
+ */
+int ibs_saved_align(struct ibs_saved *saved, const struct ibs_fabric *other,
+		    const struct ibs_options *options);
+
 /* Has a graph, names, a shape and totals, but no ends and no targets. */
 const struct ibs_fabric *ibs_saved_fabric(const struct ibs_saved *saved);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/routes/checker.h"
+#include "analysis/topology/port_guids.h"
 #include "analysis/topology/replace_graph.h"
 #include "analysis/track/track.h"
 #include "collect/own_port.h"
@@ -59,6 +60,20 @@ static int replace_graph(struct fabric_input *self, struct ibs_graph *graph,
 	return 0;
 }
 
+/* A node that is away now may have been seen before, or in an earlier run. */
+static int learn_guids(const struct fabric_input *self, struct ibs_graph *plan,
+		       const struct ibs_graph *found)
+{
+	const struct ibs_graph *before = self->fabric.graph ?
+						 self->fabric.graph :
+						 self->saved.fabric.graph;
+
+	return ibs_graph_learn_guids(plan, before) ||
+			       ibs_graph_learn_guids(plan, found) ?
+		       -ENOMEM :
+		       0;
+}
+
 static int take_graph(void *context, struct ibs_graph *graph,
 		      int64_t started_ns, int64_t took_ns)
 {
@@ -70,6 +85,10 @@ static int take_graph(void *context, struct ibs_graph *graph,
 	uint32_t node_count = graph->node_count, gaps = self->fabric.gaps;
 	bool first = !self->fabric.graph;
 
+	if (learn_guids(self, expected, graph)) {
+		ibs_graph_destroy(graph);
+		return -ENOMEM;
+	}
 	if (replace_graph(self, graph, started_ns, expected))
 		return -ENOMEM;
 	if (self->context->options->routes)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "analysis/topology/planes.h"
+#include "analysis/topology/port_guids.h"
 #include "analysis/topology/shape.h"
 #include "collect/watched_files.h"
 #include "source/files/name_map.h"
@@ -45,6 +46,7 @@ static int complete(struct ibs_fabric *fabric, const struct ibs_strings *roots)
 		ibs_array_create(graph->node_count, sizeof(*fabric->nodes));
 	fabric->ports = ibs_array_create(graph->port_count, sizeof(void *));
 	if (!fabric->nodes || !fabric->ports ||
+	    ibs_planes_find(graph, &fabric->planes) ||
 	    ibs_shape_find(graph, roots, &fabric->shape))
 		return -ENOMEM;
 	for (uint32_t n = 0; n < graph->node_count; n++) {
@@ -78,8 +80,7 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 	if (!rc && options->node_name_map)
 		rc = ibs_name_map_load(options->node_name_map,
 				       &self->files.names, err);
-	if (!rc && (ibs_planes_find(self->fabric.graph, &self->fabric.planes) ||
-		    complete(&self->fabric, &options->roots)))
+	if (!rc && complete(&self->fabric, &options->roots))
 		rc = ibs_fail_memory(err);
 	if (rc) {
 		ibs_saved_close(self);
@@ -87,6 +88,29 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 	}
 	ibs_watched_files_name(&self->files, &self->fabric);
 	*saved = self;
+	return 0;
+}
+
+int ibs_saved_align(struct ibs_saved *saved, const struct ibs_fabric *other,
+		    const struct ibs_options *options)
+{
+	if (!saved || !saved->fabric.graph->by_port_guid)
+		return 0;
+
+	struct ibs_fabric *fabric = &saved->fabric;
+	struct ibs_graph *graph = fabric->graph;
+
+	if (ibs_graph_learn_guids(graph, other->graph))
+		return -ENOMEM;
+	/* Chassis, roots and the names of the map all follow from GUIDs. */
+	free(fabric->ports);
+	fabric->ports = NULL;
+	fabric->graph = NULL;
+	ibs_fabric_release(fabric);
+	fabric->graph = graph;
+	if (complete(fabric, &options->roots))
+		return -ENOMEM;
+	ibs_watched_files_name(&saved->files, fabric);
 	return 0;
 }
 

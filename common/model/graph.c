@@ -66,6 +66,17 @@ static int check_node(const struct ibs_graph *graph,
 	return 0;
 }
 
+void ibs_graph_describe(struct ibs_graph *graph, uint32_t node,
+			const char *description)
+{
+	struct ibs_node *own = &graph->nodes[node];
+
+	ibs_text_clean(own->description, sizeof(own->description), description,
+		       sizeof(own->description) - 1);
+	if (is_aggregation_node(own))
+		own->type = IBS_SHARP;
+}
+
 int ibs_graph_add_node(struct ibs_graph *graph, const struct ibs_node *node,
 		       struct ibs_error *err)
 {
@@ -84,10 +95,7 @@ int ibs_graph_add_node(struct ibs_graph *graph, const struct ibs_node *node,
 
 	*added = *node;
 	added->first_port = graph->port_count;
-	ibs_text_clean(added->description, sizeof(added->description),
-		       node->description, sizeof(node->description) - 1);
-	if (is_aggregation_node(added))
-		added->type = IBS_SHARP;
+	ibs_graph_describe(graph, index, node->description);
 	for (unsigned number = 1; number <= node->port_count; number++)
 		graph->ports[graph->port_count++] = (struct ibs_port){
 			.node = index,

@@ -18,6 +18,9 @@
 
 #define IBS_DESCRIPTION_SIZE 65
 
+/* The comment by which a saved graph stays by_port_guid. */
+#define IBS_BY_PORT_GUID "Nodes go by the GUIDs of their ports"
+
 enum ibs_node_type {
 	IBS_SWITCH,
 	IBS_HCA,
@@ -80,6 +83,8 @@ struct ibs_graph {
 	uint32_t node_count, port_count;
 	uint32_t local_port; /* where the discovery began, or IBS_NONE */
 	struct ibs_lacks lacks;
+	/* Its file has no node GUIDs, so a port's GUID stands in for each. */
+	bool by_port_guid;
 
 	uint32_t node_capacity, port_capacity;
 	struct ibs_index by_guid;
@@ -96,6 +101,10 @@ void ibs_graph_destroy(struct ibs_graph *graph);
  */
 int ibs_graph_add_node(struct ibs_graph *graph, const struct ibs_node *node,
 		       struct ibs_error *err);
+
+/* Gives @node another description, and the type that follows from it. */
+void ibs_graph_describe(struct ibs_graph *graph, uint32_t node,
+			const char *description);
 
 /* Cables two ports. Gives -EEXIST if either is cabled to a third. */
 int ibs_graph_connect(struct ibs_graph *graph, uint32_t a, uint32_t b);

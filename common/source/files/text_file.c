@@ -173,6 +173,7 @@ int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 		if (rc)
 			return rc;
 	}
+	lines->start = lines->at;
 	lines->has_newlines = memchr(lines->at, '\n',
 				     (size_t)(lines->end - lines->at)) != NULL;
 	return 0;
@@ -182,6 +183,12 @@ void ibs_lines_end(struct ibs_lines *lines)
 {
 	free(lines->converted);
 	lines->converted = NULL;
+}
+
+void ibs_lines_rewind(struct ibs_lines *lines)
+{
+	lines->at = lines->start;
+	lines->next_number = 1;
 }
 
 static int peek(const struct ibs_lines *lines)

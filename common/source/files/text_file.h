@@ -35,7 +35,7 @@ struct ibs_lines {
 	/* As a terminal would show it, with spaces for tabs. */
 	char text[IBS_MAX_LINE_BYTES + 1];
 
-	const unsigned char *at, *end;
+	const unsigned char *start, *at, *end;
 	unsigned next_number;
 	bool has_newlines;
 	char *converted; /* the UTF-8 form of a UTF-16 file */
@@ -50,6 +50,9 @@ int ibs_lines_begin(struct ibs_lines *lines, const char *name,
 		    const void *bytes, size_t size, struct ibs_error *err);
 
 void ibs_lines_end(struct ibs_lines *lines);
+
+/* Makes the first line the next. */
+void ibs_lines_rewind(struct ibs_lines *lines);
 
 /* Returns 1 with the next line, 0 at the end, or an error. */
 int ibs_lines_next(struct ibs_lines *lines, struct ibs_error *err);

@@ -5,27 +5,18 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "source/files/text_file.h"
+#include "base/text.h"
+#include "source/files/ports_report.h"
+#include "source/files/topology_cables.h"
 #include "source/files/topology_line.h"
 
 #define GUID "0x%016" PRIx64
-#define CUT_SHORT "the file is cut short or has lost lines; save it again"
-
-/* The peer that a port's line names; its node may come later in the file. */
-struct claim {
-	uint64_t guid;
-	uint32_t port, number;
-	unsigned line;
-	enum ibs_node_type type;
-};
 
 struct reader {
 	struct ibs_lines lines;
 	struct ibs_error *err;
 	struct ibs_graph *graph;
-	struct claim *claims;
-	uint32_t claim_count, claim_capacity;
-	struct ibs_index claim_of_port;
+	struct ibs_listed_cables cables;
 
 	/* The next node's key=value lines so far; the first is line @head. */
 	struct ibs_node next;
@@ -33,12 +24,26 @@ struct reader {
 	unsigned head;
 
 	uint64_t origin_guid, origin_port_guid;
-	bool unfinished; /* the last line is a port's, and has no ending */
+	bool wrapped; /* some lines had to be joined */
 };
 
 #define fail_at(reader, line, ...) \
 	ibs_lines_fail(&(reader)->lines, line, (reader)->err, __VA_ARGS__)
 #define fail(reader, ...) fail_at(reader, (reader)->lines.number, __VA_ARGS__)
+
+/*
+ * For the chips of a director, ibdiagnet writes switchguid=SYSTEM(NODE), where
+ * ibnetdiscover has NODE(PORT).
+ */
+static bool is_announced_as_chip(const struct reader *reader,
+				 const struct ibs_topology_line *line)
+{
+	const struct ibs_node *node = &reader->next;
+
+	return line->node_type == IBS_SWITCH &&
+	       reader->next_port_guid == line->guid &&
+	       (!node->system_guid || node->system_guid == node->guid);
+}
 
 static int take_node(struct reader *reader,
 		     const struct ibs_topology_line *line)
@@ -47,7 +52,9 @@ static int take_node(struct reader *reader,
 	struct ibs_node *node = &reader->next;
 	struct ibs_error why;
 
-	if (node->guid && node->guid != line->guid)
+	if (node->guid != line->guid && is_announced_as_chip(reader, line))
+		node->system_guid = node->guid;
+	else if (node->guid && node->guid != line->guid)
 		return fail(reader,
 			    "this is node " GUID ", but the lines above "
 			    "announce " GUID "; make them agree",
@@ -63,7 +70,9 @@ static int take_node(struct reader *reader,
 	node->guid = line->guid;
 	node->type = (uint8_t)line->node_type;
 	node->port_count = (uint8_t)line->number;
-	memcpy(node->description, line->description, sizeof(node->description));
+	if (line->name)
+		ibs_text_clean(node->description, sizeof(node->description),
+			       line->name, line->name_length);
 
 	int index = ibs_graph_add_node(graph, node, &why);
 
@@ -91,7 +100,7 @@ static int take_port(struct reader *reader,
 
 	if (!graph->node_count || reader->head)
 		return fail(reader, "a port with no Switch, Ca or Rt line "
-				    "above it: " CUT_SHORT);
+				    "above it: " IBS_CUT_SHORT);
 
 	const struct ibs_node *node = &graph->nodes[graph->node_count - 1];
 	uint32_t port =
@@ -100,39 +109,45 @@ static int take_port(struct reader *reader,
 	if (port == IBS_NONE)
 		return fail(reader, "node " GUID " has ports 1 to %u, not %u",
 			    node->guid, node->port_count, line->number);
-
-	uint32_t earlier = ibs_index_get(&reader->claim_of_port, port);
-
-	if (earlier != IBS_NONE)
-		return fail(reader, "port %u is on line %u too; remove one",
-			    line->number, reader->claims[earlier].line);
-	if (ibs_array_reserve(reader->claims, reader->claim_capacity,
-			      reader->claim_count + 1) ||
-	    ibs_index_put(&reader->claim_of_port, port, reader->claim_count))
-		return ibs_fail_memory(reader->err);
-	reader->claims[reader->claim_count++] = (struct claim){
-		.guid = line->guid,
-		.port = port,
-		.number = line->peer_number,
-		.line = reader->lines.number,
-		.type = line->node_type,
-	};
 	if (node->type != IBS_SWITCH)
 		graph->ports[port].address = line->address;
-	graph->ports[port].link = (struct ibs_link){
-		.state = IBS_STATE_ACTIVE,
-		.phys_state = IBS_PHYS_LINK_UP,
-		.mode = line->mode,
-	};
-	reader->unfinished = !reader->lines.ended;
+	reader->cables.unfinished = !reader->lines.ended;
+	return ibs_listed_cables_add(
+		&reader->cables,
+		(struct ibs_listed_end){ line->guid, port, line->peer_number,
+					 reader->lines.number,
+					 line->node_type },
+		line->mode);
+}
+
+/* Parses the current line, with those that were broken off it. */
+static int read_line(struct reader *reader, struct ibs_topology_line *line)
+{
+	struct ibs_lines *lines = &reader->lines;
+	char next[sizeof(lines->text)];
+
+	ibs_topology_line_parse(lines->text, line);
+	if (!ibs_topology_line_may_go_on(line) || !ibs_lines_peek(lines, next))
+		return 0;
+	if (line->is_whole && !ibs_topology_is_end_of_fdr10(next))
+		return 0;
+	if (ibs_lines_join(lines, &ibs_topology_syntax)) {
+		reader->wrapped = true;
+		ibs_topology_line_parse(lines->text, line);
+	} else if (!line->is_whole && ibs_topology_line_goes_on(line, next)) {
+		return fail(reader, "this line seems to go on in the next, but "
+				    "the two do not fit: " IBS_WRAPPED);
+	}
 	return 0;
 }
 
 static int take_line(struct reader *reader)
 {
 	struct ibs_topology_line line;
+	int rc = read_line(reader, &line);
 
-	ibs_topology_line_parse(reader->lines.text, &line);
+	if (rc)
+		return rc;
 	switch (line.type) {
 	case IBS_LINE_OTHER:
 		return 0;
@@ -143,6 +158,9 @@ static int take_line(struct reader *reader)
 	case IBS_LINE_ORIGIN:
 		reader->origin_guid = line.guid;
 		reader->origin_port_guid = line.value;
+		return 0;
+	case IBS_LINE_BY_PORT:
+		reader->graph->by_port_guid = true;
 		return 0;
 	case IBS_LINE_NODE:
 		return take_node(reader, &line);
@@ -167,79 +185,6 @@ static int take_line(struct reader *reader)
 	return 0;
 }
 
-/* Only some devices can be asked about FDR10; the others call it QDR. */
-static bool speeds_agree(uint8_t a, uint8_t b)
-{
-	return !a || !b || a == b ||
-	       (IBS_MIN(a, b) == IBS_QDR && IBS_MAX(a, b) == IBS_FDR10);
-}
-
-/* @later is the second of a cable's two lines. */
-static int join_modes(struct reader *reader, const struct claim *earlier,
-		      const struct claim *later)
-{
-	struct ibs_mode *a = &reader->graph->ports[earlier->port].link.mode;
-	struct ibs_mode *b = &reader->graph->ports[later->port].link.mode;
-	char here[IBS_MODE_TEXT_SIZE], there[IBS_MODE_TEXT_SIZE];
-
-	if (reader->unfinished && a->speed && a->speed != b->speed &&
-	    later == &reader->claims[reader->claim_count - 1])
-		return fail_at(reader, later->line,
-			       "the line breaks off: " CUT_SHORT);
-	if ((a->width && b->width && a->width != b->width) ||
-	    !speeds_agree(a->speed, b->speed))
-		return fail_at(reader, later->line,
-			       "this link is %s here and %s on line %u; make "
-			       "both ends agree",
-			       ibs_mode_text(here, *b),
-			       ibs_mode_text(there, *a), earlier->line);
-	a->width = b->width = IBS_MAX(a->width, b->width);
-	a->speed = b->speed = IBS_MAX(a->speed, b->speed);
-	return 0;
-}
-
-/* Every cable is listed from both ends, which reveals any lost line. */
-static int settle(struct reader *reader, const struct claim *claim)
-{
-	struct ibs_graph *graph = reader->graph;
-	uint32_t node = ibs_graph_find(graph, claim->guid);
-	uint32_t peer = ibs_graph_port(graph, node, claim->number);
-	uint32_t index = ibs_index_get(&reader->claim_of_port, peer);
-
-	if (node == IBS_NONE)
-		return fail_at(reader, claim->line,
-			       "the cable leads to node " GUID
-			       ", which is not described: " CUT_SHORT,
-			       claim->guid);
-	if (index == IBS_NONE)
-		return fail_at(reader, claim->line,
-			       "the cable leads to port %u of node " GUID
-			       ", which is not listed there: " CUT_SHORT,
-			       claim->number, claim->guid);
-	if (peer == claim->port)
-		return fail_at(reader, claim->line,
-			       "a port cannot be cabled to itself");
-	if ((claim->type == IBS_SWITCH) != ibs_graph_on_switch(graph, peer))
-		return fail_at(reader, claim->line,
-			       "node " GUID " is described as another kind of "
-			       "node; make both agree",
-			       claim->guid);
-
-	const struct claim *back = &reader->claims[index];
-
-	if (back->guid != ibs_graph_node_of(graph, claim->port)->guid ||
-	    back->number != graph->ports[claim->port].number)
-		return fail_at(reader, claim->line,
-			       "the cable leads to port %u of node " GUID
-			       ", which line %u cables elsewhere; make both "
-			       "ends agree",
-			       claim->number, claim->guid, back->line);
-	if (back < claim)
-		return 0;
-	ibs_graph_connect(graph, claim->port, peer);
-	return join_modes(reader, claim, back);
-}
-
 static void find_local_port(const struct reader *reader)
 {
 	struct ibs_graph *graph = reader->graph;
@@ -255,6 +200,47 @@ static void find_local_port(const struct reader *reader)
 			graph->local_port = port;
 }
 
+static int take_copy(struct reader *reader, struct ibs_copied_name *names)
+{
+	struct ibs_topology_line line;
+	int rc = read_line(reader, &line);
+
+	if (rc || !line.name ||
+	    (line.type == IBS_LINE_PORT && !line.name_length))
+		return rc;
+
+	uint32_t node = ibs_graph_find(reader->graph, line.guid);
+
+	if (node == IBS_NONE ||
+	    ibs_name_add_copy(&names[node], line.name, line.name_length,
+			      reader->lines.number))
+		return 0;
+	return fail(reader,
+		    "the name of node " GUID " differs from that on "
+		    "line %u: " IBS_WRAPPED,
+		    line.guid, names[node].line);
+}
+
+/* A name is also on the line of each port that leads to its node. */
+static int mend_names(struct reader *reader)
+{
+	struct ibs_graph *graph = reader->graph;
+	struct ibs_copied_name *names =
+		ibs_array_create(graph->node_count, sizeof(*names));
+	int rc = names ? 0 : ibs_fail_memory(reader->err);
+
+	ibs_lines_rewind(&reader->lines);
+	while (!rc && ibs_lines_next(&reader->lines, NULL) > 0)
+		rc = take_copy(reader, names);
+	for (uint32_t n = 0; !rc && n < graph->node_count; n++) {
+		rc = ibs_name_require_certain(&names[n], &reader->lines,
+					      reader->err);
+		ibs_graph_describe(graph, n, names[n].text);
+	}
+	free(names);
+	return rc;
+}
+
 static int take_lines(struct reader *reader)
 {
 	int rc;
@@ -268,19 +254,14 @@ static int take_lines(struct reader *reader)
 		return rc;
 	if (reader->head)
 		return fail_at(reader, reader->head,
-			       "no node follows this line: " CUT_SHORT);
-	if (!reader->graph->node_count)
-		return ibs_fail(reader->err, EINVAL,
-				"%s describes no node; give it the output of "
-				"ibnetdiscover with no list option (-l, -p), "
-				"or of ibsweep topology --save",
-				reader->lines.name);
-	if (!reader->claim_count)
-		return fail(reader, "no cable is listed: " CUT_SHORT);
-	for (uint32_t i = 0; !rc && i < reader->claim_count; i++)
-		rc = settle(reader, &reader->claims[i]);
+			       "no node follows this line: " IBS_CUT_SHORT);
+	if (!reader->graph->node_count) {
+		ibs_lines_rewind(&reader->lines);
+		return ibs_ports_report_read(&reader->lines, &reader->cables);
+	}
+	rc = ibs_listed_cables_connect(&reader->cables);
 	find_local_port(reader);
-	return rc;
+	return !rc && reader->wrapped ? mend_names(reader) : rc;
 }
 
 int ibs_topology_parse(const char *name, const void *bytes, size_t size,
@@ -292,10 +273,17 @@ int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 	if (rc)
 		return rc;
 	reader.graph = ibs_graph_create();
+	reader.cables =
+		(struct ibs_listed_cables){ &reader.lines, err, reader.graph };
 	rc = reader.graph ? take_lines(&reader) : ibs_fail_memory(err);
+	if (!rc && !reader.graph->node_count)
+		rc = ibs_fail(err, EINVAL,
+			      "%s describes no node; give it the output of "
+			      "ibnetdiscover or ibnetdiscover -p, "
+			      "or of ibsweep topology --save",
+			      name);
 	ibs_lines_end(&reader.lines);
-	free(reader.claims);
-	ibs_index_release(&reader.claim_of_port);
+	ibs_listed_cables_release(&reader.cables);
 	if (rc)
 		ibs_graph_destroy(reader.graph);
 	else

@@ -1,4 +1,7 @@
-/* Reads the text that ibnetdiscover, or ibdiagnet in its dialect, prints. */
+/*
+ * Reads the text that ibnetdiscover prints, with or without -p, or ibdiagnet in
+ * its dialect.
+ */
 #ifndef IBS_FILES_TOPOLOGY_FILE_H
 #define IBS_FILES_TOPOLOGY_FILE_H
 

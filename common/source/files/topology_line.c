@@ -1,59 +1,8 @@
 #include "source/files/topology_line.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/text.h"
-
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-
-/* Each take_ function skips blanks, and moves *@at on only if it matches. */
-
-static const char *skip_blanks(const char *at)
-{
-	while (*at == ' ')
-		at++;
-	return at;
-}
-
-static bool take_word(const char **at, const char *word)
-{
-	const char *start = skip_blanks(*at);
-
-	if (strncasecmp(start, word, strlen(word)) != 0)
-		return false;
-	*at = start + strlen(word);
-	return true;
-}
-
-static bool take_number(const char **at, uint32_t *value)
-{
-	const char *start = skip_blanks(*at);
-	size_t digits = strspn(start, DIGITS);
-
-	if (digits < 1 || digits > 9)
-		return false;
-	*value = (uint32_t)strtoul(start, NULL, 10);
-	*at = start + digits;
-	return true;
-}
-
-static bool take_hex(const char **at, uint64_t *value)
-{
-	const char *start = skip_blanks(*at);
-
-	take_word(&start, "0x");
-
-	size_t digits = strspn(start, HEX_DIGITS);
-
-	if (digits < 1 || digits > 16)
-		return false;
-	*value = strtoull(start, NULL, 16);
-	*at = start + digits;
-	return true;
-}
+#include "source/files/words.h"
 
 /* "S-0002c90300a1b2c3", with its quotes. */
 static bool take_id(const char **at, struct ibs_topology_line *line)
@@ -67,8 +16,9 @@ static bool take_id(const char **at, struct ibs_topology_line *line)
 	for (size_t type = 0; type < IBS_ARRAY_SIZE(prefixes); type++) {
 		const char *next = *at;
 
-		if (take_word(&next, prefixes[type]) &&
-		    take_hex(&next, &line->guid) && take_word(&next, "\"")) {
+		if (ibs_take_word(&next, prefixes[type]) &&
+		    ibs_take_hex(&next, &line->guid) &&
+		    ibs_take_word(&next, "\"")) {
 			line->node_type = (enum ibs_node_type)type;
 			*at = next;
 			return true;
@@ -85,10 +35,10 @@ static bool take_port(const char **at, uint32_t *number, uint64_t *guid)
 {
 	const char *next = *at;
 
-	if (!take_word(&next, "[") || !take_number(&next, number) ||
-	    !take_word(&next, "]"))
+	if (!ibs_take_word(&next, "[") || !ibs_take_number(&next, number) ||
+	    !ibs_take_word(&next, "]"))
 		return false;
-	for (*at = next; take_word(&next, "(") || take_word(&next, "[");
+	for (*at = next; ibs_take_word(&next, "(") || ibs_take_word(&next, "[");
 	     *at = ++next) {
 		const char *inside = next;
 		uint64_t value;
@@ -96,7 +46,7 @@ static bool take_port(const char **at, uint32_t *number, uint64_t *guid)
 		next += strcspn(next, "()[]\"");
 		if (*next != ')' && *next != ']')
 			break;
-		if (take_hex(&inside, &value) && *inside == ')')
+		if (ibs_take_hex(&inside, &value) && *inside == ')')
 			*guid = value;
 	}
 	return true;
@@ -108,54 +58,84 @@ static void find_address(const char *at, struct ibs_address *address)
 	uint32_t lid, lmc;
 
 	for (; *at && *at != '"'; at++) {
-		if (*at == ' ' || !take_word(&at, "lid"))
+		if (*at == ' ' || !ibs_take_word(&at, "lid"))
 			continue;
-		if (take_number(&at, &lid) && lid <= IBS_MAX_LID)
+		if (ibs_take_number(&at, &lid) && lid <= IBS_MAX_LID)
 			address->lid = (uint16_t)lid;
-		if (take_word(&at, "lmc") && take_number(&at, &lmc) && lmc < 8)
+		if (ibs_take_word(&at, "lmc") && ibs_take_number(&at, &lmc) &&
+		    lmc < 8)
 			address->lmc = (uint8_t)lmc;
 		return;
 	}
 }
 
-/* "4xHDR". A tool older than the link prints "4x???" or "??SDR". */
+/* "4xHDR", anywhere. */
 static struct ibs_mode find_mode(const char *at)
 {
-	for (; *at; at = skip_blanks(at + strcspn(at, " "))) {
-		const char *next = at;
-		uint32_t lanes = 0;
+	struct ibs_mode mode = { 0 };
 
-		if (!take_word(&next, "??") &&
-		    !(take_number(&next, &lanes) && take_word(&next, "x")))
-			continue;
-		if (lanes > 12 || (lanes > 2 && lanes % 4))
-			lanes = 0;
-		next = skip_blanks(next);
-		return (struct ibs_mode){
-			.width = (uint8_t)lanes,
-			.speed = ibs_speed_parse(next, strcspn(next, " ")),
-		};
+	for (; *at; at = ibs_skip_blanks(at + strcspn(at, " "))) {
+		const char *next = at;
+
+		if (ibs_take_width(&next, &mode)) {
+			ibs_take_speed(&next, &mode);
+			break;
+		}
 	}
-	return (struct ibs_mode){ 0 };
+	return mode;
 }
 
 /*
  * Splits the comment at @at around its description, which is printed with no
- * escapes and so reaches to the last quote. Returns what follows it.
+ * escapes and so reaches to the last quote. Returns what follows it, and sets
+ * is_whole if both quotes are there.
  */
 static const char *take_description(const char *at,
-				    char description[IBS_DESCRIPTION_SIZE])
+				    struct ibs_topology_line *line)
 {
 	const char *first = strchr(at, '"'), *last = strrchr(at, '"');
 
 	if (!first)
 		return at;
+	line->is_whole = last != first;
 	if (last == first)
 		last += strlen(last);
-	if (description)
-		ibs_text_clean(description, IBS_DESCRIPTION_SIZE, first + 1,
-			       (size_t)(last - first - 1));
+	line->name = first + 1;
+	line->name_length = (size_t)(last - first - 1);
 	return last + (*last != '\0');
+}
+
+static bool take_setting(const char **at, const char *word)
+{
+	uint32_t value;
+
+	return ibs_take_word(at, word) && ibs_take_number(at, &value);
+}
+
+/* "#", perhaps "lid 7 lmc 0", and the quote. */
+static bool begins_comment(const char *at)
+{
+	if (!ibs_take_word(&at, "#") ||
+	    (take_setting(&at, "lid") && !take_setting(&at, "lmc")))
+		return false;
+	return ibs_take_word(&at, "\"");
+}
+
+/* "lid 7 4xHDR". */
+static bool ends_port(const char *at)
+{
+	struct ibs_mode mode;
+
+	return take_setting(&at, "lid") && *at == ' ' &&
+	       ibs_take_width(&at, &mode) && ibs_take_speed(&at, &mode);
+}
+
+/* "enhanced port 0 lid 7 lmc 0". */
+static bool ends_switch(const char *at)
+{
+	return (ibs_take_word(&at, "enhanced") || ibs_take_word(&at, "base")) &&
+	       take_setting(&at, "port") && take_setting(&at, "lid") &&
+	       take_setting(&at, "lmc");
 }
 
 static enum ibs_line_type parse_port(const char *at,
@@ -165,13 +145,17 @@ static enum ibs_line_type parse_port(const char *at,
 
 	/* "[1] 4711" is a shell's job, and "[4711] ..." an ibwarn's. */
 	if (!take_port(&at, &line->number, &line->address.port_guid) ||
-	    *skip_blanks(at) != '"')
+	    *ibs_skip_blanks(at) != '"')
 		return IBS_LINE_OTHER;
 	if (!take_id(&at, line) ||
 	    !take_port(&at, &line->peer_number, &peer_guid))
 		return IBS_LINE_BROKEN;
 	find_address(at, &line->address);
-	line->mode = find_mode(take_description(at, NULL));
+
+	const char *rest = take_description(at, line);
+
+	line->mode = find_mode(rest);
+	line->is_whole &= begins_comment(at) && ends_port(rest);
 	return IBS_LINE_PORT;
 }
 
@@ -188,14 +172,20 @@ static enum ibs_line_type parse_node(const char *at,
 	};
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(kinds); i++) {
-		if (!take_word(&at, kinds[i].word))
+		if (!ibs_take_word(&at, kinds[i].word))
 			continue;
-		if (!take_number(&at, &line->number) || *skip_blanks(at) != '"')
+		if (!ibs_take_number(&at, &line->number) ||
+		    *ibs_skip_blanks(at) != '"')
 			break;
 		if (!take_id(&at, line) || line->node_type != kinds[i].type)
 			return IBS_LINE_BROKEN;
-		find_address(take_description(at, line->description),
-			     &line->address);
+
+		const char *rest = take_description(at, line);
+
+		find_address(rest, &line->address);
+		line->is_whole &=
+			begins_comment(at) &&
+			(line->node_type != IBS_SWITCH || ends_switch(rest));
 		return IBS_LINE_NODE;
 	}
 	return IBS_LINE_OTHER;
@@ -219,12 +209,13 @@ static enum ibs_line_type parse_setting(const char *at,
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(keys); i++) {
 		bool guid = keys[i].type == IBS_LINE_GUID;
 
-		if (!take_word(&at, keys[i].key))
+		if (!ibs_take_word(&at, keys[i].key))
 			continue;
-		if (!take_hex(&at, guid ? &line->guid : &line->value))
+		if (!ibs_take_hex(&at, guid ? &line->guid : &line->value))
 			break;
-		if (guid && take_word(&at, "("))
-			take_hex(&at, &line->value);
+		line->is_whole = !guid || !ibs_take_word(&at, "(") ||
+				 (ibs_take_hex(&at, &line->value) &&
+				  ibs_take_word(&at, ")"));
 		return keys[i].type;
 	}
 	return IBS_LINE_OTHER;
@@ -233,10 +224,15 @@ static enum ibs_line_type parse_setting(const char *at,
 static enum ibs_line_type parse_origin(const char *at,
 				       struct ibs_topology_line *line)
 {
-	bool found = take_word(&at, "#") && take_word(&at, "Initiated") &&
-		     take_word(&at, "from") && take_word(&at, "node") &&
-		     take_hex(&at, &line->guid) && take_word(&at, "port") &&
-		     take_hex(&at, &line->value);
+	if (!ibs_take_word(&at, "#"))
+		return IBS_LINE_OTHER;
+	if (ibs_take_word(&at, IBS_BY_PORT_GUID))
+		return IBS_LINE_BY_PORT;
+
+	bool found =
+		ibs_take_word(&at, "Initiated") && ibs_take_word(&at, "from") &&
+		ibs_take_word(&at, "node") && ibs_take_hex(&at, &line->guid) &&
+		ibs_take_word(&at, "port") && ibs_take_hex(&at, &line->value);
 
 	return found ? IBS_LINE_ORIGIN : IBS_LINE_OTHER;
 }
@@ -247,14 +243,13 @@ void ibs_topology_line_parse(const char *text, struct ibs_topology_line *line)
 		const char *at, struct ibs_topology_line *line) = {
 		parse_port, parse_node, parse_setting, parse_origin
 	};
-	/* Room for a time stamp, pdsh's "host:" or a mail's ">" in front. */
-	unsigned words_left = 6;
+	unsigned words_left = IBS_PREFIX_WORDS;
 
-	line->type = IBS_LINE_OTHER;
-	for (const char *at = skip_blanks(text); *at && words_left--;
-	     at = skip_blanks(at)) {
+	*line = (struct ibs_topology_line){ 0 };
+	for (const char *at = ibs_skip_blanks(text); *at && words_left--;
+	     at = ibs_skip_blanks(at)) {
 		for (size_t i = 0; i < IBS_ARRAY_SIZE(parsers); i++) {
-			*line = (struct ibs_topology_line){ 0 };
+			*line = (struct ibs_topology_line){ .start = at };
 			line->type = parsers[i](at, line);
 			if (line->type != IBS_LINE_OTHER)
 				return;
@@ -264,3 +259,61 @@ void ibs_topology_line_parse(const char *text, struct ibs_topology_line *line)
 			return;
 	}
 }
+
+bool ibs_topology_line_may_go_on(const struct ibs_topology_line *line)
+{
+	if (line->is_whole)
+		return line->mode.speed == IBS_FDR;
+	return line->type == IBS_LINE_BROKEN || line->type == IBS_LINE_GUID ||
+	       line->type == IBS_LINE_NODE || line->type == IBS_LINE_PORT;
+}
+
+bool ibs_topology_is_end_of_fdr10(const char *text)
+{
+	const char *at = text + strspn(text, "> ");
+
+	return ibs_take_word(&at, "10") && (!*at || *at == ' ');
+}
+
+static const char *start_of(const char *text)
+{
+	struct ibs_topology_line line;
+
+	ibs_topology_line_parse(text, &line);
+	return line.type == IBS_LINE_OTHER ? NULL : line.start;
+}
+
+bool ibs_topology_line_goes_on(const struct ibs_topology_line *line,
+			       const char *next)
+{
+	const char *at = ibs_skip_blanks(next);
+
+	if (!*at || start_of(at) || line->type == IBS_LINE_BROKEN)
+		return false;
+	/* It ends within a GUID, a name or a speed. */
+	if (line->type == IBS_LINE_GUID ||
+	    (line->name && !line->name[line->name_length]) ||
+	    (line->mode.width && !line->mode.speed &&
+	     !strchr(line->start, '?')))
+		return true;
+	if (*at == '#')
+		return begins_comment(at);
+	return strstr(at, "lmc ") || find_mode(at).width ||
+	       at[strlen(at) - 1] == '"';
+}
+
+static bool is_whole(const char *record)
+{
+	struct ibs_topology_line line;
+
+	ibs_topology_line_parse(record, &line);
+	return line.is_whole;
+}
+
+static const char *names_in(const char *record)
+{
+	return strchr(record + strcspn(record, "#"), '"');
+}
+
+const struct ibs_line_syntax ibs_topology_syntax = { start_of, is_whole,
+						     names_in };

@@ -160,6 +160,10 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 	    ibs_view_open(&diff.views[IBS_NEW], &stateless,
 			  call->operands.words[IBS_NEW], 1, 0) &&
 	    is_whole(diff.views[IBS_NEW].fabric)) {
+		for (int side = IBS_OLD; side <= IBS_NEW; side++)
+			ibs_must(ibs_saved_align(diff.views[side].saved,
+						 diff.views[!side].fabric,
+						 &call->options));
 		compare(&diff);
 		status = diff.count ? IBS_STATUS_WARNING : IBS_STATUS_OK;
 	}

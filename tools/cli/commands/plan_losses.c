@@ -122,12 +122,16 @@ static void note(void *context, const struct ibs_change *change)
 		self->lines[kind][self->counts[kind] - 1], self, change, kind);
 }
 
-static bool tell_changes(const struct ibs_fabric *old,
-			 const struct ibs_fabric *new, const char *path)
+static bool tell_changes(struct ibs_saved *before, struct ibs_saved *after,
+			 const char *path, const struct ibs_options *options)
 {
+	const struct ibs_fabric *old = ibs_saved_fabric(before);
+	const struct ibs_fabric *new = ibs_saved_fabric(after);
 	struct comparison *self = ibs_must_allocate(1, sizeof(*self));
 	uint32_t total = 0;
 
+	ibs_must(ibs_saved_align(before, new, options));
+	ibs_must(ibs_saved_align(after, old, options));
 	self->fabrics[IBS_OLD] = old;
 	self->fabrics[IBS_NEW] = new;
 	ibs_must(ibs_fabric_diff(old, new, note, self));
@@ -172,8 +176,7 @@ bool ibs_plan_tell_losses(const char *old, const char *new,
 		ibs_complain("cannot compare with the plan in %s: %s", old,
 			     err.text);
 	else
-		loses = tell_changes(ibs_saved_fabric(before),
-				     ibs_saved_fabric(after), old);
+		loses = tell_changes(before, after, old, options);
 	ibs_saved_close(before);
 	ibs_saved_close(after);
 	return loses;

@@ -93,6 +93,8 @@ static void put_node(FILE *to, const struct ibs_graph *graph,
 static void put_graph(FILE *to, const struct ibs_graph *graph)
 {
 	fputs("#\n# Topology file: saved by ibsweep " IBS_VERSION "\n#\n", to);
+	if (graph->by_port_guid)
+		fputs("# " IBS_BY_PORT_GUID "\n", to);
 	if (graph->local_port != IBS_NONE)
 		fprintf(to,
 			"# Initiated from node %016" PRIx64 " port %016" PRIx64
