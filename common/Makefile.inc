@@ -100,6 +100,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/new_cables.c \
 	common/analysis/rules/nodes.c \
 	common/analysis/rules/pcie.c \
+	common/analysis/rules/rails.c \
 	common/analysis/rules/restarts.c \
 	common/analysis/rules/routes.c \
 	common/analysis/rules/rule.h \
@@ -112,6 +113,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/chassis.c \
 	common/analysis/topology/chassis.h \
+	common/analysis/topology/hung.c \
+	common/analysis/topology/hung.h \
 	common/analysis/topology/kept_names.c \
 	common/analysis/topology/kept_names.h \
 	common/analysis/topology/missing_links.c \
@@ -122,6 +125,10 @@ libcore_la_SOURCES = \
 	common/analysis/topology/planes.h \
 	common/analysis/topology/port_guids.c \
 	common/analysis/topology/port_guids.h \
+	common/analysis/topology/rail_cards.c \
+	common/analysis/topology/rail_cards.h \
+	common/analysis/topology/rails.c \
+	common/analysis/topology/rails.h \
 	common/analysis/topology/replace_graph.c \
 	common/analysis/topology/replace_graph.h \
 	common/analysis/topology/replacements.c \
@@ -272,6 +279,7 @@ libcore_la_SOURCES = \
 	common/model/planes.h \
 	common/model/port_details.c \
 	common/model/port_details.h \
+	common/model/rails.h \
 	common/model/replacement.c \
 	common/model/replacement.h \
 	common/model/report.c \

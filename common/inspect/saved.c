@@ -51,6 +51,7 @@ static int complete(struct ibs_fabric *fabric, const struct ibs_strings *roots)
 		return -ENOMEM;
 	for (uint32_t n = 0; n < graph->node_count; n++) {
 		fabric->nodes[n].tier = fabric->shape.nodes[n].tier;
+		fabric->nodes[n].hung = fabric->shape.nodes[n].hung;
 		fabric->nodes[n].oversubscription =
 			fabric->shape.nodes[n].oversubscription;
 		fabric->totals.nodes[graph->nodes[n].type] +=

@@ -187,9 +187,11 @@ static uint32_t set_of(const struct tree *self, uint32_t s)
 
 static bool is_within(const struct tree *self, uint32_t s, unsigned tier)
 {
-	unsigned own = self->fabric->nodes[self->switches.node[s]].tier;
+	const struct ibs_fabric_node *own =
+		&self->fabric->nodes[self->switches.node[s]];
 
-	return tier >= self->fabric->shape.tier_count || (own && own <= tier);
+	return tier >= self->fabric->shape.tier_count || own->hung ||
+	       (own->tier && own->tier <= tier);
 }
 
 /* Joins the switches that reach each other without going above @tier. */

@@ -21,6 +21,8 @@ void ibs_fabric_release(struct ibs_fabric *fabric)
 	free(fabric->queue);
 	free(fabric->asks);
 	free(fabric->replacements.items);
+	free(fabric->rails.faults);
+	free(fabric->rails.judged);
 	ibs_cabling_release(&fabric->cabling);
 	ibs_shape_release(&fabric->shape);
 	ibs_index_release(&fabric->shape_nodes);

@@ -12,6 +12,7 @@
 #include "model/graph.h"
 #include "model/mad_loss.h"
 #include "model/planes.h"
+#include "model/rails.h"
 #include "model/replacement.h"
 #include "model/shape.h"
 #include "model/side_table.h"
@@ -188,6 +189,7 @@ struct ibs_fabric_node {
 	bool ambiguous;	 /* the name does not tell which node it is */
 	bool nameless;	 /* a host that has yet to set its description */
 	uint8_t tier;	 /* 0: none */
+	bool hung;	 /* a switch below the leaves, which is of no tier */
 	uint32_t target; /* its first, or IBS_NONE */
 	double oversubscription;
 
@@ -317,6 +319,7 @@ struct ibs_fabric {
 	bool local_driver_restarted; /* since the last sweep */
 
 	struct ibs_replacements replacements;
+	struct ibs_rails rails;
 
 	const struct ibs_graph *expected; /* or NULL */
 	struct ibs_cabling cabling;	  /* against it */
@@ -439,6 +442,15 @@ static inline __attribute__((always_inline)) void ibs_fabric_read_ahead(
 	for (size_t at = 0; ahead && at < sizeof(struct ibs_fabric_port);
 	     at += 64)
 		__builtin_prefetch(ahead + at);
+}
+
+/* How high @node is in a tree, from 1 for one below the leaves; or 0. */
+static inline unsigned ibs_fabric_height(const struct ibs_fabric *fabric,
+					 uint32_t node)
+{
+	const struct ibs_fabric_node *own = &fabric->nodes[node];
+
+	return own->tier ? own->tier + 1U : own->hung;
 }
 
 /* The target of a cabled @port. */

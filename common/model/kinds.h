@@ -53,6 +53,7 @@ enum ibs_kind_group {
 	STATE(IBS_MISCABLED, "miscabled", IBS_GROUP_CABLE)                    \
 	STATE(IBS_LINK_UNEXPECTED, "link_unexpected", IBS_GROUP_CABLE)        \
 	STATE(IBS_NODE_REPLACED, "node_replaced", IBS_NO_GROUP)               \
+	STATE(IBS_RAIL_MISWIRED, "rail_miswired", IBS_NO_GROUP)               \
 	STATE(IBS_CONGESTION_ROOT, "congestion_root", IBS_GROUP_CONGESTION)   \
 	STATE(IBS_SLOW_RECEIVER, "slow_receiver", IBS_GROUP_CONGESTION)       \
 	STATE(IBS_ROUTE_MISSING, "route_missing", IBS_NO_GROUP)               \

@@ -2,6 +2,7 @@
 #ifndef IBS_MODEL_SHAPE_H
 #define IBS_MODEL_SHAPE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,7 +24,8 @@ struct ibs_tier {
 };
 
 struct ibs_node_shape {
-	uint8_t tier; /* 1: a leaf; 0: not a switch of a tree */
+	uint8_t tier; /* 1: a leaf; 0: not a switch of a tree, or hung */
+	bool hung;    /* below the leaves */
 	/* Its coordinates in a torus or hypercube; the first runs fastest. */
 	uint32_t place;
 	double oversubscription;
@@ -35,6 +37,7 @@ struct ibs_shape {
 	double oversubscription; /* the worst switch's */
 	unsigned tier_count;	 /* 0 unless a tree */
 	struct ibs_tier tiers[IBS_MAX_TIERS];	 /* the leaves first */
+	uint32_t hung;				 /* switches below the leaves */
 	unsigned dimension_count;		 /* torus and hypercube */
 	unsigned dimensions[IBS_MAX_DIMENSIONS]; /* the longest first */
 	struct ibs_node_shape *nodes;		 /* one per node of the graph */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/topology/cabling.h"
+#include "analysis/topology/port_guids.h"
 #include "fuzz.h"
 #include "source/files/topology_file.h"
 
@@ -30,8 +31,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		feed ? parse(feed + 1, size - length - 1) : NULL;
 	struct ibs_cabling cabling = { 0 };
 
-	if (expected && found)
+	if (expected && found) {
+		REQUIRE(!ibs_graph_learn_guids(expected, found));
+		fuzz_check_graph(expected);
 		REQUIRE(!ibs_cabling_compare(expected, found, &cabling));
+	}
 	ibs_cabling_release(&cabling);
 	ibs_graph_destroy(expected);
 	ibs_graph_destroy(found);

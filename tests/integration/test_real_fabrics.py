@@ -29,6 +29,8 @@ def test_every_port_appears_once_and_raises_no_alarm(name, ports):
         with Execd(sim, "--detail", "summary", "--sweep-timeout", 60) as execd:
             settle(execd, 20)
         assert execd.history[-1].collector["ports_read"] == ports
-        assert [kind for kind, *_ in events(execd.history, "raised")] == [
-            "sm_no_standby"]
+        # One host there has HCA-5 and HCA-6 on each other's leaves.
+        swapped = ["rail_miswired"] if name == "ndr-dgx-topograph" else []
+        assert sorted(kind for kind, *_ in events(
+            execd.history, "raised")) == [*swapped, "sm_no_standby"]
         assert_harmless(sim.model)

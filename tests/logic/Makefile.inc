@@ -72,6 +72,7 @@ logic_tests += tests/logic/test_partial_views.c
 logic_tests += tests/logic/test_patience.c
 logic_tests += tests/logic/test_plan.c
 logic_tests += tests/logic/test_planes.c
+logic_tests += tests/logic/test_rails.c
 logic_tests += tests/logic/test_released_state.c
 logic_tests += tests/logic/test_replaced.c
 logic_tests += tests/logic/test_restart.c

@@ -190,3 +190,20 @@ LOGIC_TEST(a_full_link_of_a_job_is_no_root_for_feeders_that_wait_for_another)
 	finds(RECEIVER);
 	assert_raised(RECEIVER);
 }
+
+/* As a spine, it would be out of reach for what comes down to the leaf. */
+LOGIC_TEST(a_jam_is_followed_down_to_a_switch_below_a_leaf)
+{
+	six_leaves();
+	fake_do("node switch edge 8");
+	fake_do("node hca extra");
+	fake_do("cable edge:1 extra:1");
+	fake_do("cable edge:8 leaf2:10");
+	judge("");
+	assert_has(one("ib_node node=edge"), "!tier");
+	assert_has(one("ib_tier tier=2"), "switches=3");
+	assert_has(one("ib_node node=leaf2"), "oversubscription=2");
+	feed_leaf2();
+	flow("leaf2:10", 0.98, 0);
+	finds("congestion_root warning leaf2:10");
+}

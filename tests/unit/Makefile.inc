@@ -17,6 +17,7 @@ unit_tests += tests/unit/test_rules
 unit_tests += tests/unit/test_pace
 tests_unit_test_pace_SOURCES = tests/unit/test_pace.c collectd-plugin/pace.c
 unit_tests += tests/unit/test_topology_file
+unit_tests += tests/unit/test_topology_forms
 unit_tests += tests/unit/test_name_map
 tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_hostlist

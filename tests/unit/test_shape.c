@@ -162,6 +162,91 @@ TEST(idle_leaves_idle_pods_and_management_hosts_move_no_tier)
 	}
 }
 
+static uint32_t any_leaf(const struct plan *plan, uint64_t *seed)
+{
+	for (;;) {
+		uint32_t node = plan_pick(seed, 0, plan->node_count - 1);
+
+		if (plan->nodes[node].tier == 1)
+			return node;
+	}
+}
+
+static uint32_t hang(struct plan *plan, uint32_t on, unsigned hosts)
+{
+	uint32_t hung = plan_node(plan, IBS_SWITCH, 0);
+
+	plan_cable(plan, hung, on);
+	plan_cable(plan, hung, on);
+	plan_hosts(plan, hung, hosts);
+	return hung;
+}
+
+TEST(switches_hung_below_leaves_change_no_tier_and_no_figure)
+{
+	struct plan plan;
+	uint64_t seed = 12;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		struct tree t = any_tree(&seed);
+
+		t.leaves += 2;
+		t.idle_leaves = round % 4 == 0;
+		draw_tree(&plan, t);
+		if (round % 2)
+			plan_hosts(&plan, t.spines * t.cores, 1);
+
+		struct ibs_shape before = shape_of(&plan, &seed);
+		uint32_t leaf = any_leaf(&plan, &seed), count = 1;
+		uint32_t hung = hang(&plan, leaf, plan_pick(&seed, 1, 8));
+
+		if (round % 4 == 1)
+			hang(&plan, hung, 2 * count++);
+		if (round % 4 == 2)
+			hang(&plan, any_leaf(&plan, &seed), 2 * count++);
+		/* The first two leaves of a pod. */
+		if (round % 4 == 3) {
+			leaf = t.spines * (t.cores + 1);
+			plan_cable(&plan, hang(&plan, leaf, 2 * count++),
+				   leaf + 1 + t.hosts);
+		}
+
+		struct ibs_shape after = shape_of(&plan, &seed);
+
+		assert_int_equal(after.form, IBS_FAT_TREE);
+		assert_int_equal(after.hung, count);
+		assert_int_equal(after.tier_count, before.tier_count);
+		assert_true(after.oversubscription == before.oversubscription);
+		assert_true(after.tiers[0].oversubscription ==
+			    before.tiers[0].oversubscription);
+	}
+}
+
+TEST(a_hung_switch_may_have_a_third_of_the_hosts)
+{
+	struct plan plan;
+	uint64_t seed = 13;
+
+	for (unsigned spines = 1; spines <= 2; spines++) {
+		draw_tree(&plan, (struct tree){ 1, 2, spines, 0, 4, 1, 0, 0 });
+		hang(&plan, spines, 4);
+		assert_int_equal(shape_of(&plan, &seed).hung, 1);
+	}
+}
+
+TEST(leaves_on_a_spine_that_has_hosts_are_not_hung)
+{
+	struct plan plan;
+	uint64_t seed = 14;
+
+	for (unsigned spines = 1; spines <= 2; spines++) {
+		draw_tree(&plan, (struct tree){ 1, 4, spines, 0, 8, 1, 0, 0 });
+		plan_hosts(&plan, 0, 1);
+		plan.nodes[hang(&plan, 0, 4)].tier = 1;
+		assert_int_equal(shape_of(&plan, &seed).tiers[0].switches, 5);
+	}
+}
+
 TEST(a_tree_that_has_lost_a_cable_keeps_its_tiers)
 {
 	struct plan plan;
@@ -381,6 +466,10 @@ int main(void)
 		cmocka_unit_test(trees_are_recognised_with_their_figures),
 		cmocka_unit_test(
 			idle_leaves_idle_pods_and_management_hosts_move_no_tier),
+		cmocka_unit_test(
+			switches_hung_below_leaves_change_no_tier_and_no_figure),
+		cmocka_unit_test(a_hung_switch_may_have_a_third_of_the_hosts),
+		cmocka_unit_test(leaves_on_a_spine_that_has_hosts_are_not_hung),
 		cmocka_unit_test(a_tree_that_has_lost_a_cable_keeps_its_tiers),
 		cmocka_unit_test(tori_are_recognised_with_their_dimensions),
 		cmocka_unit_test(

@@ -16,14 +16,15 @@ uint32_t ibs_link_first_end(const struct ibs_view *view, const char *node,
 {
 	const struct ibs_port *ports = view->fabric->graph->ports;
 	uint32_t peer = ports[port].peer;
-	uint8_t tier = view->fabric->nodes[ports[peer].node].tier;
+	unsigned height = ibs_fabric_height(view->fabric, ports[peer].node);
 
 	if (node && ibs_port_is_of(view->fabric, port, node) !=
 			    ibs_port_is_of(view->fabric, peer, node))
 		return ibs_port_is_of(view->fabric, port, node) ? port : peer;
 	if (node && !ibs_port_is_of(view->fabric, port, node))
 		return IBS_NONE;
-	return tier && tier < view->fabric->nodes[ports[port].node].tier ?
+	return height && height < ibs_fabric_height(view->fabric,
+						    ports[port].node) ?
 		       peer :
 		       port;
 }

@@ -15,6 +15,7 @@ const struct ibs_rule ibs_rules[] = {
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_cabling },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_routes },
 	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_mtus },
+	{ IBS_NEEDS_FABRIC | IBS_NEEDS_LOCAL_PORT_ACTIVE, ibs_judge_rails },
 	{ IBS_NEEDS_HOST, ibs_judge_host },
 	{ IBS_NEEDS_HOST, ibs_judge_host_ports },
 	{ IBS_NEEDS_HOST, ibs_judge_pcie },

@@ -108,6 +108,9 @@ static int identify(const struct ibs_graph *graph,
 		    struct ibs_index *by_guid)
 {
 	struct ibs_index owners = { 0 };
+	struct ibs_index chassis = {
+		0
+	}; /* from an old system GUID to a node */
 	int rc = index_ports(&owners, other);
 
 	for (uint32_t n = 0; !rc && n < graph->node_count; n++) {
@@ -124,19 +127,30 @@ static int identify(const struct ibs_graph *graph,
 		if ((real->type == IBS_SWITCH) != (nodes[n].type == IBS_SWITCH))
 			continue;
 		nodes[n].guid = real->guid;
-		nodes[n].system_guid = real->system_guid;
+		if (real->system_guid)
+			nodes[n].system_guid = real->system_guid;
 		nodes[n].vendor_id = real->vendor_id;
 		nodes[n].device_id = real->device_id;
 		nodes[n].type = real->type;
 		rc = ibs_index_put(by_guid, real->guid, n);
+		if (!rc && graph->nodes[n].system_guid)
+			rc = ibs_index_put(&chassis,
+					   graph->nodes[n].system_guid, n);
 	}
 	for (uint32_t n = 0; !rc && n < graph->node_count; n++) {
 		if (ibs_index_get(by_guid, nodes[n].guid) == n)
 			continue;
+
+		uint32_t sibling =
+			ibs_index_get(&chassis, nodes[n].system_guid);
+
+		if (sibling != IBS_NONE)
+			nodes[n].system_guid = nodes[sibling].system_guid;
 		nodes[n].guid = stand_in(graph, &nodes[n], other, by_guid);
 		rc = ibs_index_put(by_guid, nodes[n].guid, n);
 	}
 	ibs_index_release(&owners);
+	ibs_index_release(&chassis);
 	return rc;
 }
 

@@ -257,6 +257,7 @@ static void move_shape(struct ibs_fabric *next, struct ibs_fabric *before)
 		if (place == IBS_NONE)
 			continue;
 		next->nodes[i].tier = next->shape.nodes[place].tier;
+		next->nodes[i].hung = next->shape.nodes[place].hung;
 		next->nodes[i].oversubscription =
 			next->shape.nodes[place].oversubscription;
 	}

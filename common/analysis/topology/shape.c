@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/topology/hung.h"
 #include "analysis/topology/planes.h"
 #include "analysis/topology/torus.h"
-#include "analysis/topology/tree.h"
 #include "base/array.h"
 #include "base/text.h"
 
@@ -39,11 +39,15 @@ static void add_capacity(struct capacity *capacity,
 		    ibs_graph_node_of(graph, peer)->type == IBS_SHARP)
 			continue;
 
-		uint8_t tier = shape->nodes[graph->ports[peer].node].tier;
+		const struct ibs_node_shape *far =
+			&shape->nodes[graph->ports[peer].node];
 
-		if (tier < shape->nodes[n].tier)
+		/* The figures are those of the tree as it was designed. */
+		if (far->hung)
+			continue;
+		if (far->tier < shape->nodes[n].tier)
 			capacity->down += cable_bps(graph, port);
-		else if (tier > shape->nodes[n].tier)
+		else if (far->tier > shape->nodes[n].tier)
 			capacity->up += cable_bps(graph, port);
 	}
 }
@@ -111,7 +115,8 @@ static int classify(const struct ibs_graph *graph,
 		    uint32_t root_count, uint8_t *tiers,
 		    struct ibs_shape *shape)
 {
-	int tier_count = ibs_tree_find(switches, roots, root_count, tiers);
+	int tier_count =
+		ibs_tree_find_with_hung(switches, roots, root_count, tiers);
 
 	if (tier_count < 0)
 		return tier_count;
@@ -124,9 +129,13 @@ static int classify(const struct ibs_graph *graph,
 	}
 	shape->form = IBS_FAT_TREE;
 	shape->tier_count = (unsigned)tier_count;
-	for (uint32_t s = 0; s < switches->count; s++)
-		IBS_FOR_ASICS (asic, planes, switches->node[s])
+	for (uint32_t s = 0; s < switches->count; s++) {
+		shape->hung += !tiers[s];
+		IBS_FOR_ASICS (asic, planes, switches->node[s]) {
 			shape->nodes[asic].tier = tiers[s];
+			shape->nodes[asic].hung = !tiers[s];
+		}
+	}
 	weigh_tiers(graph, planes, shape);
 	return 0;
 }

@@ -63,8 +63,8 @@ static enum ibs_heading heading_of(const struct ibs_fabric *fabric,
 	if (peer == IBS_NONE || !ibs_graph_on_switch(graph, peer))
 		return IBS_HEADING_HOST;
 
-	unsigned own = fabric->nodes[graph->ports[port].node].tier;
-	unsigned far = fabric->nodes[graph->ports[peer].node].tier;
+	unsigned own = ibs_fabric_height(fabric, graph->ports[port].node);
+	unsigned far = ibs_fabric_height(fabric, graph->ports[peer].node);
 
 	if (!own || !far || own == far)
 		return IBS_HEADING_ACROSS;

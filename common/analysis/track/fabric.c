@@ -1,5 +1,6 @@
 #include "analysis/track/track.h"
 
+#include "analysis/topology/rails.h"
 #include "analysis/track/congestion.h"
 #include "analysis/track/reachability.h"
 
@@ -26,5 +27,5 @@ int ibs_track_fabric(struct ibs_fabric *fabric,
 	*rediscover = ibs_track_nodes(fabric, options, now_ns);
 	if (!fabric->track.since_ns)
 		fabric->track.since_ns = now_ns;
-	return rc;
+	return ibs_rails_update(fabric) ? -ENOMEM : rc;
 }

@@ -19,12 +19,14 @@ static bool take_head(const char **at, struct ibs_reported_port *port)
 	for (port->type = 0; !ibs_take_word(at, words[port->type]);)
 		if (++port->type == IBS_ARRAY_SIZE(words))
 			return false;
-	if (!ibs_take_number(at, &lid) || !ibs_take_number(at, &number) ||
-	    **at != ' ')
+	if (!ibs_take_number(at, &lid) || !ibs_take_number(at, &number))
 		return false;
 	port->lid = lid <= IBS_MAX_LID ? (uint16_t)lid : 0;
 	port->number = number <= IBS_MAX_NODE_PORTS ? (uint8_t)number : 0;
-	return !strncasecmp(ibs_skip_blanks(*at), "0x", 2);
+
+	const char *guid = ibs_skip_blanks(*at);
+
+	return !*guid || (guid != *at && !strncasecmp(guid, "0x", 2));
 }
 
 static bool take_port(const char **at, struct ibs_reported_port *port)

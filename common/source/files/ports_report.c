@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "model/description.h"
 #include "source/files/ports_line.h"
 
@@ -34,7 +35,9 @@ struct report {
 	struct ibs_listed_cables *cables;
 	struct device *devices;
 	uint32_t count, capacity;
-	struct ibs_index by_guid[2]; /* the second is of switches */
+	struct ibs_index by_guid[2];   /* the second is of switches */
+	struct ibs_reported_port last; /* of all lines */
+	unsigned last_line;
 	/* Of the lines in the latest pass that could be split in several ways.
 	 */
 	uint32_t unsplit;
@@ -91,6 +94,8 @@ static int take_device(struct report *self, const struct ibs_ports_line *line)
 	const struct ibs_reported_port *port = &line->own;
 	struct device *device = find(self, port->type, port->guid);
 
+	self->last = *port;
+	self->last_line = self->lines->number;
 	if (device) {
 		device->lowest = IBS_MIN(device->lowest, port->number);
 		device->highest = IBS_MAX(device->highest, port->number);
@@ -302,6 +307,41 @@ static int add_nodes(struct report *self)
 	return rc;
 }
 
+/*
+ * The report has no system GUIDs, by which planes are found. The ASICs of a
+ * chassis are NAME/U1 to NAME/U4 and its router NAME/RT, so the first one's
+ * GUID stands in.
+ */
+static int join_chassis(struct ibs_graph *graph)
+{
+	struct ibs_index firsts = { 0 };
+	int rc = 0;
+
+	for (uint32_t n = 0; !rc && n < graph->node_count; n++) {
+		struct ibs_node *node = &graph->nodes[n];
+		const char *unit = strrchr(node->description, '/');
+		char name[IBS_DESCRIPTION_SIZE];
+
+		if (!unit ||
+		    (node->type == IBS_SWITCH ? unit[1] != 'U' :
+						node->type != IBS_ROUTER))
+			continue;
+		ibs_text_clean(name, sizeof(name), node->description,
+			       (size_t)(unit - node->description));
+
+		uint32_t first = ibs_index_get(&firsts, ibs_text_hash(name));
+
+		if (first == IBS_NONE)
+			rc = ibs_index_put(&firsts, ibs_text_hash(name), n);
+		else if (strcmp(node->description,
+				graph->nodes[first].description) != 0)
+			node->system_guid = graph->nodes[first].system_guid =
+				graph->nodes[first].guid;
+	}
+	ibs_index_release(&firsts);
+	return rc;
+}
+
 static int take_cable(struct report *self, const struct ibs_ports_line *line)
 {
 	struct ibs_graph *graph = self->cables->graph;
@@ -327,6 +367,23 @@ static int take_cable(struct report *self, const struct ibs_ports_line *line)
 	return ibs_listed_cables_add(self->cables, end, line->mode);
 }
 
+/*
+ * The report ends with our own switch, from its last port to its first, and our
+ * own card. A cut there takes both lines of a cable.
+ */
+static int require_end(const struct report *self)
+{
+	const struct device *last =
+		find(self, self->last.type, self->last.guid);
+
+	if (last->type != IBS_SWITCH || last->lowest == 1 ||
+	    last->lowest != self->last.number || last->lowest == last->highest)
+		return 0;
+	return fail_at(self, self->last_line,
+		       "port %u of this switch does not follow: " IBS_CUT_SHORT,
+		       last->lowest - 1U);
+}
+
 static int read_devices(struct report *self)
 {
 	int rc = find_names(self);
@@ -334,9 +391,13 @@ static int read_devices(struct report *self)
 	self->cables->graph->by_port_guid = true;
 	if (!rc)
 		rc = add_nodes(self);
+	if (!rc && join_chassis(self->cables->graph))
+		rc = ibs_fail_memory(self->cables->err);
 	if (!rc)
 		rc = take_lines(self, take_cable);
-	return rc ? rc : ibs_listed_cables_connect(self->cables);
+	if (!rc)
+		rc = ibs_listed_cables_connect(self->cables);
+	return rc ? rc : require_end(self);
 }
 
 int ibs_ports_report_read(struct ibs_lines *lines,

@@ -143,9 +143,12 @@ static enum ibs_line_type parse_port(const char *at,
 {
 	uint64_t peer_guid;
 
+	if (!take_port(&at, &line->number, &line->address.port_guid))
+		return IBS_LINE_OTHER;
+	if (!*ibs_skip_blanks(at) || *at == '(')
+		return IBS_LINE_STUB;
 	/* "[1] 4711" is a shell's job, and "[4711] ..." an ibwarn's. */
-	if (!take_port(&at, &line->number, &line->address.port_guid) ||
-	    *ibs_skip_blanks(at) != '"')
+	if (*ibs_skip_blanks(at) != '"')
 		return IBS_LINE_OTHER;
 	if (!take_id(&at, line) ||
 	    !take_port(&at, &line->peer_number, &peer_guid))
@@ -213,9 +216,9 @@ static enum ibs_line_type parse_setting(const char *at,
 			continue;
 		if (!ibs_take_hex(&at, guid ? &line->guid : &line->value))
 			break;
-		line->is_whole = !guid || !ibs_take_word(&at, "(") ||
-				 (ibs_take_hex(&at, &line->value) &&
-				  ibs_take_word(&at, ")"));
+		if (guid && ibs_take_word(&at, "("))
+			line->is_whole = ibs_take_hex(&at, &line->value) &&
+					 ibs_take_word(&at, ")");
 		return keys[i].type;
 	}
 	return IBS_LINE_OTHER;
@@ -264,15 +267,9 @@ bool ibs_topology_line_may_go_on(const struct ibs_topology_line *line)
 {
 	if (line->is_whole)
 		return line->mode.speed == IBS_FDR;
-	return line->type == IBS_LINE_BROKEN || line->type == IBS_LINE_GUID ||
-	       line->type == IBS_LINE_NODE || line->type == IBS_LINE_PORT;
-}
-
-bool ibs_topology_is_end_of_fdr10(const char *text)
-{
-	const char *at = text + strspn(text, "> ");
-
-	return ibs_take_word(&at, "10") && (!*at || *at == ' ');
+	return line->type != IBS_LINE_OTHER && line->type != IBS_LINE_ORIGIN &&
+	       line->type != IBS_LINE_BY_PORT &&
+	       line->type != IBS_LINE_VENDOR && line->type != IBS_LINE_DEVICE;
 }
 
 static const char *start_of(const char *text)
@@ -290,9 +287,12 @@ bool ibs_topology_line_goes_on(const struct ibs_topology_line *line,
 
 	if (!*at || start_of(at) || line->type == IBS_LINE_BROKEN)
 		return false;
-	/* It ends within a GUID, a name or a speed. */
-	if (line->type == IBS_LINE_GUID ||
-	    (line->name && !line->name[line->name_length]) ||
+	if (line->type == IBS_LINE_STUB)
+		return strstr(at, "\"[") != NULL;
+	if (line->type == IBS_LINE_GUID || line->type == IBS_LINE_SYSTEM)
+		return !at[strspn(at, "0123456789abcdef()")];
+	/* It ends within a name or a speed. */
+	if ((line->name && !line->name[line->name_length]) ||
 	    (line->mode.width && !line->mode.speed &&
 	     !strchr(line->start, '?')))
 		return true;

@@ -8,6 +8,7 @@
 enum ibs_line_type {
 	IBS_LINE_OTHER,	  /* a comment, a prompt, a banner, an error message */
 	IBS_LINE_BROKEN,  /* begins as a node or a port does, and is neither */
+	IBS_LINE_STUB,	  /* [@number] alone, as if it were broken off a port */
 	IBS_LINE_ORIGIN,  /* # Initiated from node @guid port @value */
 	IBS_LINE_BY_PORT, /* # IBS_BY_PORT_GUID */
 	IBS_LINE_VENDOR,  /* vendid=@value */
@@ -39,9 +40,6 @@ void ibs_topology_line_parse(const char *text, struct ibs_topology_line *line);
 
 /* Whether a part of @line can have been broken off. */
 bool ibs_topology_line_may_go_on(const struct ibs_topology_line *line);
-
-/* Whether @text is what a break leaves over when it makes FDR of FDR10. */
-bool ibs_topology_is_end_of_fdr10(const char *text);
 
 /*
  * A file that was written by hand leaves things out too. This tells whether

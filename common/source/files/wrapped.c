@@ -1,6 +1,7 @@
 #include "source/files/wrapped.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Enough for the longest names at 40 columns. */
 #define MAX_BREAKS 7
@@ -90,19 +91,29 @@ static bool append(char *pieces, const char *piece)
 	return true;
 }
 
+/* A break can make FDR of FDR10, and leave a line that looks whole. */
+static bool ends_speed(const char *record, const char *piece)
+{
+	size_t length = strlen(record);
+
+	return length >= 3 && !strcasecmp(record + length - 3, "FDR") &&
+	       !strncmp(piece, "10", 2) && (!piece[2] || piece[2] == ' ');
+}
+
 bool ibs_lines_join(struct ibs_lines *lines,
 		    const struct ibs_line_syntax *syntax)
 {
 	char first[MAX_RECORD_BYTES], pieces[MAX_RECORD_BYTES];
 	char record[MAX_RECORD_BYTES];
 	const char *start = syntax->start(lines->text);
-	struct place place = place_of(lines);
+	struct place begin = place_of(lines), end = begin;
 	size_t size = strlen(lines->text) + 1;
 
 	if (!start || size > sizeof(first))
 		return false;
 
 	size_t prefix = (size_t)(start - lines->text);
+	bool whole = syntax->is_whole(start);
 
 	memcpy(first, lines->text, size);
 	memcpy(pieces, start, size - prefix);
@@ -115,16 +126,18 @@ bool ibs_lines_join(struct ibs_lines *lines,
 			piece += prefix;
 		if (!*piece)
 			continue;
-		if (syntax->start(piece) || !append(pieces, piece))
+		if ((whole && !ends_speed(pieces, piece)) ||
+		    syntax->start(piece) || !append(pieces, piece))
 			break;
-		if (make_whole(record, pieces, syntax)) {
-			memcpy(lines->text, record, strlen(record) + 1);
-			lines->number = place.number;
-			return true;
-		}
+		whole = make_whole(record, pieces, syntax);
+		end = place_of(lines);
 	}
-	go_back(lines, place, first);
-	return false;
+
+	bool joined = whole && end.at != begin.at;
+
+	end.number = begin.number;
+	go_back(lines, joined ? end : begin, joined ? record : first);
+	return joined;
 }
 
 /* The blanks and seams between two characters of a name. */

@@ -105,6 +105,10 @@ static void print_tiers(const struct ibs_fabric *fabric)
 		ibs_table_add(&table, "%s", worst ? worst->name : "-");
 	}
 	ibs_table_end(&table);
+	if (fabric->shape.hung)
+		printf("%u more switch%s below the leaves.\n",
+		       fabric->shape.hung,
+		       fabric->shape.hung == 1 ? " hangs" : "es hang");
 }
 
 static void print_modes(const struct census *census)
@@ -209,6 +213,8 @@ static void put_tiers(struct ibs_json *json, const struct ibs_fabric *fabric)
 		ibs_json_guid(json, "node_guid", fabric->graph->nodes[n].guid);
 		if (node->tier)
 			ibs_json_integer(json, "tier", node->tier);
+		if (node->hung)
+			ibs_json_integer(json, "below_leaves", 1);
 		ibs_json_real(json, "oversubscription", node->oversubscription);
 		ibs_json_close(json, '}');
 	}
