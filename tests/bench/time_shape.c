@@ -1,12 +1,39 @@
-/* Prints the seconds to read, classify and compare a topology, run by run. */
+/* Prints the seconds to read, classify and compare a topology, and to find its
+ * rails. */
 #include <stdio.h>
 
 #include "analysis/topology/cabling.h"
+#include "analysis/topology/rails.h"
 #include "analysis/topology/shape.h"
+#include "base/array.h"
 #include "base/clock.h"
+#include "collect/node_names.h"
 #include "source/files/topology_file.h"
 
 #define RUNS 5
+
+/* Returns the seconds, or -1. Destroys @graph. */
+static double time_rails(struct ibs_graph *graph)
+{
+	struct ibs_fabric fabric = {
+		.graph = graph,
+		.nodes = ibs_array_create(graph->node_count,
+					  sizeof(*fabric.nodes)),
+		.namings = 1,
+	};
+	double seconds = -1;
+
+	if (fabric.nodes) {
+		ibs_name_nodes(&fabric, NULL);
+
+		int64_t began_ns = ibs_now_ns();
+
+		if (!ibs_rails_update(&fabric))
+			seconds = ibs_seconds(ibs_now_ns() - began_ns);
+	}
+	ibs_fabric_release(&fabric);
+	return seconds;
+}
 
 static int run(const char *path, struct ibs_error *err)
 {
@@ -25,16 +52,21 @@ static int run(const char *path, struct ibs_error *err)
 
 	int64_t shaped_ns = ibs_now_ns();
 
-	if (rc || ibs_cabling_compare(graph, graph, &cabling))
+	if (!rc)
+		rc = ibs_cabling_compare(graph, graph, &cabling);
+
+	int64_t compared_ns = ibs_now_ns();
+	double rails_s = time_rails(graph);
+
+	if (rc || rails_s < 0)
 		rc = ibs_fail_memory(err);
 	else
-		printf("%s %.6f %.6f %.6f\n", ibs_form_name(shape.form),
+		printf("%s %.6f %.6f %.6f %.6f\n", ibs_form_name(shape.form),
 		       ibs_seconds(read_ns - began_ns),
 		       ibs_seconds(shaped_ns - read_ns),
-		       ibs_seconds(ibs_now_ns() - shaped_ns));
+		       ibs_seconds(compared_ns - shaped_ns), rails_s);
 	ibs_cabling_release(&cabling);
 	ibs_shape_release(&shape);
-	ibs_graph_destroy(graph);
 	return rc;
 }
 

@@ -139,7 +139,9 @@ static int add_name(struct report *self, struct device *device,
 	if (length >= sizeof(device->name.text))
 		return fail(self, "a name is longer than %zu bytes; shorten it",
 			    sizeof(device->name.text) - 1);
-	return fail(self, GUID " has another name on line %u; make them agree",
+	return fail(self,
+		    GUID " has another name on line %u; make them agree, "
+			 "or " IBS_WRAPPED,
 		    device->guid, device->name.line);
 }
 
