@@ -1,4 +1,6 @@
 /* Cards that are off the rail which their like are on. */
+#include <stdio.h>
+
 #include "findings.h"
 
 #define FACTORY "MT4129 ConnectX7 Mellanox Technologies"
@@ -289,4 +291,27 @@ LOGIC_TEST(a_plan_that_lacks_the_host_leaves_it_to_the_rails)
 	finds(SWAPPED);
 	fake_do("save plan");
 	ends_with_only(SWAPPED);
+}
+
+static void write_sheet(int host)
+{
+	FILE *to = fopen("sheet", "w");
+
+	assert_non_null(to);
+	fputs("node,port,peer,peer_port\n", to);
+	for (int rail = 0; rail < 4; rail++)
+		fprintf(to, "leaf0r%d,%d,h%d mlx5_%d,1\n", rail, host, host,
+			rail);
+	assert_int_equal(fclose(to), 0);
+}
+
+LOGIC_TEST(a_sheet_speaks_only_of_the_ports_that_it_lists)
+{
+	build(1, 8, 4);
+	swap_on_h3();
+	write_sheet(2);
+	judge("--expected-topology sheet");
+	finds(SWAPPED);
+	write_sheet(3);
+	finds("miscabled warning h3 mlx5_1:1", "miscabled warning h3 mlx5_2:1");
 }

@@ -226,8 +226,12 @@ static bool has_planned_cable(const struct ibs_fabric *fabric, uint32_t port)
 					    fabric->cabling.expected_node,
 					    fabric->graph, port);
 
-	return planned != IBS_NONE &&
-	       fabric->expected->ports[planned].peer != IBS_NONE;
+	if (planned == IBS_NONE)
+		return false;
+	/* A sheet's graph also has the cables that it does not list. */
+	if (fabric->plan.lines)
+		return fabric->plan.lines[planned];
+	return fabric->expected->ports[planned].peer != IBS_NONE;
 }
 
 bool ibs_rails_yield_to_plan(const struct ibs_fabric *fabric, uint32_t port)

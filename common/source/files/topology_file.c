@@ -279,8 +279,9 @@ int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 	if (!rc && !reader.graph->node_count)
 		rc = ibs_fail(err, EINVAL,
 			      "%s describes no node; give it the output of "
-			      "ibnetdiscover or ibnetdiscover -p, "
-			      "or of ibsweep topology --save",
+			      "ibnetdiscover, ibnetdiscover -p or ibsweep "
+			      "topology --save; or CSV with "
+			      "the columns node, port, peer and peer_port",
 			      name);
 	ibs_lines_end(&reader.lines);
 	ibs_listed_cables_release(&reader.cables);
