@@ -64,6 +64,8 @@ libcore_la_SOURCES = \
 	common/analysis/plan/fit.c \
 	common/analysis/plan/fit.h \
 	common/analysis/plan/lay.c \
+	common/analysis/plan/moves.c \
+	common/analysis/plan/moves.h \
 	common/analysis/plan/name_index.c \
 	common/analysis/plan/name_index.h \
 	common/analysis/plan/parties.c \

@@ -70,6 +70,9 @@ static bool is_renamed(const struct diff *diff, uint32_t node)
 {
 	uint32_t now = diff->cabling.found_node[node];
 
+	/* A sheet has its own names for switches that have none. */
+	if (diff->old->plan.sheet || diff->new->plan.sheet)
+		return false;
 	return now != IBS_NONE &&
 	       diff->new->graph->nodes[now].guid ==
 		       diff->old->graph->nodes[node].guid &&strcmp(

@@ -94,6 +94,13 @@ struct ibs_chip ibs_chip_of(const char *description)
 						      (struct ibs_chip){ 0 };
 }
 
+bool ibs_is_director(const char *description)
+{
+	struct ibs_chip chip;
+
+	return read_chip(description, &chip);
+}
+
 /* Each port's record has a label in each sweep: too many for printf(). */
 static char *put(char *to, const char *before, unsigned number)
 {

@@ -61,4 +61,7 @@ struct ibs_chip {
 /* From a description that ends in "/L04/U2". */
 struct ibs_chip ibs_chip_of(const char *description);
 
+/* Whether it is of any chip of a director switch, leaf or spine. */
+bool ibs_is_director(const char *description);
+
 #endif

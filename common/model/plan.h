@@ -49,6 +49,7 @@ struct ibs_plan_fit {
 	 * sheet and, at ports that it does not list, those that were found.
 	 */
 	struct ibs_graph *graph;
+	const struct ibs_sheet *sheet; /* only to tell it from the next */
 	unsigned *lines; /* of the sheet, by port of that; 0: not listed */
 
 	bool foreign;		      /* it is of another fabric, and unused */

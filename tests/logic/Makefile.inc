@@ -19,6 +19,7 @@ logic_tests += tests/logic/state.c
 logic_tests += tests/logic/state.h
 logic_tests += tests/logic/survey.c
 logic_tests += tests/logic/survey.h
+logic_tests += tests/logic/tasks.h
 logic_tests += tests/logic/two_cards.h
 logic_tests += tests/logic/test_alarm_records.c
 logic_tests += tests/logic/test_chassis.c

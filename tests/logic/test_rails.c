@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "findings.h"
+#include "tasks.h"
 
 #define FACTORY "MT4129 ConnectX7 Mellanox Technologies"
 #define SWAPPED "rail_miswired info h3 mlx5_1:1"
@@ -83,6 +84,7 @@ LOGIC_TEST(a_swapped_pair_is_one_finding_until_it_is_swapped_back)
 	assert_int_equal(rails->count, 1);
 	assert_string_equal(name_at(rails->faults[0].port), "h3 mlx5_1");
 	assert_string_equal(name_at(rails->faults[0].other), "h3 mlx5_2");
+	assert_string_equal(tasks(), "swap h3 mlx5_1:1 h3 mlx5_2:1\n");
 	repair_h3();
 	ends_with_only(SWAPPED);
 }
@@ -128,6 +130,7 @@ LOGIC_TEST(a_lone_stray_is_told_its_leaf)
 	assert_int_equal(fabric->rails.faults[0].other, IBS_NONE);
 	assert_string_equal(fabric->nodes[fabric->rails.faults[0].leaf].name,
 			    "leaf1r1");
+	assert_string_equal(tasks(), "move leaf1r3:20 leaf1r1:0\n");
 }
 
 LOGIC_TEST(cables_that_went_round_one_host_are_one_finding)
@@ -144,6 +147,8 @@ LOGIC_TEST(cables_that_went_round_one_host_are_one_finding)
 	assert_says("h3 mlx5_2 port 1");
 	assert_says("h3 mlx5_3 port 1");
 	assert_int_equal(last_report()->fabric->rails.count, 3);
+	assert_string_equal(tasks(), "move leaf0r2:3 leaf0r1:3\nmove leaf0r3:3 "
+				     "leaf0r2:3\nmove leaf0r1:3 leaf0r3:3\n");
 }
 
 LOGIC_TEST(hosts_of_another_build_are_not_held_to_the_pattern)

@@ -184,3 +184,38 @@ LOGIC_TEST(one_row_stands_for_all_planes_of_a_cable)
 	write_sheet("leaf1,1,host1,1\nleaf2,2,host3,1\nleaf2,1,host4,1\n");
 	finds("miscabled warning host3:1", "miscabled warning host4:1");
 }
+
+LOGIC_TEST(a_sister_fabric_with_other_hosts_is_one_finding)
+{
+	char rows[4000], *to = rows;
+
+	fake_do("tree 48 16");
+	give_managers();
+	for (int i = 0; i < 48; i++) {
+		const struct fake_port *up;
+
+		snprintf(to, 40, "leaf%02d:%d", i / 8 + 1, 9 + i % 8);
+		up = fake_port(to)->peer;
+		to += snprintf(
+			to, 80, "leaf%02d,%d,%s%04d,1\nleaf%02d,%d,%s,%u\n",
+			i / 8 + 1, 1 + i % 8, i ? "cn" : "node", i + 1,
+			i / 8 + 1, 9 + i % 8, up->node->name, up->number);
+	}
+	write_sheet(rows);
+	judge(SHEET);
+	finds(MISMATCH);
+	assert_says("other hosts are in the places of 47 of its 48 HCAs");
+}
+
+LOGIC_TEST(taking_a_row_out_retires_its_link_and_no_other)
+{
+	tree_with_sheet(LEAF01_HOSTS UPLINKS "leaf02,2,node0006,1\n");
+	judge(SHEET " " GRACE);
+	fake_do("unlink node0006");
+	fake_do("unlink node0007");
+	fake_do("unlink node0003");
+	finds(HOST_DOWN, "link_down warning leaf02:3",
+	      "link_down warning leaf01:3");
+	write_sheet(LEAF01_HOSTS UPLINKS);
+	finds("link_down warning leaf02:3", "link_down warning leaf01:3");
+}

@@ -28,6 +28,8 @@ LOGIC_TEST(each_way_to_name_a_card_and_a_switch_finds_them)
 		{ "gpu2 mlx5_0", "MF0;sw.a:MQM9700/U1,2,gpu2,1\n" },
 		{ "gpu2 mlx5_0", "sw.a,2,gpu2.example mlx5_0,1\n" },
 		{ "gpu2.example mlx5_0", "sw.a,2,gpu2 mlx5_0,1\n" },
+		{ "gpu2 HCA-1", "sw.a,2,gpu2,mlx5_0\n" },
+		{ "gpu2 mlx5_0", "sw.a,2,gpu2,mlx5_0/P1\n" },
 		{ "gpu2.example HCA-1", "sw.a,2,gpu2,1\n" },
 	};
 
@@ -152,4 +154,71 @@ LOGIC_TEST(a_switch_under_another_name_is_one_finding)
 	judge(SHEET);
 	finds("node_replaced info switch-de779e");
 	assert_says("is cabled as the plan's leaf02");
+}
+
+LOGIC_TEST(cards_named_by_another_scheme_are_checked_as_far_as_their_host)
+{
+	tree_with_sheet("leaf01,2,a,mlx5_0\nleaf02,2,a,mlx5_1\nleaf01,3,b,mlx5_"
+			"0\nleaf02,3,b,mlx5_1\n");
+	fake_do("describe node0002 a HCA-1");
+	fake_do("describe node0006 a HCA-2");
+	fake_do("describe node0003 b HCA-1");
+	fake_do("describe node0007 b HCA-2");
+	swap_plugs("leaf02:2", "leaf02:3");
+	judge(SHEET);
+	finds("miscabled warning leaf02:2", "miscabled warning leaf02:3");
+	assert_int_equal(unverified(), 2);
+}
+
+LOGIC_TEST(a_name_that_hosts_share_is_none)
+{
+	tree_with_sheet(ALL_CABLES);
+	fake_do("describe node0003 ubuntu mlx5_0");
+	fake_do("describe node0006 ubuntu mlx5_0");
+	judge(SHEET);
+	ends_with_only(NONE);
+	assert_int_equal(unverified(), 2);
+}
+
+LOGIC_TEST(a_missing_node_is_not_taken_for_its_namesake)
+{
+	managed_tree();
+	fake_do("guid node0003 0xa3");
+	fake_do("describe node0003 ubuntu");
+	fake_do("unlink node0006");
+	fake_do("unlink node0007");
+	fake_write(
+		"sheet",
+		"node,port,peer,peer_port,peer_guid\nleaf01,3,ubuntu,1,0xa3\n"
+		"leaf02,2,ubuntu,1,0xa6\nleaf02,4,node0008,1\nleaf02,3,"
+		"node0008.r1,1\n");
+	judge(SHEET " " GRACE);
+	finds(HOST_DOWN, "link_down warning leaf02:3");
+}
+
+LOGIC_TEST(a_new_card_in_another_port_is_not_mixed_up_with_the_old)
+{
+	tree_with_sheet("leaf01,1,node0001,1\nleaf02,2,gpu,1\n");
+	fake_do("describe node0006 gpu mlx5_0");
+	fake_do("unlink node0008");
+	judge(SHEET " --rediscover 10");
+	fake_do("unlink node0006");
+	fake_do("describe node0008 gpu mlx5_0");
+	fake_do("relink node0008");
+	sweeps(30, 1);
+	assert_int_equal(
+		count("ib_finding kind=miscabled peer=leaf02 peer_port=4"), 1);
+	assert_count_in(RAISED, "plan_mismatch", 0);
+}
+
+LOGIC_TEST(a_blade_that_is_not_there_is_told_and_not_refused)
+{
+	tree_with_sheet("core,Port 4/2/2,node0002,1\ncore,Port 5/1/1,n9,1\n");
+	fake_do("describe leaf01 MF0;core:MCS8500/L04/U2");
+	fake_do("describe spine01 MF0;core:MCS8500/S01/U1");
+	judge(SHEET);
+	ends_with_only(NONE);
+	assert_logged("1 cable of the plan is unverified, as neither end is in "
+		      "the fabric (first \"core\", line 3)",
+		      1);
 }

@@ -15,10 +15,14 @@ struct ibs_party {
 	struct ibs_candidates candidates;
 	uint32_t node;	   /* in the graph, or IBS_NONE */
 	uint32_t stand_in; /* its node in the result, if it is not there */
+	struct ibs_chip chip;
 	uint8_t highest;   /* port that the sheet has of it */
 	bool is_switch;	   /* a guess, unless it has a node */
 	bool whole;	   /* it is all ASICs of that node's chassis */
 	bool anonymous;	   /* the name says only that it is some host */
+	bool other_scheme; /* its host is there, and names its cards otherwise
+			    */
+	bool recognised;   /* by its cables */
 	bool renamed;	   /* the node is in its place under another name */
 	bool doubted;	   /* it may be there, under no name */
 };
@@ -41,6 +45,7 @@ struct ibs_binding {
 	const struct ibs_graph *graph; /* empty if the sheet stands alone */
 	struct ibs_planes *planes;
 	const char **descriptions; /* by node: the last that was its own */
+	bool *nameless; /* by node: its name is a stand-in, or shared */
 	struct ibs_namer namer;
 	struct ibs_plan_fit *fit;
 
@@ -48,6 +53,8 @@ struct ibs_binding {
 	struct ibs_party *parties;
 	uint32_t party_count, party_capacity;
 	uint32_t laid, astray; /* rows; and those whose cable is elsewhere */
+	uint32_t hosts,
+		strangers; /* rows of hosts; and those that find another */
 };
 
 /* Those that return an int give 0 or -ENOMEM. */
@@ -68,15 +75,11 @@ int ibs_cables_lay(struct ibs_binding *self);
 const char *ibs_end_name(char to[IBS_NAME_SIZE], const struct ibs_sheet *sheet,
 			 const struct ibs_sheet_end *end);
 
-/* On @node, or on a node that is not there for NULL. As ibs_label_number(). */
-int ibs_end_number(const struct ibs_sheet_end *end,
-		   const struct ibs_node *node);
+/* As ibs_label_number(); a guess if the node is not there. */
+int ibs_end_number(const struct ibs_binding *self, uint32_t row, int end);
 
 /* That of the name map, or else its description. */
 const char *ibs_binding_name(const struct ibs_binding *self, uint32_t node);
-
-/* Whether that is no name of its own. */
-bool ibs_binding_is_nameless(const struct ibs_binding *self, uint32_t node);
 
 static inline struct ibs_party *ibs_party_at(const struct ibs_binding *self,
 					     uint32_t row, int end)

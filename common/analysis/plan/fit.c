@@ -106,7 +106,8 @@ static void check_names(struct ibs_binding *self)
 		const struct ibs_party *party = &self->parties[i];
 
 		sides[party->is_switch].planned++;
-		sides[party->is_switch].common += !ibs_party_is_absent(party);
+		sides[party->is_switch].common +=
+			party->other_scheme || !ibs_party_is_absent(party);
 	}
 	if (self->graph->node_count > 1 && is_foreign(sides))
 		word_foreign(self->fit, sides,
@@ -117,43 +118,64 @@ static void check_names(struct ibs_binding *self)
  */
 static void check_cables(struct ibs_binding *self)
 {
-	if (self->astray < MANY_ASTRAY || 2 * self->astray <= self->laid)
+	if (self->strangers >= MANY_ASTRAY && 2 * self->strangers > self->hosts)
+		ibs_error_set(&self->fit->trouble,
+			      "other hosts are in the places of %u of its %u "
+			      "HCAs: give the plan of this fabric",
+			      self->strangers, self->hosts);
+	else if (self->astray >= MANY_ASTRAY && 2 * self->astray > self->laid)
+		ibs_error_set(&self->fit->trouble,
+			      "%u of its %u cables are elsewhere: give the "
+			      "plan of this "
+			      "fabric, and check that it counts ports as the "
+			      "switches do",
+			      self->astray, self->laid);
+	else
 		return;
 	self->fit->foreign = true;
-	ibs_error_set(
-		&self->fit->trouble,
-		"%u of its %u cables are elsewhere: give the plan of this "
-		"fabric, and check that it counts ports as the switches "
-		"do",
-		self->astray, self->laid);
 }
 
-static void note_unverified(struct ibs_binding *self)
+static bool has_known_end(const struct ibs_binding *self, uint32_t row)
+{
+	return ibs_party_at(self, row, 0)->node != IBS_NONE ||
+	       ibs_party_at(self, row, 1)->node != IBS_NONE;
+}
+
+/* Adds the rows with one end that was found, or those with none, to the note.
+ */
+static void note_unverified(struct ibs_binding *self, bool one_end)
 {
 	struct ibs_plan_fit *fit = self->fit;
 	char text[IBS_NAME_SIZE];
-	uint32_t first = 0;
+	uint32_t first = 0, count = 0;
 
 	for (uint32_t row = self->sheet->count; row--;) {
-		if (self->rows[row].state != IBS_ROW_OPEN)
+		if (self->rows[row].state != IBS_ROW_OPEN ||
+		    has_known_end(self, row) != one_end)
 			continue;
-		fit->unverified++;
+		count++;
 		first = row;
 	}
-	if (!fit->unverified)
+	if (!count)
 		return;
 
 	const struct ibs_sheet_row *row = &self->sheet->rows[first];
-	int end = ibs_party_at(self, first, 0)->node != IBS_NONE;
+	/* The end that was not found, or else the switch. */
+	int end = one_end ? ibs_party_at(self, first, 0)->node != IBS_NONE :
+			    !ibs_party_at(self, first, 0)->is_switch;
 
-	ibs_error_set(
-		&fit->note,
-		"%u cable%s of the plan %s unverified, as no node has the "
-		"name at one end; the first is \"%s\" on line %u. A host "
-		"may not have set its name yet.",
-		fit->unverified, ibs_plural(fit->unverified),
-		fit->unverified == 1 ? "is" : "are",
-		ibs_end_name(text, self->sheet, &row->ends[end]), row->line);
+	fit->unverified += count;
+	ibs_error_set(&fit->note,
+		      "%s%s%u cable%s of the plan %s unverified, as %s (first "
+		      "\"%s\", line %u): %s.",
+		      fit->note.text, *fit->note.text ? " " : "", count,
+		      ibs_plural(count), count == 1 ? "is" : "are",
+		      one_end ? "no node has the name at one end" :
+				"neither end is in the fabric",
+		      ibs_end_name(text, self->sheet, &row->ends[end]),
+		      row->line,
+		      one_end ? "a host may have yet to set its name" :
+				"check that this switch is up and cabled");
 }
 
 static int bind_sheet(struct ibs_binding *self)
@@ -181,8 +203,8 @@ static int bind_sheet(struct ibs_binding *self)
 	}
 	if (!rc)
 		check_cables(self);
-	if (!rc && !self->fit->foreign)
-		note_unverified(self);
+	for (int one_end = 0; one_end < 2 && !rc; one_end++)
+		note_unverified(self, one_end);
 	return rc;
 }
 
@@ -202,7 +224,9 @@ int ibs_sheet_fit(const struct ibs_plan *plan, const struct ibs_graph *graph,
 
 	self.descriptions =
 		ibs_array_create(self.graph->node_count, sizeof(char *));
-	if (self.rows && self.descriptions) {
+	self.nameless = ibs_array_create(self.graph->node_count, sizeof(bool));
+	fit->sheet = plan->sheet;
+	if (self.rows && self.descriptions && self.nameless) {
 		for (uint32_t n = 0; n < self.graph->node_count; n++)
 			self.descriptions[n] = ibs_kept_description(
 				&self.graph->nodes[n], before);
@@ -216,6 +240,7 @@ int ibs_sheet_fit(const struct ibs_plan *plan, const struct ibs_graph *graph,
 	}
 	ibs_planes_destroy(self.planes);
 	free(self.descriptions);
+	free(self.nameless);
 	free(self.rows);
 	free(self.parties);
 	return rc;

@@ -8,6 +8,7 @@
 #include "analysis/topology/chassis.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "model/description.h"
 
 struct layer {
 	struct ibs_binding *binding;
@@ -23,15 +24,15 @@ struct plug {
 };
 
 static void describe(struct ibs_node *node, const struct ibs_sheet *sheet,
-		     const struct ibs_sheet_end *end)
+		     const struct ibs_party *party)
 {
 	char text[IBS_NAME_SIZE];
-	const char *name = ibs_end_name(text, sheet, end);
+	const char *name = ibs_end_name(text, sheet, party->first);
 
-	if (end->spelling.form == IBS_LABEL_BLADE)
+	if (party->chip.blade)
 		snprintf(node->description, sizeof(node->description),
-			 "%.50s/L%02u/U%u", name, end->spelling.parts[0],
-			 end->spelling.parts[1]);
+			 "%.50s/L%02u/U%u", name, party->chip.blade,
+			 party->chip.unit);
 	else
 		ibs_text_clean(node->description, sizeof(node->description),
 			       name, strlen(name));
@@ -42,7 +43,7 @@ static uint64_t stand_in_guid(const struct layer *self, uint64_t hash)
 {
 	while (ibs_graph_find(self->result, ibs_guid_stand_in(hash)) !=
 	       IBS_NONE)
-		hash++;
+		hash = ibs_index_key(hash, self->result->node_count);
 	return ibs_guid_stand_in(hash);
 }
 
@@ -68,7 +69,7 @@ static int add_node(struct layer *self, const struct ibs_node *node)
 
 /* With another GUID, a renamed switch is reported as one that was replaced. */
 static int copy_node(struct layer *self, uint32_t n,
-		     const struct ibs_party *renamed)
+		     const struct ibs_party *recognised)
 {
 	const struct ibs_binding *binding = self->binding;
 	struct ibs_node node = binding->graph->nodes[n];
@@ -76,10 +77,10 @@ static int copy_node(struct layer *self, uint32_t n,
 	node.origin = IBS_FOUND;
 	memcpy(node.description, binding->descriptions[n],
 	       sizeof(node.description));
-	if (renamed) {
-		describe(&node, binding->sheet, renamed->first);
+	if (recognised)
+		describe(&node, binding->sheet, recognised);
+	if (recognised && recognised->renamed)
 		node.guid = stand_in_guid(self, hash_of(&node));
-	}
 
 	int rc = add_node(self, &node);
 
@@ -97,22 +98,22 @@ static int copy_node(struct layer *self, uint32_t n,
 static int copy_nodes(struct layer *self)
 {
 	const struct ibs_binding *binding = self->binding;
-	struct ibs_index renamed = { 0 }; /* parties, by chassis */
+	struct ibs_index recognised = { 0 }; /* parties, by chassis */
 	int rc = 0;
 
 	for (uint32_t i = 0; i < binding->party_count && !rc; i++)
-		if (binding->parties[i].renamed)
-			rc = ibs_index_put(&renamed, binding->parties[i].node,
-					   i);
+		if (binding->parties[i].recognised)
+			rc = ibs_index_put(&recognised,
+					   binding->parties[i].node, i);
 	for (uint32_t n = 0; n < binding->graph->node_count && !rc; n++) {
 		uint32_t party = ibs_index_get(
-			&renamed, ibs_chassis_of(binding->planes, n));
+			&recognised, ibs_chassis_of(binding->planes, n));
 
 		rc = copy_node(self, n,
 			       party == IBS_NONE ? NULL :
 						   &binding->parties[party]);
 	}
-	ibs_index_release(&renamed);
+	ibs_index_release(&recognised);
 	return rc;
 }
 
@@ -130,7 +131,7 @@ static int add_stand_in(struct layer *self, uint32_t row, int end)
 		return 0;
 	if (said->type != IBS_NODE_TYPE_COUNT)
 		node.type = said->type;
-	describe(&node, sheet, said);
+	describe(&node, sheet, party);
 
 	uint64_t hash = hash_of(&node);
 
@@ -224,6 +225,22 @@ static void join_ports(struct layer *self, uint32_t a, uint32_t b,
 		ports[b].link = ports[a].link;
 }
 
+static void tally(struct layer *self, uint32_t row, bool astray)
+{
+	struct ibs_binding *binding = self->binding;
+
+	binding->laid++;
+	binding->astray += astray;
+	for (int end = 0; end < 2; end++) {
+		const struct ibs_party *party = ibs_party_at(binding, row, end);
+
+		binding->hosts += !party->is_switch;
+		binding->strangers += !party->is_switch && astray &&
+				      party->node == IBS_NONE &&
+				      !party->other_scheme;
+	}
+}
+
 /* A cable that is right keeps its planes as they were found. */
 static int lay_row(struct layer *self, uint32_t row)
 {
@@ -248,10 +265,23 @@ static int lay_row(struct layer *self, uint32_t row)
 			join_ports(self, port, plugs[1].ports[i], line);
 	}
 	binding->rows[row].state = IBS_ROW_LAID;
-	binding->laid++;
-	binding->astray += !right && (occupant(self, &plugs[0]) != IBS_NONE ||
-				      occupant(self, &plugs[1]) != IBS_NONE);
+	tally(self, row,
+	      !right && (occupant(self, &plugs[0]) != IBS_NONE ||
+			 occupant(self, &plugs[1]) != IBS_NONE));
 	return 0;
+}
+
+static bool is_of_host(const struct ibs_binding *binding,
+		       const struct ibs_party *party, uint32_t node)
+{
+	char text[IBS_NAME_SIZE];
+	struct ibs_host_name one =
+		ibs_host_name(ibs_end_name(text, binding->sheet, party->first));
+	struct ibs_host_name other =
+		ibs_host_name(ibs_binding_name(binding, node));
+
+	return one.label == other.label &&
+	       !strncasecmp(one.text, other.text, one.label);
 }
 
 /* Whether what is at the known @end of @row shows that the other is not. */
@@ -269,10 +299,12 @@ static bool shows_absence(const struct layer *self, uint32_t row, int end)
 	/* The row of that cable tells, and this host may be in its place. */
 	if (self->listed[there] && !absent->is_switch)
 		return false;
+
+	uint32_t node = binding->graph->ports[there].node;
+
 	return ibs_graph_on_switch(binding->graph, there) ||
-	       !(absent->anonymous ||
-		 ibs_binding_is_nameless(binding,
-					 binding->graph->ports[there].node));
+	       !(absent->anonymous || binding->nameless[node] ||
+		 (absent->other_scheme && is_of_host(binding, absent, node)));
 }
 
 static bool is_checked(const struct layer *self, uint32_t row)

@@ -22,7 +22,6 @@ struct ibs_name_entry {
 	struct ibs_candidates candidates;
 	uint32_t latest; /* node that was added */
 	uint8_t fit;	 /* enum fit */
-	bool found;	 /* they are not only remembered */
 };
 
 uint64_t ibs_name_hash(const char *name, size_t length)
@@ -58,7 +57,6 @@ static uint64_t hash_without_domain(const char *name)
 struct addition {
 	struct ibs_name_index *index;
 	uint32_t node;
-	bool found;
 	int rc;
 };
 
@@ -66,13 +64,9 @@ static void add_key(struct addition *self, uint64_t key, enum fit fit)
 {
 	struct ibs_name_index *index = self->index;
 	uint32_t at = ibs_index_get(&index->heads, key);
-	/* A card that was taken out yields its name to the one that is there.
-	 */
 	struct ibs_name_entry fresh = { .candidates.by_host = fit >= FIT_HOST,
 					.latest = IBS_NONE,
-					.fit = fit,
-					.found = self->found ||
-						 fit >= FIT_HOST };
+					.fit = fit };
 
 	if (at == IBS_NONE) {
 		if (ibs_array_reserve(index->entries, index->capacity,
@@ -88,11 +82,9 @@ static void add_key(struct addition *self, uint64_t key, enum fit fit)
 	struct ibs_name_entry *entry = &index->entries[at];
 	struct ibs_candidates *candidates = &entry->candidates;
 
-	if (fit < entry->fit ||
-	    (fit == entry->fit && fresh.found > entry->found))
+	if (fit < entry->fit)
 		*entry = fresh;
-	if (fit != entry->fit || fresh.found != entry->found ||
-	    entry->latest == self->node)
+	if (fit != entry->fit || entry->latest == self->node)
 		return;
 	if (candidates->count < IBS_CANDIDATES_KEPT)
 		candidates->nodes[candidates->count] = self->node;
@@ -140,8 +132,18 @@ int ibs_name_index_add(struct ibs_name_index *index,
 		       const char *mapped, const char *description)
 {
 	const struct ibs_node *own = &graph->nodes[node];
-	struct addition self = { index, node, own->origin == IBS_FOUND };
+	struct addition self = { index, node };
 	const char *names[] = { mapped, description };
+	struct ibs_candidates namesakes = { 0 };
+
+	/* One that was taken out yields its name to the one that is there. */
+	if (own->origin != IBS_FOUND)
+		namesakes = ibs_name_index_find(index,
+						mapped ? mapped : description,
+						(struct ibs_chip){ 0 });
+	if (namesakes.count && !namesakes.loose && !namesakes.by_host &&
+	    graph->nodes[namesakes.nodes[0]].origin == IBS_FOUND)
+		return 0;
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(names); i++) {
 		const char *name = names[i];
@@ -182,10 +184,14 @@ struct ibs_candidates ibs_name_index_find(const struct ibs_name_index *index,
 		return entry->candidates;
 	/* Only the sheet may have the domain; two domains are two hosts. */
 	entry = entry_of(index, key_of(hash_without_domain(name), chip));
-	if (entry && entry->fit != FIT_NO_DOMAIN &&
-	    entry->fit != FIT_HOST_NO_DOMAIN)
-		return entry->candidates;
-	return (struct ibs_candidates){ 0 };
+	if (!entry || entry->fit == FIT_NO_DOMAIN ||
+	    entry->fit == FIT_HOST_NO_DOMAIN)
+		return (struct ibs_candidates){ 0 };
+
+	struct ibs_candidates candidates = entry->candidates;
+
+	candidates.loose = true;
+	return candidates;
 }
 
 void ibs_name_index_release(struct ibs_name_index *index)

@@ -18,6 +18,7 @@ struct ibs_candidates {
 	uint32_t count;
 	uint32_t nodes[IBS_CANDIDATES_KEPT]; /* the first few */
 	bool by_host; /* only the host's name fits, and not the card's */
+	bool loose;   /* it is a guess, such as without its domain */
 };
 
 /* Of @length bytes, in any letter case and with any run of blanks as one. */

@@ -1,6 +1,7 @@
 #include "analysis/plan/binding.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -33,12 +34,19 @@ const char *ibs_end_name(char to[IBS_NAME_SIZE], const struct ibs_sheet *sheet,
 	return to;
 }
 
-int ibs_end_number(const struct ibs_sheet_end *end, const struct ibs_node *node)
+int ibs_end_number(const struct ibs_binding *self, uint32_t row, int end)
 {
-	if (!end->spelling.form)
-		return !node || node->type != IBS_SWITCH;
-	return node ? ibs_label_number(end->spelling, node) :
-		      ibs_label_guess(end->spelling);
+	const struct ibs_party *party = ibs_party_at(self, row, end);
+	struct ibs_spelling spelling =
+		self->sheet->rows[row].ends[end].spelling;
+
+	if (!spelling.form)
+		return party->node == IBS_NONE || !party->is_switch;
+	if (party->chip.blade)
+		spelling.form = IBS_LABEL_BLADE;
+	if (party->node == IBS_NONE)
+		return ibs_label_guess(spelling);
+	return ibs_label_number(spelling, &self->graph->nodes[party->node]);
 }
 
 static const char *mapped_name(const struct ibs_binding *self, uint32_t node)
@@ -54,11 +62,6 @@ const char *ibs_binding_name(const struct ibs_binding *self, uint32_t node)
 	const char *mapped = mapped_name(self, node);
 
 	return mapped ? mapped : self->descriptions[node];
-}
-
-bool ibs_binding_is_nameless(const struct ibs_binding *self, uint32_t node)
-{
-	return ibs_naming_of(ibs_binding_name(self, node)) != IBS_NAMING_OWN;
 }
 
 struct finder {
@@ -78,13 +81,21 @@ static struct ibs_chip chip_of(const struct finder *self,
 			       const char *name)
 {
 	struct ibs_spelling label = end->spelling;
-	struct ibs_chip chip = { label.parts[0], label.parts[1] };
+	struct ibs_chip none = { 0 }, chip = { label.parts[0], label.parts[1] };
 
-	if (label.form == IBS_LABEL_BLADE ||
-	    (label.form == IBS_LABEL_PATH && label.count >= 3 &&
-	     ibs_name_index_find(&self->names, name, chip).count))
+	if (label.form != IBS_LABEL_PATH || label.count < 3)
+		return label.form == IBS_LABEL_BLADE ? chip : none;
+	if (ibs_name_index_find(&self->names, name, chip).count)
 		return chip;
-	return (struct ibs_chip){ 0 };
+
+	struct ibs_candidates chips =
+		ibs_name_index_find(&self->names, name, none);
+
+	return chips.count && ibs_is_director(
+				      self->binding
+					      ->descriptions[chips.nodes[0]]) ?
+		       chip :
+		       none;
 }
 
 static struct ibs_candidates look_up(const struct finder *self,
@@ -101,9 +112,11 @@ static struct ibs_candidates look_up(const struct finder *self,
 	uint64_t guid;
 
 	/* A GUID outlives neither a replacement nor a row that was edited. */
-	if (stated != IBS_NONE &&
+	if (end->guid &&
 	    (found.count > 1 || ibs_naming_of(name) != IBS_NAMING_OWN))
 		return only(stated);
+	found.loose |= end->guid && stated != found.nodes[0];
+
 	if (found.count)
 		return found;
 	if (!strncasecmp(name, "0x", 2) && !ibs_text_parse_guid(name, &guid))
@@ -116,7 +129,8 @@ static struct ibs_candidates look_up(const struct finder *self,
 		ibs_name_index_find(&self->names, device, none);
 
 	if (named.count && graph->nodes[named.nodes[0]].type == IBS_SWITCH &&
-	    (!chip.blade || named.count == 1))
+	    (!chip.blade ||
+	     !ibs_is_director(self->binding->descriptions[named.nodes[0]])))
 		return only(named.nodes[0]);
 	return found;
 }
@@ -134,6 +148,53 @@ static bool is_one_chassis(const struct ibs_binding *self,
 	return true;
 }
 
+/* "mlx5_0" and "mlx5_3" are of one scheme, and "HCA-1" is of another. */
+static bool is_same_scheme(const char *a, const char *b)
+{
+	a += ibs_host_name(a).length;
+	b += ibs_host_name(b).length;
+	for (;; a++, b++) {
+		a += strspn(a, " 0123456789");
+		b += strspn(b, " 0123456789");
+		if (!*a || strncasecmp(a, b, 1) != 0)
+			return !*a && !*b;
+	}
+}
+
+/* No rule joins two schemes, so only a host's one card can be told. */
+static void try_host(const struct finder *self, struct ibs_party *party,
+		     const char *name)
+{
+	char host[IBS_NAME_SIZE];
+
+	snprintf(host, sizeof(host), "%.*s", (int)ibs_host_name(name).length,
+		 name);
+
+	struct ibs_candidates cards =
+		ibs_name_index_find(&self->names, host, (struct ibs_chip){ 0 });
+
+	if (!cards.count || !strchr(name, ' ') ||
+	    self->binding->graph->nodes[cards.nodes[0]].type == IBS_SWITCH)
+		return;
+	for (uint32_t i = 0; i < IBS_MIN(cards.count, IBS_CANDIDATES_KEPT); i++)
+		if (is_same_scheme(name, ibs_binding_name(self->binding,
+							  cards.nodes[i])))
+			return;
+	party->other_scheme = true;
+	if (cards.count == 1) {
+		party->candidates = cards;
+		party->candidates.loose = true;
+	}
+}
+
+/* What a switch calls itself before anybody names it. */
+static bool is_unnamed_switch(const char *name)
+{
+	return ibs_naming_of(name) == IBS_NAMING_FACTORY &&
+	       !strcasestr(name, "Aggregation") &&
+	       (strcasestr(name, "Switch") || strcasestr(name, "Quantum"));
+}
+
 static struct ibs_party make_party(const struct finder *self,
 				   const struct ibs_sheet_end *end,
 				   const char *name, struct ibs_chip chip)
@@ -141,9 +202,12 @@ static struct ibs_party make_party(const struct finder *self,
 	const struct ibs_binding *binding = self->binding;
 	struct ibs_party party = { .first = end,
 				   .candidates = look_up(self, end, name, chip),
+				   .chip = chip,
 				   .node = IBS_NONE,
 				   .stand_in = IBS_NONE };
 
+	if (!party.candidates.count)
+		try_host(self, &party, name);
 	if (party.candidates.count) {
 		uint32_t node = party.candidates.nodes[0];
 
@@ -158,7 +222,7 @@ static struct ibs_party make_party(const struct finder *self,
 		return party;
 	}
 	party.is_switch = end->type == IBS_SWITCH || strchr(name, ';') ||
-			  end->spelling.count > 1;
+			  is_unnamed_switch(name) || end->spelling.count > 1;
 	party.anonymous = !party.is_switch && !end->guid &&
 			  (ibs_naming_of(name) != IBS_NAMING_OWN ||
 			   strcasestr(name, PLACEHOLDER));
@@ -206,7 +270,7 @@ static void guess_type(struct ibs_binding *self, uint32_t row, int end)
 {
 	struct ibs_party *party = ibs_party_at(self, row, end);
 	const struct ibs_sheet_end *said = &self->sheet->rows[row].ends[end];
-	int number = ibs_end_number(said, NULL);
+	int number = ibs_end_number(self, row, end);
 
 	if (!ibs_party_is_absent(party))
 		return;
@@ -228,13 +292,55 @@ static void pass_made_up_names(struct ibs_binding *self)
 	for (uint32_t i = 0; i < self->party_count; i++) {
 		const struct ibs_party *party = &self->parties[i];
 
-		if (!party->is_switch && !ibs_party_is_absent(party))
+		if (!party->is_switch &&
+		    (party->other_scheme || !ibs_party_is_absent(party)))
 			return;
 		absent += !party->is_switch && !party->anonymous;
 	}
 	for (uint32_t i = 0; absent >= MADE_UP_NAMES && i < self->party_count;
 	     i++)
 		self->parties[i].anonymous = !self->parties[i].is_switch;
+}
+
+/* A guess stands only if no other name of the sheet means that node. */
+static int drop_guesses(struct ibs_binding *self)
+{
+	uint8_t *uses =
+		ibs_array_create(self->graph->node_count, sizeof(*uses));
+
+	if (!uses)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < self->party_count; i++)
+		if (self->parties[i].node != IBS_NONE &&
+		    uses[self->parties[i].node] < 2)
+			uses[self->parties[i].node]++;
+	for (uint32_t i = 0; i < self->party_count; i++) {
+		struct ibs_party *party = &self->parties[i];
+
+		if (party->node == IBS_NONE || !party->candidates.loose ||
+		    uses[party->node] < 2)
+			continue;
+		party->candidates.count = 0;
+		party->node = IBS_NONE;
+		party->whole = false;
+	}
+	free(uses);
+	return 0;
+}
+
+static void find_nameless(const struct finder *self)
+{
+	struct ibs_binding *binding = self->binding;
+
+	for (uint32_t n = 0; n < binding->graph->node_count; n++) {
+		const char *name = ibs_binding_name(binding, n);
+
+		binding->nameless[n] =
+			ibs_naming_of(name) != IBS_NAMING_OWN ||
+			ibs_name_index_find(&self->names, name,
+					    (struct ibs_chip){ 0 })
+					.count > 1;
+	}
 }
 
 int ibs_parties_find(struct ibs_binding *self)
@@ -250,6 +356,9 @@ int ibs_parties_find(struct ibs_binding *self)
 	for (uint32_t i = 0; i < ends && !rc; i++)
 		rc = find_party(&finder, &self->sheet->rows[i / 2].ends[i % 2],
 				&self->rows[i / 2].parties[i % 2]);
+	if (!rc)
+		rc = drop_guesses(self);
+	find_nameless(&finder);
 	for (uint32_t i = 0; i < ends && !rc; i++)
 		guess_type(self, i / 2, (int)(i % 2));
 	if (!rc && self->graph->node_count)

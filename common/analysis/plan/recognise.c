@@ -34,8 +34,7 @@ static uint32_t occupant(const struct ibs_binding *self, uint32_t row, int end)
 	if (!party->is_switch || !ibs_party_is_absent(party) || far == IBS_NONE)
 		return IBS_NONE;
 
-	int number = ibs_end_number(&self->sheet->rows[row].ends[!end],
-				    &graph->nodes[far]);
+	int number = ibs_end_number(self, row, !end);
 	uint32_t port = ibs_graph_port(graph, far, (unsigned)number);
 	uint32_t peer = port == IBS_NONE ? IBS_NONE : graph->ports[port].peer;
 
@@ -52,18 +51,13 @@ static void vote(struct election *self, uint32_t row, int end, bool recount)
 	if (port == IBS_NONE)
 		return;
 
-	const struct ibs_port *found = &binding->graph->ports[port];
-	uint32_t node = ibs_chassis_of(binding->planes, found->node);
+	uint32_t node = ibs_chassis_of(binding->planes,
+				       binding->graph->ports[port].node);
 
 	ballot->voters += recount;
 	if (self->named[node])
 		return;
-	ibs_party_at(binding, row, end)->doubted |=
-		ibs_binding_is_nameless(binding, node);
-	if (found->number !=
-	    ibs_end_number(&binding->sheet->rows[row].ends[end],
-			   &binding->graph->nodes[node]))
-		return;
+	ibs_party_at(binding, row, end)->doubted |= binding->nameless[node];
 	if (recount) {
 		ballot->votes += node == ballot->leader;
 		return;
@@ -97,8 +91,9 @@ static bool hold_round(struct election *self)
 			continue;
 		party->node = ballot->leader;
 		party->whole = ibs_is_asic(binding->planes, party->node);
-		party->renamed = !ibs_binding_is_nameless(binding, party->node);
+		party->renamed = !binding->nameless[party->node];
 		party->doubted = false;
+		party->recognised = true;
 		self->named[party->node] = elected = true;
 	}
 	return elected;

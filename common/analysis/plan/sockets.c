@@ -83,9 +83,7 @@ static void number_end(struct ibs_binding *self, uint32_t row, int end)
 {
 	const struct ibs_party *party = ibs_party_at(self, row, end);
 	bool known = party->node != IBS_NONE;
-	int number =
-		ibs_end_number(&self->sheet->rows[row].ends[end],
-			       known ? &self->graph->nodes[party->node] : NULL);
+	int number = ibs_end_number(self, row, end);
 
 	if (!known && party->candidates.count) {
 		if (refuse(self, row))

@@ -124,13 +124,22 @@ static bool has_cable(const struct ibs_graph *plan, const struct ibs_graph *old,
 	       plan->ports[near].peer == far;
 }
 
+static bool has_lost_row(const struct ibs_fabric *before, uint32_t port,
+			 const struct ibs_plan_fit *sheet)
+{
+	return sheet && sheet->graph && !sheet->refused &&
+	       before->plan.lines[port] && !sheet->lines[port];
+}
+
 /* What a plan has stays remembered too: the next run may be without it. */
 static bool is_overdue(const struct ibs_fabric *before, uint32_t port,
 		       struct ibs_forgetting forgetting)
 {
 	const struct ibs_graph *old = before->graph;
 
-	if (forgetting.new_plan && !has_cable(forgetting.new_plan, old, port))
+	if ((forgetting.new_plan &&
+	     !has_cable(forgetting.new_plan, old, port)) ||
+	    has_lost_row(before, port, forgetting.new_sheet))
 		forgetting.limit_ns = forgetting.now_ns;
 	return ibs_link_forgotten(before, port, forgetting.limit_ns) ||
 	       ibs_link_forgotten(before, old->ports[port].peer,

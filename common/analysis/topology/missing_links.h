@@ -16,6 +16,9 @@ struct ibs_forgetting {
 	int64_t now_ns;
 	int64_t limit_ns; /* those that have been since before this */
 	const struct ibs_graph *new_plan; /* and all that it lacks; or NULL */
+	/* And those whose rows a new sheet lacks, by its fit to the old graph.
+	 */
+	const struct ibs_plan_fit *new_sheet;
 };
 
 /*

@@ -352,6 +352,7 @@ static void take_links(struct ibs_fabric *next)
 }
 
 static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
+		    const struct ibs_plan *plan,
 		    const struct ibs_options *options,
 		    struct ibs_cabling *match)
 {
@@ -361,13 +362,22 @@ static int remember(struct ibs_fabric *next, const struct ibs_fabric *before,
 		next->discovered_ns - ibs_ns(options->forget_s),
 		next->expected == before->expected ? NULL : next->expected,
 	};
+	struct ibs_plan_fit new_sheet = { 0 };
 	int rc = ibs_replacements_match(next->graph, before, match);
+
+	if (!rc && plan && plan->sheet && before->plan.graph &&
+	    before->plan.sheet != plan->sheet) {
+		rc = ibs_sheet_fit(plan, before->graph, NULL, &new_sheet);
+		forgetting.new_sheet = &new_sheet;
+	}
 
 	if (!rc)
 		rc = ibs_add_remembered_links(next->graph, before, match,
 					      forgetting);
 	if (!rc)
 		ibs_replacements_join(next->graph, before, match);
+	ibs_plan_fit_release(&new_sheet);
+
 	return rc;
 }
 
@@ -383,7 +393,8 @@ static int add_missing_links(struct ibs_fabric *next,
 		next->expected = next->plan.foreign ? NULL : plan->dump;
 	}
 
-	int rc = before->graph ? remember(next, before, options, match) : 0;
+	int rc = before->graph ? remember(next, before, plan, options, match) :
+				 0;
 
 	if (!rc && plan && plan->sheet) {
 		rc = ibs_sheet_fit(plan, next->graph, before->graph,

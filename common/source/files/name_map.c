@@ -65,6 +65,10 @@ static void parse_name(const char *at, char name[IBS_NAME_SIZE])
 
 	if (first < gap)
 		ends[2] = at[first];
+	/* Tabs may be repeated to line the names up; other cells may be empty.
+	 */
+	if (ends[2] && ends[2] != '\t')
+		gap = first + 1 + strspn(at + first + 1, " \t");
 	at += gap;
 
 	size_t quotes = strspn(at, "\"");
@@ -119,22 +123,36 @@ static int add_name(struct reader *self, uint64_t guid, const char *name)
 	return 0;
 }
 
-/* The column with the first of @words that any has; or IBS_MAX_CELLS. */
+/*
+ * The column with the first of @words that any has, or else the only one that
+ * has the last as a part. IBS_MAX_CELLS if there is none.
+ */
 static unsigned find_column(const struct ibs_cells *cells,
 			    const char *const *words)
 {
+	unsigned column = IBS_MAX_CELLS, count = 0;
+
 	for (; *words; words++)
 		for (unsigned i = 0; i < cells->count; i++)
 			if (ibs_cell_spells(cells->items[i], *words))
 				return i;
-	return IBS_MAX_CELLS;
+	for (unsigned i = 0; i < cells->count; i++) {
+		if (strcasestr(cells->items[i], words[-1])) {
+			column = i;
+			count++;
+		}
+	}
+	return count == 1 ? column : IBS_MAX_CELLS;
 }
 
 static bool take_headings(struct reader *self)
 {
 	static const char *const guids[] = { "nodeguid", "guid", NULL };
-	static const char *const names[] = { "name", "nodename", "node",
-					     "hostname", NULL };
+	static const char *const names[] = { "nodename",    "switchname",
+					     "devicename",  "name",
+					     "hostname",    "node",
+					     "description", "nodedescription",
+					     "name",	    NULL };
 
 	for (const char *c = IBS_CELL_SEPARATORS; *c; c++) {
 		struct ibs_lines ahead = self->lines;
@@ -145,7 +163,8 @@ static bool take_headings(struct reader *self)
 		unsigned guid = find_column(&self->cells, guids);
 		unsigned name = find_column(&self->cells, names);
 
-		if (guid == IBS_MAX_CELLS || name == IBS_MAX_CELLS)
+		if (guid == IBS_MAX_CELLS || name == IBS_MAX_CELLS ||
+		    guid == name)
 			continue;
 		self->separator = *c;
 		self->guid_column = guid;

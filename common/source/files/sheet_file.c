@@ -90,31 +90,6 @@ static int add_row(struct reader *reader)
 	return rc;
 }
 
-/* A cable among rows of another separator would pass for a title. */
-static int check_separator(struct reader *reader)
-{
-	for (const char *c = IBS_CELL_SEPARATORS; *c; c++) {
-		unsigned ports = 0;
-
-		if (*c == reader->header.separator ||
-		    !strchr(reader->lines.text, *c))
-			continue;
-
-		struct ibs_lines ahead = reader->lines;
-
-		if (ibs_cells_split(&reader->cells, &ahead, *c, NULL))
-			continue;
-		for (unsigned i = 0; i < reader->cells.count; i++)
-			ports += !!ibs_label_parse(reader->cells.items[i]).form;
-		if (ports && reader->cells.count >= 4)
-			return fail(reader,
-				    "this row has another separator than the "
-				    "headings above; save all rows alike, or "
-				    "repeat the headings");
-	}
-	return 0;
-}
-
 /* Where the first column is the rack's, "#12" is no comment. */
 static bool is_comment(const struct reader *reader)
 {
@@ -134,45 +109,119 @@ static bool is_port(const char *name, const char *port)
 {
 	return ibs_label_parse(port).form ||
 	       (strpbrk(port, "0123456789") &&
-		(!strchr(port, ' ') || (*name && strcasestr(port, name))));
+		(!strchr(port, ' ') || (*name && strcasestr(port, name)) ||
+		 strcasestr(port, "IB Port")));
 }
 
-static int take_row(struct reader *reader)
-{
-	unsigned names = 0, ports = 0, labels = 0, ends = 0;
-	int rc = ibs_cells_split(&reader->cells, &reader->lines,
-				 reader->header.separator, reader->err);
+/* How many of the two ends of the current cells have each of these. */
+struct filling {
+	unsigned names, ports, labels, anything;
+};
 
-	if (rc || is_comment(reader))
-		return rc;
+static struct filling filling_of(const struct reader *reader)
+{
+	struct filling self = { 0 };
+
 	for (int end = 0; end < 2; end++) {
 		const char *name = cell(reader, end, IBS_COLUMN_NAME);
 		const char *port = cell(reader, end, IBS_COLUMN_PORT);
 
-		names += !!*name;
-		ports += !!*port;
-		labels += is_port(name, port);
-		ends += *name || *port;
+		self.names += !!*name;
+		self.ports += !!*port;
+		self.labels += is_port(name, port);
+		self.anything += *name || *port;
 	}
-	if (names == 2 && ports == 2)
-		return labels ? add_row(reader) :
-				fail(reader,
-				     "neither \"%.40s\" nor \"%.40s\" is a "
-				     "port; write numbers or labels, or remove "
-				     "the row",
-				     cell(reader, 0, IBS_COLUMN_PORT),
-				     cell(reader, 1, IBS_COLUMN_PORT));
-	/* A title between two plans, or a sum below one. */
-	if (!labels)
-		return check_separator(reader);
-	/* A spare port. */
-	if (ends < 2)
-		return 0;
-	if (names < 2)
+	return self;
+}
+
+/* Whether the line in @lines is a cable by itself. This overwrites the cells.
+ */
+static bool is_cable(struct reader *reader, const struct ibs_lines *lines,
+		     char separator)
+{
+	struct ibs_lines alone = *lines;
+
+	for (char *quote = alone.text; (quote = strchr(quote, '"'));)
+		*quote = ' ';
+	ibs_cells_split(&reader->cells, &alone, separator, NULL);
+
+	struct filling has = filling_of(reader);
+
+	return has.names == 2 && has.labels == 2;
+}
+
+/* A cable among rows of another separator would pass for a title. */
+static int check_separator(struct reader *reader)
+{
+	for (const char *c = IBS_CELL_SEPARATORS " "; *c; c++) {
+		if (*c == reader->header.separator ||
+		    !strchr(reader->lines.text, *c) ||
+		    !is_cable(reader, &reader->lines, *c))
+			continue;
+		/* "Row 1 Rack 2" is a title all the same. */
+		if (*c != ' ' ||
+		    strpbrk(cell(reader, 0, IBS_COLUMN_NAME), "0123456789"))
+			return fail(reader,
+				    "this row has another separator than the "
+				    "headings above; save all rows alike, or "
+				    "repeat the headings");
+	}
+	return 0;
+}
+
+/* A ditto mark begins a quoted cell, which ends at the next, or at 19". */
+static int split_row(struct reader *reader)
+{
+	struct ibs_lines *lines = &reader->lines;
+	char separator = reader->header.separator;
+
+	if (!strchr(lines->text, '"'))
+		return ibs_cells_split(&reader->cells, lines, separator,
+				       reader->err);
+
+	struct ibs_lines first = *lines, each = first;
+	int rc = ibs_cells_split(&reader->cells, lines, separator, reader->err);
+	unsigned cables = 0;
+
+	if (rc || lines->at == first.at)
+		return rc;
+	do
+		cables += is_cable(reader, &each, separator);
+	while (each.at != lines->at && ibs_lines_next(&each, NULL) > 0);
+	rc = ibs_cells_split(&reader->cells, &first, separator, reader->err);
+	if (cables > 1)
+		return fail(reader,
+			    "a quote joins this row to those below it, up to "
+			    "line %u; remove the quote",
+			    lines->number);
+	return rc;
+}
+
+static int take_row(struct reader *reader)
+{
+	int rc = split_row(reader);
+
+	if (rc || is_comment(reader))
+		return rc;
+
+	struct filling has = filling_of(reader);
+
+	if (has.names == 2 && has.ports == 2 && has.labels)
+		return add_row(reader);
+	if (has.names == 2 && has.ports == 2)
+		return fail(reader,
+			    "neither \"%.40s\" nor \"%.40s\" is a port; write "
+			    "numbers or labels, or remove the row",
+			    cell(reader, 0, IBS_COLUMN_PORT),
+			    cell(reader, 1, IBS_COLUMN_PORT));
+	if (has.names == 2 && (has.labels || !has.ports))
+		return fail(reader, "a device has no port; fill it in, or "
+				    "leave that whole end empty");
+	if (has.anything == 2 && has.labels)
 		return fail(reader, "a port has no device; fill in every row, "
 				    "also where cells were merged");
-	return fail(reader, "a device has no port; fill it in, or leave that "
-			    "whole end empty");
+	/* A spare port, a title between two plans, or a sum below one. */
+	return has.labels ? 0 : check_separator(reader);
 }
 
 /* Saves most rows from being split once for each separator. */
