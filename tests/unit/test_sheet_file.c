@@ -130,6 +130,7 @@ static void make_up(char to[16], const char *letters, uint64_t *seed)
 	to[length] = '\0';
 }
 
+/* Notes have no digits: a line of one that reads as a cable is refused. */
 TEST(any_text_in_any_order_of_columns_comes_back)
 {
 	static const char *const headings[] = { "node",	     "port", "peer",
@@ -150,7 +151,7 @@ TEST(any_text_in_any_order_of_columns_comes_back)
 		for (int row = 0; row <= 20; row++) {
 			for (int i = 0; i < 6; i++)
 				make_up(cells[i],
-					i < 4 ? "aZ ,;\"'#=" : "a1,;\t\"\n",
+					i < 4 ? "aZ ,;\"'#=" : "aZ,;\t\"\n",
 					&seed);
 			for (int i = 1; i < 4; i += 2)
 				snprintf(cells[i], 16, "%u",
