@@ -28,6 +28,7 @@ LOGIC_TEST(each_way_to_name_a_card_and_a_switch_finds_them)
 		{ "gpu2 mlx5_0", "MF0;sw.a:MQM9700/U1,2,gpu2,1\n" },
 		{ "gpu2 mlx5_0", "sw.a,2,gpu2.example mlx5_0,1\n" },
 		{ "gpu2.example mlx5_0", "sw.a,2,gpu2 mlx5_0,1\n" },
+		{ "gpu2 mlx5_0", "sw,2,gpu2,1\n" },
 		{ "gpu2 HCA-1", "sw.a,2,gpu2,mlx5_0\n" },
 		{ "gpu2 mlx5_0", "sw.a,2,gpu2,mlx5_0/P1\n" },
 		{ "gpu2.example HCA-1", "sw.a,2,gpu2,1\n" },

@@ -103,6 +103,11 @@ static void add_switch(struct addition *self, const char *name,
 			key_of(ibs_name_hash(own, length),
 			       (struct ibs_chip){ 0 }),
 			FIT_SWITCH);
+	if (strcspn(own, ".") < length)
+		add_key(self,
+			key_of(ibs_name_hash(own, strcspn(own, ".")),
+			       (struct ibs_chip){ 0 }),
+			FIT_NO_DOMAIN);
 	if (!chip.blade)
 		return;
 	/* A name map has "core1/L04/U2", or "core1" for all its chips. */
