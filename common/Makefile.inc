@@ -206,6 +206,7 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/health.c \
+	common/inspect/node_pattern.c \
 	common/inspect/path.c \
 	common/inspect/path_end.c \
 	common/inspect/routes.c \

@@ -71,6 +71,33 @@ void ibs_port_describe(struct ibs_record *record,
 		       const struct ibs_report *report,
 		       const struct ibs_hca *hca, uint32_t port);
 
+/* The nodes that an operator means */
+
+/* From the weakest. Only the nodes that fit best are meant. */
+enum ibs_node_fit {
+	IBS_FITS_NOT,
+	IBS_FITS_PART,	/* of its name */
+	IBS_FITS_WHOLE, /* as a line of a mute file would */
+};
+
+/* Any @text makes one. NULL if memory is short. */
+struct ibs_node_pattern *ibs_node_pattern_create(const char *text);
+void ibs_node_pattern_destroy(struct ibs_node_pattern *self);
+
+enum ibs_node_fit ibs_node_pattern_fit(const struct ibs_node_pattern *self,
+				       uint64_t guid, unsigned type,
+				       const char *name);
+
+/*
+ * Sets @chosen, by node, for the chips of the one switch or the cards of the
+ * one host that @text means. Fails if it means none, or several.
+ */
+int ibs_machine_find(const struct ibs_fabric *fabric, const char *text,
+		     bool *chosen, struct ibs_error *err);
+
+/* Words that @text means no node. */
+int ibs_fail_no_node(const char *text, struct ibs_error *err);
+
 /* The switch graph */
 
 /* A fabric's switches, numbered from 0, with parallel links merged. */

@@ -42,14 +42,30 @@ ibsweep_SOURCES = \
 	tools/cli/link_list.c \
 	tools/cli/link_list.h \
 	tools/cli/main.c \
+	tools/cli/map/crossbar.c \
 	tools/cli/map/dot.c \
 	tools/cli/map/drawing.c \
 	tools/cli/map/drawing.h \
 	tools/cli/map/layout.c \
+	tools/cli/map/neighbours.c \
+	tools/cli/map/neighbours.h \
+	tools/cli/map/neighbours_dot.c \
+	tools/cli/map/pen.c \
+	tools/cli/map/pen.h \
+	tools/cli/names.c \
+	tools/cli/names.h \
 	tools/cli/progress.c \
 	tools/cli/progress.h \
 	tools/cli/ranking.c \
 	tools/cli/ranking.h \
+	tools/cli/top/controls.c \
+	tools/cli/top/controls.h \
+	tools/cli/top/page.c \
+	tools/cli/top/page.h \
+	tools/cli/top/snapshot.c \
+	tools/cli/top/snapshot.h \
+	tools/cli/top/tables.c \
+	tools/cli/top/tables.h \
 	tools/cli/verdict.c \
 	tools/cli/verdict.h \
 	tools/cli/view.c \

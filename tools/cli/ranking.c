@@ -69,21 +69,25 @@ void ibs_ranked_cells(struct ibs_table *table, const struct ibs_view *view,
 	}
 }
 
+void ibs_port_json(struct ibs_json *json, const struct ibs_report *report,
+		   const struct ibs_hca *hca, uint32_t port)
+{
+	struct ibs_record record;
+
+	ibs_port_describe(&record, report, hca, port);
+	ibs_json_open(json, NULL, '{');
+	ibs_json_record(json, &record);
+	ibs_json_close(json, '}');
+}
+
 void ibs_ranking_json(struct ibs_json *json, const char *key,
 		      const struct ibs_view *view,
 		      const struct ibs_ranking *ranking, uint32_t limit)
 {
-	struct ibs_record record;
-
 	ibs_json_open(json, key, '[');
-	for (uint32_t i = 0; i < ranking->count && i < limit; i++) {
-		const struct ibs_ranked *port = &ranking->items[i];
-
-		ibs_port_describe(&record, view->report, port->hca, port->port);
-		ibs_json_open(json, NULL, '{');
-		ibs_json_record(json, &record);
-		ibs_json_close(json, '}');
-	}
+	for (uint32_t i = 0; i < ranking->count && i < limit; i++)
+		ibs_port_json(json, view->report, ranking->items[i].hca,
+			      ranking->items[i].port);
 	ibs_json_close(json, ']');
 }
 
@@ -97,13 +101,13 @@ double ibs_end_total(const struct ibs_end *end, uint32_t counters)
 	return sum;
 }
 
-void ibs_errors_cell(struct ibs_table *table, const struct ibs_end *end,
-		     const struct ibs_end *other, uint32_t counters)
+const char *ibs_errors_text(char to[IBS_ERRORS_TEXT_SIZE],
+			    const struct ibs_end *end,
+			    const struct ibs_end *other, uint32_t counters)
 {
 	uint32_t read = end->meter.present | (other ? other->meter.present : 0);
 	uint32_t stuck =
 		end->meter.saturated | (other ? other->meter.saturated : 0);
-	char text[IBS_COUNTER_COUNT * 64] = "-";
 	size_t used = 0;
 
 	for (uint32_t left = read & counters; left; left &= left - 1) {
@@ -112,10 +116,20 @@ void ibs_errors_cell(struct ibs_table *table, const struct ibs_end *end,
 			     ibs_end_total(other, IBS_BIT(counter));
 
 		if (sum > 0)
-			used += snprintf(text + used, sizeof(text) - used,
+			used += snprintf(to + used, IBS_ERRORS_TEXT_SIZE - used,
 					 "%s%s=%.15g%s", used ? " " : "",
 					 ibs_counter_field_name(counter), sum,
 					 stuck & IBS_BIT(counter) ? "+" : "");
 	}
-	ibs_table_add(table, "%s", used || !(read & counters) ? text : "none");
+	if (used)
+		return to;
+	return read & counters ? "none" : "-";
+}
+
+void ibs_errors_cell(struct ibs_table *table, const struct ibs_end *end,
+		     const struct ibs_end *other, uint32_t counters)
+{
+	char text[IBS_ERRORS_TEXT_SIZE];
+
+	ibs_table_add(table, "%s", ibs_errors_text(text, end, other, counters));
 }

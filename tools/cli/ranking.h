@@ -31,7 +31,11 @@ struct ibs_ranking ibs_rank(const struct ibs_view *view,
 void ibs_ranked_cells(struct ibs_table *table, const struct ibs_view *view,
 		      const struct ibs_ranked *port);
 
-/* The first @limit as an array of objects like ib_port or ib_hca. */
+/* Adds an object like ib_port, or for a local @hca like ib_hca. */
+void ibs_port_json(struct ibs_json *json, const struct ibs_report *report,
+		   const struct ibs_hca *hca, uint32_t port);
+
+/* The first @limit as an array of those. */
 void ibs_ranking_json(struct ibs_json *json, const char *key,
 		      const struct ibs_view *view,
 		      const struct ibs_ranking *ranking, uint32_t limit);
@@ -45,5 +49,12 @@ double ibs_end_total(const struct ibs_end *end, uint32_t counters);
  */
 void ibs_errors_cell(struct ibs_table *table, const struct ibs_end *end,
 		     const struct ibs_end *other, uint32_t counters);
+
+#define IBS_ERRORS_TEXT_SIZE ((size_t)IBS_COUNTER_COUNT * 64)
+
+/* The text of that cell, which may be in @to. */
+const char *ibs_errors_text(char to[IBS_ERRORS_TEXT_SIZE],
+			    const struct ibs_end *end,
+			    const struct ibs_end *other, uint32_t counters);
 
 #endif

@@ -89,7 +89,8 @@ static bool tick(void *context)
 	struct ibs_view *view = context;
 
 	ibs_progress_tick(&view->progress);
-	return ibs_interrupted();
+	return ibs_interrupted() ||
+	       (view->meanwhile && view->meanwhile(view->context));
 }
 
 int ibs_view_connect(struct ibs_view *view, const struct ibs_call *call,

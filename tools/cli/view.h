@@ -40,6 +40,9 @@ struct ibs_view {
 	bool awaits_routes; /* and until --routes has a verdict */
 	/* If not NULL, may prolong a watch by one sweep at a time. */
 	bool (*wants_more)(const struct ibs_report *report, int sweeps);
+	/* If not NULL, is called every 50 ms of a sweep; true abandons it. */
+	bool (*meanwhile)(void *context);
+	void *context;
 };
 
 /* Opens the core and waits for the discovery, with progress. Holds Ctrl-C. */

@@ -10,10 +10,10 @@
 
 #include "../console.h"
 #include "../format/outfile.h"
-#include "../map/drawing.h"
+#include "../map/neighbours.h"
 
 struct map_options {
-	char *from, *output;
+	char *from, *output, *node;
 	int fold; /* enum ibs_fold */
 	double interval_s;
 	int sweeps;
@@ -26,6 +26,10 @@ static const struct ibs_option own_options[] = {
 	  .letter = 'o' },
 	{ IBS_OWN_OPTION("fold", CHOICE, struct map_options, fold),
 	  "auto|none|pods|alike|tiers", "auto", "Which switches share a box." },
+	{ IBS_OWN_OPTION("node", TEXT, struct map_options, node), "PATTERN",
+	  NULL,
+	  "Draw one switch or host, with its neighbours and ports: a GUID, a "
+	  "name or a part of one, or a shell pattern." },
 	{ IBS_PACE_OPTION(struct map_options) },
 	{ IBS_SWEEPS_OPTION(struct map_options) },
 	{ NULL },
@@ -72,14 +76,41 @@ static int run_dot(const char *format, int from, int to, struct ibs_error *err)
 	return status ? ibs_fail(err, EIO, "dot could not draw the map") : 0;
 }
 
-static int draw(const struct ibs_drawing *drawing, const char *format, FILE *to,
-		struct ibs_error *err)
+/* @chosen is by node, or NULL for the whole fabric. */
+static void write_dot(const struct ibs_view *view, const bool *chosen,
+		      enum ibs_fold fold, FILE *to)
 {
+	if (chosen) {
+		struct ibs_neighbours neighbours;
+
+		ibs_neighbours_init(&neighbours, view, chosen);
+		ibs_neighbours_write(&neighbours, to);
+		ibs_neighbours_release(&neighbours);
+	} else {
+		struct ibs_drawing drawing;
+
+		ibs_drawing_init(&drawing, view);
+		ibs_drawing_arrange(&drawing, fold);
+		ibs_drawing_write(&drawing, to);
+		ibs_drawing_release(&drawing);
+	}
+}
+
+static int draw(const struct ibs_view *view, const bool *chosen,
+		const struct map_options *own, FILE *to, struct ibs_error *err)
+{
+	const char *format = picture_format(own->output);
+
+	if (!format) {
+		write_dot(view, chosen, own->fold, to);
+		return 0;
+	}
+
 	int fd = memfd_create("map", MFD_CLOEXEC);
 	FILE *text = fd < 0 ? NULL : fdopen(fd, "w+");
 
 	ibs_must(!text);
-	ibs_drawing_write(drawing, text);
+	write_dot(view, chosen, own->fold, text);
 	ibs_must(fflush(text) || ferror(text));
 	rewind(text);
 
@@ -92,32 +123,41 @@ static int draw(const struct ibs_drawing *drawing, const char *format, FILE *to,
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
 	const struct map_options *own = values;
-	const char *path = own->output;
 	struct ibs_view view = { 0 };
-	struct ibs_drawing drawing;
 	struct ibs_outfile file;
 	struct ibs_error err;
+	bool *chosen = NULL;
+	int rc = 0;
 
 	if (!ibs_view_open(&view, call, own->from, own->sweeps,
 			   own->interval_s))
 		return IBS_STATUS_UNKNOWN;
-	ibs_drawing_init(&drawing, &view);
-	ibs_drawing_arrange(&drawing, own->fold);
-
-	int rc = ibs_outfile_open(&file, path, &err);
-
-	if (!rc) {
-		if (picture_format(path))
-			rc = draw(&drawing, picture_format(path), file.stream,
-				  &err);
-		else
-			ibs_drawing_write(&drawing, file.stream);
-		rc = ibs_outfile_close(&file, rc, &err);
+	if (own->node) {
+		chosen = ibs_must_allocate(view.fabric->graph->node_count,
+					   sizeof(*chosen));
+		rc = ibs_machine_find(view.fabric, own->node, chosen, &err);
 	}
-	ibs_drawing_release(&drawing);
+	if (!rc)
+		rc = ibs_outfile_open(&file, own->output, &err);
+	if (!rc)
+		rc = ibs_outfile_close(
+			&file, draw(&view, chosen, own, file.stream, &err),
+			&err);
+	free(chosen);
 	ibs_view_close(&view);
 	return rc && !ibs_interrupted() ? ibs_complain("%s", err.text) :
 					  IBS_STATUS_OK;
+}
+
+static int check(const void *values, struct ibs_error *err)
+{
+	const struct map_options *own = values;
+
+	if (own->node && own->fold != IBS_FOLD_AUTO)
+		return ibs_fail(err, EINVAL,
+				"--node draws each link by itself: remove "
+				"--fold");
+	return 0;
 }
 
 const struct ibs_command ibs_map_command = {
@@ -125,5 +165,6 @@ const struct ibs_command ibs_map_command = {
 	.summary = "Draw the fabric, as Graphviz DOT or as a picture",
 	.own = own_options,
 	.own_size = sizeof(struct map_options),
+	.check = check,
 	.run = run,
 };

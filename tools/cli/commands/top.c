@@ -1,18 +1,28 @@
-/* ibsweep top: the ports that matter now, sweep after sweep. */
-#include <stdarg.h>
+/* ibsweep top: the findings and the ports that matter, sweep after sweep. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
+#include "../console.h"
 #include "../format/screen.h"
-#include "../ranking.h"
+#include "../top/page.h"
 
 struct top_options {
 	bool json;
 	double interval_s;
 	int count; /* 0: until it is stopped */
 	int limit;
+	int sort; /* enum ibs_order */
+	char *node;
 };
+
+static int check_node(const char *text, struct ibs_error *err)
+{
+	if (strlen(text) < IBS_FILTER_SIZE)
+		return 0;
+	return ibs_fail(err, EINVAL,
+			"it is longer than %d bytes: use ranges or a pattern",
+			IBS_FILTER_SIZE - 1);
+}
 
 static const struct ibs_option own_options[] = {
 	{ IBS_JSON_OPTION(struct top_options) },
@@ -20,249 +30,168 @@ static const struct ibs_option own_options[] = {
 	{ IBS_OWN_OPTION("count", INTEGER, struct top_options, count), "N",
 	  NULL, "Exit after this many refreshes.", 1, 1e9 },
 	{ IBS_LIMIT_OPTION(struct top_options) },
+	{ IBS_OWN_OPTION("sort", CHOICE, struct top_options, sort),
+	  "overview|load|in|stall|errors|name", "overview",
+	  "List all ports in this order. The overview has a table each by "
+	  "load, stall and errors." },
+	{ IBS_OWN_OPTION("node", TEXT, struct top_options, node), "PATTERN",
+	  NULL,
+	  "Only the links and findings of these nodes: a GUID, a name or a "
+	  "part of one, a shell pattern or a host list.",
+	  .check = check_node },
 	{ NULL },
 };
 
-/* A link goes down when its host restarts, which is not a port error. */
-#define ERRING_COUNTERS (IBS_ERROR_COUNTERS & ~IBS_BIT(IBS_LINK_DOWNS))
-#define TOP_LINES 2
-#define SECTION_LINES 3
-
-static double load(const struct ibs_view *view, const struct ibs_ranked *port)
-{
-	const double *derived = port->end->meter.derived;
-
-	/* What a fabric port receives, its peer is listed as sending. */
-	(void)view;
-	return port->hca ? fmax(derived[IBS_XMIT_UTILIZATION],
-				derived[IBS_RCV_UTILIZATION]) :
-			   derived[IBS_XMIT_UTILIZATION];
-}
-
-static double stall(const struct ibs_view *view, const struct ibs_ranked *port)
-{
-	(void)view;
-	return port->end->meter.derived[IBS_STALL_RATIO];
-}
-
-static double new_errors(const struct ibs_end *end)
-{
-	double sum = 0;
-
-	for (uint32_t left = end->meter.risen & ERRING_COUNTERS; left;
-	     left &= left - 1)
-		sum += ibs_error_rise(&end->meter, __builtin_ctz(left));
-	return sum;
-}
-
-/* One new error outranks any number of old ones. */
-static double errors(const struct ibs_view *view, const struct ibs_ranked *port)
-{
-	double total = ibs_end_total(port->end, ERRING_COUNTERS);
-
-	(void)view;
-	return new_errors(port->end) + total / (total + 1e6);
-}
-
-static void add_traffic(struct ibs_table *table, const struct ibs_end *end)
-{
-	const double *derived = end->meter.derived;
-	char rate[IBS_UNITS_SIZE];
-
-	ibs_table_add(table, "%s", ibs_units_rate(rate, derived[IBS_XMIT_BPS]));
-	ibs_table_percent(table, derived[IBS_XMIT_UTILIZATION]);
-	ibs_table_percent(table, derived[IBS_RCV_UTILIZATION]);
-	ibs_table_percent(table, derived[IBS_STALL_RATIO]);
-}
-
-static void add_errors(struct ibs_table *table, const struct ibs_end *end)
-{
-	ibs_table_add(table, "%.15g", new_errors(end));
-	if (new_errors(end) > 0)
-		ibs_table_ink(table, IBS_INK_RED);
-	ibs_errors_cell(table, end, NULL, ERRING_COUNTERS);
-}
-
-#define TRAFFIC_COLUMNS \
-	IBS_RANKED_LAYOUT "rrrr", IBS_RANKED_HEADINGS "|SENDING|OUT|IN|STALL"
-
-static const struct section {
-	const char *key, *title, *layout, *headings;
-	double (*score)(const struct ibs_view *view,
-			const struct ibs_ranked *port);
-	void (*add)(struct ibs_table *table, const struct ibs_end *end);
-} sections[] = {
-	{ "busiest", "Busiest", TRAFFIC_COLUMNS, load, add_traffic },
-	{ "stalled", "Most stalled", TRAFFIC_COLUMNS, stall, add_traffic },
-	{ "erring", "Most errors", IBS_RANKED_LAYOUT "rn",
-	  IBS_RANKED_HEADINGS "|NEW|TOTALS", errors, add_errors },
+struct top {
+	const struct top_options *own;
+	struct ibs_view view;
+	struct ibs_controls controls;
+	/* The same one, unless a pause keeps an earlier one on the screen. */
+	struct ibs_snapshot *latest, *shown;
+	bool stale; /* the screen is */
+	bool quit;
+	int spoilt; /* sweeps to come whose rates cannot be trusted */
 };
 
-#define SECTION_COUNT IBS_ARRAY_SIZE(sections)
-
-static void print_section(const struct ibs_view *view,
-			  const struct section *section,
-			  const struct ibs_ranking *ranking, uint32_t limit)
+static void follow_latest(struct top *top)
 {
-	struct ibs_table table;
-
-	putchar('\n');
-	ibs_paint(IBS_INK_BOLD, "%s", section->title);
-	if (!ranking->count) {
-		puts(": none seen");
+	if (top->controls.paused || top->shown == top->latest)
 		return;
-	}
-	printf(": %u of %u\n", IBS_MIN(limit, ranking->count), ranking->count);
-	ibs_table_begin(&table, section->layout, section->headings);
-	table.fit = ibs_console_columns();
-	for (uint32_t i = 0; i < ranking->count && i < limit; i++) {
-		ibs_ranked_cells(&table, view, &ranking->items[i]);
-		section->add(&table, ranking->items[i].end);
-	}
-	ibs_table_end(&table);
+	ibs_snapshot_destroy(top->shown);
+	top->shown = top->latest;
+	top->stale = true;
 }
 
-static time_t time_of(const struct ibs_report *report)
+static void take_snapshot(struct top *top, double span_s, const char *trouble)
 {
-	return (report->finished_ns + report->epoch_offset_ns) / IBS_NS_PER_S;
+	if (top->latest != top->shown)
+		ibs_snapshot_destroy(top->latest);
+	top->latest = ibs_snapshot_create(&top->view, span_s, trouble);
+	follow_latest(top);
 }
 
-/* Adds to a line of *@used columns, if all of it fits the screen. */
-IBS_PRINTF(2, 3)
-static void add_if_room(size_t *used, const char *format, ...)
+static void show(struct top *top)
 {
-	char text[80];
-	va_list args;
-
-	va_start(args, format);
-	*used += (size_t)vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	if (!ibs_screen_entered() || *used <= ibs_console_columns())
-		fputs(text, stdout);
-}
-
-static void print_heading(const struct ibs_view *view, const char *trouble)
-{
-	const struct ibs_report *report = view->report;
-	const uint32_t *counts = report->all_findings.by_severity;
-	time_t now = time_of(report);
-	char text[IBS_UNITS_SIZE];
-	struct tm local;
-	size_t used = 0;
-
-	strftime(text, sizeof(text), "%T", localtime_r(&now, &local));
-	add_if_room(&used, "%s  %u ports in %.2f s", text,
-		    report->effort.ports_read,
-		    ibs_seconds(report->finished_ns - report->started_ns));
-	if (report->effort.ports_missed)
-		add_if_room(&used, ", %u missed", report->effort.ports_missed);
-	if (view->fabric && !isnan(view->fabric->totals.xmit_bps))
-		add_if_room(
-			&used, ", hosts send %s",
-			ibs_units_rate(text, view->fabric->totals.xmit_bps));
-	if (ibs_screen_entered())
-		add_if_room(&used, "  (q quits)");
-	putchar('\n');
-	if (trouble) {
-		char clean[sizeof(struct ibs_error)];
-
-		ibs_text_clean(clean, sizeof(clean), trouble, sizeof(clean));
-		ibs_paint(IBS_INK_RED, "%s", clean);
-	} else {
-		ibs_paint(counts[IBS_CRITICAL] ? IBS_INK_RED : IBS_INK_PLAIN,
-			  "%u critical", counts[IBS_CRITICAL]);
-		fputs(", ", stdout);
-		ibs_paint(counts[IBS_WARNING] ? IBS_INK_YELLOW : IBS_INK_PLAIN,
-			  "%u warning%s", counts[IBS_WARNING],
-			  ibs_plural(counts[IBS_WARNING]));
-	}
-	putchar('\n');
-}
-
-/* The most rows that each table may have if all are to fit the screen. */
-static uint32_t fitting_limit(const struct ibs_ranking *rankings)
-{
-	uint32_t rows = ibs_console_rows(), limit = rows;
-
-	for (; limit > 1; limit--) {
-		uint32_t lines = TOP_LINES;
-
-		for (size_t i = 0; i < SECTION_COUNT; i++)
-			lines += SECTION_LINES - !rankings[i].count +
-				 IBS_MIN(limit, rankings[i].count);
-		if (lines < rows)
-			break;
-	}
-	return limit;
-}
-
-static void show(const struct ibs_view *view, const struct ibs_call *call,
-		 const char *trouble)
-{
-	const struct top_options *own = call->own;
-	uint32_t limit = (uint32_t)own->limit;
-	struct ibs_ranking rankings[SECTION_COUNT];
-	struct ibs_json json = { 0 };
-
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		rankings[i] = ibs_rank(view, sections[i].score);
-	if (own->json) {
-		ibs_json_open(&json, NULL, '{');
-		ibs_json_integer(&json, "time", time_of(view->report));
-		ibs_json_text(&json, "message", trouble);
-		for (size_t i = 0; i < SECTION_COUNT; i++)
-			ibs_ranking_json(&json, sections[i].key, view,
-					 &rankings[i], limit);
-		ibs_json_close(&json, '}');
-	} else {
-		if (ibs_screen_entered()) {
-			fputs("\033[H\033[J", stdout);
-			limit = IBS_MIN(fitting_limit(rankings),
-					ibs_settings_have(&call->own_settings,
-							  "limit") ?
-						limit :
-						UINT32_MAX);
-		}
-		print_heading(view, trouble);
-		for (size_t i = 0; i < SECTION_COUNT; i++)
-			print_section(view, &sections[i], &rankings[i], limit);
-		if (!ibs_screen_entered())
-			putchar('\n');
-	}
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		free(rankings[i].items);
+	if (top->own->json)
+		ibs_page_print_json(top->shown, &top->controls,
+				    top->view.report);
+	else
+		ibs_page_print(top->shown, &top->controls,
+			       top->own->interval_s);
 	fflush(stdout);
+	top->stale = false;
 }
 
-/* Returns the last sweep's result. The first one has no rates to show. */
-static int watch(struct ibs_view *view, const struct ibs_call *call,
-		 struct ibs_error *err)
+/* Obeys @event and all that has come with it. It never waits for the screen. */
+static void answer(struct top *top, int event)
 {
-	const struct top_options *own = call->own;
-	int64_t interval_ns = ibs_ns(own->interval_s);
-	uint64_t count = (uint64_t)own->count, shown = 0;
+	for (; event != IBS_SCREEN_DUE; event = ibs_screen_glance()) {
+		top->stale = true;
+		top->quit |= event == IBS_SCREEN_QUIT ||
+			     (event != IBS_SCREEN_REDRAW &&
+			      !ibs_controls_press(&top->controls, event));
+		if (top->quit)
+			return;
+		follow_latest(top);
+	}
+	if (top->stale && ibs_screen_is_ready())
+		show(top);
+}
+
+static bool during_sweep(void *context)
+{
+	struct top *top = context;
+
+	answer(top, ibs_screen_glance());
+	return top->quit;
+}
+
+/* Returns whether it has given something to show. */
+static bool sweep(struct top *top, int *rc, struct ibs_error *err)
+{
+	int64_t before_ns = top->view.report->started_ns;
+
+	ibs_screen_was_stopped();
+	*rc = ibs_view_sweep(&top->view, err);
+	/* SIGSTOP cannot be put off: it makes readings late, for two rates. */
+	if (ibs_screen_was_stopped())
+		top->spoilt = 2;
+	if (top->spoilt) {
+		top->spoilt--;
+		return false;
+	}
+	if (top->view.report)
+		take_snapshot(
+			top,
+			ibs_seconds(top->view.report->started_ns - before_ns),
+			*rc ? err->text : NULL);
+	return top->view.report;
+}
+
+/*
+ * Returns the last sweep's result. Sweeps keep their pace whatever is typed,
+ * also in a pause, so that rates and findings are right when it ends.
+ */
+static int watch(struct top *top, struct ibs_error *err)
+{
+	int64_t interval_ns = ibs_ns(top->own->interval_s);
+	uint64_t count = (uint64_t)top->own->count, shown = 0;
 	int rc = 0;
 
-	while ((!count || shown < count) && view->report && !ferror(stdout)) {
-		enum ibs_screen_event event =
-			ibs_screen_wait(view->report->started_ns + interval_ns);
+	answer(top, IBS_SCREEN_DUE);
+	while ((!count || shown < count) && top->view.report && !top->quit &&
+	       !ferror(stdout)) {
+		int event = ibs_screen_wait(top->view.report->started_ns +
+					    interval_ns);
 
-		if (event == IBS_SCREEN_QUIT)
-			return 0;
-		if (event == IBS_SCREEN_DUE) {
-			rc = ibs_view_sweep(view, err);
+		if (event == IBS_SCREEN_DUE && sweep(top, &rc, err)) {
 			shown++;
+			if (!ibs_screen_entered())
+				show(top);
 		}
-		if (view->report && shown)
-			show(view, call, rc ? err->text : NULL);
+		answer(top, event);
 	}
-	return rc;
+	return top->quit ? 0 : rc;
+}
+
+/* The first sweep has no rates, so only a screen shows it. */
+static int begin(struct top *top, const struct ibs_call *call,
+		 struct ibs_error *err)
+{
+	const struct top_options *own = top->own;
+	struct ibs_controls *controls = &top->controls;
+	int rc = ibs_view_connect(&top->view, call, err);
+
+	if (rc)
+		return rc;
+	ibs_screen_hold_stops();
+	rc = ibs_view_sweep(&top->view, err);
+	if (rc)
+		return rc;
+	top->spoilt = ibs_screen_was_stopped();
+	take_snapshot(top, 0, NULL);
+	controls->order = own->sort;
+	controls->limit = (uint32_t)own->limit;
+	snprintf(controls->filter, sizeof(controls->filter), "%s",
+		 own->node ? own->node : "");
+	if (!ibs_snapshot_filter(top->shown, controls->filter))
+		return ibs_fail_no_node(controls->filter, err);
+	/* With --count, the output should stay on the screen. */
+	if (!own->json && !own->count)
+		ibs_screen_enter();
+	if (!ibs_screen_entered())
+		return 0;
+	if (!ibs_settings_have(&call->own_settings, "limit"))
+		controls->limit = UINT32_MAX;
+	top->view.quiet = true;
+	top->view.meanwhile = during_sweep;
+	top->view.context = top;
+	return 0;
 }
 
 static enum ibs_status run(const struct ibs_call *call, const void *values)
 {
-	const struct top_options *own = values;
-	struct ibs_view view = { 0 };
+	struct top top = { values };
 	struct ibs_error err;
 
 	/* A view is written at once, so that it does not flicker. */
@@ -270,29 +199,23 @@ static enum ibs_status run(const struct ibs_call *call, const void *values)
 
 	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 
-	int rc = ibs_view_connect(&view, call, &err);
+	int rc = begin(&top, call, &err);
 
 	if (!rc)
-		rc = ibs_view_sweep(&view, &err);
-	if (!rc) {
-		/* With --count, the output should stay on the screen. */
-		if (!own->json && !own->count)
-			ibs_screen_enter();
-		view.quiet = ibs_screen_entered();
-		if (ibs_screen_entered())
-			fputs("\033[HMeasuring...", stdout);
-		fflush(stdout);
-		rc = watch(&view, call, &err);
-		ibs_screen_leave();
-	}
-	ibs_view_close(&view);
+		rc = watch(&top, &err);
+	top.view.meanwhile = NULL;
+	ibs_screen_leave();
+	if (top.latest != top.shown)
+		ibs_snapshot_destroy(top.latest);
+	ibs_snapshot_destroy(top.shown);
+	ibs_view_close(&top.view);
 	return rc && !ibs_interrupted() ? ibs_complain("%s", err.text) :
 					  IBS_STATUS_OK;
 }
 
 const struct ibs_command ibs_top_command = {
 	.name = "top",
-	.summary = "Watch the ports with the most traffic, stall and errors",
+	.summary = "Watch the findings, and the busy, stalled and erring ports",
 	.on_host = true,
 	.own = own_options,
 	.own_size = sizeof(struct top_options),

@@ -14,8 +14,7 @@ struct ibs_cell {
 	enum ibs_ink ink;
 };
 
-/* The width of as much of @text as fits in @room; *@bytes is its length. */
-static unsigned measure(const char *text, unsigned room, int *bytes)
+unsigned ibs_table_measure(const char *text, unsigned room, int *bytes)
 {
 	const char *at = text;
 	unsigned width = 0;
@@ -68,7 +67,7 @@ void ibs_table_add(struct ibs_table *table, const char *format, ...)
 	va_end(args);
 	table->cells[table->count++] = (struct ibs_cell){ .text = text };
 
-	unsigned own = measure(text, UINT32_MAX, &bytes);
+	unsigned own = ibs_table_measure(text, UINT32_MAX, &bytes);
 
 	*width = IBS_MAX(*width, own);
 }
@@ -123,11 +122,11 @@ static void print_cell(const struct ibs_cell *cell, unsigned room, bool right,
 		       unsigned *owed)
 {
 	int bytes;
-	unsigned width = measure(cell->text, room, &bytes);
+	unsigned width = ibs_table_measure(cell->text, room, &bytes);
 	bool cut = cell->text[bytes] != '\0';
 
 	if (cut)
-		width = measure(cell->text, room - 1, &bytes) + 1;
+		width = ibs_table_measure(cell->text, room - 1, &bytes) + 1;
 	*owed += right ? room - width : 0;
 	if (*cell->text) {
 		printf("%*s", (int)*owed, "");

@@ -35,6 +35,9 @@ void ibs_table_percent(struct ibs_table *table, double ratio);
 /* Prints the table and frees it. */
 void ibs_table_end(struct ibs_table *table);
 
+/* The width of as much of @text as fits in @room; *@bytes is its length. */
+unsigned ibs_table_measure(const char *text, unsigned room, int *bytes);
+
 #define IBS_UNITS_SIZE 32
 
 /* "200 Gb/s", "1.5 Mb/s"; "-" for NAN. These return @to. */

@@ -2,166 +2,36 @@
 #include <string.h>
 
 #include "../format/table.h"
-#include "drawing.h"
+#include "../names.h"
+#include "pen.h"
 
 #define MAX_LABELLED_BUNDLES 16
-#define MAX_LISTED_FINDINGS 10
 #define CROWDED_COLUMNS 12
-#define LETTER_WIDTH 7.5
 #define GRID_ROW_HEIGHT 125
 #define PLANES_ROW_HEIGHT 200 /* room for the arcs from plane to plane */
 #define HALF_BOX_HEIGHT 17.0
-
-static const struct {
-	double from;
-	const char *colour, *words;
-} loads[] = {
-	{ 0, "#a8b0b8", "under 10%" },
-	{ 0.1, "#74b3e0", "from 10%" },
-	{ 0.5, "#2b7bc4", "from 50%" },
-	{ 0.9, "#3f1d8f", "from 90%" },
-};
-
-static const char *const lines[IBS_SEVERITY_COUNT] = { "#4a5560", "#e08a00",
-						       "#d11f1f" };
-static const char *const fills[IBS_SEVERITY_COUNT] = { "#f2f5f8", "#ffe3ad",
-						       "#ffc4c4" };
+#define ROWS (IBS_MAX_TIERS + 1)
 
 struct pen {
 	const struct ibs_drawing *drawing;
 	FILE *to;
 	size_t letters; /* in a line of a name */
 	double column_width, row_height;
-	uint32_t bundles_above[IBS_MAX_TIERS + 1]; /* by row, unless a grid */
+	/* By row, unless it is a grid. */
+	uint32_t bundles_above[ROWS];
+	double label_heights[ROWS]; /* as shares of the way up */
 };
-
-/* Safe in a quoted string and in an HTML label, where \N is still a macro. */
-static void put_text(FILE *to, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length && text[i]; i++) {
-		if (strchr("&<>\"'[]", text[i]))
-			fprintf(to, "&#%d;", text[i]);
-		else if (text[i] == '\\')
-			fputs("\\\\", to);
-		else
-			fputc(text[i], to);
-	}
-}
-
-/* Of "MF0;leaf7:MQM8700/U1", a managed switch's own form, only "leaf7". */
-static const char *short_name(const char *name, size_t *length)
-{
-	const char *model = strrchr(name, ':');
-
-	*length = strlen(name);
-	if (strncmp(name, "MF0;", 4) != 0 || !model || model <= name + 4 ||
-	    strchr(model, '/') != strrchr(model, '/'))
-		return name;
-	*length = (size_t)(model - name) - 4;
-	return name + 4;
-}
-
-/* Breaks after punctuation if it can, and else between characters. */
-static void put_name(const struct pen *pen, uint32_t node)
-{
-	size_t left;
-	const char *at =
-		short_name(pen->drawing->view->fabric->nodes[node].name, &left);
-
-	while (left > pen->letters) {
-		size_t take = pen->letters;
-
-		while (take > pen->letters / 3 &&
-		       !strchr(" -_:;/.", at[take - 1]))
-			take--;
-		if (take == pen->letters / 3)
-			take = pen->letters;
-		while ((at[take] & 0xc0) == 0x80)
-			take--;
-		put_text(pen->to, at, take);
-		fputs("<br/>", pen->to);
-		at += take;
-		left -= take;
-	}
-	put_text(pen->to, at, left);
-}
-
-static const char *colour_of(const struct ibs_strand *strand)
-{
-	size_t step = IBS_ARRAY_SIZE(loads) - 1;
-
-	if (strand->worst)
-		return lines[strand->worst];
-	while (step && !(strand->load >= loads[step].from))
-		step--;
-	return loads[step].colour;
-}
-
-static void put_switches(const struct pen *pen, const struct ibs_box *box)
-{
-	const struct ibs_fabric *fabric = pen->drawing->view->fabric;
-	unsigned tier = fabric->nodes[box->first].tier;
-	bool top = tier > 2 && tier == fabric->shape.tier_count;
-
-	fprintf(pen->to, "<b>%u %s</b><br/>", box->switches,
-		top	  ? "cores" :
-		tier > 1  ? "spines" :
-		tier == 1 ? "leaves" :
-			    "switches");
-	if (box->groups > 1)
-		fprintf(pen->to, "in %u %s<br/>", box->groups,
-			top ? "planes" : "pods");
-	fputs("<font point-size=\"9\">", pen->to);
-	put_name(pen, box->first);
-	fputs(" to<br/>", pen->to);
-	put_name(pen, box->last);
-	fputs("</font>", pen->to);
-}
-
-static void put_hosts(FILE *to, const struct ibs_strand *hosts)
-{
-	struct ibs_strand traffic = { .load = hosts->load };
-
-	fprintf(to, "<br/>%u host%s", hosts->links, ibs_plural(hosts->links));
-	if (hosts->down)
-		fprintf(to, "<br/>%u down", hosts->down);
-	if (hosts->load >= loads[1].from)
-		fprintf(to, "<br/><font color=\"%s\"><b>peak %.0f%%</b></font>",
-			colour_of(&traffic), 100 * hosts->load);
-}
 
 static void put_box(const struct pen *pen, uint32_t index)
 {
 	const struct ibs_box *box = &pen->drawing->boxes[index];
-	const char *name = pen->drawing->view->fabric->nodes[box->first].name;
-	enum ibs_severity worst = IBS_MAX(box->worst, box->hosts.worst);
-	FILE *to = pen->to;
 
-	worst = IBS_MAX(worst, box->inside.worst);
-	fprintf(to, "\tbox%u [label=<", index);
-	if (box->switches > 1) {
-		put_switches(pen, box);
-	} else {
-		fputs("<b>", to);
-		put_name(pen, box->first);
-		fputs("</b>", to);
-	}
-	if (box->hosts.links)
-		put_hosts(to, &box->hosts);
-	if (box->inside.links)
-		fprintf(to, "<br/>%u inner link%s", box->inside.links,
-			ibs_plural(box->inside.links));
-	fputs(">, tooltip=\"", to);
-	put_text(to, name, SIZE_MAX);
-	fprintf(to, "%s\"", box->switches > 1 ? " and others" : "");
-	if (worst)
-		fprintf(to, ", color=\"%s\", fillcolor=\"%s\", penwidth=2",
-			lines[worst], fills[worst]);
+	ibs_pen_box(pen->to, pen->drawing, index, pen->letters);
 	if (box->row)
-		fprintf(to, ", pos=\"%.0f,%.0f\"",
+		fprintf(pen->to, ", pos=\"%.0f,%.0f\"",
 			box->column * pen->column_width,
 			box->row * pen->row_height);
-	fputs("];\n", to);
+	fputs("];\n", pen->to);
 }
 
 /* A link that would pass through other boxes bends round them. */
@@ -192,10 +62,10 @@ static void put_path(const struct pen *pen, const struct ibs_box *a,
 		x + (1 - reach) * dx + bend_x, y + (1 - reach) * dy + bend_y,
 		x + dx, y + dy);
 
-	/* Links cross half-way up, so their labels go lower. */
+	double height = pen->label_heights[IBS_MIN(a->row, b->row) % ROWS];
 	double share = pen->drawing->grid || up < 0.5 ? 0.5 :
-		       dy > 0			      ? 0.36 :
-							0.64;
+		       dy > 0			      ? height :
+							1 - height;
 
 	if (labelled)
 		fprintf(pen->to, ", lp=\"%.0f,%.0f\"",
@@ -227,62 +97,33 @@ static void put_bundle(const struct pen *pen, const struct ibs_bundle *bundle)
 		(few ? 1.2 : 0.8) + (few ? 0.5 : 0.3) * log2(strand->links);
 	FILE *to = pen->to;
 
-	fprintf(to, "\tbox%u -- box%u [color=\"%s\", penwidth=%.1f%s",
-		bundle->boxes[0], bundle->boxes[1], colour_of(strand),
-		width + (strand->worst ? 1.5 : 0),
-		strand->down ? ", style=dashed" : "");
-	fprintf(to, ", tooltip=\"%u link%s", strand->links,
-		ibs_plural(strand->links));
-	if (strand->down)
-		fprintf(to, ", %u down", strand->down);
-	if (!isnan(strand->load))
-		fprintf(to, ", peak %.0f%%", 100 * strand->load);
-	fputc('"', to);
-	if (labelled)
+	ibs_pen_bundle(to, bundle, ibs_pen_colour(strand),
+		       width + (strand->worst ? 1.5 : 0), strand->down);
+	if (labelled) {
 		fprintf(to,
 			", label=<<table border=\"0\" cellpadding=\"0\" "
-			"bgcolor=\"white\"><tr><td>%u</td></tr></table>>",
+			"bgcolor=\"white\"><tr><td>%u",
 			strand->links);
+		if (strand->down)
+			fprintf(to, "<br/>%u down", strand->down);
+		fputs("</td></tr></table>>", to);
+	}
 	if (a->row)
 		put_path(pen, a, b, labelled);
 	fputs("];\n", to);
-}
-
-#define ROW "\t\t<tr><td align=\"left\">"
-#define ROW_END "</td></tr>\n"
-
-static void put_key(FILE *to, const char *colour, const char *words)
-{
-	fprintf(to, "<font color=\"%s\">&#9632;</font> %s  ", colour, words);
-}
-
-static void put_findings(FILE *to, const struct ibs_finding_list *findings)
-{
-	uint32_t count = 0;
-
-	for (uint32_t i = 0; i < findings->count; i++) {
-		const struct ibs_finding *finding = &findings->items[i];
-		char subject[IBS_SUBJECT_SIZE];
-
-		if (!ibs_finding_shown(finding) || !finding->severity ||
-		    count++ >= MAX_LISTED_FINDINGS)
-			continue;
-		fputs(ROW, to);
-		put_key(to, lines[finding->severity],
-			ibs_kind_name(finding->kind));
-		put_text(to, ibs_subject_text(subject, &finding->subject),
-			 SIZE_MAX);
-		fputs(ROW_END, to);
-	}
-	if (count > MAX_LISTED_FINDINGS)
-		fprintf(to, ROW "and %u more: see ibsweep check" ROW_END,
-			count - MAX_LISTED_FINDINGS);
 }
 
 static void put_line_key(const struct ibs_drawing *drawing, FILE *to)
 {
 	uint32_t least = UINT32_MAX, most = 0;
 
+	if (drawing->crossbar) {
+		fputs("." IBS_LEGEND_LINE "A number is the links between the "
+		      "two boxes whose lines meet there; framed, it is below "
+		      "the usual",
+		      to);
+		return;
+	}
 	for (uint32_t i = 0; i < drawing->bundle_count; i++) {
 		least = IBS_MIN(least, drawing->bundles[i].strand.links);
 		most = IBS_MAX(most, drawing->bundles[i].strand.links);
@@ -300,29 +141,56 @@ static void put_legend(const struct ibs_drawing *drawing, FILE *to)
 	const struct ibs_fabric *fabric = view->fabric;
 	char text[IBS_DIMENSIONS_TEXT_SIZE];
 
-	fprintf(to,
-		"\tlabel=<<table border=\"0\" cellpadding=\"2\">\n" ROW
-		" " ROW_END ROW
-		"<b>%s%s%s</b>  switches: %u, HCAs: %u, links: %u",
+	ibs_pen_begin_legend(to);
+	fprintf(to, "<b>%s%s%s</b>  switches: %u, HCAs: %u, links: %u",
 		ibs_form_name(fabric->shape.form),
 		fabric->shape.dimension_count ? " " : "",
 		ibs_shape_dimensions(text, &fabric->shape),
 		fabric->totals.nodes[IBS_SWITCH], fabric->totals.nodes[IBS_HCA],
 		fabric->totals.links);
-	fputs(ROW_END ROW "Legend: a box holds switches and their hosts", to);
+	fputs(IBS_LEGEND_LINE "Legend: a box holds switches and their HCAs",
+	      to);
 	put_line_key(drawing, to);
-	fputs("." ROW_END, to);
-	if (view->report) {
-		fputs(ROW "Peak load:  ", to);
-		for (size_t i = 0; i < IBS_ARRAY_SIZE(loads); i++)
-			put_key(to, loads[i].colour, loads[i].words);
-		fputs(ROW_END ROW "Findings:  ", to);
-		put_key(to, lines[IBS_WARNING], "warning");
-		put_key(to, lines[IBS_CRITICAL], "critical");
-		fputs("dashed: a link is down" ROW_END ROW " " ROW_END, to);
-		put_findings(to, &view->report->findings);
+	fputc('.', to);
+	ibs_pen_end_legend(to, view, NULL,
+			   drawing->crossbar ? "1/2: one of two links is up" :
+					       "dashed: a link is down");
+}
+
+/* The least distance, in columns, between the lines above @row at @height. */
+static double clearance(const struct ibs_drawing *drawing, unsigned row,
+			double height)
+{
+	double at[MAX_LABELLED_BUNDLES], least = 1;
+	unsigned count = 0;
+
+	for (uint32_t i = 0;
+	     i < drawing->bundle_count && count < MAX_LABELLED_BUNDLES; i++) {
+		const uint32_t *ends = drawing->bundles[i].boxes;
+		bool falls = drawing->boxes[ends[0]].row != row;
+		const struct ibs_box *low = &drawing->boxes[ends[falls]];
+		const struct ibs_box *high = &drawing->boxes[ends[!falls]];
+
+		if (low->row != row || high->row <= row)
+			continue;
+		at[count] = low->column + height * (high->column - low->column);
+		for (unsigned j = 0; j < count; j++)
+			least = fmin(least, fabs(at[j] - at[count]));
+		count++;
 	}
-	fputs("\t</table>>;\n", to);
+	return least;
+}
+
+/* Labels go where the lines are furthest apart, and not half-way up. */
+static double label_height(const struct ibs_drawing *drawing, unsigned row)
+{
+	double best = 0.36;
+
+	for (int percent = 44; percent >= 24; percent--)
+		if (clearance(drawing, row, percent / 100.0) >
+		    clearance(drawing, row, best) + 1e-6)
+			best = percent / 100.0;
+	return best;
 }
 
 static struct pen choose_pen(const struct ibs_drawing *drawing, FILE *to)
@@ -332,10 +200,11 @@ static struct pen choose_pen(const struct ibs_drawing *drawing, FILE *to)
 
 	for (uint32_t b = 0; b < drawing->box_count; b++) {
 		const struct ibs_box *box = &drawing->boxes[b];
-		size_t length;
+		const struct ibs_fabric_node *node =
+			&drawing->view->fabric->nodes[box->first];
+		char name[IBS_NAME_SIZE];
+		size_t length = strlen(ibs_short_name(name, node->name));
 
-		short_name(drawing->view->fabric->nodes[box->first].name,
-			   &length);
 		if (box->switches > 1 || box->inside.links)
 			length = IBS_MAX(length, 13);
 		pen.letters = IBS_MAX(pen.letters, IBS_MIN(length, most));
@@ -346,7 +215,9 @@ static struct pen choose_pen(const struct ibs_drawing *drawing, FILE *to)
 		pen.bundles_above[IBS_MIN(drawing->boxes[ends[0]].row,
 					  drawing->boxes[ends[1]].row)]++;
 	}
-	pen.column_width = (double)pen.letters * LETTER_WIDTH +
+	for (unsigned row = 1; row < ROWS; row++)
+		pen.label_heights[row] = label_height(drawing, row);
+	pen.column_width = (double)pen.letters * IBS_LETTER_WIDTH +
 			   (drawing->columns > CROWDED_COLUMNS ? 14 : 50);
 	pen.row_height = fmax(170, drawing->columns * pen.column_width / 7);
 	if (drawing->grid) {
@@ -359,24 +230,10 @@ static struct pen choose_pen(const struct ibs_drawing *drawing, FILE *to)
 	return pen;
 }
 
-void ibs_drawing_write(const struct ibs_drawing *drawing, FILE *to)
+static void put_boxes_and_lines(const struct ibs_drawing *drawing, FILE *to)
 {
 	struct pen pen = choose_pen(drawing, to);
 
-	/* nop2 is neato -n2, which draws boxes and lines where it is told. */
-	fprintf(to,
-		"graph fabric {\n"
-		"\t%s;\n"
-		"\toutputorder=edgesfirst; pad=0.2; tooltip=\" \";\n"
-		"\tfontname=Helvetica; fontsize=12; labelloc=b;\n"
-		"\tnode [shape=box, style=\"rounded,filled\", color=\"%s\", "
-		"fillcolor=\"%s\", fontname=Helvetica, fontsize=11, "
-		"margin=\"0.07,0.05\"];\n"
-		"\tedge [fontname=Helvetica, fontsize=10, len=2];\n",
-		drawing->rows ? "layout=nop2" :
-				"layout=neato; overlap=false; sep=\"+16\"",
-		lines[IBS_INFO], fills[IBS_INFO]);
-	put_legend(drawing, to);
 	for (uint32_t b = 0; b < drawing->box_count; b++)
 		put_box(&pen, b);
 	/* What is wrong is drawn last, on top. */
@@ -384,5 +241,15 @@ void ibs_drawing_write(const struct ibs_drawing *drawing, FILE *to)
 		for (uint32_t i = 0; i < drawing->bundle_count; i++)
 			if (drawing->bundles[i].strand.worst == worst)
 				put_bundle(&pen, &drawing->bundles[i]);
+}
+
+void ibs_drawing_write(const struct ibs_drawing *drawing, FILE *to)
+{
+	ibs_pen_begin(to, drawing->rows);
+	put_legend(drawing, to);
+	if (drawing->crossbar)
+		ibs_crossbar_write(drawing, to);
+	else
+		put_boxes_and_lines(drawing, to);
 	fputs("}\n", to);
 }

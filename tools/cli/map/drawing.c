@@ -41,8 +41,8 @@ void ibs_drawing_release(struct ibs_drawing *drawing)
 	free(drawing->bundles);
 }
 
-static void add_link(struct ibs_strand *strand, const struct ibs_view *view,
-		     uint32_t port)
+void ibs_strand_add(struct ibs_strand *strand, const struct ibs_view *view,
+		    uint32_t port)
 {
 	const struct ibs_port *ports = view->fabric->graph->ports;
 
@@ -53,8 +53,9 @@ static void add_link(struct ibs_strand *strand, const struct ibs_view *view,
 		strand->load = fmax(strand->load,
 				    ibs_cable_summarize(view->fabric, port)
 					    .xmit_utilization);
-		strand->worst =
-			IBS_MAX(strand->worst, view->port_marks[port].worst);
+		IBS_FOR_PLANES (plane, view->fabric->planes, port)
+			strand->worst = IBS_MAX(strand->worst,
+						view->port_marks[plane].worst);
 	}
 }
 
@@ -79,6 +80,26 @@ static struct ibs_strand *between(struct ibs_drawing *drawing,
 	return &drawing->bundles[index].strand;
 }
 
+/* An HCA with two cables into one box is one HCA: its first port counts. */
+static bool is_first_into_box(const struct ibs_drawing *drawing, uint32_t port,
+			      uint32_t box)
+{
+	const struct ibs_fabric *fabric = drawing->view->fabric;
+	const struct ibs_graph *graph = fabric->graph;
+
+	for (uint32_t i = ibs_graph_node_of(graph, port)->first_port; i < port;
+	     i++) {
+		uint32_t peer = graph->ports[i].peer;
+
+		if (peer != IBS_NONE && ibs_graph_on_switch(graph, peer) &&
+		    ibs_cable_of(fabric->planes, peer) == peer &&
+		    drawing->box_of[drawing->switches->switch_of
+					    [graph->ports[peer].node]] == box)
+			return false;
+	}
+	return true;
+}
+
 static void take_port(struct ibs_drawing *drawing, struct ibs_index *known,
 		      uint32_t port)
 {
@@ -100,13 +121,17 @@ static void take_port(struct ibs_drawing *drawing, struct ibs_index *known,
 	uint32_t far = graph->ports[peer].node;
 
 	if (switch_of[far] == IBS_NONE) {
-		add_link(&box->hosts, view, port);
-		box->hosts.worst =
-			IBS_MAX(box->hosts.worst, view->node_marks[far].worst);
+		ibs_strand_add(&box->outside, view, port);
+		box->outside.worst = IBS_MAX(box->outside.worst,
+					     view->node_marks[far].worst);
+		if (!is_first_into_box(drawing, peer, own))
+			return;
+		box->hcas += graph->nodes[far].type == IBS_HCA;
+		box->routers += graph->nodes[far].type == IBS_ROUTER;
 	} else if (ibs_graph_leads(graph, port)) {
-		add_link(between(drawing, known, own,
-				 drawing->box_of[switch_of[far]]),
-			 view, port);
+		ibs_strand_add(between(drawing, known, own,
+				       drawing->box_of[switch_of[far]]),
+			       view, port);
 	}
 }
 
@@ -126,7 +151,7 @@ void ibs_drawing_gather(struct ibs_drawing *drawing, const uint64_t *keys)
 			ibs_must(ibs_index_put(&known, keys[s], index));
 			drawing->boxes[index] = (struct ibs_box){
 				.first = node,
-				.hosts.load = NAN,
+				.outside.load = NAN,
 				.inside.load = NAN,
 			};
 		}

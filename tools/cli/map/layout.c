@@ -14,6 +14,11 @@
 #define MAX_BUNDLES 700
 #define MAX_LOOSE_SWITCHES 80
 #define MAX_GRID_SWITCHES 128
+/* More crossings than this are a tangle, which a crossbar of this size is not.
+ */
+#define MAX_CROSSINGS 250
+#define MAX_CROSSBAR_COLUMNS 40
+#define MAX_CROSSBAR_BOXES 170
 /* Up to this many groups in a row stay apart, and one is cut into so many. */
 #define FEW_GROUPS 12
 #define SLICES 8
@@ -57,7 +62,7 @@ static bool is_troubled(const struct layout *layout, uint32_t s)
 	const struct ibs_box *box =
 		&layout->drawing->boxes[layout->drawing->box_of[s]];
 
-	return box->worst || box->hosts.worst;
+	return box->worst || box->outside.worst;
 }
 
 /*
@@ -190,9 +195,46 @@ static void place_row(struct layout *layout, unsigned row)
 		if (boxes[b].row == row)
 			order[count++] = b;
 	qsort_r(order, count, sizeof(*order), leftmost_first, boxes);
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++) {
+		boxes[order[i]].place = i;
 		boxes[order[i]].column =
 			(i + 0.5) * drawing->columns / count - 0.5;
+	}
+}
+
+static bool lines_cross(const struct ibs_box *boxes, const uint32_t *a,
+			const uint32_t *b)
+{
+	bool turned = boxes[a[0]].row != boxes[b[0]].row;
+	const struct ibs_box *x = &boxes[b[turned]], *y = &boxes[b[!turned]];
+
+	return x->row == boxes[a[0]].row && y->row == boxes[a[1]].row &&
+	       (x->column - boxes[a[0]].column) *
+			       (y->column - boxes[a[1]].column) <
+		       0;
+}
+
+/* Its columns are the second row, which most lines must have one end in. */
+static bool wants_crossbar(const struct ibs_drawing *drawing)
+{
+	const struct ibs_bundle *bundles = drawing->bundles;
+	const struct ibs_box *boxes = drawing->boxes;
+	uint32_t columns = 0, fitting = 0, crossings = 0;
+
+	for (uint32_t b = 0; b < drawing->box_count; b++)
+		columns += boxes[b].row == 2;
+	if (drawing->rows > 3 || columns > MAX_CROSSBAR_COLUMNS ||
+	    drawing->box_count > MAX_CROSSBAR_BOXES)
+		return false;
+	for (uint32_t i = 0; i < drawing->bundle_count; i++) {
+		fitting += (boxes[bundles[i].boxes[0]].row == 2) !=
+			   (boxes[bundles[i].boxes[1]].row == 2);
+		for (uint32_t j = 0; j < i && crossings <= MAX_CROSSINGS; j++)
+			crossings += lines_cross(boxes, bundles[i].boxes,
+						 bundles[j].boxes);
+	}
+	return crossings > MAX_CROSSINGS &&
+	       fitting > drawing->bundle_count * 3 / 4;
 }
 
 static void arrange_rows(struct layout *layout, enum ibs_fold fold)
@@ -212,6 +254,7 @@ static void arrange_rows(struct layout *layout, enum ibs_fold fold)
 		tried++;
 	for (unsigned row = 1; row <= layout->drawing->rows; row++)
 		place_row(layout, row);
+	layout->drawing->crossbar = wants_crossbar(layout->drawing);
 }
 
 /*
