@@ -161,7 +161,7 @@ def main(args: list[str]) -> int:
         sys.exit("usage: scripts/demo [TOPOLOGY] [-- COMMAND...]")
     fabric = Fabric.load(files[0]) if files else fat_tree(324)
     print(f"starting ibsim and OpenSM: {len(fabric.of_kind('switch')):,} "
-          f"switches, {len(fabric.of_kind('hca')):,} hosts", file=sys.stderr)
+          f"switches, {len(fabric.of_kind('hca')):,} HCAs", file=sys.stderr)
     with Sim(fabric, route=False) as sim:
         (sim.dir / "expected.topo").write_text(fabric.text())
         sim.start_sm()

@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Execd, Sim, fat_tree  # noqa: E402
+from support import Execd, Sim, fat_tree, program  # noqa: E402
 from support.expect import assert_harmless, assert_sane  # noqa: E402
 from support.findings import PROMPT, give_managers, settle  # noqa: E402
 
@@ -65,3 +65,20 @@ def judge(sim, watch):
         settle(execd)
         return execd
     return start
+
+
+@pytest.fixture
+def terminal(sim):
+    """terminal(*args) starts ibsweep, or `shell`, on a pseudo-terminal."""
+    from support.terminal import Terminal  # only these tests need pyte
+    opened = []
+
+    def start(*args, shell=None, **more):
+        opened.append(
+            Terminal(sim, shell or [program("ibsweep"), *args], **more))
+        return opened[-1]
+
+    give_managers(sim)
+    yield start
+    for one in opened:
+        one.close()

@@ -64,6 +64,7 @@ ibsweep_SOURCES = \
 	tools/cli/top/controls.h \
 	tools/cli/top/page.c \
 	tools/cli/top/page.h \
+	tools/cli/top/page_json.c \
 	tools/cli/top/snapshot.c \
 	tools/cli/top/snapshot.h \
 	tools/cli/top/tables.c \

@@ -218,7 +218,7 @@ static bool hosts_were_checked(const struct ibs_report *report,
 
 	if (blind)
 		ibs_error_set(why,
-			      "Congestion was not checked at %u host port%s "
+			      "Congestion was not checked at %u HCA port%s "
 			      "that may be "
 			      "waiting for a full port, %sbecause %s.",
 			      blind, ibs_plural(blind),

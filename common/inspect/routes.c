@@ -70,7 +70,8 @@ bool ibs_routes_were_checked(const struct ibs_report *report,
 			      totals->switches_unread, totals->switches);
 	else if (totals->unchecked)
 		ibs_error_set(why,
-			      "the routes of %" PRIu64 " pair%s of hosts are "
+			      "the routes of %" PRIu64
+			      " pair%s of HCA ports are "
 			      "new, lead to a shared LID, or take a link that "
 			      "is not active: run ibsweep check, and try again",
 			      totals->unchecked, ibs_plural(totals->unchecked));

@@ -145,7 +145,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 		IBS_FIELD("ports_backpressured", IBS_INTEGER, "ports",
 			  "Ports held back by congestion further on."),
 	[XMIT] = IBS_FIELD("xmit_bps", IBS_REAL, "bit/s",
-			   "Data that hosts and routers send into the fabric, "
+			   "Data that HCAs and routers send into the fabric, "
 			   "over the links that can be reached; absent if one "
 			   "of those has no rate at either end."),
 	[SHAPE] = IBS_FIELD("shape", IBS_TEXT, "",

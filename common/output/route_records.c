@@ -16,7 +16,7 @@ enum {
 
 static const struct ibs_field fields[FIELD_COUNT] = {
 	[CHECKED] = IBS_FIELD("routes_checked", IBS_INTEGER, "pairs",
-			      "Pairs of host ports whose route was followed to "
+			      "Pairs of HCA ports whose route was followed to "
 			      "its end. Each direction counts."),
 	[UNCHECKED] = IBS_FIELD(
 		"routes_unchecked", IBS_INTEGER, "pairs",

@@ -40,7 +40,7 @@ def measure(sim, plain, file, form):
 def main():
     with tempfile.TemporaryDirectory() as folder, \
             Sim(fat_tree(HOSTS)) as sim, Ours(sim, False, *PATIENT) as plain:
-        table(f"{LINES:,} mutes and {HOSTS:,} hosts",
+        table(f"{LINES:,} mutes and {HOSTS:,} HCAs",
               ["Lines", "CPU of a sweep without, ms", "With, ms",
                "More after a change, ms", "More memory, MB"],
               *([name, *measure(sim, plain, Path(folder, "mutes"), form)]

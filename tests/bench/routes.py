@@ -27,7 +27,7 @@ def measure(hosts):
 
 def main():
     table("Routes, at an interval of 30 s",
-          ["Hosts", "SMPs in a sweep", "CPU of checking, s; at most 5",
+          ["HCAs", "SMPs in a sweep", "CPU of checking, s; at most 5",
            "Worst sweep with / without; at most 1.15", "Most added, ms",
            "Bytes per switch and LID; about 1"],
           *map(measure, map(int, sys.argv[1:] or [648, 11664])))

@@ -1,4 +1,4 @@
-"""Time, own CPU and memory per port, from 648 to 11,664 hosts."""
+"""Time, own CPU and memory per port, from 648 to 11,664 HCAs."""
 from sides import (LATENCY_US, SERVICE_US, Floor, Ours, load, medians,
                    own_cpu_us, port_count, set_switch_errors, table, verdict)
 from support import Sim, fat_tree, wait_for
@@ -50,7 +50,7 @@ def main():
                 + verdict(run["memory"], high=limit))
 
     table("Full fat trees of 36-port switches",
-          ["", "648 hosts", "11,664 hosts"],
+          ["", "648 HCAs", "11,664 HCAs"],
           row("Ports", lambda run: str(run["ports"])),
           *(row(f"Seconds, ibsweep / floor, {name}",
                 lambda run: "{:.3f} / {:.3f}".format(*run[name]))

@@ -3,7 +3,7 @@
     PYTHONPATH=tests /usr/bin/python3 tests/bench/shape.py [TOPOLOGY...]
 
 Each figure is the median of five runs within one process. The default fabrics
-are generated ones of 11,664 hosts, and Selene where ../shared has it.
+are generated ones of 11,664 HCAs, and Selene where ../shared has it.
 """
 import statistics
 import subprocess
@@ -24,7 +24,7 @@ def default_files(scratch):
 def main(scratch):
     subprocess.run(["make", "-s", "-C", BUILD, "time-shape"], check=True,
                    stdout=subprocess.DEVNULL)
-    print("| Fabric | Switches | Hosts | Shape | Read, ms | Shape, ms "
+    print("| Fabric | Switches | HCAs | Shape | Read, ms | Shape, ms "
           "| Cabling, ms | Shape / read |\n|---|---|---|---|---|---|---|---|")
     for path in sys.argv[1:] or default_files(scratch):
         runs = subprocess.check_output([program("time-shape"), path],
@@ -36,7 +36,7 @@ def main(scratch):
         print(f"| {Path(path).stem} | {counts['switches']:,} "
               f"| {counts['hcas']:,} | {forms[0]} | {read:.1f} | {shape:.1f} "
               f"| {cabling:.1f} | {shape / read:.2f} |")
-    print("\nTarget: shape analysis under 1,000 ms at 11,664 hosts.")
+    print("\nTarget: shape analysis under 1,000 ms at 11,664 HCAs.")
 
 
 if __name__ == "__main__":

@@ -243,12 +243,12 @@ def test_hostile_names_stay_text_in_a_map(tmp_path):
     (torus(6, 6, 6), [], 36, 72),
     (single_switch(5), [], 1, 0),
 ])
-def test_a_map_folds_as_it_grows_and_loses_no_host(
+def test_a_map_folds_as_it_grows_and_loses_no_hca(
         tmp_path, fabric, options, box_count, line_count):
     boxes, lines = drawn(tmp_path, dump(tmp_path, fabric), *options)
     assert (len(boxes), lines) == (box_count, line_count)
     assert sum(int(text.split()[0]) for box in boxes for text in box
-               if " host" in text) == len(fabric.of_kind("hca"))
+               if " HCA" in text) == len(fabric.of_kind("hca"))
 
 
 def test_the_map_of_selene_fits_a_page(tmp_path):

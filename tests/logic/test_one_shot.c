@@ -260,7 +260,7 @@ LOGIC_TEST(a_check_says_that_it_cannot_see_hosts_wait_for_a_full_port)
 		fake_do("flow n9:1 0.5 0.1");
 		fake_do("flow n10:1 0.5 0.1");
 		fake_do("flow n20:1 0.5 0.1");
-		assert_unchecked("at 2 host ports that may be waiting for a "
+		assert_unchecked("at 2 HCA ports that may be waiting for a "
 				 "full port, because the tick");
 	}
 }

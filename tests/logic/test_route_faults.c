@@ -74,7 +74,7 @@ LOGIC_TEST(an_empty_table_is_one_finding_and_its_hosts_are_not_blamed)
 	fake_do("top leaf02 0");
 	finds(HOLE);
 	/* Four hosts reach none of 15, and 12 do not reach those four. */
-	assert_says("cuts 108 pairs of hosts");
+	assert_says("cuts 108 pairs of HCA ports");
 	fake_do("route");
 	ends_with_only(HOLE);
 }
@@ -125,7 +125,7 @@ LOGIC_TEST(a_switch_that_is_silent_through_a_hole_is_not_blamed)
 	judge_tree();
 	fake_do("entry leaf01 spine02 255");
 	finds("route_missing warning leaf01");
-	assert_says("cuts no pair of hosts");
+	assert_says("cuts no pair of HCA ports");
 	fake_do("route");
 	ends_with_only("route_missing warning leaf01");
 }
@@ -299,7 +299,7 @@ LOGIC_TEST(crowded_uplinks_are_one_finding_for_the_fabric)
 	judge_tree();
 	crowd("leaf02");
 	finds("route_imbalance warning leaf02");
-	assert_says("12 host LIDs by port 5, against a mean of 3.0 on its 4");
+	assert_says("12 HCA LIDs by port 5, against a mean of 3.0 on its 4");
 	crowd("leaf03");
 	sweeps(10, 1);
 	assert_says("1 more switch is uneven too");

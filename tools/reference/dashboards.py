@@ -51,10 +51,10 @@ def overview() -> Json:
         stat("Ports not read", latest("ports_missed", "ib_collector"),
              "orange"),
         stat("Switches", latest("switches")),
-        stat("Host adapters", latest("hcas")),
+        stat("HCAs", latest("hcas")),
         table("Open findings", "What is wrong now, and the next step.",
               open_findings(FABRIC_OR_HOST), 24),
-        graph("Throughput", "What hosts and routers send into the fabric.",
+        graph("Throughput", "What HCAs and routers send into the fabric.",
               over_time("mean(xmit_bps) AS sent", "ib_fabric"), "bps"),
         graph("Response time", "The switches' management round trip. It is "
               "not the latency that data sees.",

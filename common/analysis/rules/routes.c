@@ -36,10 +36,11 @@ static struct ibs_phrase harm_of(const struct ibs_route_verdict *verdict,
 		more = ibs_phrase(", and fails %u more destination%s", others,
 				  ibs_plural(others));
 	if (!fault->pairs)
-		return ibs_phrase("%s, which cuts no pair of hosts but keeps "
-				  "counters from being read",
-				  more.text);
-	return ibs_phrase("%s, which cuts %s%" PRIu64 " pair%s of hosts",
+		return ibs_phrase(
+			"%s, which cuts no pair of HCA ports but keeps "
+			"counters from being read",
+			more.text);
+	return ibs_phrase("%s, which cuts %s%" PRIu64 " pair%s of HCA ports",
 			  more.text, verdict->all_counted ? "" : "at least ",
 			  fault->pairs, ibs_plural(fault->pairs));
 }
@@ -149,7 +150,7 @@ static void raise_imbalance(struct ibs_finding_store *store,
 	claim->severity = IBS_WARNING;
 	claim->value = fault->load / mean;
 	ibs_store_raise(store, claim,
-			"The switch %s routes %u host LIDs by port %u, against "
+			"The switch %s routes %u HCA LIDs by port %u, against "
 			"a mean of %.1f on its %u uplinks%s: have the subnet "
 			"manager route again, and check its routing engine.",
 			ibs_phrase_node(&claim->subject.place).text,

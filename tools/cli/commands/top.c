@@ -103,6 +103,9 @@ static bool during_sweep(void *context)
 	struct top *top = context;
 
 	answer(top, ibs_screen_glance());
+	/* Requests in flight may take a while to drain. */
+	if (top->quit)
+		ibs_screen_leave();
 	return top->quit;
 }
 

@@ -93,7 +93,7 @@ static void shorten_names(struct ibs_table *table)
 
 		for (size_t i = 0; table->layout[i]; i++) {
 			total += table->widths[i] + (i ? GAP : 0);
-			if (table->layout[i] == 'n' &&
+			if (strchr("nm", table->layout[i]) &&
 			    table->widths[i] >
 				    (widest ? *widest : SHORTEST_NAME))
 				widest = &table->widths[i];
@@ -117,21 +117,39 @@ static size_t columns_that_fit(const struct ibs_table *table)
 	return count;
 }
 
+/* The longest end of @text that fits in @room, and its *@width. */
+static const char *tail_of(const char *text, unsigned room, unsigned *width)
+{
+	int bytes;
+
+	while ((*width = ibs_table_measure(text, UINT32_MAX, &bytes)) > room)
+		for (text++; (*text & 0xc0) == 0x80;)
+			text++;
+	return text;
+}
+
 /* Blanks are deferred in *@owed, so that no line ends with one. */
-static void print_cell(const struct ibs_cell *cell, unsigned room, bool right,
+static void print_cell(const struct ibs_cell *cell, unsigned room, char layout,
 		       unsigned *owed)
 {
 	int bytes;
 	unsigned width = ibs_table_measure(cell->text, room, &bytes);
-	bool cut = cell->text[bytes] != '\0';
+	bool cut = cell->text[bytes] != '\0', right = layout == 'r';
+	const char *tail = "";
 
-	if (cut)
-		width = ibs_table_measure(cell->text, room - 1, &bytes) + 1;
+	if (cut) {
+		unsigned kept = 0;
+
+		if (layout == 'm')
+			tail = tail_of(cell->text, room * 2 / 3, &kept);
+		width = ibs_table_measure(cell->text, room - 1 - kept, &bytes) +
+			1 + kept;
+	}
 	*owed += right ? room - width : 0;
 	if (*cell->text) {
 		printf("%*s", (int)*owed, "");
-		ibs_paint(cell->ink, "%.*s%s", bytes, cell->text,
-			  cut ? "~" : "");
+		ibs_paint(cell->ink, "%.*s%s%s", bytes, cell->text,
+			  cut ? "~" : "", tail);
 		*owed = 0;
 	}
 	*owed += GAP + (right ? 0 : room - width);
@@ -152,7 +170,7 @@ void ibs_table_end(struct ibs_table *table)
 
 		if (column < shown)
 			print_cell(&table->cells[i], table->widths[column],
-				   table->layout[column] == 'r', &owed);
+				   table->layout[column], &owed);
 		free(table->cells[i].text);
 		if (column == columns - 1) {
 			putchar('\n');

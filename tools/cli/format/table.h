@@ -16,8 +16,9 @@ struct ibs_table {
 };
 
 /*
- * @layout has a letter for each column: 'l' for text, 'n' for a name and 'r'
- * for a number. @headings are separated by '|', or are NULL.
+ * @layout has a letter for each column: 'l' for text, 'r' for a number, and for
+ * a name 'n', or 'm' if it should lose its middle rather than its end.
+ * @headings are separated by '|', or are NULL.
  */
 void ibs_table_begin(struct ibs_table *table, const char *layout,
 		     const char *headings);

@@ -141,7 +141,9 @@ static void put_number(const struct crossbar *self,
 		       const struct ibs_strand *strand, bool few,
 		       struct point at)
 {
-	const char *colour = self->drawing->view->report ? ibs_pen_colour(strand) : UNMEASURED_COLOUR;
+	const char *colour = self->drawing->view->report ?
+				     ibs_pen_colour(strand) :
+				     UNMEASURED_COLOUR;
 	bool plain = few && !strand->worst && !(strand->load >= 0.1);
 	bool dark = strand->worst || strand->load >= 0.5;
 
@@ -150,8 +152,8 @@ static void put_number(const struct crossbar *self,
 		"cellborder=\"0\" cellspacing=\"0\" cellpadding=\"2\" "
 		"color=\"black\" bgcolor=\"%s\"><tr><td width=\"%d\">"
 		"<font color=\"%s\">",
-		at.x, at.y, few, plain ? "white" : colour,
-		cell_width(strand), dark ? "white" : "black");
+		at.x, at.y, few, plain ? "white" : colour, cell_width(strand),
+		dark ? "white" : "black");
 	if (strand->down)
 		fprintf(self->to, "%u/", strand->links - strand->down);
 	fprintf(self->to, "%u</font></td></tr></table>>];\n", strand->links);
@@ -230,7 +232,8 @@ void ibs_crossbar_write(const struct ibs_drawing *drawing, FILE *to)
 	struct ibs_bundle *bundles = ibs_must_allocate(count, sizeof(*bundles));
 
 	measure(&self);
-	self.reached = ibs_must_allocate(drawing->box_count, sizeof(*self.reached));
+	self.reached =
+		ibs_must_allocate(drawing->box_count, sizeof(*self.reached));
 	memcpy(bundles, drawing->bundles, count * sizeof(*bundles));
 	qsort_r(bundles, count, sizeof(*bundles), nearest_first, &self);
 	for (uint32_t b = 0; b < drawing->box_count; b++)

@@ -242,7 +242,8 @@ static void put_legend(const struct ibs_neighbours *map, FILE *to)
 	if (map->usual_mode.width)
 		fprintf(to, IBS_LEGEND_LINE "Links are %s, unless marked.",
 			ibs_mode_text(mode, map->usual_mode));
-	ibs_pen_end_legend(to, map->view, map->roles, "dashed: down; 41%: load");
+	ibs_pen_end_legend(to, map->view, map->roles,
+			   "dashed: down; 41%: load");
 }
 
 void ibs_neighbours_write(const struct ibs_neighbours *map, FILE *to)

@@ -6,24 +6,10 @@
 
 #include "../format/screen.h"
 #include "../format/table.h"
-#include "../ranking.h"
-#include "../verdict.h"
 #include "tables.h"
 
 #define AIRY_ROWS 30 /* from here, blank lines part the tables */
 #define INDENT 2     /* of a message */
-
-static const struct {
-	const char *word, *title;
-	const char *key; /* in JSON, for the tables of the overview */
-} orders[IBS_ORDER_COUNT] = {
-	[IBS_OVERVIEW] = { "overview" },
-	[IBS_BY_LOAD] = { "load", "Busiest", "busiest" },
-	[IBS_BY_IN] = { "in", "Receiving most" },
-	[IBS_BY_STALL] = { "stall", "Most stalled", "stalled" },
-	[IBS_BY_ERRORS] = { "errors", "Most errors", "erring" },
-	[IBS_BY_NAME] = { "name", "By name" },
-};
 
 struct page {
 	const struct ibs_snapshot *snapshot;
@@ -159,7 +145,7 @@ static void print_title(struct page *page, const struct section *section)
 	if (page->airy)
 		end_line(page);
 	put(page, CUT, IBS_INK_BOLD, "%s",
-	    order ? orders[order].title : "Findings");
+	    order ? ibs_orders[order].title : "Findings");
 	if (needs_rates && !page->snapshot->span_s)
 		put(page, OMIT, IBS_INK_PLAIN, ": measuring...");
 	else if (!choice->total)
@@ -194,7 +180,8 @@ static void share_rows(const struct page *page, struct section *sections,
 			uint32_t most = IBS_MIN(own->choice.total,
 						page->controls->limit);
 			uint32_t heading = own->order && !own->shown;
-			uint32_t turn = alone ? 1 + 3 * i : 1 + !i;
+			uint32_t turn =
+				alone ? (i ? 4 : 1) : 1 + (!i && own->shown);
 
 			if (!own->titled || own->shown == most ||
 			    left <= heading)
@@ -227,7 +214,7 @@ static void print_tables(struct page *page)
 	size_t count = 1;
 
 	for (enum ibs_order order = 1; order < IBS_ORDER_COUNT; order++)
-		if (alone ? order == controls->order : !!orders[order].key)
+		if (alone ? order == controls->order : !!ibs_orders[order].key)
 			sections[count++] = (struct section){
 				order,
 				ibs_snapshot_ports(snapshot, order, alone, most)
@@ -335,14 +322,17 @@ static void print_messages(struct page *page)
 
 static void put_key(struct page *page, const char *key, const char *meaning)
 {
-	bool terse = page->columns < 44;
+	bool terse = page->columns < 39;
 
 	if (page->used + strlen(key) + (terse ? 0 : strlen(meaning) + 1) >
 	    page->columns)
 		return;
 	put(page, OMIT, IBS_INK_BOLD, "%s", key);
 	put(page, OMIT, IBS_INK_PLAIN, " %s", terse ? "" : meaning);
-	put(page, OMIT, IBS_INK_PLAIN, terse ? "" : "  ");
+	put(page, OMIT, IBS_INK_PLAIN,
+	    terse	       ? "" :
+	    page->columns < 44 ? " " :
+				 "  ");
 }
 
 /* Of a text that is too long, the end is what is being typed. */
@@ -368,7 +358,7 @@ static void print_keys(struct page *page)
 	char sort[IBS_UNITS_SIZE];
 
 	snprintf(sort, sizeof(sort), page->columns < 60 ? "sort" : "sort (%s)",
-		 orders[controls->order].word);
+		 ibs_orders[controls->order].word);
 	put_key(page, "q", "quit");
 	put_key(page, "p", controls->paused ? "go on" : "pause");
 	put_key(page, "s", sort);
@@ -416,62 +406,4 @@ void ibs_page_print(struct ibs_snapshot *snapshot,
 		print_prompt(&page);
 	else
 		print_keys(&page);
-}
-
-static void put_ports(struct ibs_json *json, const char *key,
-		      const struct ibs_snapshot *snapshot,
-		      const struct ibs_report *report, struct ibs_choice choice)
-{
-	ibs_json_open(json, key, '[');
-	for (uint32_t i = 0; i < choice.count; i++) {
-		const struct ibs_top_port *port =
-			&snapshot->ports[choice.items[i]];
-
-		ibs_port_json(json, report, port->hca, port->index);
-	}
-	ibs_json_close(json, ']');
-	free(choice.items);
-}
-
-static void put_findings(struct ibs_json *json,
-			 const struct ibs_snapshot *snapshot,
-			 const struct ibs_report *report)
-{
-	struct ibs_choice choice = ibs_snapshot_findings(snapshot);
-	struct ibs_finding *items =
-		ibs_must_allocate(choice.count, sizeof(*items));
-	struct ibs_report narrow = *report;
-
-	for (uint32_t i = 0; i < choice.count; i++)
-		items[i] = snapshot->findings[choice.items[i]].finding;
-	narrow.findings = (struct ibs_finding_list){ items, choice.count };
-	ibs_json_open(json, "findings", '[');
-	if (choice.count)
-		ibs_walk_report(&narrow, ibs_json_finding, json);
-	ibs_json_close(json, ']');
-	free(items);
-	free(choice.items);
-}
-
-void ibs_page_print_json(struct ibs_snapshot *snapshot,
-			 const struct ibs_controls *controls,
-			 const struct ibs_report *report)
-{
-	struct ibs_json json = { 0 };
-
-	ibs_snapshot_filter(snapshot, controls->filter);
-	ibs_json_open(&json, NULL, '{');
-	ibs_json_integer(&json, "time", snapshot->time);
-	ibs_json_text(&json, "message", snapshot->trouble.text);
-	for (enum ibs_order order = 0; order < IBS_ORDER_COUNT; order++)
-		if (orders[order].key)
-			put_ports(&json, orders[order].key, snapshot, report,
-				  ibs_snapshot_ports(snapshot, order, false,
-						     controls->limit));
-	if (controls->order)
-		put_ports(&json, "ports", snapshot, report,
-			  ibs_snapshot_ports(snapshot, controls->order, true,
-					     controls->limit));
-	put_findings(&json, snapshot, report);
-	ibs_json_close(&json, '}');
 }

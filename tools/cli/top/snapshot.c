@@ -8,6 +8,15 @@
 /* A link goes down when its host restarts, which is not a port error. */
 #define ERRING_COUNTERS (IBS_ERROR_COUNTERS & ~IBS_BIT(IBS_LINK_DOWNS))
 
+const struct ibs_order_names ibs_orders[IBS_ORDER_COUNT] = {
+	[IBS_OVERVIEW] = { "overview" },
+	[IBS_BY_LOAD] = { "load", "Busiest", "busiest" },
+	[IBS_BY_IN] = { "in", "Receiving most" },
+	[IBS_BY_STALL] = { "stall", "Most stalled", "stalled" },
+	[IBS_BY_ERRORS] = { "errors", "Most errors", "erring" },
+	[IBS_BY_NAME] = { "name", "By name" },
+};
+
 static uint32_t add_node(struct ibs_snapshot *self, const struct ibs_node *node,
 			 const char *name)
 {

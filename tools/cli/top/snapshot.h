@@ -20,6 +20,11 @@ enum ibs_order {
 	IBS_ORDER_COUNT,
 };
 
+extern const struct ibs_order_names {
+	const char *word, *title;
+	const char *key; /* in JSON, for the tables of the overview */
+} ibs_orders[IBS_ORDER_COUNT];
+
 /* A node of the fabric, or a device of this host. */
 struct ibs_top_node {
 	struct ibs_node node;

@@ -6,7 +6,7 @@
 #include "../names.h"
 
 /* Columns are left out rather than cut names to less than this. */
-#define NAME_ROOM 20
+#define NAME_ROOM 16
 #define LABEL_ROOM 7 /* beyond the heading PORT */
 #define GAP 2
 
@@ -32,8 +32,8 @@ static const struct {
 	char layout;
 	unsigned width; /* the least that is of use; 0: as the names need */
 } definitions[COLUMN_COUNT] = {
-	[NODE] = { "NODE", 'n' },	   [PORT] = { "PORT", 'r', 4 },
-	[PEER] = { "PEER", 'n' },	   [PEER_PORT] = { "PORT", 'r', 4 },
+	[NODE] = { "NODE", 'm' },	   [PORT] = { "PORT", 'r', 4 },
+	[PEER] = { "PEER", 'm' },	   [PEER_PORT] = { "PORT", 'r', 4 },
 	[SENDING] = { "SENDING", 'r', 9 }, [OUT] = { "OUT", 'r', 4 },
 	[IN] = { "IN", 'r', 4 },	   [STALL] = { "STALL", 'r', 5 },
 	[NEW] = { "NEW", 'r', 4 },	   [TOTALS] = { "TOTALS", 'n', 18 },
@@ -198,45 +198,36 @@ void ibs_top_print_ports(const struct ibs_snapshot *snapshot,
 	ibs_table_end(&table);
 }
 
-/* As ibs_subject_text(), in fewer letters: "leaf7:24 (1/12/2) <-> gpu01:1". */
-static void add_subject(struct ibs_table *table,
-			const struct ibs_snapshot *snapshot,
-			const struct ibs_top_finding *entry)
+/* In fewer letters than ibs_subject_text(): "leaf7:24 (1/12/2)". */
+static void add_end(struct ibs_table *table,
+		    const struct ibs_snapshot *snapshot,
+		    const struct ibs_top_finding *entry, int end)
 {
 	const struct ibs_subject *subject = &entry->finding.subject;
-	unsigned numbers[] = { subject->place.port, subject->peer.port };
-	char text[2 * IBS_SUBJECT_SIZE], name[IBS_NAME_SIZE];
-	size_t used = 0;
+	const struct ibs_place *place = end ? &subject->peer : &subject->place;
+	char name[IBS_SUBJECT_SIZE];
 
-	ibs_subject_text(text, subject);
-	for (int i = 0; table->fit && i < 2 && entry->nodes[i] != IBS_NONE;
-	     i++) {
-		const struct ibs_top_node *node =
-			&snapshot->nodes[entry->nodes[i]];
-
-		used += (size_t)snprintf(
-			text + used, sizeof(text) - used, "%s%s%s%s",
-			i ? " <-> " : "", name_of(name, node, true),
-			numbers[i] ? ":" : "",
-			numbers[i] ? port_text(node, numbers[i], true).text :
-				     "");
+	if (entry->nodes[end] == IBS_NONE) {
+		ibs_table_add(table, "%s",
+			      end ? "" : ibs_subject_text(name, subject));
+		return;
 	}
-	ibs_table_add(table, "%s", text);
+	ibs_table_add(
+		table, "%s%s%s",
+		name_of(name, &snapshot->nodes[entry->nodes[end]], table->fit),
+		place->port ? ":" : "",
+		place->port ? ibs_port_text(place->port, place->label).text :
+			      "");
 }
 
 void ibs_top_print_findings(const struct ibs_snapshot *snapshot,
 			    const uint32_t *items, uint32_t count,
 			    unsigned columns)
 {
-	bool with_message = !columns || columns >= 150;
-	bool narrow = columns && columns < 60;
+	bool wide = !columns || columns >= 150, narrow = !wide && columns < 72;
 	struct ibs_table table;
 
-	ibs_table_begin(&table,
-			with_message ? "llnn" :
-			narrow	     ? "lnn" :
-				       "lln",
-			NULL);
+	ibs_table_begin(&table, wide ? "llmmn" : narrow ? "lnm" : "llmm", NULL);
 	table.fit = columns;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct ibs_top_finding *entry =
@@ -247,8 +238,10 @@ void ibs_top_print_findings(const struct ibs_snapshot *snapshot,
 			      ibs_severity_name(severity));
 		ibs_table_ink(&table, ibs_severity_ink(severity));
 		ibs_table_add(&table, "%s", ibs_kind_name(entry->finding.kind));
-		add_subject(&table, snapshot, entry);
-		if (with_message)
+		add_end(&table, snapshot, entry, 0);
+		if (!narrow)
+			add_end(&table, snapshot, entry, 1);
+		if (wide)
 			ibs_table_add(&table, "%s", entry->finding.message);
 	}
 	ibs_table_end(&table);
