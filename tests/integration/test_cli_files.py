@@ -320,5 +320,5 @@ def test_planes_are_shown_as_chassis_and_cables(tmp_path):
     boxes, lines = drawn(tmp_path, whole)
     assert lines == 6
     assert sorted(box for box in boxes if box[0][:4] in ("leaf", "spin")) == [
-        ["leaf01", "4 hosts"], ["leaf02", "4 hosts"], ["leaf03", "4 hosts"],
+        ["leaf01", "4 HCAs"], ["leaf02", "4 hosts"], ["leaf03", "4 hosts"],
         ["spine01"], ["spine02"]]

@@ -114,6 +114,7 @@ def test_a_crossbar_keeps_cores_and_links_within_a_tier(tmp_path):
     assert all(texts(line) == ["1"] for line in found.values())
 
 
+@pytest.mark.slow
 def test_faults_show_in_a_crossbar_and_at_a_node(tmp_path):
     fabric = fat_tree(144, radix=24)
     live = "--interval", 0.05, "--expected-topology", dump(tmp_path, fabric)

@@ -116,7 +116,7 @@ def test_one_chip_stands_for_its_chassis():
     with Sim(fabric) as sim:
         ports = as_json(*ONCE, "--sort", "name", "--limit", 999, "--node",
                         hex(fabric["leaf02-3"].guid), sim=sim)["ports"]
-    assert {port["node"][-2:] for port in ports if "leaf02" in port["node"]
+    assert {port["node"][-2:] for port in ports if ";leaf02" in port["node"]
             } == {"U1", "U2", "U3", "U4"}
     assert not any("leaf01" in port["node"] for port in ports)
 
@@ -196,7 +196,7 @@ def test_every_view_fits_every_window(sim, terminal):
     top = terminal("top", "--interval", 0.05)
     top.shows("link_errors", "Most errors: ")
     top.shows("PAUSED", keys="p")
-    for keys in "", "s", "sss", "f", "/leaf\r":
+    for keys in "", "s", "sss", "f", "/xxx\r":
         top.press(keys)
         for height, width in [(50, 200), (24, 80), (15, 45), (8, 30), (3, 12),
                               (1, 9), (30, 60)]:
@@ -274,3 +274,15 @@ def test_after_sigstop_it_takes_the_keys_again(terminal):
     top.process.send_signal(signal.SIGCONT)
     wait_for(lambda: top.text().count(ENTER) == 2, "the screen again")
     assert top.end(b"q") == 0
+
+
+def test_a_sweep_that_was_stopped_halfway_gives_no_rate(sim):
+    sim.model.set_delays(latency_us=30000)
+    top = sim.spawn([program("ibsweep"), "top", "--interval", 0.01, "--count",
+                     1, "--json", "--sweep-timeout", 60],
+                    stdout=subprocess.PIPE)
+    wait_for(lambda: readings(sim), "the first sweep")
+    top.send_signal(signal.SIGSTOP)
+    top.send_signal(signal.SIGCONT)
+    assert len(top.communicate(timeout=120)[0].splitlines()) == 1
+    assert readings(sim) >= 3 * PORTS

@@ -168,7 +168,7 @@ def test_overview(recorded):
         "Links down": (last("last"), 1),
         "Ports not read": (last("last"), 0),
         "Switches": (last("last"), 6),
-        "Host adapters": (last("last"), 16),
+        "HCAs": (last("last"), 16),
         "Open findings": (findings, OPEN),
         "Throughput": (last("sent"), about(0.2 * HDR)),
         "Response time": (lambda rows: 1000 <= last("median")(rows)
