@@ -1,6 +1,7 @@
 """top: its options in a pipe, and its screen and keys on a terminal."""
 import json
 import os
+import random
 import re
 import signal
 import subprocess
@@ -211,6 +212,23 @@ def test_every_view_fits_every_window(sim, terminal):
             assert max(map(len, re.split(r"\n|\033\[\d+H", view))) <= width
             assert width < 200 or "x" * 50 in view
     assert top.end(b"q") == 0 and "\033]" not in top.text()
+
+
+def test_any_typing_leaves_top_running_and_its_screen_text(busy, terminal):
+    keys = [*(key.encode() for key in [DOWN, PAGE_DOWN, HOME, END, "\u202e"]),
+            *(bytes([byte]) for byte in b"//sSfp jk\r\x7f\x15[]-,*\\0129n"),
+            b"\xff", b"\xc2\x9b", b"\xe6", b"\a", b"[1-9999]"]
+    draw = random.Random(1)
+    top = terminal("top", "--interval", 0.02)
+    top.shows("q quit")
+    for _ in range(150):
+        seen = len(top.text())
+        os.write(top.master, b"".join(draw.choices(keys, k=4)))
+        wait_for(lambda: len(top.text()) > seen, "a new view")
+    top.shows("Node: ", "yyyz_", keys="\r/" + "y" * 500 + "z")
+    assert top.end(b"\rq") == 0
+    assert re.sub(r"\033\[[?\d;]*[a-zA-Z]|\r\n", "",
+                  top.seen.decode()).isprintable()
 
 
 @pytest.mark.parametrize("number", [

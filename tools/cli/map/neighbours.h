@@ -39,7 +39,7 @@ void ibs_neighbours_init(struct ibs_neighbours *self,
 			 const struct ibs_view *view, const bool *chosen);
 void ibs_neighbours_release(struct ibs_neighbours *self);
 
-void ibs_neighbours_write(const struct ibs_neighbours *self, FILE *to);
+void ibs_neighbours_write(const struct ibs_neighbours *map, FILE *to);
 
 /* The worst finding of @node, or of any plane of it. */
 enum ibs_severity ibs_chassis_worst(const struct ibs_view *view, uint32_t node);

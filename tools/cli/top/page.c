@@ -23,8 +23,8 @@ struct page {
 
 /* Findings, or ports in an order. */
 struct section {
-	enum ibs_order order; /* IBS_OVERVIEW: the findings */
 	struct ibs_choice choice;
+	enum ibs_order order; /* IBS_OVERVIEW: the findings */
 	uint32_t first, shown;
 	bool titled;
 };
@@ -216,8 +216,9 @@ static void print_tables(struct page *page)
 	for (enum ibs_order order = 1; order < IBS_ORDER_COUNT; order++)
 		if (alone ? order == controls->order : !!ibs_orders[order].key)
 			sections[count++] = (struct section){
-				order,
-				ibs_snapshot_ports(snapshot, order, alone, most)
+				ibs_snapshot_ports(snapshot, order, alone,
+						   most),
+				order
 			};
 	share_rows(page, sections, count, alone);
 	sections[1].first = scroll_within(controls, sections[1].shown,
