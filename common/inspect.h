@@ -36,7 +36,8 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 
 /*
  * Before @saved, which may be NULL, is compared with @other: a sheet finds its
- * nodes there. Returns 0 or -ENOMEM, after which it can only be closed.
+ * nodes there, and a report of ibnetdiscover -p their GUIDs. Returns 0 or
+ * -ENOMEM, after which it can only be closed.
  */
 int ibs_saved_align(struct ibs_saved *saved, const struct ibs_fabric *other,
 		    const struct ibs_options *options);

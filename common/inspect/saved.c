@@ -8,6 +8,7 @@
 
 #include "analysis/plan/fit.h"
 #include "analysis/topology/planes.h"
+#include "analysis/topology/port_guids.h"
 #include "analysis/topology/shape.h"
 #include "collect/watched_files.h"
 #include "source/files/name_map.h"
@@ -50,6 +51,7 @@ static int complete(struct ibs_fabric *fabric, const struct ibs_strings *roots)
 		return -ENOMEM;
 	for (uint32_t n = 0; n < graph->node_count; n++) {
 		fabric->nodes[n].tier = fabric->shape.nodes[n].tier;
+		fabric->nodes[n].hung = fabric->shape.nodes[n].hung;
 		fabric->nodes[n].oversubscription =
 			fabric->shape.nodes[n].oversubscription;
 		fabric->totals.nodes[graph->nodes[n].type] +=
@@ -130,13 +132,33 @@ int ibs_saved_open(struct ibs_saved **saved, const char *path,
 	return 0;
 }
 
+/* Chassis and roots follow from GUIDs, so all is worked out again. */
+static int learn_guids(struct ibs_fabric *fabric, const struct ibs_graph *other,
+		       const struct ibs_options *options)
+{
+	struct ibs_graph *graph = fabric->graph;
+
+	if (ibs_graph_learn_guids(graph, other))
+		return -ENOMEM;
+	free(fabric->ports);
+	fabric->ports = NULL;
+	fabric->graph = NULL;
+	ibs_fabric_release(fabric);
+	fabric->graph = graph;
+	return complete(fabric, &options->roots);
+}
+
 int ibs_saved_align(struct ibs_saved *saved, const struct ibs_fabric *other,
 		    const struct ibs_options *options)
 {
-	if (!ibs_saved_is_sheet(saved))
+	if (ibs_saved_is_sheet(saved)) {
+		if (bind_sheet(saved, other->graph, options))
+			return -ENOMEM;
+	} else if (!saved || !saved->fabric.graph->by_port_guid) {
 		return 0;
-	if (bind_sheet(saved, other->graph, options))
+	} else if (learn_guids(&saved->fabric, other->graph, options)) {
 		return -ENOMEM;
+	}
 	ibs_watched_files_name(&saved->files, &saved->fabric);
 	return 0;
 }

@@ -36,12 +36,12 @@ static const struct {
 	[PEER] = { "PEER", 'm' },	   [PEER_PORT] = { "PORT", 'r', 4 },
 	[SENDING] = { "SENDING", 'r', 9 }, [OUT] = { "OUT", 'r', 4 },
 	[IN] = { "IN", 'r', 4 },	   [STALL] = { "STALL", 'r', 5 },
-	[NEW] = { "NEW", 'r', 4 },	   [TOTALS] = { "TOTALS", 'n', 18 },
+	[NEW] = { "NEW", 'r', 4 },	   [TOTALS] = { "TOTALS", 'n', 12 },
 };
 
 /* What a narrow window loses first. */
 static const enum column dispensable[] = {
-	TOTALS, PEER_LABEL, SENDING, NEW, PEER_PORT, PEER, IN, STALL, OUT, LABEL
+	TOTALS, SENDING, PEER_LABEL, NEW, PEER_PORT, PEER, IN, STALL, OUT, LABEL
 };
 
 #define TRAFFIC (IBS_BIT(SENDING) | IBS_BIT(OUT) | IBS_BIT(IN) | IBS_BIT(STALL))
