@@ -16,8 +16,9 @@ struct ibs_table {
 };
 
 /*
- * @layout has a letter for each column: 'l' for text, 'n' for a name and 'r'
- * for a number. @headings are separated by '|', or are NULL.
+ * @layout has a letter for each column: 'l' for text, 'r' for a number, and for
+ * a name 'n', or 'm' if it should lose its middle rather than its end.
+ * @headings are separated by '|', or are NULL.
  */
 void ibs_table_begin(struct ibs_table *table, const char *layout,
 		     const char *headings);
@@ -34,6 +35,9 @@ void ibs_table_percent(struct ibs_table *table, double ratio);
 
 /* Prints the table and frees it. */
 void ibs_table_end(struct ibs_table *table);
+
+/* The width of as much of @text as fits in @room; *@bytes is its length. */
+unsigned ibs_table_measure(const char *text, unsigned room, int *bytes);
 
 #define IBS_UNITS_SIZE 32
 
