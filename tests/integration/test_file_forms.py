@@ -23,11 +23,14 @@ def discover(sim, path, *options):
 
 
 def links_of(path):
-    """All that is known of each link, but for the GUIDs of cards."""
-    return sorted(sorted(item for item in link.items()
-                         if item[0] != "peer_guid"
-                         or link["peer_type"] == "switch")
-                  for link in as_json("links", "--from", path))
+    """All that a report tells of each link: no labels, no GUIDs of cards."""
+    links = as_json("links", "--from", path)
+    for link in links:
+        for key in "label", "peer_label":
+            link.pop(key, None)
+        if link["peer_type"] != "switch":
+            del link["peer_guid"]
+    return sorted(sorted(link.items()) for link in links)
 
 
 def saved_form(path, folder):

@@ -331,6 +331,21 @@ LOGIC_TEST(a_leaf_with_one_host_needs_only_one_uplink)
 	assert_has(the_routes(), "routes_checked=156");
 }
 
+LOGIC_TEST(a_cable_to_a_switch_below_a_leaf_is_no_uplink)
+{
+	fake_do("tree 16 8");
+	fake_do("node switch edge 4");
+	fake_do("unlink node0008");
+	fake_do("cable edge:4 leaf02:4");
+	fake_do("cable edge:1 node0008:1");
+	give_managers();
+	fake_do("tables");
+	crowd("leaf02");
+	judge(ROUTES);
+	finds("route_imbalance warning leaf02");
+	assert_says("against a mean of 3.0 on its 4");
+}
+
 #define SET_MTU(code) "patch spine01:3 36 0xf0 " #code
 
 LOGIC_TEST(ends_with_different_mtus_are_one_finding)

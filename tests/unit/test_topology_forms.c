@@ -307,7 +307,7 @@ static char *wrap_line(char *to, const char *line, size_t width,
 
 static char *wrap(char *to, const char *text, size_t width, enum style style)
 {
-	char line[512], *end = to;
+	char line[512] = "", *end = to;
 
 	for (size_t used = 0; *text; text++) {
 		if (*text == '\n') {

@@ -127,13 +127,14 @@ static int read_line(struct reader *reader, struct ibs_topology_line *line)
 	char next[sizeof(lines->text)];
 
 	ibs_topology_line_parse(lines->text, line);
-	if (!ibs_topology_line_may_go_on(line))
+	if (!ibs_topology_line_may_go_on(line) ||
+	    !ibs_lines_peek(lines, next) ||
+	    !ibs_topology_line_may_end_in(line, next))
 		return 0;
 	if (ibs_lines_join(lines, &ibs_topology_syntax)) {
 		reader->wrapped = true;
 		ibs_topology_line_parse(lines->text, line);
-	} else if (!line->is_whole && ibs_lines_peek(lines, next) &&
-		   ibs_topology_line_goes_on(line, next)) {
+	} else if (!line->is_whole && ibs_topology_line_goes_on(line, next)) {
 		return fail(reader, "this line seems to go on in the next, but "
 				    "the two do not fit: " IBS_WRAPPED);
 	}

@@ -272,6 +272,26 @@ bool ibs_topology_line_may_go_on(const struct ibs_topology_line *line)
 	       line->type != IBS_LINE_VENDOR && line->type != IBS_LINE_DEVICE;
 }
 
+static bool is_guid(const struct ibs_topology_line *line)
+{
+	return line->type == IBS_LINE_GUID || line->type == IBS_LINE_SYSTEM;
+}
+
+bool ibs_topology_line_may_end_in(const struct ibs_topology_line *line,
+				  const char *next)
+{
+	if (line->is_whole)
+		return !strstr(next, "lid");
+	if (!is_guid(line) || strchr(line->start, '('))
+		return true;
+
+	const char *word = next + strspn(next, "> ");
+	size_t length = strspn(word, "0123456789abcdef()");
+
+	return length && (!word[length] || word[length] == ' ') &&
+	       !strchr(line->start, '#');
+}
+
 static const char *start_of(const char *text)
 {
 	struct ibs_topology_line line;
@@ -289,8 +309,8 @@ bool ibs_topology_line_goes_on(const struct ibs_topology_line *line,
 		return false;
 	if (line->type == IBS_LINE_STUB)
 		return strstr(at, "\"[") != NULL;
-	if (line->type == IBS_LINE_GUID || line->type == IBS_LINE_SYSTEM)
-		return !at[strspn(at, "0123456789abcdef()")];
+	if (is_guid(line))
+		return true;
 	/* It ends within a name or a speed. */
 	if ((line->name && !line->name[line->name_length]) ||
 	    (line->mode.width && !line->mode.speed &&

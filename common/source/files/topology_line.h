@@ -41,6 +41,10 @@ void ibs_topology_line_parse(const char *text, struct ibs_topology_line *line);
 /* Whether a part of @line can have been broken off. */
 bool ibs_topology_line_may_go_on(const struct ibs_topology_line *line);
 
+/* A quick look at the @next line, which spares most lines a second parse. */
+bool ibs_topology_line_may_end_in(const struct ibs_topology_line *line,
+				  const char *next);
+
 /*
  * A file that was written by hand leaves things out too. This tells whether
  * @next, which follows a @line that is not whole, looks like the rest of it.
