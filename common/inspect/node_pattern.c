@@ -150,11 +150,13 @@ static int refuse_several(const struct ibs_fabric *fabric, const char *text,
 	for (uint32_t i = 0; i < count; i++) {
 		const struct ibs_fabric_node *node = &fabric->nodes[listed[i]];
 		struct ibs_host_name name = owner_of(fabric, listed[i]);
-		char guid[IBS_GUID_TEXT_SIZE];
+		uint64_t guid = fabric->graph->nodes[listed[i]].guid;
+		char digits[IBS_GUID_TEXT_SIZE];
 
-		ibs_text_guid(guid, fabric->graph->nodes[listed[i]].guid);
 		if (!name.length) {
-			name.text = node->ambiguous ? guid : node->name;
+			name.text = node->ambiguous && ibs_guid_is_known(guid) ?
+					    ibs_text_guid(digits, guid) :
+					    node->name;
 			name.length = strlen(name.text);
 		}
 		used += (size_t)snprintf(list + used, sizeof(list) - used,

@@ -173,9 +173,15 @@ static void name_leaf(const struct tree *self, uint32_t leaf,
 		make_plain(other, switch_name(self, s));
 		taken = !strcmp(name, other);
 	}
-	if (taken)
-		ibs_text_guid(stpcpy(name + strlen(name), "_"),
-			      guid_of(self, leaf));
+	if (!taken)
+		return;
+
+	char *end = stpcpy(name + strlen(name), "_");
+
+	if (ibs_guid_is_known(guid_of(self, leaf)))
+		ibs_text_guid(end, guid_of(self, leaf));
+	else
+		snprintf(end, IBS_GUID_TEXT_SIZE, "switch%u", leaf + 1);
 }
 
 static uint32_t set_of(const struct tree *self, uint32_t s)

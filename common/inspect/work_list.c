@@ -274,9 +274,13 @@ static void give_rail_move(struct lister *self,
 			aim_at_taken_port(fabric, &task,
 					  ports[faults[i].port].peer);
 	instruct(&task,
-		 task.to[0].port ? "Move the plug in %s to %s; pull all stray "
-				   "plugs of this host first." :
-				   "Move the plug in %s to a free port of %s.",
+		 task.to[0].port ?
+			 "Move the plug in %s to %s; pull all stray "
+			 "plugs of this host first." :
+		 fault->leaf_is_full ?
+			 "Move the plug in %s to %s, which is full: first pull "
+			 "the plug that does not belong there." :
+			 "Move the plug in %s to a free port of %s.",
 		 ibs_phrase_end(&task.ends[1]).text,
 		 ibs_phrase_end(&task.to[0]).text);
 	self->visit(self->context, &task);

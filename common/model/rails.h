@@ -10,10 +10,11 @@
 
 /* One job: a cable to be moved, or two to be swapped. */
 struct ibs_rail_fault {
-	uint32_t port;	/* a card's, whose cable leads to the wrong switch */
-	uint32_t leaf;	/* the node that it belongs on */
-	uint32_t other; /* the card's port to swap with, or IBS_NONE */
-	uint32_t hosts; /* how many like hosts have that card on that leaf */
+	uint32_t port;	   /* a card's, whose cable leads to the wrong switch */
+	uint32_t leaf;	   /* the node that it belongs on */
+	uint32_t other;	   /* the card's port to swap with, or IBS_NONE */
+	uint32_t hosts;	   /* how many like hosts have that card on that leaf */
+	bool leaf_is_full; /* so another cable must leave it first */
 	/* A further move on the host of the fault before; one finding has both.
 	 */
 	bool continues;

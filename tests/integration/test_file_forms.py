@@ -134,4 +134,8 @@ def test_a_hung_switch_is_of_its_pod_and_no_spine(tmp_path):
         fabric.link(edge, fabric.hca(f"extra{number}"))
     assert f"{tiers}\n1 more switch hangs below the leaves.\n" in output()
     assert re.search(r"=tier2-\d Switches=edge,leaf\[01-", output("--slurm"))
-    assert "edge" in ibsweep("map", "--from", dump(tmp_path, fabric)).stdout
+    for fold in "none", "pods", "tiers":
+        drawing = ibsweep("map", "--from", dump(tmp_path, fabric),
+                          "--fold", fold).stdout
+        assert "<b>edge</b>" in drawing
+    assert re.search(r"<b>8 leaves</b><br/>in 2 pods", drawing)

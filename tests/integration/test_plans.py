@@ -2,6 +2,7 @@
 import csv
 import io
 import random
+import re
 
 import pytest
 
@@ -135,3 +136,17 @@ def test_a_sheet_alone_has_a_shape_and_differs_from_another(tmp_path):
     new = write(tmp_path, sheet(fabric, "ndt"), "new.csv")
     changes = as_json("diff", plan, new, status=1)
     assert [change["change"] for change in changes] == ["link_moved"] * 2
+
+
+def test_no_output_has_the_guids_that_a_sheet_is_lent(tmp_path):
+    path = write(tmp_path, "node,port,peer,peer_port\n" + "".join(
+        f"{leaf},1,spine,{n}\n{leaf},2,gpu{n} mlx5_0,1\n"
+        f"{leaf},3,localhost mlx5_0,{n}\n"
+        for n, leaf in enumerate(["a+b", "a_b", "tier2-1"], 1)))
+    for command in (["map"], ["map", "--node", "spine"], ["links", "--csv"],
+                    ["map", "--node", "gpu1"], ["map", "--node", "a_b"],
+                    ["topology", "--json"], ["topology", "--slurm"]):
+        text = ibsweep(*command, "--from", path).stdout
+        assert "a_b" in text or "gpu1" in text
+        assert "fffe" not in text, command
+    assert len(set(re.findall(r"SwitchName=(\S+)", text))) == 4

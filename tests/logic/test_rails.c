@@ -151,6 +151,56 @@ LOGIC_TEST(cables_that_went_round_one_host_are_one_finding)
 				     "leaf0r2:3\nmove leaf0r1:3 leaf0r3:3\n");
 }
 
+/* Gives each free port of @leaf, from @first on, to a host with one card. */
+static void fill(const char *leaf, int first)
+{
+	for (int port = first; port <= 38; port++) {
+		fake_do("node hca %sp%d", leaf, port);
+		fake_do("cable %sp%d:1 %s:%d", leaf, port, leaf, port);
+	}
+}
+
+LOGIC_TEST(a_card_that_its_full_leaf_has_no_room_for_is_no_fault)
+{
+	build(3, 8, 4);
+	move("h16c1", "leaf2r1:9");
+	move("h8c1", "leaf1r1:8");
+	fill("leaf0r1", 8);
+	fill("leaf1r1", 9);
+	raises_nothing();
+
+	/* With one port free, both can go home. */
+	build(3, 8, 4);
+	move("h16c1", "leaf2r1:9");
+	move("h8c1", "leaf1r1:8");
+	fill("leaf0r1", 9);
+	fill("leaf1r1", 9);
+	judge("");
+	finds("rail_miswired info h8 mlx5_1:1",
+	      "rail_miswired info h16 mlx5_1:1");
+}
+
+static void note_instruction(void *to, const struct ibs_task *task)
+{
+	snprintf(to, 256, "%.255s", task->instruction);
+}
+
+LOGIC_TEST(nobody_is_sent_to_a_free_port_of_a_full_leaf)
+{
+	char instruction[256] = "";
+
+	build(1, 8, 4);
+	move("h8c1", "leaf0r2:9");
+	fill("leaf0r1", 8);
+	judge("");
+	finds("rail_miswired info h8 mlx5_1:1");
+	ibs_work_list(last_report(), note_instruction, instruction);
+	assert_string_equal(
+		instruction,
+		"Move the plug in leaf0r2 port 9 to leaf0r1, which is full: "
+		"first pull the plug that does not belong there.");
+}
+
 LOGIC_TEST(hosts_of_another_build_are_not_held_to_the_pattern)
 {
 	build(1, 16, 4);

@@ -422,6 +422,23 @@ TEST(a_file_written_by_hand_is_not_taken_for_a_wrapped_one)
 	ibs_graph_destroy(graph);
 }
 
+TEST(a_comment_is_no_part_of_the_line_above)
+{
+	struct ibs_graph *graph =
+		parse("Switch 8 \"S-a0\" # \"leaf\"\n"
+		      "# \"spare\"\n"
+		      "[1] \"H-b0\"[1] # \"new\"\n"
+		      "#[1] \"H-c0\"[1] # \"new\" lid 6 4xEDR\n"
+		      "Ca 1 \"H-b0\" # \"new\"\n"
+		      "[1] \"S-a0\"[1] # \"leaf\"\n"
+		      "# [1] \"S-a0\"[2] # lid 6 lmc 0 \"leaf\" lid 1 4xEDR\n");
+
+	assert_string_equal(graph->nodes[0].description, "leaf");
+	assert_string_equal(graph->nodes[1].description, "new");
+	assert_int_equal(graph->ports[0].link.mode.speed, 0);
+	ibs_graph_destroy(graph);
+}
+
 TEST(ibdiagnet_names_the_system_of_a_director_first)
 {
 	char text[SIZE];
@@ -459,6 +476,7 @@ int main(void)
 		cmocka_unit_test(a_wrapped_line_that_cannot_be_mended_is_named),
 		cmocka_unit_test(
 			a_file_written_by_hand_is_not_taken_for_a_wrapped_one),
+		cmocka_unit_test(a_comment_is_no_part_of_the_line_above),
 		cmocka_unit_test(
 			ibdiagnet_names_the_system_of_a_director_first),
 	};

@@ -10,6 +10,7 @@
 #include "analysis/topology/node_match.h"
 #include "analysis/topology/rail_cards.h"
 #include "base/array.h"
+#include "model/label.h"
 
 /* A pattern takes so many hosts, and this share of those that could show it. */
 #define LEAST_HOSTS 5
@@ -37,6 +38,8 @@ struct stray {
 	uint32_t host;
 	uint32_t next; /* that waits for the same swap */
 	bool is_other; /* of a swap, which another stray stands for */
+	bool intrudes; /* on the rail of another device */
+	bool is_excused;
 };
 
 struct finder {
@@ -253,11 +256,15 @@ static void judge_host(struct finder *self, uint32_t h)
 		if (home == IBS_NONE || home == card->leaf ||
 		    ibs_rails_yield_to_plan(self->fabric, card->port))
 			continue;
+
+		const struct rail *rail = rail_at(self, host, card->leaf);
+
 		self->strays[self->stray_count++] = (struct stray){
 			{ card->port, home, IBS_NONE,
 			  rail_at(self, host, home)->device.votes },
 			card->leaf,
 			h,
+			.intrudes = rail->partners && rail->device.leader != i,
 		};
 	}
 }
@@ -312,6 +319,57 @@ static int find_swaps(struct finder *self, bool same_host)
 	return rc;
 }
 
+/* Where the model is known, only a port with a label takes a cable. */
+static bool is_full(const struct ibs_graph *graph, uint32_t leaf)
+{
+	const struct ibs_node *node = &graph->nodes[leaf];
+	char label[IBS_LABEL_SIZE];
+	bool has_labels = *ibs_port_label(label, node, 1);
+
+	for (unsigned n = 1; n <= node->port_count; n++)
+		if (graph->ports[ibs_graph_port(graph, leaf, n)].peer ==
+			    IBS_NONE &&
+		    (!has_labels || *ibs_port_label(label, node, n)))
+			return false;
+	return true;
+}
+
+/*
+ * A card for which its leaf has no room is elsewhere on purpose, unless that
+ * spoils another rail. It then keeps its port, which another may have needed.
+ */
+static int excuse_overflow(struct finder *self)
+{
+	const struct ibs_graph *graph = self->fabric->graph;
+	uint32_t *leaving =
+		ibs_array_create(graph->node_count, sizeof(*leaving));
+
+	if (!leaving)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < self->stray_count; i++) {
+		struct stray *stray = &self->strays[i];
+
+		stray->fault.leaf_is_full = is_full(graph, stray->fault.leaf);
+		leaving[stray->at] += stray->fault.other == IBS_NONE;
+	}
+	for (bool again = true; again;) {
+		again = false;
+		for (uint32_t i = 0; i < self->stray_count; i++) {
+			struct stray *stray = &self->strays[i];
+
+			if (stray->is_excused || stray->intrudes ||
+			    stray->fault.other != IBS_NONE ||
+			    !stray->fault.leaf_is_full ||
+			    leaving[stray->fault.leaf])
+				continue;
+			stray->is_excused = true;
+			again |= !--leaving[stray->at];
+		}
+	}
+	free(leaving);
+	return 0;
+}
+
 /* The swaps come first, so that the moves of a host are in a row. */
 static int list_faults(struct finder *self)
 {
@@ -325,7 +383,7 @@ static int list_faults(struct finder *self)
 		for (uint32_t i = 0; i < self->stray_count; i++) {
 			struct stray *stray = &self->strays[i];
 
-			if (stray->is_other ||
+			if (stray->is_other || stray->is_excused ||
 			    moves != (stray->fault.other == IBS_NONE))
 				continue;
 			stray->fault.continues = stray->host == last_host;
@@ -348,7 +406,8 @@ static int find(struct finder *self)
 	vote_for_partners(self, true);
 	for (uint32_t h = 0; h < self->hosts.count; h++)
 		judge_host(self, h);
-	if (find_swaps(self, true) || find_swaps(self, false))
+	if (find_swaps(self, true) || find_swaps(self, false) ||
+	    excuse_overflow(self))
 		return -ENOMEM;
 	return list_faults(self);
 }

@@ -123,6 +123,19 @@ static int add_name(struct reader *self, uint64_t guid, const char *name)
 	return 0;
 }
 
+/* As "rack name" is. */
+static bool is_of_something_else(const char *heading)
+{
+	static const char *const things[] = { "rack",	  "room",  "site",
+					      "location", "model", "cluster",
+					      "fabric" };
+
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(things); i++)
+		if (strcasestr(heading, things[i]))
+			return true;
+	return false;
+}
+
 /*
  * The column with the first of @words that any has, or else the only one that
  * has the last as a part. IBS_MAX_CELLS if there is none.
@@ -137,12 +150,31 @@ static unsigned find_column(const struct ibs_cells *cells,
 			if (ibs_cell_spells(cells->items[i], *words))
 				return i;
 	for (unsigned i = 0; i < cells->count; i++) {
-		if (strcasestr(cells->items[i], words[-1])) {
+		if (strcasestr(cells->items[i], words[-1]) &&
+		    !is_of_something_else(cells->items[i])) {
 			column = i;
 			count++;
 		}
 	}
 	return count == 1 ? column : IBS_MAX_CELLS;
+}
+
+/*
+ * Whether the rows can be read as if they had no headings, which allows
+ * comments, and tabs that line the names up. Only before a further column can
+ * two tabs mean an empty cell.
+ */
+static bool is_plain(const struct ibs_cells *cells, char separator,
+		     unsigned guid, unsigned name)
+{
+	if (guid != 0)
+		return false;
+	if (separator != '\t')
+		return name == 1;
+	for (unsigned i = 1; i < name; i++)
+		if (*cells->items[i])
+			return false;
+	return name > 1 || !*ibs_cell(cells, 2);
 }
 
 static bool take_headings(struct reader *self)
@@ -166,7 +198,8 @@ static bool take_headings(struct reader *self)
 		if (guid == IBS_MAX_CELLS || name == IBS_MAX_CELLS ||
 		    guid == name)
 			continue;
-		self->separator = *c;
+		self->separator =
+			is_plain(&self->cells, *c, guid, name) ? '\0' : *c;
 		self->guid_column = guid;
 		self->name_column = name;
 		self->lines = ahead;

@@ -277,9 +277,27 @@ static bool is_guid(const struct ibs_topology_line *line)
 	return line->type == IBS_LINE_GUID || line->type == IBS_LINE_SYSTEM;
 }
 
+static const char *start_of(const char *text)
+{
+	struct ibs_topology_line line;
+
+	ibs_topology_line_parse(text, &line);
+	return line.type == IBS_LINE_OTHER ? NULL : line.start;
+}
+
+/* A cable that was taken out of a plan ends as the line above it might. */
+static bool is_commented_out(const char *text)
+{
+	const char *at = text + strspn(text, "> ");
+
+	return *at == '#' && start_of(at + strspn(at, "# "));
+}
+
 bool ibs_topology_line_may_end_in(const struct ibs_topology_line *line,
 				  const char *next)
 {
+	if (is_commented_out(next))
+		return false;
 	if (line->is_whole)
 		return !strstr(next, "lid");
 	if (!is_guid(line) || strchr(line->start, '('))
@@ -290,14 +308,6 @@ bool ibs_topology_line_may_end_in(const struct ibs_topology_line *line,
 
 	return length && (!word[length] || word[length] == ' ') &&
 	       !strchr(line->start, '#');
-}
-
-static const char *start_of(const char *text)
-{
-	struct ibs_topology_line line;
-
-	ibs_topology_line_parse(text, &line);
-	return line.type == IBS_LINE_OTHER ? NULL : line.start;
 }
 
 bool ibs_topology_line_goes_on(const struct ibs_topology_line *line,
@@ -317,7 +327,7 @@ bool ibs_topology_line_goes_on(const struct ibs_topology_line *line,
 	     !strchr(line->start, '?')))
 		return true;
 	if (*at == '#')
-		return begins_comment(at);
+		return begins_comment(at) && !line->name;
 	return strstr(at, "lmc ") || find_mode(at).width ||
 	       at[strlen(at) - 1] == '"';
 }

@@ -25,6 +25,8 @@
 /* In columns, between the planes of a torus that are drawn side by side. */
 #define PLANE_GAP 0.6
 
+/* That of no pod, slice or make-up. */
+#define HUNG_KEY (UINT64_C(1) << 58)
 #define ROW_KEY(row, key) ((uint64_t)(key) << 4 | (row))
 
 /* Each array is by switch. */
@@ -55,6 +57,13 @@ static void find_rows(struct layout *layout)
 		layout->switches_in[layout->row[s]]++;
 		drawing->rows = IBS_MAX(drawing->rows, layout->row[s]);
 	}
+}
+
+/* It is drawn in the row of the leaves, but is not one of them. */
+static bool is_hung(const struct layout *layout, uint32_t s)
+{
+	return layout->drawing->view->fabric->nodes[layout->switches->node[s]]
+		.hung;
 }
 
 static bool is_troubled(const struct layout *layout, uint32_t s)
@@ -120,6 +129,8 @@ static void choose_keys(struct layout *layout, enum ibs_fold fold)
 
 		if (fold == IBS_FOLD_NONE)
 			key = s;
+		else if (is_hung(layout, s))
+			key = HUNG_KEY;
 		else if (fold == IBS_FOLD_TIERS)
 			key = 0;
 		else if (layout->pods_in[row] == 1)
@@ -243,9 +254,16 @@ static void arrange_rows(struct layout *layout, enum ibs_fold fold)
 
 	find_rows(layout);
 	memset(layout->pod, 0xff, count * sizeof(*layout->pod));
-	for (uint32_t rank = 0; rank < count; rank++)
-		if (layout->pod[layout->drawing->by_name[rank]] == IBS_NONE)
-			find_pod(layout, rank);
+	/* A pod is counted at its first switch, which must be a leaf. */
+	for (int hung = 0; hung < 2; hung++) {
+		for (uint32_t rank = 0; rank < count; rank++) {
+			uint32_t s = layout->drawing->by_name[rank];
+
+			if (layout->pod[s] == IBS_NONE &&
+			    is_hung(layout, s) == hung)
+				find_pod(layout, rank);
+		}
+	}
 
 	enum ibs_fold tried = IBS_MAX(fold, IBS_FOLD_NONE);
 

@@ -39,7 +39,8 @@ static const char *far_name(char to[TEXT_SIZE], const struct sheet *self,
 
 	const struct ibs_fabric_node *node = &self->fabric->nodes[spoke->far];
 
-	if (!node->ambiguous || node->name == node->guid_text)
+	if (!node->ambiguous || node->name == node->guid_text ||
+	    !ibs_guid_is_known(graph->nodes[spoke->far].guid))
 		return ibs_short_name(to, node->name);
 	ibs_table_measure(node->name,
 			  strstr(node->name, " Technologies") ? STOCK_LETTERS :
@@ -217,13 +218,15 @@ static void put_hand(const struct sheet *self, const struct ibs_hub *hub,
 
 static void put_hub(const struct sheet *self, const struct ibs_hub *hub)
 {
-	char name[IBS_NAME_SIZE], guid[IBS_GUID_TEXT_SIZE];
+	char name[IBS_NAME_SIZE], text[IBS_GUID_TEXT_SIZE];
+	uint64_t guid = self->fabric->graph->nodes[hub->node].guid;
 
 	fprintf(self->to, "\thub%u [label=<<b>", hub->node);
 	ibs_pen_text(self->to, hub_name(name, self, hub), SIZE_MAX);
-	fprintf(self->to, "</b><br/><font point-size=\"9\">%s</font>",
-		ibs_text_guid(guid,
-			      self->fabric->graph->nodes[hub->node].guid));
+	fputs("</b>", self->to);
+	if (ibs_guid_is_known(guid))
+		fprintf(self->to, "<br/><font point-size=\"9\">%s</font>",
+			ibs_text_guid(text, guid));
 	if (hub->inner)
 		fprintf(self->to, "<br/>%u inner link%s", hub->inner,
 			ibs_plural(hub->inner));

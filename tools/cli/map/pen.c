@@ -126,7 +126,8 @@ static void put_switch(const struct wording *self, uint32_t node)
 	put_name(self, node);
 	fputs("</b>", self->to);
 	/* The end of a GUID is enough to tell it from its namesakes. */
-	if (self->fabric->nodes[node].ambiguous)
+	if (self->fabric->nodes[node].ambiguous &&
+	    ibs_guid_is_known(self->fabric->graph->nodes[node].guid))
 		fprintf(self->to, "%s...%06x", self->gap,
 			(unsigned)self->fabric->graph->nodes[node].guid &
 				0xffffff);

@@ -60,7 +60,8 @@ static const char *name_of(char to[IBS_NAME_SIZE],
 {
 	if (!in_window)
 		return node->name;
-	if (node->ambiguous && node->node.type == IBS_SWITCH)
+	if (node->ambiguous && node->node.type == IBS_SWITCH &&
+	    ibs_guid_is_known(node->node.guid))
 		return ibs_text_guid(to, node->node.guid);
 	return ibs_short_name(to, node->name);
 }
