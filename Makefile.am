@@ -20,6 +20,7 @@ include common/Makefile.inc
 include collectd-plugin/Makefile.inc
 include telegraf-execd/Makefile.inc
 include tools/Makefile.inc
+include tools/probe/Makefile.inc
 include tools/reference/Makefile.inc
 include man/Makefile.inc
 include tests/Makefile.inc

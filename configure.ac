@@ -19,10 +19,11 @@ IBS_WARNINGS
 IBS_RDMA_LIBRARY([ibumad], [umad_open_port], [umad.h])
 IBS_RDMA_LIBRARY([ibmad], [mad_get_field], [mad.h])
 IBS_RDMA_LIBRARY([ibnetdisc], [ibnd_discover_fabric], [ibnetdisc.h])
+IBS_PROBE
 IBS_COLLECTD
 IBS_CMOCKA
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([collectd plugin: $ibs_collectd; unit tests: $ibs_cmocka])
+AC_MSG_NOTICE([collectd plugin: $ibs_collectd; latency probe: $ibs_probe; unit tests: $ibs_cmocka])

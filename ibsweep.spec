@@ -17,8 +17,8 @@ ibsweep reads the counters and link state of every port in an InfiniBand
 subnet from one host, and names the cable, host or switch that is at fault.
 It also reports a machine's own RDMA ports, with no privileges.
 
-This package has the ibsweep command and the program for Telegraf's execd
-input. It starts no service and changes no permission.
+This package has the ibsweep command, the program for Telegraf's execd
+input and the latency probe. It starts no service and changes no permission.
 
 %if %{defined collectd_headers}
 %package collectd
@@ -36,7 +36,7 @@ collectd.conf.
 %setup -q
 
 %build
-%configure --with-collectd=%{?collectd_headers}%{!?collectd_headers:no}
+%configure --with-probe --with-collectd=%{?collectd_headers}%{!?collectd_headers:no}
 %make_build
 
 %install
@@ -53,6 +53,7 @@ mkdir -p %{buildroot}/var/lib/collectd/%{name}
 %doc README.md docs
 %{_bindir}/ibsweep
 %{_bindir}/ibsweep-execd
+%{_bindir}/ibsweep-probe
 %{_libexecdir}/%{name}
 %{_mandir}/man1/*
 %{_datadir}/bash-completion/completions/ibsweep

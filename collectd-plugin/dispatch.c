@@ -7,7 +7,7 @@ unsigned ibs_dispatch_count(const struct ibs_record *record)
 {
 	if (record->notify_only)
 		return 0;
-	return record->count + (record->tags[IBS_TAG_PEER] != NULL);
+	return record->count + (record->tags[IBS_TAG_PEER_GUID] != NULL);
 }
 
 /*
@@ -67,7 +67,7 @@ static void send_tags(value_list_t *list, const struct ibs_record *record)
 {
 	const char *const *tags = record->tags;
 
-	if (tags[IBS_TAG_PEER]) {
+	if (tags[IBS_TAG_PEER_GUID]) {
 		ibs_name_peer(list->type_instance, record);
 		send_gauge(list, 1);
 	}

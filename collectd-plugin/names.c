@@ -66,15 +66,12 @@ void ibs_name_host(char *to, const struct ibs_record *record)
 }
 
 /*
- * "FABRIC:ID". Where that loses something of the ID, as of "7+1" beside "7_1",
- * a colon and its hash follow.
+ * Adds @id to a name. Where that loses something of the ID, as of "7+1" beside
+ * "7_1", a colon and its hash follow.
  */
-static void name_job(char *to, const char *fabric, const char *id)
+static void append_id(char *to, const char *id)
 {
 	char tail[TAIL_SIZE];
-
-	join(to, SIZE - TAIL_SIZE / 2, fabric, ":");
-
 	size_t room = SIZE - strlen(to);
 
 	to += strlen(to);
@@ -93,7 +90,8 @@ void ibs_name_instance(char *to, const struct ibs_record *record,
 	char tail[TAIL_SIZE] = "";
 
 	if (tags[IBS_TAG_JOB_ID]) {
-		name_job(to, head, tags[IBS_TAG_JOB_ID]);
+		join(to, SIZE - TAIL_SIZE / 2, head, ":");
+		append_id(to, tags[IBS_TAG_JOB_ID]);
 		return;
 	}
 	/* A GUID is the only one of its kind in any fabric. */
@@ -113,7 +111,15 @@ void ibs_name_instance(char *to, const struct ibs_record *record,
 	extend(tail, '-', tags[IBS_TAG_KIND]);
 	if (with_action)
 		extend(tail, '-', tags[IBS_TAG_ACTION]);
-	join(to, SIZE, head, tail + (!*head && *tail));
+
+	/* One port probes many hosts, so that is part of the identifier. */
+	bool probes = tags[IBS_TAG_PEER] && !tags[IBS_TAG_PEER_GUID];
+
+	extend(tail, ':', probes ? "" : NULL);
+	join(to, probes ? SIZE - TAIL_SIZE / 2 : SIZE, head,
+	     tail + (!*head && *tail));
+	if (probes)
+		append_id(to, tags[IBS_TAG_PEER]);
 }
 
 void ibs_name_peer(char *to, const struct ibs_record *record)

@@ -92,6 +92,9 @@ libcore_la_SOURCES = \
 	common/analysis/rules/host_ports.c \
 	common/analysis/rules/judge.c \
 	common/analysis/rules/judge.h \
+	common/analysis/rules/latency.c \
+	common/analysis/rules/latency_standing.c \
+	common/analysis/rules/latency_standing.h \
 	common/analysis/rules/link.c \
 	common/analysis/rules/link_context.c \
 	common/analysis/rules/link_context.h \
@@ -141,6 +144,9 @@ libcore_la_SOURCES = \
 	common/analysis/track/history.c \
 	common/analysis/track/history.h \
 	common/analysis/track/host.c \
+	common/analysis/track/latency.c \
+	common/analysis/track/latency.h \
+	common/analysis/track/latency_news.c \
 	common/analysis/track/link.c \
 	common/analysis/track/link.h \
 	common/analysis/track/links.c \
@@ -180,6 +186,8 @@ libcore_la_SOURCES = \
 	common/collect/job_stage.h \
 	common/collect/keeper.c \
 	common/collect/keeper.h \
+	common/collect/latency_watch.c \
+	common/collect/latency_watch.h \
 	common/collect/mute_watch.c \
 	common/collect/mute_watch.h \
 	common/collect/node_names.c \
@@ -206,6 +214,7 @@ libcore_la_SOURCES = \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
 	common/inspect/health.c \
+	common/inspect/latency.c \
 	common/inspect/path.c \
 	common/inspect/path_end.c \
 	common/inspect/routes.c \
@@ -252,6 +261,8 @@ libcore_la_SOURCES = \
 	common/model/keys.h \
 	common/model/kinds.c \
 	common/model/kinds.h \
+	common/model/latency.c \
+	common/model/latency.h \
 	common/model/link.c \
 	common/model/link.h \
 	common/model/link_codes.c \
@@ -308,6 +319,7 @@ libcore_la_SOURCES = \
 	common/output/finding_records.c \
 	common/output/host_records.c \
 	common/output/job_records.c \
+	common/output/latency_records.c \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \
@@ -322,7 +334,6 @@ libcore_la_SOURCES = \
 	common/source/discovery/graph_stream.h \
 	common/source/discovery/helper.c \
 	common/source/discovery/helper.h \
-	common/source/discovery/helper_path.c \
 	common/source/discovery/key_stream.c \
 	common/source/discovery/key_stream.h \
 	common/source/discovery/keyed_walk.c \
@@ -347,10 +358,16 @@ libcore_la_SOURCES = \
 	common/source/files/topology_file.h \
 	common/source/files/topology_line.c \
 	common/source/files/topology_line.h \
+	common/source/helper_path.c \
+	common/source/helper_path.h \
 	common/source/jobs/job_text.c \
 	common/source/jobs/job_text.h \
 	common/source/jobs/slurm.c \
 	common/source/jobs/slurm.h \
+	common/source/latency/news_line.c \
+	common/source/latency/news_line.h \
+	common/source/latency/peers_file.c \
+	common/source/latency/peers_file.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
 	common/source/mad/forwarding.c \

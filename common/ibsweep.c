@@ -52,6 +52,7 @@ static void tell_idle_options(const struct ibs_options *o,
 		{ "expect-ports", o->expect_ports > 0, false },
 		{ "expect-rate", o->expect_rate_gbps > 0, false },
 		{ "stock-names", o->stock_names, false },
+		{ "latency-peers", o->latency_peers != NULL, false },
 	};
 	bool on_host = o->source == IBS_SOURCE_HOST;
 

@@ -40,6 +40,19 @@ const struct ibs_fabric *ibs_saved_fabric(const struct ibs_saved *saved);
 /* Accepts NULL. */
 void ibs_saved_close(struct ibs_saved *saved);
 
+/* Latency */
+
+/* Whether the helper has yet to say something of a peer. */
+bool ibs_latency_is_pending(const struct ibs_latency *latency);
+
+/* Critical if nothing came back, and a warning if too much was lost. */
+enum ibs_status ibs_pair_status(const struct ibs_pair *pair,
+				const struct ibs_options *options);
+
+/* The worst of those. Sets @reason if there is no pair to judge. */
+enum ibs_status ibs_latency_verdict(const struct ibs_report *report,
+				    struct ibs_error *reason);
+
 /* Links and ports, of a live or a saved fabric */
 
 /* A link, seen from one of its ports. */

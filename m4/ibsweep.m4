@@ -23,6 +23,24 @@ AS_IF([test $ibs_found = no], [AC_MSG_ERROR(
 [lib$1 is missing: install lib$1-dev (Debian, Ubuntu) or rdma-core-devel (RHEL, SUSE)])])
 ])
 
+dnl IBS_PROBE: only ibsweep-probe needs verbs, and all else works without it.
+AC_DEFUN([IBS_PROBE], [
+AC_ARG_WITH([probe],
+  [AS_HELP_STRING([--without-probe],
+    [leave out ibsweep-probe, which needs libibverbs and librdmacm])],
+  [], [with_probe=check])
+ibs_advice="install libibverbs-dev and librdmacm-dev (Debian, Ubuntu) or rdma-core-devel (RHEL, SUSE)"
+ibs_probe=no
+AS_IF([test "$with_probe" != no], [
+  AC_CHECK_HEADER([rdma/rdma_cma.h],
+    [AC_CHECK_LIB([ibverbs], [ibv_create_ah_from_wc],
+      [AC_CHECK_LIB([rdmacm], [rdma_create_id], [ibs_probe=yes])])])
+  AS_IF([test $ibs_probe = yes], [],
+    [test "$with_probe" = check], [ibs_probe="no ($ibs_advice)"],
+    [AC_MSG_ERROR([the latency probe cannot be built: $ibs_advice, or pass --without-probe])])])
+AM_CONDITIONAL([WITH_PROBE], [test "$ibs_probe" = yes])
+])
+
 dnl IBS_COLLECTD: finds collectd's headers, which have no pkg-config file.
 AC_DEFUN([IBS_COLLECTD], [
 AC_ARG_WITH([collectd],

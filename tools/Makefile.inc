@@ -13,6 +13,7 @@ ibsweep_SOURCES = \
 	tools/cli/commands/check.c \
 	tools/cli/commands/diff.c \
 	tools/cli/commands/doctor.c \
+	tools/cli/commands/latency.c \
 	tools/cli/commands/links.c \
 	tools/cli/commands/map.c \
 	tools/cli/commands/path.c \

@@ -9,8 +9,10 @@
 #include <unistd.h>
 
 #include "analysis/ledger/host_ledger.h"
+#include "analysis/track/latency.h"
 #include "analysis/track/track.h"
 #include "collect/host_match.h"
+#include "collect/latency_watch.h"
 #include "source/sysfs/identity.h"
 #include "source/sysfs/io.h"
 #include "source/sysfs/port.h"
@@ -22,6 +24,7 @@
 struct host_input {
 	const struct ibs_context *context;
 	struct ibs_host host;
+	struct ibs_latency_watch latency;
 	enum ibs_host_match match; /* of the state that was restored */
 	/* Where a sweep ran out of time: physical devices, and virtual ones. */
 	uint32_t next_port[2];
@@ -355,6 +358,8 @@ static int read_input(void *self, int64_t timeout_ns, struct ibs_facts *facts,
 			     "raise it, or exclude some");
 	else if (!rc)
 		ibs_latch_reset(&c->lateness);
+	if (rc != -ECANCELED)
+		ibs_latency_watch_read(&c->latency, &c->host.latency);
 	facts->effort.cut_short |= c->cut_short;
 	facts->host = &c->host;
 	ibs_host_ledger_update(&c->host, c->context->options, &facts->effort);
@@ -372,7 +377,9 @@ static int track_input(void *self, int64_t now_ns)
 {
 	struct host_input *c = self;
 
-	return ibs_track_host(&c->host, c->context->options, now_ns);
+	int rc = ibs_track_host(&c->host, c->context->options, now_ns);
+
+	return ibs_track_latency(&c->host.latency, c->context->options, now_ns) ? -ENOMEM : rc;
 }
 
 static bool enabled(const struct ibs_options *options)
@@ -393,13 +400,14 @@ static int open_input(void **self, const struct ibs_context *context,
 		     context->options->sysfs_root) >= PATH_MAX)
 		return ibs_fail(err, ENAMETOOLONG,
 				"the sysfs root is longer than a path can be");
-	return 0;
+	return ibs_latency_watch_open(&c->latency, context, err);
 }
 
 static void close_input(void *self)
 {
 	struct host_input *c = self;
 
+	ibs_latency_watch_close(&c->latency);
 	ibs_host_release(&c->host);
 	free(c);
 }

@@ -25,6 +25,7 @@ void ibs_host_release(struct ibs_host *host)
 	for (uint32_t i = 0; i < host->port_count + host->displaced_count; i++)
 		ibs_hca_destroy(host->ports[i]);
 	free(host->ports);
+	ibs_latency_release(&host->latency);
 	*host = (struct ibs_host){ 0 };
 }
 

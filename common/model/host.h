@@ -3,11 +3,10 @@
 #define IBS_MODEL_HOST_H
 
 #include "model/end.h"
+#include "model/latency.h"
 #include "model/options.h"
 #include "model/pcie.h"
 
-/* The kernel's limit on a device name. */
-#define IBS_DEVICE_NAME_SIZE 64
 #define IBS_FILE_NAME_SIZE 64
 #define IBS_NET_NAME_SIZE 16
 #define IBS_GID_TEXT_SIZE 40
@@ -172,6 +171,7 @@ struct ibs_host {
 	uint32_t port_count, displaced_count, port_capacity;
 	uint64_t arrivals; /* the last id that a port was given */
 	bool all_listed;   /* the latest scan missed no port */
+	struct ibs_latency latency;
 
 	/* Written by analysis/track alone. */
 	struct {

@@ -60,6 +60,8 @@ enum ibs_kind_group {
 	STATE(IBS_CREDIT_LOOP, "credit_loop", IBS_NO_GROUP)                   \
 	STATE(IBS_ROUTE_IMBALANCE, "route_imbalance", IBS_NO_GROUP)           \
 	STATE(IBS_MTU_MISMATCH, "mtu_mismatch", IBS_NO_GROUP)                 \
+	STATE(IBS_PEER_UNREACHABLE, "peer_unreachable", IBS_NO_GROUP) \
+	STATE(IBS_LATENCY_HIGH, "latency_high", IBS_NO_GROUP) \
 	EVENT(IBS_SM_CHANGED, "sm_changed")                                   \
 	EVENT(IBS_CABLE_REPLACED, "cable_replaced")                           \
 	EVENT(IBS_HOSTS_DOWN, "hosts_down")                                   \
@@ -105,6 +107,12 @@ static inline bool ibs_kind_is_of_tables(enum ibs_kind kind)
 static inline bool ibs_kind_is_of_routes(enum ibs_kind kind)
 {
 	return ibs_kind_is_of_tables(kind) || kind == IBS_MTU_MISMATCH;
+}
+
+/* Whether only --latency-peers raises it. */
+static inline bool ibs_kind_is_of_latency(enum ibs_kind kind)
+{
+	return kind == IBS_PEER_UNREACHABLE || kind == IBS_LATENCY_HIGH;
 }
 
 static inline bool ibs_kind_has_state(enum ibs_kind kind)

@@ -71,6 +71,14 @@ struct ibs_options {
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */
 
+	char *latency_peers;
+	/* For the command: if there are any, all these in place of the file. */
+	struct ibs_strings latency_targets;
+	int latency_sample, latency_service_level;
+	bool latency_rate_given, latency_service_level_given;
+	double latency_rate, latency_window_s;
+	double latency_factor, latency_floor_s, latency_loss;
+
 	bool in_command; /* set by the command, which announces nothing */
 	char *state_dir;
 
@@ -91,6 +99,11 @@ struct ibs_options {
 static inline bool ibs_has_source(const struct ibs_options *options, bool local)
 {
 	return options->source != (local ? IBS_SOURCE_FABRIC : IBS_SOURCE_HOST);
+}
+
+static inline bool ibs_measures_latency(const struct ibs_options *options)
+{
+	return options->latency_peers || options->latency_targets.count;
 }
 
 #endif

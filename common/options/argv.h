@@ -4,7 +4,7 @@
 
 #include "options/parse.h"
 
-#define IBS_MAX_OPERANDS 2
+#define IBS_MAX_OPERANDS 64
 
 /* An option as it was given. The value is borrowed from the command line. */
 struct ibs_setting {

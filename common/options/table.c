@@ -3,6 +3,7 @@
 
 #include "analysis/findings/mute.h"
 #include "base/text.h"
+#include "model/latency.h"
 #include "options/parse.h"
 #include "source/mad/port_name.h"
 
@@ -233,6 +234,45 @@ const struct ibs_option ibs_option_table[] = {
 	{ OPTION("stock-names", "StockNames", FLAG, stock_names), NULL, "false",
 	  "Report this host's ports under the names and units of the agent's "
 	  "own infiniband plugin." },
+#undef SECTION
+#define SECTION "Latency"
+	{ OPTION("latency-peers", "LatencyPeers", TEXT, latency_peers), "FILE",
+	  NULL,
+	  "Answer latency probes, and probe the hosts in this file: one IPoIB "
+	  "or RoCE name, address or hostlist a line. Read again when it "
+	  "changes." },
+	{ OPTION("latency-sample", "LatencySample", INTEGER, latency_sample),
+	  "N", "8", "How many of those hosts each port probes.", 1,
+	  IBS_MAX_PEERS_PER_PORT },
+	{ OPTION("latency-rate", "LatencyRate", REAL, latency_rate), "N", "20",
+	  "Probes a second from this host, in all; one peer gets at most 100 "
+	  "from a port. Unless this is set, the command sends 400.",
+	  1, 1000, .given = offsetof(struct ibs_options, latency_rate_given) },
+	{ OPTION("latency-service-level", "LatencyServiceLevel", INTEGER,
+		 latency_service_level),
+	  "SL", NULL,
+	  "Service level of the probes; on RoCE, their priority from 0 to 7. "
+	  "By default, that of the path.",
+	  0, 15,
+	  .given = offsetof(struct ibs_options, latency_service_level_given) },
+	{ OPTION("latency-window", "LatencyWindow", SECONDS, latency_window_s),
+	  "SECONDS", "60",
+	  "The time over which round trips and losses are taken. It grows to "
+	  "reach the last sweep, and to hold 100 probes.",
+	  1, 600 },
+	{ OPTION("latency-factor", "LatencyFactor", REAL, latency_factor),
+	  "FACTOR", "3",
+	  "Latency is high when the median round trip is this many times the "
+	  "idle one.",
+	  1, 1e6 },
+	{ OPTION("latency-floor", "LatencyFloor", SECONDS, latency_floor_s),
+	  "SECONDS", "0.1ms",
+	  "It must also exceed the idle one by this much; with software "
+	  "timestamps, by at least 1 ms.",
+	  0, 1 },
+	{ OPTION("latency-loss", "LatencyLoss", REAL, latency_loss), "RATIO",
+	  "0.02", "A peer that loses this share of its probes is a finding.",
+	  0.0001, 1 },
 #undef SECTION
 #define SECTION "Findings"
 	{ OPTION("mute", "Mute", LIST, mute), "[KIND][@NODE[:PORT]]", NULL,

@@ -108,7 +108,9 @@ static struct ibs_record *begin(struct ibs_walk *walk,
 		ibs_record_node(record, place->name, place->guid, place->type);
 	if (place->port)
 		ibs_record_tag_number(record, IBS_TAG_PORT, place->port);
-	if (peer->name[0])
+	if (peer->name[0] && finding->subject.local)
+		record->tags[IBS_TAG_PEER] = peer->name;
+	else if (peer->name[0])
 		ibs_record_peer(record, peer->name, peer->guid, peer->port);
 	return record;
 }

@@ -18,6 +18,7 @@
 	ROW(ibs_job_record)     \
 	ROW(ibs_hca_record)     \
 	ROW(ibs_hca_hw_record)  \
+	ROW(ibs_latency_record) \
 	ROW(ibs_stock_record)   \
 	ROW(ibs_finding_record) \
 	ROW(ibs_event_record)   \
@@ -31,6 +32,7 @@
 #define IBS_WALKS(ROW)         \
 	ROW(ibs_walk_findings) \
 	ROW(ibs_walk_host)     \
+	ROW(ibs_walk_latency)  \
 	ROW(ibs_walk_fabric)   \
 	ROW(ibs_walk_routes)   \
 	ROW(ibs_walk_jobs)     \

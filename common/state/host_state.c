@@ -71,6 +71,25 @@ static const struct ibs_member file_members[] = {
 };
 #undef OWNER
 
+#define OWNER struct ibs_pair
+static const struct ibs_member pair_members[] = {
+	IBS_STRING("device", name.device),
+	IBS_NUMBER("port", name.port),
+	IBS_STRING("peer", name.peer),
+	IBS_FLAG("answered", has_answered),
+	IBS_NUMBER("probes", probes),
+	IBS_NUMBER("lost", lost),
+	IBS_FLOAT("low_us", baseline.low_us),
+	IBS_FLOAT("earlier_low_us", baseline.earlier_low_us),
+	IBS_FLOAT("least_doubt_us", baseline.least_doubt_us),
+	IBS_TIME("period_age", baseline.period_ns),
+	IBS_GUID("route", baseline.route),
+	IBS_FLAG("by_card", baseline.by_card),
+	IBS_TIME("dormant_age", dormant_ns),
+	{ NULL },
+};
+#undef OWNER
+
 static void save_folder(struct ibs_state_writer *writer, const char *record,
 			const struct ibs_counter_folder *folder)
 {
@@ -92,6 +111,29 @@ void ibs_host_save(struct ibs_state_writer *writer, const struct ibs_host *host)
 		save_folder(writer, "hw_counter", &hca->hw_counters);
 		save_folder(writer, "device_counter", &hca->device_counters);
 	}
+	for (uint32_t i = 0; i < host->latency.count; i++)
+		ibs_line_save(writer, "pair", pair_members,
+			      &host->latency.pairs[i]);
+}
+
+/* The command reports its own probes, not the agent's. */
+static void restore_pair(struct ibs_state_reader *reader,
+			 struct ibs_latency *latency)
+{
+	const struct ibs_options *options = reader->options;
+	struct ibs_pair saved = { 0 };
+
+	ibs_members_restore(reader, pair_members, &saved);
+	if (reader->rc || !options->latency_peers || options->in_command ||
+	    !ibs_port_selected(options, saved.name.device, saved.name.port))
+		return;
+
+	struct ibs_pair *pair = ibs_latency_add(latency, &saved.name);
+
+	if (pair)
+		*pair = saved;
+	else
+		ibs_state_starve(reader);
 }
 
 static void restore_file(struct ibs_state_reader *reader,
@@ -159,6 +201,8 @@ void ibs_host_restore(struct ibs_state_reader *reader, struct ibs_host *host)
 			ibs_members_restore(reader, host_members, host);
 		else if (ibs_state_is(reader, "hca"))
 			hca = restore_port(reader, host);
+		else if (ibs_state_is(reader, "pair"))
+			restore_pair(reader, &host->latency);
 		else if (hca && ibs_state_is(reader, "hw_counter"))
 			restore_file(reader, &hca->hw_counters);
 		else if (hca && ibs_state_is(reader, "device_counter"))

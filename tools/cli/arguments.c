@@ -18,7 +18,10 @@ static void explain_stray(const struct ibs_command *command,
 			  const struct ibs_command *const *all,
 			  const char *word, struct ibs_error *err)
 {
-	if (!ibs_argv_is_option(word))
+	if (!ibs_argv_is_option(word) && command->any_number)
+		ibs_error_set(err, "%s takes at most %d arguments",
+			      command->name, IBS_MAX_OPERANDS);
+	else if (!ibs_argv_is_option(word))
 		ibs_error_set(err, "%s does not take the argument \"%.60s\"%s",
 			      command->name, word,
 			      ibs_option_find_in(command->own, "from") ?
@@ -56,11 +59,11 @@ static int check_call(struct ibs_call *call, const struct ibs_command *command,
 			err, EINVAL,
 			"%s works only on the fabric: remove --source host",
 			command->name);
-	if (command->needs_both && call->operands.count < IBS_MAX_OPERANDS)
+	if (command->needs_both && call->operands.count < 2)
 		return ibs_fail(err, EINVAL, "%s needs %s: ibsweep %s %s",
 				command->name, command->needs_both,
 				command->name, command->operands);
-	if (command->operands && !call->operands.count)
+	if (command->operands && !command->any_number && !call->operands.count)
 		return ibs_fail(err, EINVAL, "%s needs a file: ibsweep %s %s",
 				command->name, command->name,
 				command->operands);
@@ -74,7 +77,7 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 		   struct ibs_error *err)
 {
 	*call = (struct ibs_call){
-		.operands.most = command->operands ? IBS_MAX_OPERANDS : 0,
+		.operands.most = command->any_number ? IBS_MAX_OPERANDS : command->operands ? 2 : 0,
 		.own = calloc(1, command->own_size),
 	};
 	if (!call->own)

@@ -14,6 +14,7 @@
 	ROW(ibs_top_command)      \
 	ROW(ibs_routes_command)   \
 	ROW(ibs_path_command)     \
+	ROW(ibs_latency_command)  \
 	ROW(ibs_topology_command) \
 	ROW(ibs_diff_command)     \
 	ROW(ibs_map_command)      \

@@ -47,9 +47,13 @@ static void add(struct keys *keys, enum bond bond, uint64_t owner,
 static uint64_t identifier_of(const struct ibs_finding *finding)
 {
 	const struct ibs_place *place = &finding->subject.place;
+	uint64_t owner = place->guid ^ ibs_text_hash(place->name);
 
-	return key_of(IDENTIFIER, place->guid ^ ibs_text_hash(place->name),
-		      finding->kind << 16 | place->port);
+	/* One port probes many hosts. */
+	if (ibs_kind_is_of_latency(finding->kind))
+		owner = ibs_index_key(
+			owner, ibs_text_hash(finding->subject.peer.name));
+	return key_of(IDENTIFIER, owner, finding->kind << 16 | place->port);
 }
 
 static enum bond family_of(enum ibs_kind kind)

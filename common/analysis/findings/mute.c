@@ -246,8 +246,11 @@ bool ibs_mute_unmatched(const struct ibs_mutes *mutes,
 			const struct ibs_mute *mute)
 {
 	/* One host cannot tell another's line from a misspelt one. */
-	bool foreign =
-		mute->line && !mutes->fabric && mute->fit == IBS_FITS_NOTHING;
+	bool may_name_peer = mutes->has_peers &&
+			     (mute->kind == IBS_KIND_COUNT ||
+			      ibs_kind_is_of_latency(mute->kind));
+	bool foreign = (mute->line || may_name_peer) && !mutes->fabric &&
+		       mute->fit == IBS_FITS_NOTHING;
 
 	return mutes->fits_known && mute->fit != IBS_FITS && !foreign &&
 	       mutes->now_s < mute->until_s;
@@ -316,6 +319,7 @@ void ibs_mutes_update(struct ibs_mutes *mutes, const struct ibs_facts *facts)
 		scene = scene_of(facts);
 	mutes->fabric = facts->fabric;
 	mutes->host = facts->host;
+	mutes->has_peers = ibs_measures_latency(facts->options);
 	mutes->now_s = (facts->now_ns + facts->epoch_offset_ns) / IBS_NS_PER_S;
 	/* The clock can be set back, too. */
 	mutes->renewed = mutes->changed || known != mutes->fits_known ||

@@ -25,6 +25,7 @@ struct ibs_mutes {
 	/* Of the latest ibs_mutes_update(). */
 	const struct ibs_fabric *fabric;
 	const struct ibs_host *host;
+	bool has_peers; /* other hosts are probed */
 	int64_t now_s;
 	bool renewed;	    /* any finding may have to change sides */
 	bool fits_known;    /* there are nodes to hold the mutes against */

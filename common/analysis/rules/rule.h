@@ -31,6 +31,7 @@ struct ibs_rule {
 extern const struct ibs_rule ibs_rules[];
 
 ibs_rule_function ibs_judge_collector, ibs_judge_unseen;
+ibs_rule_function ibs_judge_latency;
 ibs_rule_function ibs_judge_routes, ibs_judge_mtus;
 ibs_rule_function ibs_judge_managers, ibs_judge_fabric_links,
 	ibs_judge_fabric_waits, ibs_judge_congestion, ibs_judge_nodes,

@@ -19,5 +19,6 @@ const struct ibs_rule ibs_rules[] = {
 	{ IBS_NEEDS_HOST, ibs_judge_host_ports },
 	{ IBS_NEEDS_HOST, ibs_judge_pcie },
 	{ IBS_NEEDS_HOST, ibs_judge_host_waits },
+	{ IBS_NEEDS_HOST, ibs_judge_latency },
 	{ 0 },
 };

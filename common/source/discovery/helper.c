@@ -7,9 +7,20 @@
 
 #include "source/discovery/graph_stream.h"
 #include "source/discovery/keyed_walk.h"
+#include "source/helper_path.h"
 
 /* Of discovery-timeout. After that it settles for the nodes that are quick. */
 #define PATIENT_SHARE 0.4
+
+int ibs_helper_locate(char *path, struct ibs_error *err)
+{
+	if (ibs_helper_path(path, "ibsweep-discover", "IBSWEEP_DISCOVER"))
+		return 0;
+	return ibs_fail(err, ENOENT,
+			"the discovery helper " IBS_LIBEXECDIR
+			"/ibsweep-discover is missing: install ibsweep again, "
+			"or give its path in IBSWEEP_DISCOVER");
+}
 
 int ibs_helper_start(struct ibs_child *helper,
 		     const struct ibs_local_port *local,

@@ -1,4 +1,4 @@
-#include "source/discovery/helper.h"
+#include "source/helper_path.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define PROGRAM "ibsweep-discover"
 
 /*
  * The folder of the program or plugin that holds this code. /proc/self/exe is
@@ -36,14 +34,15 @@ static bool own_folder(char *folder)
 	return found;
 }
 
-static bool runnable(char *path, const char *folder, const char *below)
+static bool runnable(char *path, const char *folder, const char *below,
+ const char *program)
 {
-	return snprintf(path, PATH_MAX, "%s%s/" PROGRAM, folder, below) <
+	return snprintf(path, PATH_MAX, "%s%s/%s", folder, below, program) <
 		       PATH_MAX &&
 	       !access(path, X_OK);
 }
 
-int ibs_helper_locate(char *path, struct ibs_error *err)
+bool ibs_helper_path(char *path, const char *program, const char *variable)
 {
 	/* A build tree; then bin, lib/collectd or lib/ARCH/collectd, moved. */
 	static const char *const places[] = {
@@ -52,12 +51,12 @@ int ibs_helper_locate(char *path, struct ibs_error *err)
 		"/../../libexec/ibsweep",
 		"/../../../libexec/ibsweep",
 	};
-	const char *named = secure_getenv("IBSWEEP_DISCOVER");
+	const char *named = secure_getenv(variable);
 	char folder[PATH_MAX];
 
 	if (named && *named) {
 		snprintf(path, PATH_MAX, "%s", named);
-		return 0;
+		return true;
 	}
 	if (own_folder(folder)) {
 		char *last = strrchr(folder, '/');
@@ -69,13 +68,8 @@ int ibs_helper_locate(char *path, struct ibs_error *err)
 		size_t count = last && !strcmp(last, "/collectd") ? 4 : 2;
 
 		for (size_t i = 0; i < count; i++)
-			if (runnable(path, folder, places[i]))
-				return 0;
+			if (runnable(path, folder, places[i], program))
+				return true;
 	}
-	if (runnable(path, IBS_LIBEXECDIR, ""))
-		return 0;
-	return ibs_fail(err, ENOENT,
-			"the discovery helper " IBS_LIBEXECDIR "/" PROGRAM
-			" is missing: install ibsweep again, or give its path "
-			"in IBSWEEP_DISCOVER");
+	return runnable(path, IBS_LIBEXECDIR, "", program);
 }
