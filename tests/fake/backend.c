@@ -1,5 +1,4 @@
-/* The fake as the core sees it. Its children are the discovery helper and
- * Slurm. */
+/* The fake as the core sees it. Its children are the helpers and Slurm. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "fabric.h"
+#include "probe.h"
 #include "slurm.h"
 #include "source/discovery/graph_stream.h"
 
@@ -104,8 +104,11 @@ static int spawn(void *self, const char *const *argv, const int fds[3],
 {
 	struct ibs_graph *graph = NULL;
 	struct ibs_error said = { "" };
+	int rc;
 
 	(void)self;
+	if (fake_probe_spawn(argv, fds, pid, &rc))
+		return rc;
 	if (fake_slurm_spawn(argv, fds, pid))
 		return 0;
 	if (fake_taps.discovery)
@@ -134,7 +137,7 @@ static bool reap(void *self, pid_t pid, int *status)
 	bool gone;
 
 	(void)self;
-	if (fake_slurm_reap(pid, status, &gone))
+	if (fake_probe_reap(pid, status, &gone) || fake_slurm_reap(pid, status, &gone))
 		return gone;
 	if (fake->now_ns < helper.ends_ns)
 		return false;
@@ -145,7 +148,7 @@ static bool reap(void *self, pid_t pid, int *status)
 static void kill_helper(void *self, pid_t pid)
 {
 	(void)self;
-	if (!fake_slurm_kill(pid))
+	if (!fake_probe_kill(pid) && !fake_slurm_kill(pid))
 		helper.ends_ns = fake->now_ns;
 }
 

@@ -17,11 +17,17 @@ unit_tests += tests/unit/test_rules
 unit_tests += tests/unit/test_pace
 tests_unit_test_pace_SOURCES = tests/unit/test_pace.c collectd-plugin/pace.c
 unit_tests += tests/unit/test_topology_file
+unit_tests += tests/unit/test_label
+unit_tests += tests/unit/test_sheet_file
 unit_tests += tests/unit/test_name_map
 tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_hostlist
 unit_tests += tests/unit/test_job_text
 unit_tests += tests/unit/test_date
+unit_tests += tests/unit/test_peers
+tests_unit_test_peers_LDADD = libprobe.la $(LDADD)
+unit_tests += tests/unit/test_probe
+tests_unit_test_probe_LDADD = libprobe.la $(LDADD)
 unit_tests += tests/unit/test_mute_file
 unit_tests += tests/unit/test_key_file
 unit_tests += tests/unit/test_cabling

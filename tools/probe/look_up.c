@@ -63,38 +63,38 @@ static void welcome(const struct happening *what)
 }
 
 /* RoCE switches go by the VLAN priority, or by the top three bits of DSCP. */
-static void set_service_level(struct ibv_ah_attr *way, bool roce, int level)
+static void set_service_level(struct ibv_ah_attr *attributes, bool roce, int level)
 {
-	way->sl = (uint8_t)(roce ? level & 7 : level);
+	attributes->sl = (uint8_t)(roce ? level & 7 : level);
 	if (roce)
-		way->grh.traffic_class = (uint8_t)(way->sl << 5);
+		attributes->grh.traffic_class = (uint8_t)(attributes->sl << 5);
 }
 
 static void arrive(struct ibs_rdma *self, struct ibs_probed *target,
 		   const struct happening *what)
 {
 	const struct ibs_options *options = self->options;
-	struct ibv_ah_attr way = what->event.param.ud.ah_attr;
+	struct ibv_ah_attr attributes = what->event.param.ud.ah_attr;
 
 	if (what->message.type != IBS_MESSAGE_WELCOME) {
 		ibs_prober_missed(self->prober, target, IBS_CONTACT_REFUSED);
 		return;
 	}
 	if (options->latency_service_level_given)
-		set_service_level(&way, target->station->local.routable,
+		set_service_level(&attributes, target->station->local.routable,
 				  options->latency_service_level);
 
 	/* Not the LID, which a new subnet manager may change. */
-	uint64_t route = ibs_hash_bytes(way.sl + 1U, &target->address,
+	uint64_t route = ibs_hash_bytes(attributes.sl + 1U, &target->address,
 					sizeof(target->address));
-	struct ibs_way *path = ibs_way_create(
-		ibv_create_ah(ibs_queue_of(target->station)->domain, &way),
+	struct ibs_way *way = ibs_way_create(
+		ibv_create_ah(ibs_queue_of(target->station)->domain, &attributes),
 		what->event.param.ud.qp_num);
 
 	route = ibs_hash_bytes(route, &what->event.id->route.addr.addr.ibaddr.dgid,
 			       sizeof(union ibv_gid));
-	if (path)
-		ibs_prober_found(self->prober, target, path,
+	if (way)
+		ibs_prober_found(self->prober, target, way,
 				 what->message.token, route);
 	else
 		ibs_prober_missed(self->prober, target, IBS_CONTACT_SILENT);

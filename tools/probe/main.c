@@ -188,7 +188,7 @@ static int set_up(struct helper *self, struct ibs_error *err)
 
 	self->hooks = (struct ibs_hooks){ log_line, .context = self };
 	self->network = (struct ibs_network){
-		now_ns,		  ibs_queue_send,   ibs_queue_path_back,
+		now_ns,		  ibs_queue_send,   ibs_queue_way_back,
 		ibs_way_release, ibs_rdma_look_up, ibs_rdma_end_look_up,
 		tell,		  &self->rdma,
 	};

@@ -28,19 +28,19 @@ struct ibs_arrival {
 	struct ibs_message message;
 	struct ibs_stamp stamp;
 	uint64_t source;     /* a hash of the sender's address and queue pair */
-	const void *details; /* for path_back() */
+	const void *details; /* for way_back() */
 };
 
 struct ibs_network {
 	int64_t (*now_ns)(void *self);
 	/* Its completion comes back with @tag. Returns 0 if it was posted. */
 	int (*send)(void *self, struct ibs_station *station,
-		    struct ibs_way *path, const struct ibs_message *message,
+		    struct ibs_way *way, const struct ibs_message *message,
 		    uint64_t tag);
 	/* The way to the sender, or NULL. */
-	struct ibs_way *(*path_back)(void *self, struct ibs_station *station,
+	struct ibs_way *(*way_back)(void *self, struct ibs_station *station,
 				      const struct ibs_arrival *arrival);
-	void (*release_path)(void *self, struct ibs_way *path);
+	void (*release_way)(void *self, struct ibs_way *way);
 	/* Returns what to end it with, or NULL. See ibs_prober_found(). */
 	void *(*look_up)(void *self, struct ibs_station *station,
 			 const struct ibs_ip *address,
@@ -70,13 +70,13 @@ static inline int64_t ibs_station_span_ns(const struct ibs_station *station,
 /* Sends, and stamps that in software: it left at some time during the call. */
 static inline int ibs_send_stamped(const struct ibs_network *network,
 				   struct ibs_station *station,
-				   struct ibs_way *path,
+				   struct ibs_way *way,
 				   const struct ibs_message *message,
 				   uint64_t tag, struct ibs_stamp *stamp)
 {
 	stamp->host_ns = network->now_ns(network->self);
 
-	int rc = network->send(network->self, station, path, message, tag);
+	int rc = network->send(network->self, station, way, message, tag);
 
 	stamp->doubt_ns = network->now_ns(network->self) - stamp->host_ns;
 	return rc;

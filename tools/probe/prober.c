@@ -34,12 +34,12 @@ static void tell(const struct ibs_prober *self, enum ibs_probe_news_type type,
 
 /* Looking up */
 
-static void set_path(struct ibs_prober *self, struct ibs_probed *target,
-		     struct ibs_way *path, enum ibs_contact contact)
+static void set_way(struct ibs_prober *self, struct ibs_probed *target,
+		     struct ibs_way *way, enum ibs_contact contact)
 {
-	if (target->path)
-		self->network->release_path(self->network->self, target->path);
-	target->path = path;
+	if (target->way)
+		self->network->release_way(self->network->self, target->way);
+	target->way = way;
 	target->warm = false;
 	target->lost_in_row = 0;
 	self->changed |= contact != target->contact;
@@ -71,7 +71,7 @@ static void cancel_flights(struct ibs_prober *self,
 }
 
 void ibs_prober_found(struct ibs_prober *self, struct ibs_probed *target,
-		      struct ibs_way *path, uint64_t token, uint64_t route)
+		      struct ibs_way *way, uint64_t token, uint64_t route)
 {
 	end_look_up(self, target);
 	if (token != target->token) {
@@ -82,7 +82,7 @@ void ibs_prober_found(struct ibs_prober *self, struct ibs_probed *target,
 	target->token = token;
 	target->route = route;
 	target->look_ups++;
-	set_path(self, target, path, IBS_CONTACT_MADE);
+	set_way(self, target, way, IBS_CONTACT_MADE);
 }
 
 /* Probes stop, as another program may be given the queue pair's number. */
@@ -90,8 +90,8 @@ void ibs_prober_missed(struct ibs_prober *self, struct ibs_probed *target,
 		       enum ibs_contact contact)
 {
 	end_look_up(self, target);
-	if (!target->path || target->heard_ns < target->asked_ns)
-		set_path(self, target, NULL, contact);
+	if (!target->way || target->heard_ns < target->asked_ns)
+		set_way(self, target, NULL, contact);
 }
 
 static void seek(struct ibs_prober *self, struct ibs_probed *target,
@@ -103,7 +103,7 @@ static void seek(struct ibs_prober *self, struct ibs_probed *target,
 		return;
 	}
 	if (!target->address.length || now_ns < target->ask_again_ns ||
-	    (target->path && target->lost_in_row < LOSSES_TO_LOOK_AGAIN))
+	    (target->way && target->lost_in_row < LOSSES_TO_LOOK_AGAIN))
 		return;
 	target->asked_ns = now_ns;
 	target->look_up = self->network->look_up(
@@ -126,7 +126,7 @@ static void send_probe(struct ibs_prober *self, struct ibs_probed *target)
 	*flight = (struct ibs_flight){ target, .cold = !target->warm };
 	target->warm = true;
 	/* One that the port does not even take is lost like any other. */
-	ibs_send_stamped(self->network, target->station, target->path, &probe,
+	ibs_send_stamped(self->network, target->station, target->way, &probe,
 			 probe.sequence, &flight->left);
 	flight->has_left = !target->station->clock_khz;
 }
@@ -245,7 +245,7 @@ int64_t ibs_prober_run(struct ibs_prober *self)
 	double rate = IBS_MIN(self->rate, IBS_MAX_PAIR_RATE * self->count);
 	int64_t gap_ns = jitter(self, ibs_ns(1 / rate));
 
-	if (target->path && self->sent - self->told < IBS_MAX_FLIGHTS)
+	if (target->way && self->sent - self->told < IBS_MAX_FLIGHTS)
 		send_probe(self, target);
 	seek(self, target, now_ns);
 	/* Missed turns are not made up for: a burst measures its own queue. */
@@ -263,7 +263,7 @@ static void remove_unplanned(struct ibs_prober *self)
 		if (target->planned)
 			continue;
 		end_look_up(self, target);
-		set_path(self, target, NULL, IBS_CONTACT_SEEKING);
+		set_way(self, target, NULL, IBS_CONTACT_SEEKING);
 		cancel_flights(self, target, true);
 		free(target);
 		self->targets[i] = self->targets[--self->count];

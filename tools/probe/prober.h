@@ -18,9 +18,9 @@ struct ibs_probed {
 	enum ibs_contact contact;
 	bool planned;
 
-	struct ibs_way *path; /* NULL: no probes are sent */
+	struct ibs_way *way; /* NULL: no probes are sent */
 	uint64_t token, route;
-	bool warm; /* a probe has taken the path */
+	bool warm; /* a probe has taken the way */
 	uint32_t lost_in_row;
 	int64_t heard_ns; /* its last reply, or when it was added */
 
@@ -64,9 +64,9 @@ void ibs_prober_drop(struct ibs_prober *self,
  */
 int64_t ibs_prober_run(struct ibs_prober *self);
 
-/* A look-up has one of these outcomes. The prober then owns @path. */
+/* A look-up has one of these outcomes. The prober then owns @way. */
 void ibs_prober_found(struct ibs_prober *self, struct ibs_probed *target,
-		      struct ibs_way *path, uint64_t token, uint64_t route);
+		      struct ibs_way *way, uint64_t token, uint64_t route);
 void ibs_prober_missed(struct ibs_prober *self, struct ibs_probed *target,
 		       enum ibs_contact contact);
 

@@ -40,30 +40,30 @@ uint64_t ibs_hash_bytes(uint64_t hash, const void *bytes, size_t size)
 	return hash;
 }
 
-/* Paths */
+/* Ways */
 
 struct ibs_way *ibs_way_create(struct ibv_ah *handle, uint32_t queue_pair)
 {
-	struct ibs_way *path = handle ? malloc(sizeof(*path)) : NULL;
+	struct ibs_way *way = handle ? malloc(sizeof(*way)) : NULL;
 
-	if (path)
-		*path = (struct ibs_way){ handle, queue_pair, 1 };
+	if (way)
+		*way = (struct ibs_way){ handle, queue_pair, 1 };
 	else if (handle)
 		ibv_destroy_ah(handle);
-	return path;
+	return way;
 }
 
-void ibs_way_release(void *self, struct ibs_way *path)
+void ibs_way_release(void *self, struct ibs_way *way)
 {
 	(void)self;
-	if (!path || --path->users)
+	if (!way || --way->users)
 		return;
-	ibv_destroy_ah(path->handle);
-	free(path);
+	ibv_destroy_ah(way->handle);
+	free(way);
 }
 
 /* It has the sender's service level and traffic class. */
-struct ibs_way *ibs_queue_path_back(void *self, struct ibs_station *station,
+struct ibs_way *ibs_queue_way_back(void *self, struct ibs_station *station,
 				     const struct ibs_arrival *arrival)
 {
 	const struct details *details = arrival->details;
@@ -99,7 +99,7 @@ static int post_receive(struct ibs_queue *queue, uint64_t index)
 }
 
 int ibs_queue_send(void *self, struct ibs_station *station,
-		   struct ibs_way *path, const struct ibs_message *message,
+		   struct ibs_way *way, const struct ibs_message *message,
 		   uint64_t tag)
 {
 	struct ibs_queue *queue = ibs_queue_of(station);
@@ -117,19 +117,19 @@ int ibs_queue_send(void *self, struct ibs_station *station,
 		.num_sge = 1 + padded,
 		.opcode = IBV_WR_SEND,
 		.send_flags = IBV_SEND_SIGNALED,
-		.wr.ud = { path->handle, path->queue_pair, RDMA_UDP_QKEY },
+		.wr.ud = { way->handle, way->queue_pair, RDMA_UDP_QKEY },
 	};
 
 	(void)self;
-	if (queue->sends[index].path)
+	if (queue->sends[index].way)
 		return -ENOBUFS;
 	memcpy(buffers->sends[index], bytes, IBS_MESSAGE_BYTES);
 	if (ibv_post_send(queue->id->qp, &request, &bad)) {
 		queue->broken = true;
 		return -EIO;
 	}
-	path->users++;
-	queue->sends[index] = (struct ibs_send){ path, tag, message->type };
+	way->users++;
+	queue->sends[index] = (struct ibs_send){ way, tag, message->type };
 	queue->next_send = (index + 1) % IBS_SENDS;
 	return 0;
 }
@@ -218,8 +218,8 @@ static void sent(struct ibs_queue *queue, const struct ibv_wc *completion,
 	struct ibs_send *slot = &queue->sends[completion->wr_id & ~SEND_BIT];
 	struct ibs_send send = *slot;
 
-	slot->path = NULL;
-	ibs_way_release(NULL, send.path);
+	slot->way = NULL;
+	ibs_way_release(NULL, send.way);
 	if (send.type == IBS_MESSAGE_PROBE)
 		ibs_prober_sent(prober, send.tag, stamp);
 	else if (send.type == IBS_MESSAGE_ECHO)
@@ -368,7 +368,7 @@ void ibs_queue_close(struct ibs_queue *queue)
 	if (queue->id->qp)
 		rdma_destroy_qp(queue->id);
 	for (unsigned i = 0; i < IBS_SENDS; i++)
-		ibs_way_release(NULL, queue->sends[i].path);
+		ibs_way_release(NULL, queue->sends[i].way);
 	if (queue->completions)
 		ibv_destroy_cq(queue->completions);
 	if (queue->channel)

@@ -31,7 +31,7 @@ struct ibs_queue {
 	struct ibs_buffers *buffers;
 
 	struct ibs_send {
-		struct ibs_way *path; /* NULL: this one is free */
+		struct ibs_way *way; /* NULL: this one is free */
 		uint64_t tag;
 		enum ibs_message_type type;
 	} sends[IBS_SENDS];
@@ -48,7 +48,7 @@ struct ibs_queue *ibs_queue_open(struct rdma_cm_id *id,
 				 const struct ibs_local *local,
 				 struct ibs_error *err);
 
-/* Its paths must have been released. */
+/* Its ways must have been released. */
 void ibs_queue_close(struct ibs_queue *queue);
 
 /* Hands its completions on. Call it when its channel can be read. */
@@ -61,11 +61,11 @@ struct ibs_way *ibs_way_create(struct ibv_ah *handle, uint32_t queue_pair);
 
 /* For struct ibs_network. */
 int ibs_queue_send(void *self, struct ibs_station *station,
-		   struct ibs_way *path, const struct ibs_message *message,
+		   struct ibs_way *way, const struct ibs_message *message,
 		   uint64_t tag);
-struct ibs_way *ibs_queue_path_back(void *self, struct ibs_station *station,
+struct ibs_way *ibs_queue_way_back(void *self, struct ibs_station *station,
 				     const struct ibs_arrival *arrival);
-void ibs_way_release(void *self, struct ibs_way *path);
+void ibs_way_release(void *self, struct ibs_way *way);
 
 /* Of an address, for telling senders and routes apart. */
 uint64_t ibs_hash_bytes(uint64_t hash, const void *bytes, size_t size);

@@ -51,13 +51,13 @@ static void find_way_back(const struct ibs_network *network,
 			  struct ibs_source_entry *entry,
 			  const struct ibs_arrival *arrival)
 {
-	if ((entry->path && entry->look_up == arrival->message.look_up) ||
+	if ((entry->way && entry->look_up == arrival->message.look_up) ||
 	    (entry->made_ns && entry->heard_ns - entry->made_ns < IBS_NS_PER_S))
 		return;
-	if (entry->path)
-		network->release_path(network->self, entry->path);
-	entry->path =
-		network->path_back(network->self, entry->station, arrival);
+	if (entry->way)
+		network->release_way(network->self, entry->way);
+	entry->way =
+		network->way_back(network->self, entry->station, arrival);
 	entry->look_up = arrival->message.look_up;
 	entry->made_ns = entry->heard_ns;
 }
@@ -87,7 +87,7 @@ static void send_receipt(const struct ibs_network *network,
 		fit(ibs_station_span_ns(entry->station, &echo->arrived, left));
 	if (!receipt.by_card)
 		receipt.doubt_ns = fit(echo->arrived.doubt_ns + left->doubt_ns);
-	network->send(network->self, entry->station, entry->path, &receipt, 0);
+	network->send(network->self, entry->station, entry->way, &receipt, 0);
 }
 
 void ibs_responder_receive(struct ibs_responder *self,
@@ -103,7 +103,7 @@ void ibs_responder_receive(struct ibs_responder *self,
 
 	if (entry)
 		find_way_back(self->network, entry, arrival);
-	if (!entry || !entry->path)
+	if (!entry || !entry->way)
 		return;
 
 	struct ibs_message message = reply_to(probe, IBS_MESSAGE_ECHO);
@@ -111,7 +111,7 @@ void ibs_responder_receive(struct ibs_responder *self,
 				 *probe, arrival->stamp };
 	struct ibs_stamp left = { 0 };
 
-	if (ibs_send_stamped(self->network, station, entry->path, &message,
+	if (ibs_send_stamped(self->network, station, entry->way, &message,
 			     echo.tag, &left))
 		return;
 	if (station->clock_khz)
@@ -131,7 +131,7 @@ void ibs_responder_sent(struct ibs_responder *self, uint64_t tag,
 	const struct ibs_source_entry *entry =
 		find(self, echo->station, echo->source);
 
-	if (entry && entry->path)
+	if (entry && entry->way)
 		send_receipt(self->network, entry, echo, stamp);
 	echo->station = NULL;
 }
@@ -145,9 +145,9 @@ void ibs_responder_forget(struct ibs_responder *self,
 		if (entry->station != closing &&
 		    now_ns - entry->heard_ns < QUIET_NS)
 			continue;
-		if (entry->path)
-			self->network->release_path(self->network->self,
-						    entry->path);
+		if (entry->way)
+			self->network->release_way(self->network->self,
+						    entry->way);
 		*entry = self->sources[--self->source_count];
 	}
 	for (unsigned i = 0; closing && i < IBS_MAX_ECHOES; i++)

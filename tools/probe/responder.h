@@ -14,7 +14,7 @@
 struct ibs_source_entry {
 	struct ibs_station *station;
 	uint64_t source;
-	struct ibs_way *path;
+	struct ibs_way *way;
 	uint8_t look_up;
 	int64_t made_ns, heard_ns, allowance_ns;
 };

@@ -22,12 +22,18 @@ static struct ibs_phrase identify(const struct ibs_place *place, unsigned port,
 				  const char *cabled_to)
 {
 	struct ibs_phrase name =
-		port ? ibs_phrase("%s port %u", place->name, port) :
+		port ? ibs_phrase("%s port %s", place->name,
+				  ibs_port_text(port, place->label).text) :
 		       ibs_phrase("%s", place->name);
 	char guid[IBS_GUID_TEXT_SIZE];
 
 	if (!place->ambiguous)
 		return name;
+	if (!ibs_guid_is_known(place->guid))
+		return *cabled_to ?
+			       ibs_phrase("%s (on %s)", name.text, cabled_to) :
+			       name;
+
 	return ibs_phrase("%s (%s%s%s)", name.text,
 			  ibs_text_guid(guid, place->guid),
 			  *cabled_to ? " on " : "", cabled_to);

@@ -79,8 +79,8 @@ static void describe_link(char *line, const struct comparison *self,
 		struct ibs_place now = place_of(
 			new, new->graph->ports[change->at[IBS_NEW]].peer);
 
-		snprintf(line, LINE_SIZE, "%s, now to %s port %u", text,
-			 now.name, now.port);
+		snprintf(line, LINE_SIZE, "%s, now to %s port %s", text,
+			 now.name, ibs_port_text(now.port, now.label).text);
 	} else if (kind == SLOWER) {
 		snprintf(line, LINE_SIZE, "%s, from %s to %s", text,
 			 ibs_mode_text(was, mode_at(self, change, IBS_OLD)),
@@ -168,6 +168,10 @@ bool ibs_plan_tell_losses(const char *old, const char *new,
 	if (ibs_saved_open(&before, old, options, &err))
 		ibs_complain("%s exists, and cannot be read as a plan: %s", old,
 			     err.text);
+	else if (ibs_saved_is_sheet(before))
+		ibs_complain(
+			"%s is a plan by names, which a dump would replace",
+			old);
 	else if (ibs_saved_open(&after, new, options, &err))
 		ibs_complain("cannot compare with the plan in %s: %s", old,
 			     err.text);
