@@ -379,7 +379,10 @@ static int track_input(void *self, int64_t now_ns)
 
 	int rc = ibs_track_host(&c->host, c->context->options, now_ns);
 
-	return ibs_track_latency(&c->host.latency, c->context->options, now_ns) ? -ENOMEM : rc;
+	return ibs_track_latency(&c->host.latency, c->context->options,
+				 now_ns) ?
+		       -ENOMEM :
+		       rc;
 }
 
 static bool enabled(const struct ibs_options *options)

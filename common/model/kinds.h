@@ -61,8 +61,8 @@ enum ibs_kind_group {
 	STATE(IBS_CREDIT_LOOP, "credit_loop", IBS_NO_GROUP)                   \
 	STATE(IBS_ROUTE_IMBALANCE, "route_imbalance", IBS_NO_GROUP)           \
 	STATE(IBS_MTU_MISMATCH, "mtu_mismatch", IBS_NO_GROUP)                 \
-	STATE(IBS_PEER_UNREACHABLE, "peer_unreachable", IBS_NO_GROUP) \
-	STATE(IBS_LATENCY_HIGH, "latency_high", IBS_NO_GROUP) \
+	STATE(IBS_PEER_UNREACHABLE, "peer_unreachable", IBS_NO_GROUP)         \
+	STATE(IBS_LATENCY_HIGH, "latency_high", IBS_NO_GROUP)                 \
 	EVENT(IBS_SM_CHANGED, "sm_changed")                                   \
 	EVENT(IBS_CABLE_REPLACED, "cable_replaced")                           \
 	EVENT(IBS_HOSTS_DOWN, "hosts_down")                                   \

@@ -78,8 +78,8 @@ struct ibs_round_trip {
 struct ibs_baseline {
 	float low_us, earlier_low_us;
 	float least_doubt_us; /* the hosts' share at the best of times */
-	int64_t period_ns;  /* when this one began */
-	int64_t settled_ns; /* what was sent before says nothing against it */
+	int64_t period_ns;    /* when this one began */
+	int64_t settled_ns;   /* what was sent before says nothing against it */
 	uint64_t route;
 	bool by_card;
 };
@@ -87,7 +87,7 @@ struct ibs_baseline {
 /* Of a pair's window. NAN is unknown. */
 struct ibs_pair_figures {
 	double idle_us, p50_us, p99_us, loss_ratio;
-	uint32_t counted, lost; /* probes, but for those lost by a stalled host */
+	uint32_t counted, lost; /* probes, sent while no host was stalled */
 	/* The bounds of the median that is judged, and where "slow" begins. */
 	double least_us, most_us, limit_us;
 	bool slowing; /* its latest few are slow */
@@ -105,7 +105,8 @@ struct ibs_pair {
 
 	int64_t dormant_ns; /* since when its port has not been probing; or 0 */
 	int64_t failing_ns; /* since when nothing has come back; or 0 */
-	int64_t troubled_ns; /* since when it has been slow, lossy or failing; or 0 */
+	int64_t troubled_ns; /* since when it has been slow, lossy or failing;
+				or 0 */
 	uint32_t lost_in_row;
 	int64_t first_lost_ns;
 	bool listed, port_listed; /* in the roster that is being read */
@@ -139,7 +140,7 @@ static inline bool ibs_pair_is_current(const struct ibs_latency *latency,
 static inline bool ibs_pair_answers(const struct ibs_pair *pair)
 {
 	return pair->contact == IBS_CONTACT_MADE && !pair->failing_ns &&
-	       pair->figures.counted > pair->figures.lost;
+	       pair->count > pair->lost_in_row;
 }
 
 static inline const char *ibs_pair_clock(const struct ibs_pair *pair)

@@ -17,7 +17,8 @@ const struct ibs_tag_def ibs_tag_defs[IBS_TAG_COUNT] = {
 				"it is a port's identity." },
 	[IBS_TAG_NODE_TYPE] = { "node_type",
 				"`switch`, `hca`, `router` or `sharp`." },
-	[IBS_TAG_PEER] = { "peer", "The node at the cable's other end, or the host that is probed." },
+	[IBS_TAG_PEER] = { "peer", "The node at the cable's other end, or the "
+				   "host that is probed." },
 	[IBS_TAG_PEER_GUID] = { "peer_guid", "That node's GUID." },
 	[IBS_TAG_PEER_PORT] = { "peer_port", "That node's port." },
 	[IBS_TAG_PORT] = { "port", "The port's number." },

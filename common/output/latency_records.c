@@ -79,8 +79,7 @@ static int emit_pair(struct ibs_walk *walk, const struct ibs_pair *pair)
 		ibs_record_real(record, &fields[LOSS_RATIO],
 				figures->loss_ratio);
 	if (!isnan(figures->idle_us))
-		ibs_record_text(record, &fields[CLOCK],
-				ibs_pair_clock(pair));
+		ibs_record_text(record, &fields[CLOCK], ibs_pair_clock(pair));
 	return ibs_walk_emit(walk);
 }
 

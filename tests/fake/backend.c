@@ -137,7 +137,8 @@ static bool reap(void *self, pid_t pid, int *status)
 	bool gone;
 
 	(void)self;
-	if (fake_probe_reap(pid, status, &gone) || fake_slurm_reap(pid, status, &gone))
+	if (fake_probe_reap(pid, status, &gone) ||
+	    fake_slurm_reap(pid, status, &gone))
 		return gone;
 	if (fake->now_ns < helper.ends_ns)
 		return false;

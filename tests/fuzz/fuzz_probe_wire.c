@@ -18,7 +18,8 @@ static int send_to(void *self, struct ibs_station *station, struct ibs_way *way,
 	uint8_t bytes[IBS_PROBE_BYTES];
 
 	(void)self, (void)tag;
-	credit -= (int64_t)ibs_message_encode(bytes, message) + IBS_HEADER_BYTES;
+	credit -=
+		(int64_t)ibs_message_encode(bytes, message) + IBS_HEADER_BYTES;
 	REQUIRE(way && credit >= 0);
 	REQUIRE(last.type == IBS_MESSAGE_PROBE && last.token == station->token);
 	REQUIRE(message->type != IBS_MESSAGE_PROBE);

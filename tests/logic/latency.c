@@ -12,7 +12,7 @@ void add_peers(unsigned cards, unsigned count)
 	for (unsigned i = 0; i < peer_count; i++) {
 		struct peer *peer = &peers[i];
 
-		*peer = (struct peer){ .name.port = 1, IBS_CONTACT_MADE, 1, 2 };
+		*peer = (struct peer){ { .port = 1 }, IBS_CONTACT_MADE, 1, 2 };
 		sprintf(peer->name.device, "mlx5_%u", i / count);
 		sprintf(peer->name.peer, "gpu%u", i % count + 1);
 		if (i % count == 0)

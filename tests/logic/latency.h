@@ -1,4 +1,5 @@
-/* Peers behind the fake latency helper, which probes each five times a second. */
+/* Peers behind the fake latency helper, which probes each five times a second.
+ */
 #ifndef LOGIC_LATENCY_H
 #define LOGIC_LATENCY_H
 

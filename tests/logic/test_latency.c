@@ -50,7 +50,8 @@ LOGIC_TEST(percentiles_are_by_nearest_rank)
 	sweep();
 	assert_has(one("ib_latency device=mlx5_0 port=1 peer=gpu1"),
 		   "idle_rtt_us=1 rtt_p50_us=100 rtt_p99_us=198 probes=250 "
-		   "lost=50 loss_ratio=0.2 clock=card reachable=1");
+		   "lost=50 clock=card reachable=1");
+	assert_near(one("ib_latency"), "loss_ratio", 0.2, 1e-9);
 }
 
 LOGIC_TEST(few_answers_give_no_99th_percentile)
@@ -151,16 +152,18 @@ LOGIC_TEST(a_late_answer_and_a_restart_are_no_loss)
 	for (int round = 0; round < 5; round++) {
 		int64_t at_ns = fake_now_ns() + 1;
 
-		/* The first waits in a stalled responder; the others overflow. */
+		/* The first waits in a stalled responder; the others overflow.
+		 */
 		for (int i = 0; i < 6; i++)
 			tell_of(&peers[i % 2],
 				(struct ibs_probe_news){ IBS_PROBE_LOST,
 							 at_ns + i });
 		tell_of(&peers[0],
-			(struct ibs_probe_news){ IBS_PROBE_LATE, at_ns,
-						 .by_card = true, .rtt_ns = 2000,
-						 .waited_ns = 150000000 });
-		tell_of(&peers[1], (struct ibs_probe_news){ IBS_PROBE_RESTART });
+			(struct ibs_probe_news){
+				IBS_PROBE_LATE, at_ns, .by_card = true,
+				.rtt_ns = 2000, .waited_ns = 150000000 });
+		tell_of(&peers[1],
+			(struct ibs_probe_news){ IBS_PROBE_RESTART });
 		watch(5);
 	}
 	assert_int_equal(count("ib_latency lost=15 loss_ratio=0"), 2);

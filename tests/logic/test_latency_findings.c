@@ -4,7 +4,7 @@
 #define SLOW "latency_high warning mlx5_0:1"
 #define LOST "peer_unreachable warning mlx5_0:1"
 
-static void settle(unsigned cards, unsigned count, const char *options)
+static void warm_up(unsigned cards, unsigned count, const char *options)
 {
 	add_peers(cards, count);
 	start(PEERS "%s", options);
@@ -19,7 +19,7 @@ static const char *message(void)
 
 LOGIC_TEST(a_slow_peer_is_one_finding_that_clears)
 {
-	settle(1, 4, "");
+	warm_up(1, 4, "");
 	peers[1].rtt_us = 101;
 	peers[2].rtt_us = 400;
 	watch(120);
@@ -60,7 +60,7 @@ LOGIC_TEST(recovery_from_a_slow_start_raises_nothing)
 
 LOGIC_TEST(another_route_or_clock_has_another_baseline)
 {
-	settle(1, 2, "");
+	warm_up(1, 2, "");
 	peers[0].route = 2;
 	peers[0].rtt_us = peers[1].rtt_us = 3000;
 	peers[1].by_software = true;
@@ -73,7 +73,8 @@ LOGIC_TEST(another_route_or_clock_has_another_baseline)
 LOGIC_TEST(a_busy_cpu_neither_raises_nor_clears)
 {
 	add_peers(1, 1);
-	peers[0] = (struct peer){ peers[0].name, IBS_CONTACT_MADE, 1, 30, 10, true };
+	peers[0] = (struct peer){ peers[0].name, IBS_CONTACT_MADE, 1, 30, 10,
+				  true };
 	start(PEERS);
 	watch(60);
 	peers[0].rtt_us = 9000;
@@ -94,12 +95,12 @@ LOGIC_TEST(a_busy_cpu_neither_raises_nor_clears)
 
 LOGIC_TEST(loss_is_one_finding_even_if_the_peer_is_slow_too)
 {
-	settle(1, 4, "");
+	warm_up(1, 4, "");
 	peers[0].lose_every = 10;
 	peers[0].rtt_us = 900;
 	peers[1].lose_every = 100;
 	watch(120);
-	assert_contains(message(), "has lost 30 of its last 30");
+	assert_contains(message(), "has lost 31 of its last 301 probes");
 	assert_near(one("ib_finding peer=gpu1"), "value", 0.1, 0.005);
 	peers[0].lose_every = 0;
 	peers[0].rtt_us = 2;
@@ -110,7 +111,7 @@ LOGIC_TEST(loss_is_one_finding_even_if_the_peer_is_slow_too)
 
 LOGIC_TEST(a_short_outage_is_no_finding)
 {
-	settle(1, 4, "");
+	warm_up(1, 4, "");
 	peers[0].lose_every = 1;
 	watch(20);
 	assert_has(one("ib_latency peer=gpu1"), "reachable=0 !rtt_p50_us");
@@ -121,7 +122,7 @@ LOGIC_TEST(a_short_outage_is_no_finding)
 
 LOGIC_TEST(a_dead_peer_is_one_finding_for_all_ports)
 {
-	settle(4, 4, "");
+	warm_up(4, 4, "");
 	for (int card = 0; card < 4; card++)
 		peers[4 * card + 1].contact = IBS_CONTACT_SILENT;
 	watch(60);
@@ -133,7 +134,7 @@ LOGIC_TEST(a_dead_peer_is_one_finding_for_all_ports)
 
 LOGIC_TEST(two_dead_peers_have_an_alarm_each)
 {
-	settle(1, 8, "");
+	warm_up(1, 8, "");
 	peers[0].contact = peers[1].contact = IBS_CONTACT_REFUSED;
 	watch(60);
 	peers[0].contact = IBS_CONTACT_MADE;
@@ -145,7 +146,7 @@ LOGIC_TEST(two_dead_peers_have_an_alarm_each)
 
 LOGIC_TEST(a_reboot_within_its_grace_pages_nobody)
 {
-	settle(1, 4, "--reboot-grace 10m");
+	warm_up(1, 4, "--reboot-grace 10m");
 	peers[0].contact = IBS_CONTACT_SILENT;
 	watch(590);
 	assert_raised(NONE);
@@ -155,14 +156,15 @@ LOGIC_TEST(a_reboot_within_its_grace_pages_nobody)
 
 LOGIC_TEST(most_peers_are_one_finding_about_this_host)
 {
-	settle(1, 8, "");
+	warm_up(1, 8, "");
 	for (int i = 0; i < 6; i++) {
 		peers[i].rtt_us = 900;
 		watch(5);
 	}
 	watch(120);
 	assert_has(one("ib_finding"), "device=mlx5_0 !peer");
-	assert_contains(message(), "Of the 8 peers of mlx5_0 port 1, 6 are slow");
+	assert_contains(message(),
+			"Of the 8 peers of mlx5_0 port 1, 6 are slow");
 	for (int i = 0; i < 6; i++) {
 		peers[i].rtt_us = 2;
 		watch(5);
@@ -173,7 +175,7 @@ LOGIC_TEST(most_peers_are_one_finding_about_this_host)
 
 LOGIC_TEST(slow_and_lost_peers_count_together)
 {
-	settle(1, 6, "");
+	warm_up(1, 6, "");
 	peers[0].rtt_us = peers[1].rtt_us = 900;
 	peers[2].lose_every = peers[3].lose_every = 4;
 	watch(180);
@@ -183,7 +185,7 @@ LOGIC_TEST(slow_and_lost_peers_count_together)
 
 LOGIC_TEST(the_last_peer_of_a_recovery_gets_its_own_finding)
 {
-	settle(2, 4, "");
+	warm_up(2, 4, "");
 	for (int i = 0; i < 8; i++)
 		peers[i].contact = IBS_CONTACT_SILENT;
 	watch(60);
@@ -201,7 +203,8 @@ LOGIC_TEST(a_peer_that_never_answered_is_only_information)
 	start(PEERS);
 	watch(120);
 	assert_findings("peer_unreachable info mlx5_0:1");
-	assert_contains(message(), "has never answered (its name has no address)");
+	assert_contains(message(),
+			"has never answered (its name has no address)");
 	assert_has(one("ib_latency peer=gpu4"), "reachable=0 !loss_ratio");
 	peers[3].contact = IBS_CONTACT_MADE;
 	watch(120);
@@ -223,7 +226,7 @@ LOGIC_TEST(peers_that_never_answered_hide_no_fault)
 
 LOGIC_TEST(our_own_link_down_explains_all_and_keeps_the_baselines)
 {
-	settle(1, 2, "");
+	warm_up(1, 2, "");
 	peers[0].rtt_us = 900;
 	watch(60);
 	set_up("mlx5_0", false);
@@ -239,7 +242,7 @@ LOGIC_TEST(our_own_link_down_explains_all_and_keeps_the_baselines)
 
 LOGIC_TEST(a_peer_that_leaves_the_file_takes_its_finding_along)
 {
-	settle(1, 4, "");
+	warm_up(1, 4, "");
 	peers[0].contact = IBS_CONTACT_SILENT;
 	watch(60);
 	peers[0].unlisted = true;
@@ -250,7 +253,7 @@ LOGIC_TEST(a_peer_that_leaves_the_file_takes_its_finding_along)
 
 LOGIC_TEST(muted_peers_do_not_speak_against_this_host)
 {
-	settle(1, 4, "--mute @gpu[1-3]");
+	warm_up(1, 4, "--mute @gpu[1-3]");
 	for (int i = 0; i < 3; i++)
 		peers[i].contact = IBS_CONTACT_SILENT;
 	watch(120);

@@ -29,7 +29,8 @@ static void assert_peers(const char *text, const char *expected)
 	assert_int_equal(parse(text), 0);
 	at = found;
 	for (uint32_t i = 0; i < peers.count; i++)
-		assert_string_equal(ibs_peer_name(&peers, i), strsep(&at, "\n"));
+		assert_string_equal(ibs_peer_name(&peers, i),
+				    strsep(&at, "\n"));
 	assert_string_equal(at, "");
 }
 
@@ -57,7 +58,7 @@ TEST(a_bad_line_is_named_and_costs_no_other)
 		{ "224.0.0.1", "no single host" },
 		{ "ff02::1", "no single host" },
 		{ "fe80::1", "link-local" },
-		{ "gpu[01-", "gpu[01-" },
+		{ "gpu[01-", "is not closed" },
 	};
 	char text[64];
 
@@ -106,7 +107,8 @@ static void become(unsigned host, unsigned rails)
 	for (unsigned i = 0; i <= rails; i++) {
 		struct ibs_local *local = &locals.items[i];
 
-		*local = (struct ibs_local){ address_of(host, i < rails ? i : 99),
+		*local = (struct ibs_local){ address_of(host,
+							i < rails ? i : 99),
 					     { 4, { 255, 255 } } };
 		if (i < rails)
 			sprintf(local->device, "mlx5_%u", i);
@@ -219,7 +221,8 @@ TEST(addresses_outlast_a_failure_of_the_name_service)
 	service_down = false;
 	assert_int_equal(plan->count, 8);
 	for (int i = 0; i < 8; i++)
-		assert_int_equal(ibs_ip_compare(&before[i].to, &plan->pairs[i].to), 0);
+		assert_int_equal(
+			ibs_ip_compare(&before[i].to, &plan->pairs[i].to), 0);
 }
 
 TEST(a_peer_that_no_port_can_reach_is_told_of_once)
@@ -248,8 +251,10 @@ int main(void)
 		cmocka_unit_test(every_port_of_every_host_is_probed_by_eight),
 		cmocka_unit_test(one_more_host_changes_at_most_one_peer),
 		cmocka_unit_test(a_host_skips_itself_under_any_name),
-		cmocka_unit_test(an_alias_is_found_without_asking_for_every_name),
-		cmocka_unit_test(addresses_outlast_a_failure_of_the_name_service),
+		cmocka_unit_test(
+			an_alias_is_found_without_asking_for_every_name),
+		cmocka_unit_test(
+			addresses_outlast_a_failure_of_the_name_service),
 		cmocka_unit_test(a_peer_that_no_port_can_reach_is_told_of_once),
 	};
 

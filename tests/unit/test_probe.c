@@ -112,15 +112,15 @@ static void tell(void *self, const struct ibs_probe_news *news)
 	w.told[news->type]++;
 	if (!news->rtt_ns)
 		return;
-	w.least_ns = w.timed++ ? IBS_MIN(w.least_ns, news->rtt_ns) :
-				 news->rtt_ns;
+	w.least_ns =
+		w.timed++ ? IBS_MIN(w.least_ns, news->rtt_ns) : news->rtt_ns;
 	w.most_ns = IBS_MAX(w.most_ns, news->rtt_ns);
 	w.answer = *news;
 }
 
-static const struct ibs_network network = {
-	now_ns, send_to, way_back, release_way, look_up, end_look_up, tell
-};
+static const struct ibs_network network = { now_ns,	 send_to, way_back,
+					    release_way, look_up, end_look_up,
+					    tell };
 
 static void deliver(const struct event *event)
 {
@@ -179,8 +179,9 @@ static int set_up(void **state)
 	(void)state;
 	memset(&w, 0, sizeof(w));
 	w.now_ns = 10 * IBS_NS_PER_S;
-	*here = (struct ibs_station){ { ibs_ip_parse("192.0.2.1") },
-				      1, 156250, (1 << 28) - 1 };
+	*here = (struct ibs_station){
+		{ ibs_ip_parse("192.0.2.1") }, 1, 156250, (1 << 28) - 1
+	};
 	w.stations[THERE] =
 		(struct ibs_station){ .token = 2, 1000000, (1 << 30) - 1 };
 	w.offsets[THERE] = 123456789;
@@ -306,7 +307,9 @@ TEST(one_peer_gets_at_most_its_share_and_no_burst)
 /* Returns how many datagrams it draws. */
 static unsigned offer(struct ibs_message message, uint64_t source)
 {
-	struct ibs_arrival arrival = { message, { .host_ns = w.now_ns }, source };
+	struct ibs_arrival arrival = { message,
+				       { .host_ns = w.now_ns },
+				       source };
 
 	w.stations[THERE].clock_khz = 0;
 	w.packets[THERE] = w.event_count = 0;
@@ -322,9 +325,11 @@ TEST(only_a_whole_probe_with_the_token_is_answered)
 	struct ibs_message read;
 
 	assert_int_equal(offer(probe, 1), 2);
-	assert_int_equal(offer((struct ibs_message){ IBS_MESSAGE_PROBE }, 1), 0);
+	assert_int_equal(offer((struct ibs_message){ IBS_MESSAGE_PROBE }, 1),
+			 0);
 	for (int type = IBS_MESSAGE_ECHO; type <= IBS_MESSAGE_WELCOME; type++)
-		assert_int_equal(offer((struct ibs_message){ type, 0, 2 }, 1), 0);
+		assert_int_equal(offer((struct ibs_message){ type, 0, 2 }, 1),
+				 0);
 	ibs_message_encode(bytes, &probe);
 	for (size_t length = 0; length <= 4096; length++)
 		assert_int_equal(ibs_message_decode(bytes, length, &read),
@@ -360,8 +365,9 @@ TEST(many_senders_are_capped_together_and_then_forgotten)
 TEST(the_wire_format_is_fixed)
 {
 	const struct ibs_message receipt = {
-		IBS_MESSAGE_RECEIPT, 7, 0x0102030405060708, 0x1112131415161718,
-		true,		     0x21222324, 0x31323334
+		IBS_MESSAGE_RECEIPT, 7,	   0x0102030405060708,
+		0x1112131415161718,  true, 0x21222324,
+		0x31323334
 	};
 	uint8_t bytes[IBS_PROBE_BYTES];
 

@@ -77,7 +77,9 @@ int ibs_call_parse(struct ibs_call *call, const struct ibs_command *command,
 		   struct ibs_error *err)
 {
 	*call = (struct ibs_call){
-		.operands.most = command->any_number ? IBS_MAX_OPERANDS : command->operands ? 2 : 0,
+		.operands.most = command->any_number ? IBS_MAX_OPERANDS :
+				 command->operands   ? 2 :
+						       0,
 		.own = calloc(1, command->own_size),
 	};
 	if (!call->own)

@@ -19,7 +19,7 @@ struct ibs_command {
 	const char *name, *summary;
 	const char *operands;	/* for the usage line; NULL if it takes none */
 	const char *needs_both; /* what they are, if both must be given */
-	bool any_number; /* of operands, even none */
+	bool any_number;	/* of operands, even none */
 	bool on_host;		/* it also works with --source host */
 	const struct ibs_option *own; /* its options */
 	size_t own_size; /* of the struct that holds their values */

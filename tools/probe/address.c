@@ -32,7 +32,7 @@ struct ibs_ip ibs_ip_parse(const char *text)
 }
 
 union ibs_socket_address ibs_ip_socket(const struct ibs_ip *address,
-					    uint16_t port)
+				       uint16_t port)
 {
 	union ibs_socket_address socket = { .six = { 0 } };
 

@@ -16,7 +16,7 @@ struct ibs_ip {
 /* An address of this host. */
 struct ibs_local {
 	struct ibs_ip address, mask;
-	uint64_t interface; /* a hash of its name */
+	uint64_t interface;		   /* a hash of its name */
 	char device[IBS_DEVICE_NAME_SIZE]; /* "": it is on no RDMA port */
 	unsigned port;
 	bool selected; /* by the include and exclude options */
@@ -34,8 +34,7 @@ union ibs_socket_address {
 	struct sockaddr_in6 six;
 };
 
-static inline int ibs_ip_compare(const struct ibs_ip *a,
-				      const struct ibs_ip *b)
+static inline int ibs_ip_compare(const struct ibs_ip *a, const struct ibs_ip *b)
 {
 	return memcmp(a, b, sizeof(*a));
 }
@@ -60,7 +59,7 @@ struct ibs_ip ibs_ip_of(const struct sockaddr *socket);
 struct ibs_ip ibs_ip_parse(const char *text);
 
 union ibs_socket_address ibs_ip_socket(const struct ibs_ip *address,
-					    uint16_t port);
+				       uint16_t port);
 
 bool ibs_ip_is_loopback(const struct ibs_ip *address);
 

@@ -4,14 +4,12 @@
 #define STEP_TIMEOUT_MS 2000
 
 void *ibs_rdma_look_up(void *self, struct ibs_station *station,
-		       const struct ibs_ip *address,
-		       struct ibs_probed *target)
+		       const struct ibs_ip *address, struct ibs_probed *target)
 {
 	const struct ibs_rdma *rdma = self;
 	union ibs_socket_address from =
 		ibs_ip_socket(&station->local.address, 0);
-	union ibs_socket_address to =
-		ibs_ip_socket(address, IBS_SERVICE_PORT);
+	union ibs_socket_address to = ibs_ip_socket(address, IBS_SERVICE_PORT);
 	struct rdma_cm_id *id;
 
 	if (rdma_create_id(rdma->channel, &id, target, RDMA_PS_UDP))
@@ -63,7 +61,8 @@ static void welcome(const struct happening *what)
 }
 
 /* RoCE switches go by the VLAN priority, or by the top three bits of DSCP. */
-static void set_service_level(struct ibv_ah_attr *attributes, bool roce, int level)
+static void set_service_level(struct ibv_ah_attr *attributes, bool roce,
+			      int level)
 {
 	attributes->sl = (uint8_t)(roce ? level & 7 : level);
 	if (roce)
@@ -88,14 +87,16 @@ static void arrive(struct ibs_rdma *self, struct ibs_probed *target,
 	uint64_t route = ibs_hash_bytes(attributes.sl + 1U, &target->address,
 					sizeof(target->address));
 	struct ibs_way *way = ibs_way_create(
-		ibv_create_ah(ibs_queue_of(target->station)->domain, &attributes),
+		ibv_create_ah(ibs_queue_of(target->station)->domain,
+			      &attributes),
 		what->event.param.ud.qp_num);
 
-	route = ibs_hash_bytes(route, &what->event.id->route.addr.addr.ibaddr.dgid,
+	route = ibs_hash_bytes(route,
+			       &what->event.id->route.addr.addr.ibaddr.dgid,
 			       sizeof(union ibv_gid));
 	if (way)
-		ibs_prober_found(self->prober, target, way,
-				 what->message.token, route);
+		ibs_prober_found(self->prober, target, way, what->message.token,
+				 route);
 	else
 		ibs_prober_missed(self->prober, target, IBS_CONTACT_SILENT);
 }

@@ -35,7 +35,8 @@ struct helper {
 	int64_t tick_ns, scanned_ns, roster_ns;
 };
 
-#define OWN(name, type, member) IBS_OWN_OPTION(name, type, struct helper, member)
+#define OWN(name, type, member) \
+	IBS_OWN_OPTION(name, type, struct helper, member)
 
 static const struct ibs_option public_options[] = {
 	{ OWN("respond", FLAG, respond),
@@ -188,9 +189,14 @@ static int set_up(struct helper *self, struct ibs_error *err)
 
 	self->hooks = (struct ibs_hooks){ log_line, .context = self };
 	self->network = (struct ibs_network){
-		now_ns,		  ibs_queue_send,   ibs_queue_way_back,
-		ibs_way_release, ibs_rdma_look_up, ibs_rdma_end_look_up,
-		tell,		  &self->rdma,
+		now_ns,
+		ibs_queue_send,
+		ibs_queue_way_back,
+		ibs_way_release,
+		ibs_rdma_look_up,
+		ibs_rdma_end_look_up,
+		tell,
+		&self->rdma,
 	};
 	self->rdma = (struct ibs_rdma){ &self->options, &self->hooks, prober,
 					&self->responder, self->respond };

@@ -19,8 +19,8 @@ struct ibs_station {
 };
 
 struct ibs_stamp {
-	uint64_t ticks;	 /* the card's */
-	int64_t host_ns; /* when we saw the completion, or posted the send */
+	uint64_t ticks;	  /* the card's */
+	int64_t host_ns;  /* when we saw the completion, or posted the send */
 	int64_t doubt_ns; /* by how much a busy CPU may have put that off */
 };
 
@@ -39,7 +39,7 @@ struct ibs_network {
 		    uint64_t tag);
 	/* The way to the sender, or NULL. */
 	struct ibs_way *(*way_back)(void *self, struct ibs_station *station,
-				      const struct ibs_arrival *arrival);
+				    const struct ibs_arrival *arrival);
 	void (*release_way)(void *self, struct ibs_way *way);
 	/* Returns what to end it with, or NULL. See ibs_prober_found(). */
 	void *(*look_up)(void *self, struct ibs_station *station,

@@ -72,7 +72,8 @@ static int compare_addresses(const void *a, const void *b)
 	return ibs_ip_compare(a, b);
 }
 
-static struct entry resolve(const struct ibs_peer_plan_order *order, uint32_t peer)
+static struct entry resolve(const struct ibs_peer_plan_order *order,
+			    uint32_t peer)
 {
 	const char *name = ibs_peer_name(order->peers, peer);
 	struct entry entry = { peer };
@@ -228,8 +229,7 @@ static bool connects(const struct ibs_locals *locals,
 {
 	for (int routed = 0; routed <= port->routable; routed++) {
 		for (unsigned a = 0; a < entry->addresses.count; a++) {
-			const struct ibs_ip *to =
-				&entry->addresses.items[a];
+			const struct ibs_ip *to = &entry->addresses.items[a];
 
 			for (uint32_t i = 0; i < locals->count; i++) {
 				const struct ibs_local *own = &locals->items[i];
@@ -323,7 +323,8 @@ static bool leads_its_port(const struct ibs_locals *locals, uint32_t index)
 	return locals->items[index].selected;
 }
 
-struct ibs_peer_plan *ibs_peer_plan_make(const struct ibs_peer_plan_order *order)
+struct ibs_peer_plan *ibs_peer_plan_make(
+	const struct ibs_peer_plan_order *order)
 {
 	struct planning self = { order, calloc(1, sizeof(*self.plan)) };
 	bool is_first = true;

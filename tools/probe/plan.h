@@ -45,15 +45,16 @@ struct ibs_planned_pair {
 };
 
 struct ibs_peer_plan {
-	struct ibs_locals locals; /* that it was made for */
+	struct ibs_locals locals;     /* that it was made for */
 	char own_name[IBS_NAME_SIZE]; /* one of ours in the list, or "" */
-	bool searched; /* the whole list for it, if need be */
+	bool searched;		      /* the whole list for it, if need be */
 	uint32_t unresolved;
 	uint32_t count;
 	struct ibs_planned_pair pairs[IBS_MAX_PAIRS];
 };
 
 /* For the caller to free; NULL without memory. */
-struct ibs_peer_plan *ibs_peer_plan_make(const struct ibs_peer_plan_order *order);
+struct ibs_peer_plan *ibs_peer_plan_make(
+	const struct ibs_peer_plan_order *order);
 
 #endif

@@ -89,7 +89,8 @@ static bool read_file(struct ibs_planner *self)
 	return true;
 }
 
-static void tell_gaps(struct ibs_planner *self, const struct ibs_peer_plan *plan)
+static void tell_gaps(struct ibs_planner *self,
+		      const struct ibs_peer_plan *plan)
 {
 	const struct ibs_hooks hooks = { warn, .context = self };
 	struct ibs_error line = { "" };
@@ -172,7 +173,8 @@ static void *run(void *data)
 
 	for (;;) {
 		bool moved = await_locals(self, &locals);
-		bool new_peers = self->options->latency_peers && read_file(self);
+		bool new_peers =
+			self->options->latency_peers && read_file(self);
 
 		if (self->has_peers &&
 		    (moved || new_peers || ibs_now_ns() >= self->renew_ns))
@@ -229,7 +231,7 @@ void ibs_planner_set_locals(struct ibs_planner *self,
 }
 
 struct ibs_peer_plan *ibs_planner_take(struct ibs_planner *self,
-				  const struct ibs_hooks *hooks)
+				       const struct ibs_hooks *hooks)
 {
 	pthread_mutex_lock(&self->lock);
 

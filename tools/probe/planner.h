@@ -34,7 +34,7 @@ struct ibs_planner {
 
 int ibs_planner_start(struct ibs_planner *self,
 		      const struct ibs_options *options,
- const struct ibs_locals *locals, struct ibs_error *err);
+		      const struct ibs_locals *locals, struct ibs_error *err);
 
 /* Asks for a plan, unless these are the addresses that it had. */
 void ibs_planner_set_locals(struct ibs_planner *self,
@@ -42,6 +42,6 @@ void ibs_planner_set_locals(struct ibs_planner *self,
 
 /* Logs its warnings, and gives a new plan for the caller to free, or NULL. */
 struct ibs_peer_plan *ibs_planner_take(struct ibs_planner *self,
-				  const struct ibs_hooks *hooks);
+				       const struct ibs_hooks *hooks);
 
 #endif

@@ -9,8 +9,7 @@
 
 /* NULL, with errno, if that fails. */
 static struct rdma_cm_id *bind_id(const struct ibs_rdma *self,
-				  const struct ibs_ip *address,
-				  uint16_t port)
+				  const struct ibs_ip *address, uint16_t port)
 {
 	union ibs_socket_address socket = ibs_ip_socket(address, port);
 	struct rdma_cm_id *id;
@@ -177,7 +176,8 @@ static void start_listening(struct ibs_rdma *self)
 				local->device, local->port);
 			continue;
 		}
-		ibs_error_set(&line, "probes to %s port %u are left to others: %s",
+		ibs_error_set(&line,
+			      "probes to %s port %u are left to others: %s",
 			      local->device, local->port,
 			      errno == EADDRINUSE || errno == EADDRNOTAVAIL ?
 				      "another responder runs on this host" :

@@ -35,7 +35,7 @@ static void tell(const struct ibs_prober *self, enum ibs_probe_news_type type,
 /* Looking up */
 
 static void set_way(struct ibs_prober *self, struct ibs_probed *target,
-		     struct ibs_way *way, enum ibs_contact contact)
+		    struct ibs_way *way, enum ibs_contact contact)
 {
 	if (target->way)
 		self->network->release_way(self->network->self, target->way);
@@ -165,7 +165,8 @@ static void tell_answer(const struct ibs_prober *self,
 		ibs_station_span_ns(station, &flight->left, &flight->echoed) -
 		flight->delay_ns;
 
-	news.waited_ns = IBS_MAX(flight->echoed.host_ns - flight->left.host_ns, 0);
+	news.waited_ns =
+		IBS_MAX(flight->echoed.host_ns - flight->left.host_ns, 0);
 	if (flight->has_left && flight->has_receipt && !flight->cold &&
 	    flight->delay_ns != IBS_NOT_TIMED && rtt_ns > 0) {
 		news.by_card = flight->by_card && station->clock_khz;
@@ -274,7 +275,8 @@ static void remove_unplanned(struct ibs_prober *self)
 void ibs_prober_drop(struct ibs_prober *self, const struct ibs_station *closing)
 {
 	for (uint32_t i = 0; i < self->count; i++)
-		self->targets[i]->planned = self->targets[i]->station != closing;
+		self->targets[i]->planned =
+			self->targets[i]->station != closing;
 	remove_unplanned(self);
 }
 
@@ -320,13 +322,15 @@ static void add_target(struct ibs_prober *self,
 
 	if (!target)
 		return;
-	*target = (struct ibs_probed){ port_name(station), station, pair->to,
-				       pair->contact, .heard_ns = now_of(self) };
+	*target =
+		(struct ibs_probed){ port_name(station), station, pair->to,
+				     pair->contact, .heard_ns = now_of(self) };
 	memcpy(target->name.peer, pair->peer, sizeof(pair->peer));
 	self->targets[self->count++] = target;
 }
 
-void ibs_prober_follow(struct ibs_prober *self, const struct ibs_peer_plan *plan,
+void ibs_prober_follow(struct ibs_prober *self,
+		       const struct ibs_peer_plan *plan,
 		       struct ibs_station *const *stations, uint32_t count)
 {
 	for (uint32_t i = 0; i < self->count; i++)

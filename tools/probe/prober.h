@@ -39,8 +39,8 @@ struct ibs_flight {
 /* Zero it, and set the members before the blank line. */
 struct ibs_prober {
 	const struct ibs_network *network;
-	double rate;	/* probes a second, in all */
-	uint64_t first; /* sequence number; random */
+	double rate;		/* probes a second, in all */
+	uint64_t first;		/* sequence number; random */
 	unsigned short dice[3]; /* likewise */
 
 	struct ibs_probed *targets[IBS_MAX_PAIRS];
@@ -52,7 +52,8 @@ struct ibs_prober {
 };
 
 /* Takes on the pairs of @plan whose address one of the @stations has. */
-void ibs_prober_follow(struct ibs_prober *self, const struct ibs_peer_plan *plan,
+void ibs_prober_follow(struct ibs_prober *self,
+		       const struct ibs_peer_plan *plan,
 		       struct ibs_station *const *stations, uint32_t count);
 
 void ibs_prober_drop(struct ibs_prober *self,

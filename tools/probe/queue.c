@@ -64,7 +64,7 @@ void ibs_way_release(void *self, struct ibs_way *way)
 
 /* It has the sender's service level and traffic class. */
 struct ibs_way *ibs_queue_way_back(void *self, struct ibs_station *station,
-				     const struct ibs_arrival *arrival)
+				   const struct ibs_arrival *arrival)
 {
 	const struct details *details = arrival->details;
 
@@ -98,9 +98,8 @@ static int post_receive(struct ibs_queue *queue, uint64_t index)
 	return ibv_post_recv(queue->id->qp, &request, &bad);
 }
 
-int ibs_queue_send(void *self, struct ibs_station *station,
-		   struct ibs_way *way, const struct ibs_message *message,
-		   uint64_t tag)
+int ibs_queue_send(void *self, struct ibs_station *station, struct ibs_way *way,
+		   const struct ibs_message *message, uint64_t tag)
 {
 	struct ibs_queue *queue = ibs_queue_of(station);
 	struct ibs_buffers *buffers = queue->buffers;
@@ -228,7 +227,8 @@ static void sent(struct ibs_queue *queue, const struct ibv_wc *completion,
 
 /*
  * Asks for the next event only once the queue is empty, so that the completions
- * of our own replies cause none; and then looks again for any that came between.
+ * of our own replies cause none; and then looks again for any that came
+ * between.
  */
 void ibs_queue_drain(struct ibs_queue *queue, const struct ibs_sleeper *sleeper,
 		     struct ibs_prober *prober, struct ibs_responder *responder)
@@ -317,9 +317,9 @@ static bool build(struct ibs_queue *queue)
 	queue->channel = ibv_create_comp_channel(queue->id->verbs);
 	if (!queue->channel || fcntl(queue->channel->fd, F_SETFL, O_NONBLOCK))
 		return false;
-	queue->region = ibv_reg_mr(queue->domain, queue->buffers,
-				   sizeof(*queue->buffers),
-				   IBV_ACCESS_LOCAL_WRITE);
+	queue->region =
+		ibv_reg_mr(queue->domain, queue->buffers,
+			   sizeof(*queue->buffers), IBV_ACCESS_LOCAL_WRITE);
 	queue->completions = queue->region ? create_completions(queue) : NULL;
 
 	struct ibv_qp_init_attr wanted = {

@@ -60,11 +60,10 @@ void ibs_queue_drain(struct ibs_queue *queue, const struct ibs_sleeper *sleeper,
 struct ibs_way *ibs_way_create(struct ibv_ah *handle, uint32_t queue_pair);
 
 /* For struct ibs_network. */
-int ibs_queue_send(void *self, struct ibs_station *station,
-		   struct ibs_way *way, const struct ibs_message *message,
-		   uint64_t tag);
+int ibs_queue_send(void *self, struct ibs_station *station, struct ibs_way *way,
+		   const struct ibs_message *message, uint64_t tag);
 struct ibs_way *ibs_queue_way_back(void *self, struct ibs_station *station,
-				     const struct ibs_arrival *arrival);
+				   const struct ibs_arrival *arrival);
 void ibs_way_release(void *self, struct ibs_way *way);
 
 /* Of an address, for telling senders and routes apart. */

@@ -20,7 +20,8 @@ struct ibs_rdma {
 	struct ibs_locals locals;
 	struct ibs_station *stations[IBS_MAX_STATIONS];
 	uint32_t station_count;
-	/* librdmacm never closes a card. These hear when the driver wants it. */
+	/* librdmacm never closes a card. These hear when the driver wants it.
+	 */
 	struct rdma_cm_id *cards[IBS_MAX_CARDS];
 	uint32_t card_count;
 
@@ -41,8 +42,7 @@ void ibs_rdma_hear_channel(struct ibs_rdma *self);
 
 /* For struct ibs_network. */
 void *ibs_rdma_look_up(void *self, struct ibs_station *station,
-		       const struct ibs_ip *address,
-		       struct ibs_probed *target);
+		       const struct ibs_ip *address, struct ibs_probed *target);
 void ibs_rdma_end_look_up(void *self, void *look_up);
 
 #endif

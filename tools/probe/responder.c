@@ -56,8 +56,7 @@ static void find_way_back(const struct ibs_network *network,
 		return;
 	if (entry->way)
 		network->release_way(network->self, entry->way);
-	entry->way =
-		network->way_back(network->self, entry->station, arrival);
+	entry->way = network->way_back(network->self, entry->station, arrival);
 	entry->look_up = arrival->message.look_up;
 	entry->made_ns = entry->heard_ns;
 }
@@ -147,7 +146,7 @@ void ibs_responder_forget(struct ibs_responder *self,
 			continue;
 		if (entry->way)
 			self->network->release_way(self->network->self,
-						    entry->way);
+						   entry->way);
 		*entry = self->sources[--self->source_count];
 	}
 	for (unsigned i = 0; closing && i < IBS_MAX_ECHOES; i++)

@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	tools/reference/grafana.py \
 	tools/reference/job_dashboard.py \
 	tools/reference/kibana.py \
+	tools/reference/latency_dashboard.py \
 	tools/reference/queries.py
 
 .PHONY: reference

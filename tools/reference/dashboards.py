@@ -7,6 +7,7 @@ import cables
 import kibana
 from grafana import Json, dashboard, graph, rule, stat, table, variable
 from job_dashboard import job
+from latency_dashboard import OF_NO_PEER, latency, peer_rule
 from queries import (FABRIC, FABRICS, NODE, NOW, PORT, PORTS, events, latest,
                      open_findings, over_time)
 
@@ -184,14 +185,15 @@ def alerts() -> Json:
             "{{ with .Labels.port }} port {{ . }}{{ end }}"
             "{{ with .Labels.peer }}, cabled to {{ . }}{{ end }}",
             f"SELECT last(open) FROM ib_alarm WHERE severity = "
-            f"'{severity}' AND $timeFilter GROUP BY *", 300, "gt", 0, "OK")
+            f"'{severity}' AND {OF_NO_PEER} AND $timeFilter GROUP BY *", 300,
+            "gt", 0, "OK")
 
     collectors = "FROM ib_collector WHERE fabric != '' AND $timeFilter"
     who = "The collector of {{ .Labels.fabric }} on {{ .Labels.host }}"
     return {"apiVersion": 1, "groups": [{
         "orgId": 1, "name": "ibsweep", "folder": "InfiniBand",
         "interval": "30s", "rules": [
-            finding("critical"), finding("warning"),
+            finding("critical"), finding("warning"), peer_rule(),
             rule("event", "InfiniBand event",
                  "{{ .Labels.kind }}, seen by {{ .Labels.host }}: see Events "
                  "in the overview. This alert ends by itself, which is no "
@@ -220,7 +222,7 @@ def alerts() -> Json:
 def main(contrib: Path) -> None:
     files = {f"grafana/dashboards/{page.__name__}.json": page()
              for page in (overview, node, congestion, trend, cables.cables,
-                          job)}
+                          job, latency)}
     files["grafana/provisioning/alerting/ibsweep.json"] = alerts()
     texts = {name: json.dumps(item, indent=1) for name, item in files.items()}
     texts["kibana/ibsweep.ndjson"] = "\n".join(

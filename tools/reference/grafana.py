@@ -72,6 +72,20 @@ def table(title: str, about: str, query: str, width: int = 12,
     return panel
 
 
+def heat_map(title: str, about: str, query: str, unit: str,
+             hot: float) -> Json:
+    """A matrix of the query's `value` by `host` and `peer`; red at `hot`."""
+    return _panel(
+        "table", title, about, 24, 12, [_target(query, "table")],
+        {"unit": unit, "min": 0, "max": hot, "noValue": " ",
+         "color": {"mode": "continuous-GrYlRd"},
+         "custom": {"minWidth": 70,
+                    "cellOptions": {"type": "color-background"}}},
+        transformations=[{"id": "groupingToMatrix", "options": {
+            "rowField": "host", "columnField": "peer", "valueField": "value",
+            "emptyValue": "null"}}])
+
+
 def variable(name: str, query: str, many: bool = False) -> Json:
     return {"type": "query", "name": name, "datasource": SOURCE,
             "query": query, "definition": query, "refresh": 1, "sort": 3,

@@ -246,9 +246,9 @@ bool ibs_mute_unmatched(const struct ibs_mutes *mutes,
 			const struct ibs_mute *mute)
 {
 	/* One host cannot tell another's line from a misspelt one. */
-	bool may_name_peer = mutes->has_peers &&
-			     (mute->kind == IBS_KIND_COUNT ||
-			      ibs_kind_is_of_latency(mute->kind));
+	bool may_name_peer =
+		mutes->has_peers && (mute->kind == IBS_KIND_COUNT ||
+				     ibs_kind_is_of_latency(mute->kind));
 	bool foreign = (mute->line || may_name_peer) && !mutes->fabric &&
 		       mute->fit == IBS_FITS_NOTHING;
 

@@ -43,8 +43,8 @@ static void add(struct tally *tally, const struct court *court, uint32_t index)
 
 		tally->said[i][standing->verdicts[i]]++;
 		if (standing->verdicts[i] == IBS_IS_TRUE &&
-		    (!*worst || ibs_ailment_value(pair, i) >
-					ibs_ailment_value(*worst, i)))
+		    (!*worst ||
+		     ibs_ailment_value(pair, i) > ibs_ailment_value(*worst, i)))
 			*worst = pair;
 	}
 }

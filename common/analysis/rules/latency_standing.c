@@ -49,7 +49,8 @@ static enum ibs_verdict loss_verdict(const struct ibs_facts *facts,
 		return IBS_IS_UNKNOWN;
 	if (pair->figures.lossy)
 		return IBS_IS_TRUE;
-	return pair->figures.counted < PROBES_TO_ACQUIT ? IBS_IS_UNKNOWN : IBS_IS_FALSE;
+	return pair->figures.counted < PROBES_TO_ACQUIT ? IBS_IS_UNKNOWN :
+							  IBS_IS_FALSE;
 }
 
 /* Slow only if it is so after all that a busy CPU may have added. */
@@ -69,7 +70,8 @@ static enum ibs_verdict speed_verdict(const struct ibs_pair *pair)
 static bool is_muted(const struct ibs_finding_store *store,
 		     const struct ibs_pair *pair, enum ibs_kind kind)
 {
-	struct ibs_finding finding = { kind, .subject = ibs_subject_pair(pair) };
+	struct ibs_finding finding = { kind,
+				       .subject = ibs_subject_pair(pair) };
 
 	finding.subject.place = (struct ibs_place){ 0 };
 	if (!ibs_muted(&store->mutes, &finding))

@@ -5,7 +5,7 @@
 #include "analysis/rules/rule.h"
 
 enum ibs_ailment {
-	IBS_AILS_LOST,	   /* it is silent, or loses probes */
+	IBS_AILS_LOST, /* it is silent, or loses probes */
 	IBS_AILS_SLOW,
 	IBS_AILS_STRANGER, /* it has never answered */
 	IBS_AILMENT_COUNT,

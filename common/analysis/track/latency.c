@@ -71,7 +71,8 @@ static struct bounds percentile(float *scratch, const struct ibs_pair *pair,
 
 		if (trip->rtt_us > 0) {
 			most[count] = trip->rtt_us;
-			least[count++] = fmaxf(trip->rtt_us - trip->doubt_us, 0);
+			least[count++] =
+				fmaxf(trip->rtt_us - trip->doubt_us, 0);
 		}
 	}
 	if (count < needed)
@@ -127,16 +128,16 @@ static void take_times(float *scratch, struct ibs_pair *pair,
 	figures->most_us = judged.most_us;
 	figures->slowing = latest.least_us > figures->limit_us;
 	figures->p50_us = if_sure(median, &pair->baseline);
-	figures->p99_us =
-		if_sure(percentile(scratch, pair, 0, 99, FOR_P99), &pair->baseline);
+	figures->p99_us = if_sure(percentile(scratch, pair, 0, 99, FOR_P99),
+				  &pair->baseline);
 	figures->hosts_busy = !isnan(median.most_us) && isnan(figures->p50_us);
 	if (pair->failing_ns)
 		figures->p50_us = figures->p99_us = NAN;
 }
 
 /*
- * What was sent while a host was stalled may have been lost there. If one has
- * stalled at all, the latest losses may yet be answered.
+ * What was sent while a host was stalled says nothing of the network. If one
+ * has stalled at all, the latest losses may yet be answered.
  */
 static uint32_t count_runs_of_loss(struct ibs_pair *pair)
 {
@@ -152,7 +153,7 @@ static uint32_t count_runs_of_loss(struct ibs_pair *pair)
 			stalled_until_ns =
 				IBS_MAX(stalled_until_ns,
 					trip->sent_ns + ibs_ns(trip->stall_s));
-		if (trip->lost && trip->sent_ns <= stalled_until_ns)
+		if (stalled_until_ns && trip->sent_ns <= stalled_until_ns)
 			continue;
 		figures->counted++;
 		figures->lost += trip->lost;
@@ -172,13 +173,13 @@ static void count_losses(struct ibs_pair *pair,
 	struct ibs_pair_figures *figures = &pair->figures;
 	uint32_t runs = count_runs_of_loss(pair);
 
-	figures->loss_ratio =
-		figures->counted ? (double)figures->lost / figures->counted : NAN;
+	figures->loss_ratio = figures->counted ?
+				      (double)figures->lost / figures->counted :
+				      NAN;
 	/* A share near the limit must not raise and clear by turns. */
 	if (figures->lossy)
-		figures->lossy =
-			runs >= 2 &&
-			figures->loss_ratio >= options->latency_loss / 2;
+		figures->lossy = runs >= 2 && figures->loss_ratio >=
+						      options->latency_loss / 2;
 	else
 		figures->lossy = runs >= LOSSY_RUNS &&
 				 figures->lost >= LOSSY_PROBES &&

@@ -63,7 +63,9 @@ static struct ibs_round_trip note_answer(struct ibs_pair *pair,
 
 	pair->has_answered = true;
 	pair->lost_in_row = 0;
-	if (news->waited_ns - IBS_MAX(news->rtt_ns - news->doubt_ns, 0) >= STALL_NS)
+	if (news->rtt_ns &&
+	    news->waited_ns - IBS_MAX(news->rtt_ns - news->doubt_ns, 0) >=
+		    STALL_NS)
 		trip.stall_s = (float)ibs_seconds(news->waited_ns);
 	if (!news->rtt_ns || news->at_ns < baseline->period_ns)
 		return trip;

@@ -50,8 +50,9 @@ void ibs_news_write(FILE *to, const struct ibs_probe_news *news)
 	if (parts & PEER)
 		fprintf(to, " %s", news->name.peer);
 	if (parts & TIMES)
-		fprintf(to, " %d %" PRId64 " %" PRId64 " %" PRId64, news->by_card,
-			news->rtt_ns, news->doubt_ns, news->waited_ns);
+		fprintf(to, " %d %" PRId64 " %" PRId64 " %" PRId64,
+			news->by_card, news->rtt_ns, news->doubt_ns,
+			news->waited_ns);
 	if (parts & CONTACT)
 		fprintf(to, " %u %" PRIu64, news->contact, news->route);
 	if (parts & TEXT) {
@@ -84,10 +85,10 @@ static uint64_t take_number(struct cursor *cursor, uint64_t limit)
 
 	take_word(cursor, word, sizeof(word));
 	for (const char *at = word; *at; at++)
-		cursor->failed |= *at < '0' || *at > '9' ||
-				  __builtin_mul_overflow(number, 10, &number) ||
-				  __builtin_add_overflow(number, *at - '0',
-							 &number);
+		cursor->failed |=
+			*at < '0' || *at > '9' ||
+			__builtin_mul_overflow(number, 10, &number) ||
+			__builtin_add_overflow(number, *at - '0', &number);
 	cursor->failed |= number > limit;
 	return cursor->failed ? 0 : number;
 }

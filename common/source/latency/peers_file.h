@@ -13,7 +13,8 @@ struct ibs_peer {
 	uint32_t name;	/* where that is in the text */
 };
 
-/* Zero-initialise. Names are in lower case, and addresses in their usual form. */
+/* Zero-initialise. Names are in lower case, and addresses in their usual form.
+ */
 struct ibs_peers {
 	struct ibs_peer *items;
 	uint32_t count, capacity;

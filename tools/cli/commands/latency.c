@@ -7,7 +7,7 @@
 #include "../format/table.h"
 #include "../view.h"
 
-#define STEP_S 0.25
+#define STEP_S 0.5
 #define RATE 400
 /* For names and look-ups, before the time starts to count. */
 #define LONGEST_START_S 30
@@ -107,9 +107,11 @@ static int watch(struct ibs_view *view, double duration_s,
 	int64_t began_ns = ibs_now_ns(), first_ns = 0;
 	int rc;
 
-	ibs_progress_begin(&view->progress, "probing");
+	if (ibs_console_is_terminal())
+		ibs_progress_begin(&view->progress, "probing");
 	while (!(rc = ibs_view_sweep(view, err))) {
-		const struct ibs_latency *latency = &view->report->host->latency;
+		const struct ibs_latency *latency =
+			&view->report->host->latency;
 		int64_t now_ns = ibs_now_ns();
 		bool probing = false;
 
@@ -161,8 +163,9 @@ static enum ibs_status run(const struct ibs_call *given, const void *values)
 	struct ibs_error err;
 
 	if (!call.operands.count == !options->latency_peers)
-		return ibs_complain("give either peers or --latency-peers FILE: "
-				    "ibsweep latency gpu02-ib0");
+		return ibs_complain(
+			"give either peers or --latency-peers FILE: "
+			"ibsweep latency gpu02-ib0");
 	options->source = IBS_SOURCE_HOST;
 	options->latency_targets =
 		(struct ibs_strings){ (char **)call.operands.words,

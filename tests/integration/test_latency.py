@@ -1,0 +1,127 @@
+"""Latency in both agents and the dashboard, with a stand-in for the helper.
+
+tests/kernel/test_latency.py runs the real one.
+"""
+import json
+import subprocess
+import time
+
+import pytest
+from pytest import approx
+
+from support import ROOT, Execd, program, wait_for
+from support.collectd import Collectd, identifier, plugin
+from support.dashboards import firing, grafana_queries, interpolate
+from support.process import LineReader, environment
+from support.servers import InfluxDB
+
+STAND_IN = {"IBSWEEP_PROBE": str(ROOT / "tests/support/probe_stand_in.py")}
+LOSSY = "2001:db8::1"
+SOUND = {"fine": 0, "good": 0, "well": 0}
+
+
+@pytest.fixture
+def peers(tmp_path):
+    (tmp_path / "peers").write_text("fine\n")
+    return tmp_path / "peers"
+
+
+def test_collectd_gives_each_peer_its_own_identifiers(peers):
+    config = plugin(f'LatencyPeers "{peers}"', f'SysfsRoot "{peers.parent}"',
+                    "InitGrace 0")
+    with Collectd(None, config, env=STAND_IN) as collectd:
+        receiver = collectd.receiver
+        wait_for(lambda: any("latency_high" in identifier(value)
+                             for value in receiver.values), "a finding")
+        values = {identifier(value): value["values"][0]
+                  for value in receiver.values}
+    assert values["collector/ib_latency-mlx5_0:1:fine/gauge-rtt_p50_us"] == 2
+    assert values["collector/ib_latency-mlx5_0:1:dead/gauge-reachable"] == 0
+    assert values["collector/ib_latency_total-mlx5_0:1:slow/derive-lost"] == 0
+    assert any(name.startswith("collector/ib_latency-mlx5_0:1:2001_db8__1:")
+               for name in values)
+    assert any("latency_high:slow/gauge-active" in name for name in values)
+
+
+@pytest.mark.parametrize("words, complaint", [
+    ([], "give either peers or --latency-peers"),
+    (["192.0.2"], "is no whole address"),
+    (["n[1-65]"], "at most 64 peers"),
+    (["--latency-peers", "/none"], "/none"),
+    (["192.0.2.1"], "cannot start /none")])
+def test_the_command_names_what_is_wrong(words, complaint):
+    done = subprocess.run([program("ibsweep"), "latency", *words], text=True,
+                          env=environment(IBSWEEP_PROBE="/none"),
+                          capture_output=True)
+    assert (done.returncode, done.stdout) == (3, "")
+    assert complaint in done.stderr
+
+
+def test_the_command_lists_every_pair():
+    def run(*words):
+        return subprocess.run(
+            [program("ibsweep"), "latency", "--duration", "0.5", "a", *words],
+            env=environment(**STAND_IN), text=True, capture_output=True)
+
+    done = run()
+    assert done.returncode == 2
+    assert "dead from mlx5_0:1: no answer, as nothing answers" in done.stderr
+    row, = (line.split() for line in done.stdout.splitlines()
+            if "fine" in line)
+    assert row[3:8] + row[-1:] == ["0", "2.00", "us", "2.00", "us", "card"]
+    assert {item["peer"]: item.get("loss_ratio")
+            for item in json.loads(run("--json").stdout)} == {
+        **SOUND, "slow": 0, LOSSY: approx(0.2, abs=0.05), "dead": None}
+
+
+def record(peers):
+    """A sweep in which three peers have an alarm."""
+    with Execd(None, "--latency-peers", peers, "--sysfs-root", peers.parent,
+               "--init-grace", 0, env=STAND_IN) as execd:
+        output = LineReader(execd.process.stdout)
+        lines = []
+
+        def sweep():
+            execd.process.stdin.write(b"\n")
+            while not (line := output.read(60).decode()).startswith(
+                    "ib_collector"):
+                lines.append(line)
+            return sum("ib_event" in line for line in lines) == 3
+
+        wait_for(sweep, "three findings", pause=0.5)
+    return lines
+
+
+@pytest.mark.slow
+def test_the_dashboard_and_one_alert_for_each_peer(peers):
+    def rows(title, host=None):
+        return influx.query(interpolate(queries[title], *span, interval="1h",
+                                        host=host, peer=None))
+
+    def cells(title):
+        return {row["peer"]: row["value"] for row in rows(title, "a")
+                if row["host"] == "a" and row["value"] is not None}
+
+    queries = grafana_queries("latency")
+    start = time.time()
+    lines = record(peers)
+    span = start, time.time()
+    with InfluxDB() as influx:
+        influx.query("CREATE DATABASE ibsweep")
+        influx.request("POST", "/write?db=ibsweep", "\n".join(
+            line.replace(",", f",host={host},", 1)
+            for host in "ab" for line in lines).encode())
+        assert [row["value"] for row in rows("$host")] == ["a", "b"]
+        assert len(rows("$peer")) == 6
+        assert cells("Queueing") == {**SOUND, "slow": 400, LOSSY: 0}
+        assert cells("Loss") == {**SOUND, "slow": 0, "dead": 1,
+                                 LOSSY: approx(0.2, abs=0.05)}
+        assert len(rows("Findings")) == len(rows("marks")) == 6
+        assert rows("Round trip")[-1]["median"] == 402
+        assert rows("Loss over time")[-1]["worst"] == approx(0.2, abs=0.05)
+        fired = firing(influx, span[1], "latency", "warning")
+    assert not fired["warning"]
+    assert sorted((tags["kind"], tags["peer"])
+                  for tags in fired["latency"]) == [
+        ("latency_high", "slow"), ("peer_unreachable", LOSSY),
+        ("peer_unreachable", "dead")]
