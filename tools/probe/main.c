@@ -200,6 +200,7 @@ static int set_up(struct helper *self, struct ibs_error *err)
 	};
 	self->rdma = (struct ibs_rdma){ &self->options, &self->hooks, prober,
 					&self->responder, self->respond };
+	self->options.in_command = !self->respond;
 	self->responder.network = prober->network = &self->network;
 	prober->rate = 1e6 / self->gap_us;
 	if (getrandom(&prober->first, sizeof(prober->first), 0) < 0 ||

@@ -136,7 +136,7 @@ static void make_plan(struct ibs_planner *self, const struct ibs_locals *locals,
 		return;
 	}
 	*copy = *plan;
-	if (options->latency_peers)
+	if (!options->in_command)
 		tell_gaps(self, plan);
 	free(self->previous);
 	self->previous = plan;
