@@ -64,6 +64,8 @@ libcore_la_SOURCES = \
 	common/analysis/plan/fit.c \
 	common/analysis/plan/fit.h \
 	common/analysis/plan/lay.c \
+	common/analysis/plan/moves.c \
+	common/analysis/plan/moves.h \
 	common/analysis/plan/name_index.c \
 	common/analysis/plan/name_index.h \
 	common/analysis/plan/parties.c \
@@ -112,6 +114,7 @@ libcore_la_SOURCES = \
 	common/analysis/rules/new_cables.c \
 	common/analysis/rules/nodes.c \
 	common/analysis/rules/pcie.c \
+	common/analysis/rules/rails.c \
 	common/analysis/rules/restarts.c \
 	common/analysis/rules/routes.c \
 	common/analysis/rules/rule.h \
@@ -124,6 +127,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/chassis.c \
 	common/analysis/topology/chassis.h \
+	common/analysis/topology/hung.c \
+	common/analysis/topology/hung.h \
 	common/analysis/topology/kept_names.c \
 	common/analysis/topology/kept_names.h \
 	common/analysis/topology/missing_links.c \
@@ -132,6 +137,12 @@ libcore_la_SOURCES = \
 	common/analysis/topology/node_match.h \
 	common/analysis/topology/planes.c \
 	common/analysis/topology/planes.h \
+	common/analysis/topology/port_guids.c \
+	common/analysis/topology/port_guids.h \
+	common/analysis/topology/rail_cards.c \
+	common/analysis/topology/rail_cards.h \
+	common/analysis/topology/rails.c \
+	common/analysis/topology/rails.h \
 	common/analysis/topology/replace_graph.c \
 	common/analysis/topology/replace_graph.h \
 	common/analysis/topology/replacements.c \
@@ -224,6 +235,7 @@ libcore_la_SOURCES = \
 	common/inspect/doctor.c \
 	common/inspect/health.c \
 	common/inspect/latency.c \
+	common/inspect/node_pattern.c \
 	common/inspect/path.c \
 	common/inspect/path_end.c \
 	common/inspect/routes.c \
@@ -293,6 +305,7 @@ libcore_la_SOURCES = \
 	common/model/planes.h \
 	common/model/port_details.c \
 	common/model/port_details.h \
+	common/model/rails.h \
 	common/model/replacement.c \
 	common/model/replacement.h \
 	common/model/report.c \
@@ -368,6 +381,10 @@ libcore_la_SOURCES = \
 	common/source/files/neighbors.h \
 	common/source/files/plan_file.c \
 	common/source/files/plan_file.h \
+	common/source/files/ports_line.c \
+	common/source/files/ports_line.h \
+	common/source/files/ports_report.c \
+	common/source/files/ports_report.h \
 	common/source/files/sheet_file.c \
 	common/source/files/sheet_file.h \
 	common/source/files/sheet_header.c \
@@ -376,12 +393,18 @@ libcore_la_SOURCES = \
 	common/source/files/state_dir.h \
 	common/source/files/text_file.c \
 	common/source/files/text_file.h \
+	common/source/files/topology_cables.c \
+	common/source/files/topology_cables.h \
 	common/source/files/topology_file.c \
 	common/source/files/topology_file.h \
 	common/source/files/topology_line.c \
 	common/source/files/topology_line.h \
 	common/source/helper_path.c \
 	common/source/helper_path.h \
+	common/source/files/words.c \
+	common/source/files/words.h \
+	common/source/files/wrapped.c \
+	common/source/files/wrapped.h \
 	common/source/jobs/job_text.c \
 	common/source/jobs/job_text.h \
 	common/source/jobs/slurm.c \

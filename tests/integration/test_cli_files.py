@@ -243,12 +243,12 @@ def test_hostile_names_stay_text_in_a_map(tmp_path):
     (torus(6, 6, 6), [], 36, 72),
     (single_switch(5), [], 1, 0),
 ])
-def test_a_map_folds_as_it_grows_and_loses_no_host(
+def test_a_map_folds_as_it_grows_and_loses_no_hca(
         tmp_path, fabric, options, box_count, line_count):
     boxes, lines = drawn(tmp_path, dump(tmp_path, fabric), *options)
     assert (len(boxes), lines) == (box_count, line_count)
     assert sum(int(text.split()[0]) for box in boxes for text in box
-               if " host" in text) == len(fabric.of_kind("hca"))
+               if " HCA" in text) == len(fabric.of_kind("hca"))
 
 
 def test_the_map_of_selene_fits_a_page(tmp_path):
@@ -320,5 +320,5 @@ def test_planes_are_shown_as_chassis_and_cables(tmp_path):
     boxes, lines = drawn(tmp_path, whole)
     assert lines == 6
     assert sorted(box for box in boxes if box[0][:4] in ("leaf", "spin")) == [
-        ["leaf01", "4 hosts"], ["leaf02", "4 hosts"], ["leaf03", "4 hosts"],
+        ["leaf01", "4 HCAs"], ["leaf02", "4 HCAs"], ["leaf03", "4 HCAs"],
         ["spine01"], ["spine02"]]

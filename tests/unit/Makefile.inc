@@ -17,6 +17,7 @@ unit_tests += tests/unit/test_rules
 unit_tests += tests/unit/test_pace
 tests_unit_test_pace_SOURCES = tests/unit/test_pace.c collectd-plugin/pace.c
 unit_tests += tests/unit/test_topology_file
+unit_tests += tests/unit/test_topology_forms
 unit_tests += tests/unit/test_label
 unit_tests += tests/unit/test_sheet_file
 unit_tests += tests/unit/test_name_map

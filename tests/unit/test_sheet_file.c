@@ -70,6 +70,12 @@ TEST(what_could_be_misread_is_refused_with_its_line)
 		  "plan:3: neither \"port\"" },
 		{ HEAD "a,1,b,2\nc,c mlx5_0,d,\n",
 		  "plan:3: a device has no port" },
+		{ HEAD "a,1,b,2,\"\nc,3,d,4,\"\n", "plan:2: a quote joins" },
+		{ HEAD "a,1,b,2,\"x\nc,3,d,4\ne,5,f,6,19\"\n",
+		  "plan:2: a quote joins" },
+		{ HEAD "a,1,b,2\nc,,d,\n", "plan:3: a device has no port" },
+		{ HEAD "a,1,b,2\nRow 1 Rack 2\nc1 3 d1 4\n",
+		  "plan:4: this row has another" },
 		{ HEAD "a,1,b\n", "plan:2: a device has no port" },
 		{ HEAD "a,1,b,2\nc;3;d;4\n",
 		  "plan:3: this row has another sep" },
@@ -124,6 +130,7 @@ static void make_up(char to[16], const char *letters, uint64_t *seed)
 	to[length] = '\0';
 }
 
+/* Notes have no digits: a line of one that reads as a cable is refused. */
 TEST(any_text_in_any_order_of_columns_comes_back)
 {
 	static const char *const headings[] = { "node",	     "port", "peer",
@@ -144,7 +151,7 @@ TEST(any_text_in_any_order_of_columns_comes_back)
 		for (int row = 0; row <= 20; row++) {
 			for (int i = 0; i < 6; i++)
 				make_up(cells[i],
-					i < 4 ? "aZ ,;\"'#=" : "a1,;\t\"\n",
+					i < 4 ? "aZ ,;\"'#=" : "aZ,;\t\"\n",
 					&seed);
 			for (int i = 1; i < 4; i += 2)
 				snprintf(cells[i], 16, "%u",

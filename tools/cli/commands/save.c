@@ -93,6 +93,8 @@ static void put_node(FILE *to, const struct ibs_graph *graph,
 static void put_graph(FILE *to, const struct ibs_graph *graph)
 {
 	fputs("#\n# Topology file: saved by ibsweep " IBS_VERSION "\n#\n", to);
+	if (graph->by_port_guid)
+		fputs("# " IBS_BY_PORT_GUID "\n", to);
 	if (graph->local_port != IBS_NONE)
 		fprintf(to,
 			"# Initiated from node %016" PRIx64 " port %016" PRIx64
@@ -183,6 +185,12 @@ int ibs_topology_save(const struct ibs_view *view, const struct ibs_call *call,
 		      const char *path, bool force, struct ibs_error *err)
 {
 	struct ibs_outfile file;
+
+	if (ibs_saved_is_sheet(view->saved))
+		return ibs_fail(err, EINVAL,
+				"a sheet has no GUIDs to save: remove --save, "
+				"or --from");
+
 	int rc = require_whole(view->fabric, force, err);
 
 	if (!rc)
