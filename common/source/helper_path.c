@@ -35,7 +35,7 @@ static bool own_folder(char *folder)
 }
 
 static bool runnable(char *path, const char *folder, const char *below,
- const char *program)
+		     const char *program)
 {
 	return snprintf(path, PATH_MAX, "%s%s/%s", folder, below, program) <
 		       PATH_MAX &&

@@ -112,7 +112,7 @@ static struct entry entry_of(struct planning *self, uint32_t peer,
 {
 	uint32_t at = ibs_index_get(&self->by_peer, peer);
 
-	if (at != IBS_NONE)
+	if (at < self->count)
 		return self->entries[at];
 
 	struct entry entry = resolve(self->order, peer);
@@ -168,7 +168,7 @@ static void find_ourselves(struct planning *self)
 		try_names_like(self, name);
 	}
 	self->plan->searched = true;
-	if (order->same_peers && order->previous->searched)
+	if (order->same_peers && order->previous && order->previous->searched)
 		return;
 	for (uint32_t i = 0; i < peers->count && !self->count; i++)
 		entry_of(self, i, true);

@@ -120,7 +120,7 @@ static void make_plan(struct ibs_planner *self, const struct ibs_locals *locals,
 		host_name,
 		options->latency_peers ? (unsigned)options->latency_sample : 0,
 		self->previous,
-		same_peers && self->previous,
+		same_peers,
 	};
 
 	gethostname(host_name, sizeof(host_name) - 1);

@@ -262,7 +262,7 @@ static void try_ailment(const struct court *court, const struct tally *tally,
 {
 	const uint32_t *said = tally->said[ailment];
 
-	if (said[IBS_IS_TRUE]) {
+	if (tally->worst[ailment]) {
 		if (ibs_store_is_active(court->store, ibs_ailment_kind(ailment),
 					id) ||
 		    !must_wait(court, ailment, tally->worst[ailment]))

@@ -200,7 +200,8 @@ int ibs_peers_parse(const char *name, const void *bytes, size_t size,
 	ibs_lines_end(&lines);
 	if (rc)
 		ibs_peers_release(peers);
-	ibs_peers_sort(peers);
+	else
+		ibs_peers_sort(peers);
 	return rc;
 }
 
