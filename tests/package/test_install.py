@@ -97,7 +97,8 @@ def assert_works(prefix, scratch):
 def assert_complete(usr):
     """A package also has the manuals, the completion and all of contrib/."""
     share = usr / "share"
-    for page in "ibsweep", "ibsweep-execd":
+    assert "--respond" in run(str(usr / "bin/ibsweep-probe"), "--help")
+    for page in "ibsweep", "ibsweep-execd", "ibsweep-probe":
         assert list(share.glob(f"man/man1/{page}.1*")), page
     assert (share / "bash-completion/completions/ibsweep").is_file()
     for page in ROOT.glob("docs/*.md"):

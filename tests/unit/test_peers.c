@@ -55,6 +55,7 @@ TEST(a_bad_line_is_named_and_costs_no_other)
 		{ "0x7f.1", "no whole address" },
 		{ "192.0.2.1/24", "prefix length" },
 		{ "gpu01:18515", "without a port" },
+		{ "gpu01..", "no host name" },
 		{ "224.0.0.1", "no single host" },
 		{ "ff02::1", "no single host" },
 		{ "fe80::1", "link-local" },

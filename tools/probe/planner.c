@@ -62,8 +62,8 @@ static void warn(void *context, enum ibs_log_level level, const char *line)
 static bool read_file(struct ibs_planner *self)
 {
 	const struct ibs_hooks hooks = { warn, .context = self };
-	const char *way = self->options->latency_peers;
-	bool changed = ibs_file_has_changed(way, &self->stamp);
+	const char *path = self->options->latency_peers;
+	bool changed = ibs_file_has_changed(path, &self->stamp);
 	bool due = !self->has_tried || (self->unread && !changed);
 	struct ibs_peers peers;
 	struct ibs_error err;
@@ -72,7 +72,7 @@ static bool read_file(struct ibs_planner *self)
 	self->has_tried = true;
 	if (!due)
 		return false;
-	if (ibs_peers_load(way, &peers, &err)) {
+	if (ibs_peers_load(path, &peers, &err)) {
 		ibs_log(&hooks, IBS_LOG_WARNING, "%s; %s", err.text,
 			self->has_peers ?
 				"the previous version stays in force" :
@@ -83,6 +83,10 @@ static bool read_file(struct ibs_planner *self)
 		ibs_log(&hooks, IBS_LOG_WARNING, "%s; %u line%s left out",
 			peers.first_bad.text, peers.bad_lines,
 			peers.bad_lines == 1 ? " is" : "s are");
+	if (self->peers.count && !peers.count)
+		ibs_log(&hooks, IBS_LOG_WARNING,
+			"%s has no peers any more, so this host only answers",
+			path);
 	ibs_peers_release(&self->peers);
 	self->peers = peers;
 	self->has_peers = true;

@@ -45,7 +45,7 @@ static const char *tidy(char name[IBS_NAME_SIZE])
 			       no_host :
 			       NULL;
 	}
-	if (length > 1 && name[length - 1] == '.')
+	if (length > 1 && name[length - 1] == '.' && name[length - 2] != '.')
 		name[--length] = '\0';
 	for (char *at = name; *at; at++)
 		if (*at >= 'A' && *at <= 'Z')
