@@ -12,6 +12,8 @@ libfake_la_SOURCES = \
 	tests/fake/flows.c \
 	tests/fake/hardware.c \
 	tests/fake/hardware_verbs.c \
+	tests/fake/probe.c \
+	tests/fake/probe.h \
 	tests/fake/slurm.c \
 	tests/fake/slurm.h \
 	tests/fake/tables.c \

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "fabric.h"
+#include "probe.h"
 #include "slurm.h"
 
 struct fake_taps fake_taps;
@@ -9,6 +10,7 @@ void fake_begin(void)
 {
 	fake_taps = (struct fake_taps){ 0 };
 	fake_squeue = fake_sinfo = (struct fake_command){ 0 };
+	fake_probe_reset();
 	setenv("IBSWEEP_DISCOVER", "ibsweep-discover", 1);
 	fake_fabric_create();
 	fake_files_create();

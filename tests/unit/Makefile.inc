@@ -25,6 +25,10 @@ tests_unit_test_name_map_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=iconv_open
 unit_tests += tests/unit/test_hostlist
 unit_tests += tests/unit/test_job_text
 unit_tests += tests/unit/test_date
+unit_tests += tests/unit/test_peers
+tests_unit_test_peers_LDADD = libprobe.la $(LDADD)
+unit_tests += tests/unit/test_probe
+tests_unit_test_probe_LDADD = libprobe.la $(LDADD)
 unit_tests += tests/unit/test_mute_file
 unit_tests += tests/unit/test_key_file
 unit_tests += tests/unit/test_cabling
