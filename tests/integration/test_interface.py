@@ -248,7 +248,8 @@ def runs(tmp_path_factory):
              f"ibsweep links --json {planned}",
              f"ibsweep topology --json {PATIENT}", f"ibsweep map {planned}",
              f"ibsweep diff --json saved.topo {PATIENT}", sim=sim)
-        note("CSV", f"ibsweep links --csv {planned}", sim=sim)
+        note("CSV", f"ibsweep links --csv {planned}",
+             f"ibsweep check --work-list {planned}", sim=sim)
         done["ibsweep top, busy fabric and host"] = busy_top(sim, folder)
         done["ibsweep top, port goes down"] = failing_top(sim)
         sim.model.set_sm("node0001", None)
@@ -333,7 +334,7 @@ def test_json_keys(runs):
 def test_csv_columns(runs):
     assert_kept("csv_columns", [
         f"ibsweep {command} {position:02} {name}"
-        for command in ("links", "cables")
+        for command in ("links", "cables", "check")
         for position, name in enumerate(runs[
             f"ibsweep {command}, CSV"].stdout.split("\n")[0].split(","), 1)])
 
