@@ -92,6 +92,8 @@ struct ibs_pair_figures {
 	double least_us, most_us, limit_us;
 	bool slowing; /* its latest few are slow */
 	bool lossy;
+	bool leaky;  /* it loses enough to stay lossy, if not to become so */
+	bool losing; /* it has lost a probe in the later half of the window */
 	bool hosts_busy; /* that is why there is no median */
 };
 

@@ -1,14 +1,20 @@
 #include "latency.h"
 
+#include <stdlib.h>
+
 #include "source/latency/news_line.h"
 
-struct peer peers[32];
-static unsigned peer_count;
+struct peer peers[64];
+unsigned probe_every;
+unsigned short loss_dice[3];
+static unsigned peer_count, steps;
 
 void add_peers(unsigned cards, unsigned count)
 {
 	write_file("peers", "gpu[1-8]\n", 9);
 	peer_count = cards * count;
+	probe_every = 1;
+	steps = 0;
 	for (unsigned i = 0; i < peer_count; i++) {
 		struct peer *peer = &peers[i];
 
@@ -52,6 +58,7 @@ static void probe(struct peer *peer)
 {
 	bool lost = peer->lose_every && ++peer->sent % peer->lose_every == 0;
 
+	lost |= peer->loss && erand48(loss_dice) < peer->loss;
 	if (peer->contact != IBS_CONTACT_MADE || peer->unlisted ||
 	    peer->port_down)
 		return;
@@ -66,10 +73,11 @@ static void probe(struct peer *peer)
 void let_probe(unsigned seconds)
 {
 	tell_roster();
-	for (unsigned i = 0; i < 5 * seconds; i++) {
+	for (unsigned i = 0; i < 5 * seconds; i++, steps++) {
 		fake_wait_ns(IBS_NS_PER_S / 5);
 		for (unsigned p = 0; p < peer_count; p++)
-			probe(&peers[p]);
+			if ((steps + p) % probe_every == 0)
+				probe(&peers[p]);
 	}
 	tell_of(NULL, (struct ibs_probe_news){ IBS_PROBE_ALIVE });
 }

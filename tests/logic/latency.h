@@ -16,11 +16,15 @@ struct peer {
 	double rtt_us, doubt_us;
 	bool by_software;
 	unsigned lose_every; /* 1: all */
+	double loss;	     /* or this share, by chance */
 	bool unlisted, port_down;
 	unsigned sent;
 };
 
 extern struct peer peers[];
+extern unsigned short loss_dice[3];
+/* Slows the probes down by this factor, until the next add_peers(). */
+extern unsigned probe_every;
 
 /* The cards mlx5_0 and so on each probe gpu1 and so on, in 2 us. */
 void add_peers(unsigned cards, unsigned count);

@@ -189,3 +189,37 @@ LOGIC_TEST(the_baseline_follows_over_days_unless_it_is_slow)
 	}
 	assert_has(one("ib_latency peer=gpu2"), "idle_rtt_us=500");
 }
+
+LOGIC_TEST(a_stall_too_long_to_time_is_no_loss)
+{
+	add_peers(1, 1);
+	start(PEERS);
+	watch(60);
+
+	int64_t at_ns = fake_now_ns() + 1;
+
+	for (int i = 0; i < 30; i++)
+		tell_of(peers,
+			(struct ibs_probe_news){ IBS_PROBE_LOST, at_ns + i });
+	tell_of(peers,
+		(struct ibs_probe_news){ IBS_PROBE_LATE, at_ns,
+					 .waited_ns = 8 * IBS_NS_PER_S });
+	watch(20);
+	assert_has(one("ib_latency"), "lost=30 loss_ratio=0");
+}
+
+LOGIC_TEST(a_host_that_is_throttled_from_the_start_gives_no_time)
+{
+	add_peers(1, 1);
+	peers[0] = (struct peer){ peers[0].name, IBS_CONTACT_MADE, 1,
+				  216000,	 215000,	   true };
+	start(PEERS);
+	watch(60);
+	assert_has(one("ib_latency"),
+		   "reachable=1 !idle_rtt_us !rtt_p50_us !rtt_p99_us");
+	peers[0].rtt_us = 40;
+	peers[0].doubt_us = 20;
+	watch(120);
+	assert_has(one("ib_latency"), "idle_rtt_us=40 rtt_p50_us=40");
+	assert_raised(NONE);
+}

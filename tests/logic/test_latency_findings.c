@@ -280,3 +280,123 @@ LOGIC_TEST(a_restart_keeps_baselines_totals_and_findings)
 	sweep();
 	assert_findings(NONE);
 }
+
+/* At the default rate, each of the 64 pairs gets a probe every 3.2 s. */
+static void warm_up_eight_rails(unsigned short seed)
+{
+	add_peers(8, 8);
+	for (unsigned i = 0; i < 64; i++)
+		sprintf(peers[i].name.peer, "gpu%u-ib%u", i % 8, i / 8);
+	probe_every = 16;
+	loss_dice[0] = loss_dice[1] = loss_dice[2] = seed;
+	start(PEERS);
+	watch(400);
+}
+
+static void lose_on_first_port(double share)
+{
+	for (int i = 0; i < 8; i++)
+		peers[i].loss = share;
+	watch(700);
+	assert_has(one("ib_finding"), "device=mlx5_0 !peer");
+	for (int i = 0; i < 8; i++)
+		peers[i].loss = 0;
+	watch(600);
+	assert_notified("raised " LOST, "cleared " LOST);
+}
+
+LOGIC_TEST(one_of_eight_ports_that_loses_a_little_is_one_finding)
+{
+	warm_up_eight_rails(1);
+	lose_on_first_port(0.05);
+}
+
+LOGIC_TEST(one_of_eight_ports_that_loses_most_is_one_finding)
+{
+	warm_up_eight_rails(1);
+	lose_on_first_port(0.7);
+}
+
+LOGIC_TEST(one_lossy_peer_of_eight_ports_is_still_named)
+{
+	warm_up_eight_rails(1);
+	peers[3].loss = 0.1;
+	watch(400);
+	assert_has(one("ib_finding"), "device=mlx5_0 peer=gpu3-ib0");
+}
+
+/* In collectd, the two would have one identifier. */
+LOGIC_TEST(a_warning_hides_the_information_about_the_same_place)
+{
+	add_peers(1, 8);
+	for (int i = 3; i < 8; i++)
+		peers[i].contact = IBS_CONTACT_REFUSED;
+	start(PEERS);
+	watch(60);
+	peers[0].contact = peers[1].contact = IBS_CONTACT_SILENT;
+	watch(60);
+	assert_findings(LOST);
+	peers[0].contact = peers[1].contact = IBS_CONTACT_MADE;
+	watch(120);
+	assert_findings("peer_unreachable info mlx5_0:1");
+}
+
+LOGIC_TEST(so_does_one_about_the_same_peer)
+{
+	add_peers(4, 1);
+	peers[2].contact = peers[3].contact = IBS_CONTACT_SILENT;
+	start(PEERS);
+	watch(60);
+	peers[0].contact = peers[1].contact = IBS_CONTACT_SILENT;
+	watch(60);
+	assert_has(one("ib_finding"), "severity=warning peer=gpu1 !device");
+}
+
+LOGIC_TEST(muting_the_dead_peers_ends_the_finding_about_this_host)
+{
+	add_peers(1, 8);
+	start_with_state(PEERS);
+	watch(60);
+	for (int i = 0; i < 5; i++)
+		peers[i].contact = IBS_CONTACT_SILENT;
+	watch(60);
+	assert_has(one("ib_finding"), "device=mlx5_0 !peer");
+	start_with_state(PEERS "--mute @gpu[1-5]");
+	watch(200);
+	assert_findings(NONE);
+}
+
+LOGIC_TEST(a_port_that_probes_no_more_keeps_no_finding_of_another)
+{
+	warm_up(2, 4, "");
+	for (int i = 4; i < 8; i++)
+		peers[i].port_down = true;
+	watch(600);
+	for (int dead = 1; dead <= 4; dead += 3) {
+		for (int i = 0; i < dead; i++)
+			peers[i].contact = IBS_CONTACT_SILENT;
+		watch(60);
+		assert_findings(LOST);
+		for (int i = 0; i < dead; i++)
+			peers[i].contact = IBS_CONTACT_MADE;
+		watch(90);
+		assert_findings(NONE);
+	}
+}
+
+LOGIC_TEST(peers_that_cannot_be_judged_do_not_split_the_finding_of_a_host)
+{
+	add_peers(1, 8);
+	for (int i = 0; i < 8; i++)
+		peers[i].by_software = true;
+	start(PEERS);
+	watch(60);
+	for (int i = 0; i < 8; i++)
+		peers[i].rtt_us = 5000;
+	watch(180);
+	for (int i = 0; i < 4; i++)
+		peers[i].doubt_us = 4500;
+	watch(180);
+	assert_raised(SLOW);
+	assert_has(one("ib_finding"), "device=mlx5_0 !peer");
+}

@@ -9,7 +9,7 @@ static struct ibs_peers peers;
 static struct ibs_locals locals;
 static struct ibs_peer_plan *plan;
 static struct ibs_error err;
-static unsigned look_ups;
+static unsigned look_ups, last_host = UINT16_MAX;
 static bool service_down, has_reverse;
 
 static int parse(const char *text)
@@ -88,7 +88,7 @@ static void resolve(void *self, const char *name, struct ibs_ips *to)
 
 	(void)self;
 	look_ups++;
-	if (host && !service_down)
+	if (host && host <= last_host && !service_down)
 		to->items[to->count++] =
 			address_of(host + 5000 * !!strstr(name, ".far"), rail);
 }
@@ -226,6 +226,46 @@ TEST(addresses_outlast_a_failure_of_the_name_service)
 			ibs_ip_compare(&before[i].to, &plan->pairs[i].to), 0);
 }
 
+TEST(so_do_those_of_eight_rails)
+{
+	struct ibs_planned_pair before[64];
+
+	assert_int_equal(parse("n[1-300]-[0-7]"), 0);
+	become(5, 8);
+	make_plan("n5", false);
+	memcpy(before, plan->pairs, sizeof(before));
+	service_down = true;
+	make_plan("n5", true);
+	make_plan("n5", true);
+	service_down = false;
+	assert_int_equal(plan->count, 64);
+	for (int i = 0; i < 64; i++)
+		assert_int_equal(
+			ibs_ip_compare(&before[i].to, &plan->pairs[i].to), 0);
+}
+
+TEST(names_of_hosts_yet_to_come_take_no_place)
+{
+	static unsigned probers[101][8];
+	char name[16];
+
+	assert_int_equal(parse("n[1-128]-[0-7]"), 0);
+	last_host = 100;
+	for (unsigned host = 1; host <= 100; host++) {
+		become(host, 8);
+		sprintf(name, "n%u", host);
+		make_plan(name, false);
+		for (uint32_t i = 0; i < plan->count; i++) {
+			const uint8_t *to = plan->pairs[i].to.bytes;
+
+			probers[to[3]][to[1]]++;
+		}
+	}
+	last_host = UINT16_MAX;
+	for (unsigned i = 8; i < 101 * 8; i++)
+		assert_int_equal(probers[i / 8][i % 8], 8);
+}
+
 TEST(a_peer_that_no_port_can_reach_is_told_of_once)
 {
 	assert_int_equal(parse("n2\nn3-50\nn4-1\ntypo"), 0);
@@ -256,6 +296,8 @@ int main(void)
 			an_alias_is_found_without_asking_for_every_name),
 		cmocka_unit_test(
 			addresses_outlast_a_failure_of_the_name_service),
+		cmocka_unit_test(so_do_those_of_eight_rails),
+		cmocka_unit_test(names_of_hosts_yet_to_come_take_no_place),
 		cmocka_unit_test(a_peer_that_no_port_can_reach_is_told_of_once),
 	};
 

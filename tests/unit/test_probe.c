@@ -272,6 +272,15 @@ TEST(an_answer_after_the_time_out_is_told_as_late)
 	assert_true(w.told[IBS_PROBE_LATE] > 200);
 }
 
+TEST(a_stall_too_long_for_a_receipt_is_all_doubt)
+{
+	w.stations[HERE].clock_khz = w.stations[THERE].clock_khz = 0;
+	w.wake_ns[THERE] = w.doubt_ns[THERE] = 6 * IBS_NS_PER_S;
+	run(7);
+	assert_true(w.answer.rtt_ns >= 6 * IBS_NS_PER_S);
+	assert_int_equal(w.answer.doubt_ns, w.answer.rtt_ns);
+}
+
 TEST(a_dead_responder_gets_no_probes_and_is_found_again)
 {
 	run(2);
@@ -389,6 +398,7 @@ int main(void)
 		ON_WIRE(software_at_either_end_is_said_and_bounds_the_wire),
 		ON_WIRE(loss_is_that_of_one_packet_in_either_direction),
 		ON_WIRE(an_answer_after_the_time_out_is_told_as_late),
+		ON_WIRE(a_stall_too_long_for_a_receipt_is_all_doubt),
 		ON_WIRE(a_dead_responder_gets_no_probes_and_is_found_again),
 		ON_WIRE(one_peer_gets_at_most_its_share_and_no_burst),
 		ON_WIRE(only_a_whole_probe_with_the_token_is_answered),

@@ -73,3 +73,13 @@ const struct ibs_local *ibs_locals_find(const struct ibs_locals *locals,
 			return &locals->items[i];
 	return NULL;
 }
+
+bool ibs_locals_are_same(const struct ibs_locals *a, const struct ibs_locals *b)
+{
+	bool same = a->count == b->count;
+
+	for (uint32_t i = 0; same && i < a->count; i++)
+		same = ibs_local_is_same(&a->items[i], &b->items[i]) &&
+		       ibs_locals_share_port(&a->items[i], &b->items[i]);
+	return same;
+}

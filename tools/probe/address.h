@@ -71,4 +71,7 @@ bool ibs_local_adjoins(const struct ibs_local *local,
 const struct ibs_local *ibs_locals_find(const struct ibs_locals *locals,
 					const struct ibs_ip *address);
 
+bool ibs_locals_are_same(const struct ibs_locals *a,
+			 const struct ibs_locals *b);
+
 #endif

@@ -12,7 +12,7 @@
 
 struct entry {
 	uint32_t peer;
-	bool own;
+	bool own, served;
 	struct ibs_ips addresses;
 };
 
@@ -23,6 +23,7 @@ struct planning {
 	struct entry *entries;
 	uint32_t count, capacity;
 	struct ibs_index by_peer;
+	bool served; /* the name service knew another host */
 	bool starved;
 };
 
@@ -81,8 +82,10 @@ static struct entry resolve(const struct ibs_peer_plan_order *order,
 
 	found->items[0] = ibs_ip_parse(name);
 	found->count = found->items[0].length > 0;
-	if (!found->count)
+	if (!found->count) {
 		order->resolver->resolve(order->resolver->self, name, found);
+		entry.served = found->count;
+	}
 	if (!found->count && order->previous)
 		recall(order->previous, name, found);
 	/* A name server takes turns with the order. */
@@ -117,6 +120,7 @@ static struct entry entry_of(struct planning *self, uint32_t peer,
 
 	struct entry entry = resolve(self->order, peer);
 
+	self->served |= entry.served && !entry.own;
 	if (entry.own || !only_own)
 		keep(self, &entry);
 	return entry;
@@ -274,7 +278,10 @@ static bool has_address(const struct ibs_peer_plan *plan, uint32_t first,
 	return false;
 }
 
-/* The first port also stands for the peers that none can reach. */
+/*
+ * The first port also stands for the peers that none can reach. A name without
+ * an address is told of if it comes in turn, but takes no peer's place.
+ */
 static void plan_port(struct planning *self, const struct ibs_local *port,
 		      bool is_first)
 {
@@ -284,7 +291,7 @@ static void plan_port(struct planning *self, const struct ibs_local *port,
 	uint32_t wanted = order->sample ? order->sample : peers->count;
 	uint32_t steps = IBS_MIN(peers->count, wanted * STEPS_PER_PEER);
 	uint32_t start = start_of(self, port), first = plan->count;
-	uint32_t taken = 0, strays = 0;
+	uint32_t taken = 0, strays = 0, blanks = 0, blanks_in_row = 0;
 
 	for (uint32_t i = 0;
 	     i < steps && taken < wanted && plan->count < IBS_MAX_PAIRS; i++) {
@@ -294,7 +301,13 @@ static void plan_port(struct planning *self, const struct ibs_local *port,
 
 		if (entry.own && order->sample)
 			continue;
+		blanks_in_row = entry.addresses.count ? 0 : blanks_in_row + 1;
+		/* Each may have cost a name server's time-out. */
+		if (blanks_in_row > STEPS_PER_PEER)
+			break;
 		if (!entry.addresses.count) {
+			if (taken + blanks++ >= wanted)
+				continue;
 			pair.contact = IBS_CONTACT_NO_ADDRESS;
 			plan->unresolved++;
 		} else if (connects(order->locals, port, &entry, &pair)) {
@@ -307,7 +320,7 @@ static void plan_port(struct planning *self, const struct ibs_local *port,
 		} else {
 			continue;
 		}
-		taken += pair.contact != IBS_CONTACT_ELSEWHERE;
+		taken += pair.to.length > 0;
 		snprintf(pair.peer, sizeof(pair.peer), "%s",
 			 ibs_peer_name(peers, entry.peer));
 		plan->pairs[plan->count++] = pair;
@@ -321,6 +334,21 @@ static bool leads_its_port(const struct ibs_locals *locals, uint32_t index)
 					  &locals->items[index]))
 			return false;
 	return locals->items[index].selected;
+}
+
+/* Without names, a port cannot tell its place or pass over the other rails. */
+static bool name_service_has_failed(const struct planning *self)
+{
+	const struct ibs_peer_plan *previous = self->order->previous;
+
+	if (self->served || !self->order->same_peers || !previous ||
+	    !ibs_locals_are_same(&previous->locals, self->order->locals))
+		return false;
+	for (uint32_t i = 0; i < previous->count; i++)
+		if (previous->pairs[i].to.length &&
+		    !ibs_ip_parse(previous->pairs[i].peer).length)
+			return true;
+	return false;
 }
 
 struct ibs_peer_plan *ibs_peer_plan_make(
@@ -340,6 +368,8 @@ struct ibs_peer_plan *ibs_peer_plan_make(
 		plan_port(&self, &order->locals->items[i], is_first);
 		is_first = false;
 	}
+	if (name_service_has_failed(&self))
+		*self.plan = *order->previous;
 	free(self.entries);
 	ibs_index_release(&self.by_peer);
 	if (!self.starved)

@@ -217,16 +217,7 @@ void ibs_planner_set_locals(struct ibs_planner *self,
 			    const struct ibs_locals *locals)
 {
 	pthread_mutex_lock(&self->lock);
-
-	bool same = locals->count == self->locals.count;
-
-	for (uint32_t i = 0; same && i < locals->count; i++) {
-		const struct ibs_local *a = &locals->items[i];
-		const struct ibs_local *b = &self->locals.items[i];
-
-		same = ibs_local_is_same(a, b) && ibs_locals_share_port(a, b);
-	}
-	if (!same) {
+	if (!ibs_locals_are_same(locals, &self->locals)) {
 		self->locals = *locals;
 		self->locals_changed = true;
 		pthread_cond_signal(&self->asked);

@@ -171,7 +171,10 @@ static void tell_answer(const struct ibs_prober *self,
 	    flight->delay_ns != IBS_NOT_TIMED && rtt_ns > 0) {
 		news.by_card = flight->by_card && station->clock_khz;
 		news.rtt_ns = rtt_ns;
-		news.doubt_ns = flight->doubt_ns;
+		/* After a long stall, the receipt cannot say how long. */
+		news.doubt_ns = flight->doubt_ns == IBS_NOT_TIMED ?
+					rtt_ns :
+					flight->doubt_ns;
 		if (!station->clock_khz)
 			news.doubt_ns +=
 				flight->left.doubt_ns + flight->echoed.doubt_ns;

@@ -36,6 +36,8 @@ static void add(struct tally *tally, const struct court *court, uint32_t index)
 	const struct ibs_standing *standing = &court->standings[index];
 	const struct ibs_pair *pair = &court->pairs[index];
 
+	if (standing->retired)
+		return;
 	tally->count++;
 	tally->refused += pair->contact == IBS_CONTACT_REFUSED;
 	for (int i = 0; i < IBS_AILMENT_COUNT; i++) {
@@ -87,6 +89,48 @@ static bool votes(const struct court *court, uint32_t index, bool strangers)
 }
 
 /*
+ * A port that loses a few percent has too few probes for each peer to cross the
+ * limit at once. So if one has, and most are on their way, all those have.
+ * Returns whether losses are still widespread.
+ */
+static bool pool_losses(struct court *court, uint32_t first, uint32_t end)
+{
+	uint32_t voters = 0, lossy = 0, leaky = 0, touched = 0;
+
+	for (uint32_t i = first; i < end; i++) {
+		const struct ibs_pair *pair = &court->pairs[i];
+
+		if (!votes(court, i, false))
+			continue;
+		voters++;
+		touched += pair->figures.lost > 0;
+		lossy += pair->figures.lossy && ibs_pair_answers(pair);
+		leaky += pair->figures.leaky && ibs_pair_answers(pair);
+	}
+	for (uint32_t i = first; lossy && is_most(leaky, voters) && i < end;
+	     i++) {
+		const struct ibs_pair *pair = &court->pairs[i];
+		uint8_t *verdicts = court->standings[i].verdicts;
+
+		if (votes(court, i, false) && pair->figures.leaky &&
+		    ibs_pair_answers(pair)) {
+			verdicts[IBS_AILS_LOST] = IBS_IS_TRUE;
+			verdicts[IBS_AILS_SLOW] = IBS_IS_SUPERSEDED;
+		}
+	}
+	return leaky >= 2 && is_most(touched, voters);
+}
+
+static bool host_is_blamed(const struct court *court, enum ibs_ailment ailment)
+{
+	struct ibs_finding_id id = { 0, ailment == IBS_AILS_STRANGER ?
+						OF_STRANGERS :
+						OF_HOST };
+
+	return ibs_store_is_active(court->store, ibs_ailment_kind(ailment), id);
+}
+
+/*
  * Looks at the pairs of one port. If most ail, they go into @blamed. Raises
  * @verdicts to what the port says of a finding that is not true.
  */
@@ -95,11 +139,15 @@ static void try_port(struct court *court, uint32_t first, uint32_t end,
 {
 	uint32_t voters = 0, ill = 0, suspects = 0;
 	struct tally all = { 0 };
+	bool doubts[IBS_AILMENT_COUNT] = {
+		[IBS_AILS_LOST] = !strangers && pool_losses(court, first, end),
+	};
 
 	for (uint32_t i = first; i < end; i++) {
 		const struct ibs_standing *standing = &court->standings[i];
 
-		if (strangers || court->pairs[i].has_answered)
+		if (!standing->muted &&
+		    (strangers || court->pairs[i].has_answered))
 			add(&all, court, i);
 		if (!votes(court, i, strangers))
 			continue;
@@ -109,17 +157,23 @@ static void try_port(struct court *court, uint32_t first, uint32_t end,
 			    (strangers ? !court->pairs[i].has_answered :
 					 standing->suspect);
 	}
-	for (int i = 0; i < IBS_AILMENT_COUNT; i++)
-		if (is_most(all.said[i][IBS_IS_UNKNOWN] +
-				    all.said[i][IBS_IS_TRUE],
-			    all.count))
+	for (int i = 0; i < IBS_AILMENT_COUNT; i++) {
+		doubts[i] |= is_most(all.said[i][IBS_IS_UNKNOWN] +
+					     all.said[i][IBS_IS_TRUE],
+				     all.count);
+		if (doubts[i])
 			verdicts[i] = IBS_IS_UNKNOWN;
+	}
 	for (uint32_t i = first; i < end; i++) {
 		struct ibs_standing *standing = &court->standings[i];
 
 		if (!votes(court, i, strangers) || !ails(standing, strangers))
 			continue;
 		standing->waits = is_most(suspects, voters);
+		for (enum ibs_ailment a = 0; a < IBS_AILMENT_COUNT; a++)
+			standing->covered |=
+				standing->verdicts[a] == IBS_IS_TRUE &&
+				doubts[a] && host_is_blamed(court, a);
 		if (!is_most(ill, voters))
 			continue;
 		add(blamed, court, i);
@@ -170,15 +224,14 @@ static void blame_host(const struct court *court, const struct tally *blamed,
 
 /* The commoner, but an even mix must not change the kind in every sweep. */
 static enum ibs_ailment chief_ailment(const struct court *court,
-				      const struct tally *blamed,
-				      struct ibs_finding_id id)
+				      const struct tally *blamed)
 {
 	uint32_t slow = blamed->said[IBS_AILS_SLOW][IBS_IS_TRUE];
 	uint32_t lost = blamed->said[IBS_AILS_LOST][IBS_IS_TRUE];
 
-	if (ibs_store_is_active(court->store, IBS_LATENCY_HIGH, id))
+	if (host_is_blamed(court, IBS_AILS_SLOW))
 		slow *= 3;
-	if (ibs_store_is_active(court->store, IBS_PEER_UNREACHABLE, id))
+	if (host_is_blamed(court, IBS_AILS_LOST))
 		lost *= 3;
 	return slow > lost ? IBS_AILS_SLOW : IBS_AILS_LOST;
 }
@@ -197,22 +250,23 @@ static void try_host(struct court *court, bool strangers)
 		try_port(court, first, end, strangers, &blamed, verdicts);
 	}
 
-	enum ibs_ailment chief = strangers ? IBS_AILS_STRANGER :
-					     chief_ailment(court, &blamed, id);
+	enum ibs_ailment chief =
+		strangers ? IBS_AILS_STRANGER : chief_ailment(court, &blamed);
+	/* In collectd, two findings of one kind and place have one name. */
+	bool hidden = strangers && host_is_blamed(court, IBS_AILS_LOST);
 
 	for (enum ibs_ailment i = 0; i < IBS_AILMENT_COUNT; i++) {
 		if ((i == IBS_AILS_STRANGER) != strangers)
 			continue;
-		if (blamed.ports && i == chief)
+		if (blamed.ports && i == chief && !hidden)
 			blame_host(court, &blamed, i, id);
 		else
 			say(court->store,
-			    blamed.ports ? IBS_IS_SUPERSEDED : verdicts[i], i,
-			    id);
-		court->recovering[i] =
-			!blamed.ports && !verdicts[i] &&
-			ibs_store_is_active(court->store, ibs_ailment_kind(i),
-					    id);
+			    blamed.ports || hidden ? IBS_IS_SUPERSEDED :
+						     verdicts[i],
+			    i, id);
+		court->recovering[i] = !blamed.ports && !verdicts[i] &&
+				       host_is_blamed(court, i);
 	}
 }
 
@@ -246,15 +300,28 @@ static bool must_wait(const struct court *court, enum ibs_ailment ailment,
 		      const struct ibs_pair *pair)
 {
 	const struct ibs_options *options = court->facts->options;
+	const struct ibs_standing *standing =
+		&court->standings[pair - court->pairs];
+	int64_t now_ns = court->facts->now_ns;
 	double patience_s = options->latency_window_s;
 
+	/* The window is longer if the probes are few. */
+	if (pair->count)
+		patience_s = IBS_MAX(
+			patience_s,
+			ibs_seconds(pair->window[pair->count - 1].sent_ns -
+				    pair->window[0].sent_ns));
+	/* These are the last losses of a fault that is over. */
+	if (ailment == IBS_AILS_LOST && !pair->failing_ns &&
+	    !pair->figures.losing && pair->troubled_ns != now_ns)
+		return true;
 	if (pair->failing_ns)
 		patience_s = IBS_MAX(options->init_grace_s,
 				     options->reboot_grace_s) +
 			     options->init_grace_s;
-	return court->recovering[ailment] ||
-	       (court->standings[pair - court->pairs].waits &&
-		court->facts->now_ns - pair->troubled_ns < ibs_ns(patience_s));
+	return court->recovering[ailment] || standing->covered ||
+	       (standing->waits &&
+		now_ns - pair->troubled_ns < ibs_ns(patience_s));
 }
 
 static void try_ailment(const struct court *court, const struct tally *tally,
@@ -287,13 +354,19 @@ static void try_peer(struct court *court, uint32_t first)
 		court->standings[i].done = true;
 	}
 	try_ailment(court, &known, IBS_AILS_LOST, id);
-	if (known.worst[IBS_AILS_LOST] &&
-	    ibs_store_is_active(court->store, IBS_PEER_UNREACHABLE, id))
+
+	bool warns =
+		ibs_store_is_active(court->store, IBS_PEER_UNREACHABLE, id);
+
+	if (known.worst[IBS_AILS_LOST] && warns)
 		say(court->store, IBS_IS_SUPERSEDED, IBS_AILS_SLOW, id);
 	else
 		try_ailment(court, &known, IBS_AILS_SLOW, id);
 	id.port = OF_STRANGERS;
-	try_ailment(court, &strange, IBS_AILS_STRANGER, id);
+	if (warns)
+		say(court->store, IBS_IS_SUPERSEDED, IBS_AILS_STRANGER, id);
+	else
+		try_ailment(court, &strange, IBS_AILS_STRANGER, id);
 }
 
 void ibs_judge_latency(const struct ibs_facts *facts,

@@ -5,6 +5,8 @@
 
 /* With fewer probes, finding no loss proves nothing. */
 #define PROBES_TO_ACQUIT 50
+/* A port that is not down, nor back by then, was renamed or taken out. */
+#define RETIRED_NS (600 * IBS_NS_PER_S)
 
 struct ibs_subject ibs_subject_pair(const struct ibs_pair *pair)
 {
@@ -29,6 +31,19 @@ static bool port_is_down(const struct ibs_host *host,
 			return hca->end.track.state &&
 			       hca->end.track.state != IBS_STATE_ACTIVE;
 	}
+	return false;
+}
+
+static bool is_retired(const struct ibs_facts *facts,
+		       const struct ibs_pair *pair)
+{
+	const struct ibs_latency *latency = &facts->host->latency;
+
+	if (facts->now_ns - pair->dormant_ns < RETIRED_NS)
+		return false;
+	for (uint32_t i = 0; i < latency->count; i++)
+		if (!latency->pairs[i].dormant_ns)
+			return true;
 	return false;
 }
 
@@ -91,6 +106,7 @@ struct ibs_standing ibs_standing_of(const struct ibs_facts *facts,
 	if (down || pair->dormant_ns) {
 		memset(verdicts, down ? IBS_IS_SUPERSEDED : IBS_IS_UNKNOWN,
 		       sizeof(standing.verdicts));
+		standing.retired = !down && is_retired(facts, pair);
 		return standing;
 	}
 	verdicts[pair->has_answered ? IBS_AILS_LOST : IBS_AILS_STRANGER] =
@@ -100,10 +116,11 @@ struct ibs_standing ibs_standing_of(const struct ibs_facts *facts,
 			verdicts[IBS_AILS_LOST] == IBS_IS_TRUE ?
 				IBS_IS_SUPERSEDED :
 				speed_verdict(pair);
-	standing.votes = !is_muted(store, pair,
-				   verdicts[IBS_AILS_SLOW] == IBS_IS_TRUE ?
-					   IBS_LATENCY_HIGH :
-					   IBS_PEER_UNREACHABLE);
+	standing.muted = is_muted(store, pair,
+				  verdicts[IBS_AILS_SLOW] == IBS_IS_TRUE ?
+					  IBS_LATENCY_HIGH :
+					  IBS_PEER_UNREACHABLE);
+	standing.votes = !standing.muted;
 	standing.suspect = pair->figures.slowing || pair->figures.lost ||
 			   pair->failing_ns || !pair->has_answered;
 	return standing;

@@ -14,8 +14,11 @@ enum ibs_ailment {
 struct ibs_standing {
 	uint8_t verdicts[IBS_AILMENT_COUNT]; /* one at most is true */
 	bool votes;   /* on whether the fault is this host's */
+	bool muted;   /* that is why it does not */
+	bool retired; /* its port has long left the probing to others */
 	bool suspect; /* it may be about to join those that ail */
 	bool waits;   /* for the suspects on its port */
+	bool covered; /* by a finding about this host that may yet be true */
 	bool done;    /* a finding has dealt with it */
 };
 

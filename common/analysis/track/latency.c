@@ -23,6 +23,8 @@
 
 /* Two idle hosts may take this long to wake up from a deep sleep. */
 #define WAKING_US 250.0
+/* Hosts that never take less than this are starved, not merely slow. */
+#define STARVED_US 10000.0
 #define SOFTWARE_FLOOR_US 1000.0
 
 /* Hoare's selection; it reorders @values. */
@@ -93,7 +95,8 @@ static double usual_share_us(const struct ibs_baseline *baseline)
 /* Unknown if the hosts may have added much more than usual. */
 static double if_sure(struct bounds bounds, const struct ibs_baseline *baseline)
 {
-	double allowed_us = fmax(bounds.most_us / 4, usual_share_us(baseline));
+	double allowed_us = fmax(bounds.most_us / 4,
+				 fmin(usual_share_us(baseline), STARVED_US));
 
 	return bounds.most_us - bounds.least_us <= allowed_us ? bounds.most_us :
 								NAN;
@@ -121,7 +124,10 @@ static void take_times(float *scratch, struct ibs_pair *pair,
 		scratch, pair, pair->count - IBS_MIN(pair->count, LATEST_FEW),
 		50, 1);
 
-	figures->idle_us = idle_us;
+	figures->idle_us = if_sure(
+		(struct bounds){ idle_us - pair->baseline.least_doubt_us,
+				 idle_us },
+		&pair->baseline);
 	figures->limit_us =
 		fmax(options->latency_factor * idle_us, idle_us + floor_us);
 	figures->least_us = judged.least_us;
@@ -146,6 +152,7 @@ static uint32_t count_runs_of_loss(struct ibs_pair *pair)
 	int64_t stalled_until_ns = 0;
 
 	figures->counted = figures->lost = 0;
+	figures->losing = false;
 	for (uint32_t i = 0; i < pair->count; i++) {
 		const struct ibs_round_trip *trip = &pair->window[i];
 
@@ -157,6 +164,7 @@ static uint32_t count_runs_of_loss(struct ibs_pair *pair)
 			continue;
 		figures->counted++;
 		figures->lost += trip->lost;
+		figures->losing |= trip->lost && i >= pair->count / 2;
 		run = trip->lost ? run + 1 : 0;
 		runs += run == 1;
 	}
@@ -177,9 +185,10 @@ static void count_losses(struct ibs_pair *pair,
 				      (double)figures->lost / figures->counted :
 				      NAN;
 	/* A share near the limit must not raise and clear by turns. */
+	figures->leaky =
+		runs >= 2 && figures->loss_ratio >= options->latency_loss / 2;
 	if (figures->lossy)
-		figures->lossy = runs >= 2 && figures->loss_ratio >=
-						      options->latency_loss / 2;
+		figures->lossy = figures->leaky;
 	else
 		figures->lossy = runs >= LOSSY_RUNS &&
 				 figures->lost >= LOSSY_PROBES &&

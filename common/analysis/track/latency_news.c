@@ -63,7 +63,8 @@ static struct ibs_round_trip note_answer(struct ibs_pair *pair,
 
 	pair->has_answered = true;
 	pair->lost_in_row = 0;
-	if (news->rtt_ns &&
+	/* A late one has no time if the stall was too long for its receipt. */
+	if ((news->rtt_ns || news->type == IBS_PROBE_LATE) &&
 	    news->waited_ns - IBS_MAX(news->rtt_ns - news->doubt_ns, 0) >=
 		    STALL_NS)
 		trip.stall_s = (float)ibs_seconds(news->waited_ns);
