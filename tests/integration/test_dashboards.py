@@ -290,6 +290,7 @@ def test_the_alert_on_a_collector_without_a_device(sim):
             "critical": [{"fabric": "blind", "host": "a",
                           "kind": "collector_blind", "severity": "critical"}],
             "warning": [], "event": [], "quiet": [], "health": [],
+            "latency": [],
             "blind": [{"fabric": "muted", "host": "a"}]}
 
 
