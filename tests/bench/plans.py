@@ -33,7 +33,7 @@ def measure(plan, found):
 
 
 def main(scratch):
-    print("| Rows | Hosts | Seconds | MB | µs a row | kB a row "
+    print("| Rows | HCAs | Seconds | MB | µs a row | kB a row "
           "| Time / that of a dump as the plan |")
     print("|---|---|---|---|---|---|---|")
     for hosts in 4200, 42000:
