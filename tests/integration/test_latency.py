@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from support import ROOT, Execd, program, wait_for
-from support.collectd import Collectd, identifier, plugin
+from support.collectd import Collectd, plugin
 from support.dashboards import firing, grafana_queries, interpolate
 from support.process import LineReader, environment
 from support.servers import InfluxDB
@@ -29,18 +29,15 @@ def peers(tmp_path):
 def test_collectd_gives_each_peer_its_own_identifiers(peers):
     config = plugin(f'LatencyPeers "{peers}"', f'SysfsRoot "{peers.parent}"',
                     "InitGrace 0")
+    wanted = {"collector/ib_latency-mlx5_0:1:fine/gauge-rtt_p50_us": 2,
+              "collector/ib_latency-mlx5_0:1:dead/gauge-reachable": 0,
+              "collector/ib_latency_total-mlx5_0:1:slow/derive-lost": 0}
+    parts = [*wanted, "collector/ib_latency-mlx5_0:1:2001_db8__1:",
+             "latency_high:slow/gauge-active"]
     with Collectd(None, config, env=STAND_IN) as collectd:
-        receiver = collectd.receiver
-        wait_for(lambda: any("latency_high" in identifier(value)
-                             for value in receiver.values), "a finding")
-        values = {identifier(value): value["values"][0]
-                  for value in receiver.values}
-    assert values["collector/ib_latency-mlx5_0:1:fine/gauge-rtt_p50_us"] == 2
-    assert values["collector/ib_latency-mlx5_0:1:dead/gauge-reachable"] == 0
-    assert values["collector/ib_latency_total-mlx5_0:1:slow/derive-lost"] == 0
-    assert any(name.startswith("collector/ib_latency-mlx5_0:1:2001_db8__1:")
-               for name in values)
-    assert any("latency_high:slow/gauge-active" in name for name in values)
+        sweep = collectd.until(lambda sweep: all(
+            any(part in name for name in sweep) for part in parts))
+    assert {name: sweep[name]["values"][0] for name in wanted} == wanted
 
 
 @pytest.mark.parametrize("words, complaint", [
