@@ -63,8 +63,8 @@ TEST(every_spelling_gives_the_same_name)
 		"GUID\tName\n0x0002c90300a1b2c3\t\"leaf 1\" # rack 4\n",
 		"GUID\tName\n0x0002c90300a1b2c3\t\tleaf 1\n",
 		"GUID\t\t\tName\tRack\n0x0002c90300a1b2c3\tleaf 1\tR12\n",
-		"GUID\tName\tRack\n0x0002c90300a1b2c4\t\tR12\n"
-		"0x0002c90300a1b2c3\tleaf 1\tR12\n",
+		("GUID\tName\tRack\n0x0002c90300a1b2c4\t\tR12\n"
+		 "0x0002c90300a1b2c3\tleaf 1\tR12\n"),
 		"guid,switch,rack name\n0x0002c90300a1b2c3,leaf 1,R12\n",
 		"guid,name,x\n0x1,,R12\n0x0002c90300a1b2c3 leaf 1\n",
 		"0x0002c90300a1b2c4 \"\" # none\n0x0002c90300a1b2c3 \"leaf 1\"",
