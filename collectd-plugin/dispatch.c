@@ -47,8 +47,7 @@ static void send_gauge(value_list_t *list, double number)
 static cdtime_t interval_of(const struct ibs_sender *sender,
 			    const struct ibs_record *record)
 {
-	return sender->interval +
-	       (record->def->of_health ? sender->health_period : 0);
+	return sender->interval + ibs_cdtime(record->period_ns);
 }
 
 static void begin_field(value_list_t *list, const struct ibs_sender *sender,

@@ -7,7 +7,7 @@
 /* What an instance adds to its records. */
 struct ibs_sender {
 	struct ibs_label label;
-	cdtime_t interval, health_period;
+	cdtime_t interval;
 	int detail_sweeps;
 	bool meta_data; /* collectd copies it for each value */
 };

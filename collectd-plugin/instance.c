@@ -148,8 +148,6 @@ int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 	instance->sender = (struct ibs_sender){
 		.label = { instance->name },
 		.interval = DOUBLE_TO_CDTIME_T(instance->interval_s),
-		.health_period =
-			ibs_cdtime(ibs_ns(instance->options.health_period_s)),
 		.detail_sweeps = instance->options.detail_sweeps,
 		.meta_data = instance->meta_data,
 	};

@@ -1,5 +1,6 @@
 #include "output/emit.h"
 
+#include "base/clock.h"
 #include "output/common_fields.h"
 
 struct ibs_record *ibs_walk_begin(struct ibs_walk *walk,
@@ -8,6 +9,9 @@ struct ibs_record *ibs_walk_begin(struct ibs_walk *walk,
 {
 	ibs_record_begin(&walk->record, def,
 			 when_ns + walk->report->epoch_offset_ns);
+	if (def->of_health)
+		walk->record.period_ns =
+			ibs_ns(walk->report->options->health_period_s);
 	return &walk->record;
 }
 

@@ -24,6 +24,8 @@ struct ibs_value {
 struct ibs_record {
 	const struct ibs_record_def *def;
 	int64_t time_ns; /* of its own reading, since 1970 */
+	/* The next may take this long, and a sweep more; 0: just a sweep. */
+	int64_t period_ns;
 	/* Printable UTF-8 and never empty; NULL where it has no such tag. */
 	const char *tags[IBS_TAG_COUNT];
 	bool notify;	  /* an event that should also wake somebody */
