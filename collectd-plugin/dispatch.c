@@ -45,17 +45,17 @@ static void send_gauge(value_list_t *list, double number)
 
 /* collectd forgets a series that misses two of its intervals. */
 static cdtime_t interval_of(const struct ibs_sender *sender,
-			    const struct ibs_record *record)
+			    const struct ibs_record *record, bool rare)
 {
-	return sender->interval + ibs_cdtime(record->period_ns);
+	return sender->interval * (rare ? sender->detail_sweeps : 1) +
+	       ibs_cdtime(record->period_ns);
 }
 
 static void begin_field(value_list_t *list, const struct ibs_sender *sender,
 			const struct ibs_record *record,
 			const struct ibs_field *field)
 {
-	list->interval = interval_of(sender, record) *
-			 (field->rare ? sender->detail_sweeps : 1);
+	list->interval = interval_of(sender, record, field->rare);
 	*(char *)mempcpy(list->type_instance, field->name,
 			 IBS_MIN(field->name_length, DATA_MAX_NAME_LEN - 1)) =
 		'\0';
@@ -88,7 +88,7 @@ static void send_gauges(value_list_t *list, const struct ibs_sender *sender,
 {
 	snprintf(list->plugin, DATA_MAX_NAME_LEN, "%s", record->def->name);
 	snprintf(list->type, DATA_MAX_NAME_LEN, "gauge");
-	list->interval = interval_of(sender, record);
+	list->interval = interval_of(sender, record, false);
 	send_tags(list, record);
 
 	for (unsigned i = 0; i < record->count; i++) {

@@ -50,20 +50,27 @@ static int send_record(void *context, const struct ibs_record *record)
 	return ibs_worker_rest(&instance->worker, until_ns) ? -ECANCELED : 0;
 }
 
+/* Under PortInterval, a rack that changes its state is a passing burst. */
 static void check_fit(struct ibs_instance *instance, uint64_t count)
 {
 	double rate = instance->max_rate;
 	double needed_s = rate > 0 ? (double)count / rate / IBS_PACE_SHARE : 0;
+	double port_interval_s = instance->options.port_interval_s;
 
-	if (instance->overfull || needed_s <= instance->interval_s)
+	if (needed_s <= instance->interval_s || !instance->fitted_ns)
+		instance->fitted_ns = ibs_now_ns();
+	if (instance->told_overfull || needed_s <= instance->interval_s ||
+	    ibs_now_ns() - instance->fitted_ns < ibs_ns(5 * port_interval_s))
 		return;
-	instance->overfull = true;
+	instance->told_overfull = true;
 	ibs_log(&instance->hooks, IBS_LOG_WARNING,
 		"a sweep's %" PRIu64 " values do not fit in %g s at %.0f a "
-		"second, so sweeps will come less often; set Interval to %.0f "
+		"second, so sweeps will come less often; set %s to %.0f "
 		"or more, set Detail \"summary\", or raise MaxValuesPerSecond "
 		"if the writers keep up",
-		count, instance->interval_s, rate, ceil(needed_s * 1.2));
+		count, instance->interval_s, rate,
+		port_interval_s > 0 ? "PortInterval" : "Interval",
+		ceil(fmax(needed_s, port_interval_s) * 1.2));
 }
 
 /* The core logs why a source fails, and tries it again at each sweep. */

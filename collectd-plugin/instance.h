@@ -25,8 +25,9 @@ struct ibs_instance {
 	struct ibs *ibs;
 	struct ibs_sender sender;
 	struct ibs_pace pace;
-	bool delivered; /* the findings of this sweep */
-	bool overfull;
+	bool delivered;	   /* the findings of this sweep */
+	int64_t fitted_ns; /* when a sweep last fitted its interval */
+	bool told_overfull;
 };
 
 /* With the defaults; NULL if memory is short. */

@@ -159,6 +159,8 @@ libcore_la_SOURCES = \
 	common/analysis/track/congestion.h \
 	common/analysis/track/damage.c \
 	common/analysis/track/damage.h \
+	common/analysis/track/digests.c \
+	common/analysis/track/digests.h \
 	common/analysis/track/fabric.c \
 	common/analysis/track/health.c \
 	common/analysis/track/history.c \
@@ -263,6 +265,8 @@ libcore_la_SOURCES = \
 	common/model/description.h \
 	common/model/device.c \
 	common/model/device.h \
+	common/model/digest.c \
+	common/model/digest.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \

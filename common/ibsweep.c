@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/rules/judge.h"
+#include "analysis/track/digests.h"
 #include "collect/job_stage.h"
 #include "collect/keeper.h"
 #include "collect/mute_watch.h"
@@ -21,6 +22,7 @@ struct ibs {
 	struct ibs_judge judge;
 	struct ibs_mute_watch mute_watch;
 	struct ibs_job_stage jobs;
+	struct ibs_digests digests;
 	struct ibs_keeper keepers[IBS_MAX_INPUTS]; /* likewise */
 	bool restored;
 	struct ibs_latch memory_trouble;
@@ -215,6 +217,7 @@ int ibs_sweep(struct ibs *ibs, struct ibs_error *err)
 	}
 	ibs_mute_watch_refresh(&ibs->mute_watch);
 	track_and_judge(ibs, &facts);
+	ibs_digests_update(&ibs->digests, &ibs->report);
 	ibs_mute_watch_tell(&ibs->mute_watch);
 	for (int i = 0; ibs_inputs[i]; i++)
 		ibs_keeper_note(&ibs->keepers[i], &ibs->report);

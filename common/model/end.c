@@ -14,6 +14,8 @@ void ibs_end_release(struct ibs_end *end)
 	free(end->track.history);
 	free(end->narrow);
 	free(end->doubts);
+	free(end->digest);
+	end->digest = NULL;
 	end->track.history = NULL;
 	end->narrow = NULL;
 	end->doubts = NULL;

@@ -41,6 +41,7 @@ struct ibs_end {
 	struct ibs_meter meter;
 	struct ibs_doubt *doubts; /* by counter; NULL until there is one */
 	struct ibs_end_track track;
+	struct ibs_digest *digest; /* NULL if each sweep has a record */
 };
 
 /* Frees what @end owns, but not @end. */

@@ -34,8 +34,9 @@ struct ibs_strings {
 
 /* A string is NULL when it is not set. */
 struct ibs_options {
-	int source; /* enum ibs_source */
-	int detail; /* enum ibs_detail */
+	int source;		/* enum ibs_source */
+	int detail;		/* enum ibs_detail */
+	double port_interval_s; /* 0: every sweep */
 	/* For the survey probe to fill. No option sets it, so no agent can. */
 	struct ibs_survey *survey;
 

@@ -70,6 +70,12 @@ const struct ibs_option ibs_option_table[] = {
 	  "summary reports only ports with a finding; standard, every cabled "
 	  "port; full adds unicast, multicast, per-VL, per-SL, error detail "
 	  "and FEC counters." },
+	{ OPTION("port-interval", "PortInterval", SECONDS, port_interval_s),
+	  "SECONDS", "0",
+	  "Write each port only this often, with its means and its worst "
+	  "sweep, and at once if its state changes or its errors rise. With 0, "
+	  "every sweep writes every port.",
+	  0, DAY },
 	{ OPTION("state-dir", "StateDir", TEXT, state_dir), "DIR", NULL,
 	  "A folder in which to keep findings, links and totals across "
 	  "restarts." },

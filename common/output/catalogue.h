@@ -74,7 +74,7 @@ struct ibs_tag_def {
 
 extern const struct ibs_tag_def ibs_tag_defs[IBS_TAG_COUNT];
 
-#define IBS_MAX_GROUPS 6
+#define IBS_MAX_GROUPS 7
 
 struct ibs_record_def {
 	const char *name, *help;

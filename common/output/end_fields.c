@@ -1,5 +1,7 @@
 #include "output/end_fields.h"
 
+#include "base/clock.h"
+
 const struct ibs_field ibs_link_fields[IBS_LINK_FIELD_COUNT] = {
 	[IBS_FIELD_UP] = IBS_FIELD(
 		"up", IBS_INTEGER, "0 or 1",
@@ -37,9 +39,9 @@ const struct ibs_field ibs_counter_fields[IBS_COUNTER_COUNT] = { IBS_COUNTERS(
 
 const struct ibs_field ibs_derived_fields[IBS_DERIVED_COUNT] = {
 	[IBS_XMIT_BPS] = IBS_FIELD("xmit_bps", IBS_REAL, "bit/s",
-				   "Data sent since the previous reading."),
+				   "Data sent since the previous record."),
 	[IBS_RCV_BPS] = IBS_FIELD("rcv_bps", IBS_REAL, "bit/s",
-				  "Data received since the previous reading."),
+				  "Data received since the previous record."),
 	[IBS_XMIT_UTILIZATION] =
 		IBS_FIELD("xmit_utilization", IBS_REAL, "0 to 1",
 			  "`xmit_bps` / `rate_bps`."),
@@ -52,6 +54,17 @@ const struct ibs_field ibs_derived_fields[IBS_DERIVED_COUNT] = {
 		"stall_ratio", IBS_REAL, "0 to 1",
 		"Share of the link's capacity lost to waiting, where the size "
 		"of a tick is known."),
+};
+
+#define PEAK_FIELD(name)                                                      \
+	IBS_FIELD(name "_peak", IBS_REAL, "0 to 1",                           \
+		  "With `port-interval`: the highest `" name "` of a single " \
+		  "sweep since the previous record.")
+
+const struct ibs_field ibs_peak_fields[IBS_PEAK_COUNT] = {
+	[IBS_XMIT_PEAK] = PEAK_FIELD("xmit_utilization"),
+	[IBS_RCV_PEAK] = PEAK_FIELD("rcv_utilization"),
+	[IBS_STALL_PEAK] = PEAK_FIELD("stall_ratio"),
 };
 
 static void add_link(struct ibs_record *record, const struct ibs_end *end)
@@ -71,18 +84,9 @@ static void add_link(struct ibs_record *record, const struct ibs_end *end)
 	ibs_record_nonzero(record, &fields[IBS_FIELD_RATE], end->rate_bps);
 }
 
-void ibs_record_end(struct ibs_record *record, const struct ibs_end *end,
-		    enum ibs_detail detail)
+static void add_totals(struct ibs_record *record, const struct ibs_meter *meter,
+		       uint32_t shown)
 {
-	const struct ibs_meter *meter = &end->meter;
-	uint32_t shown = meter->present;
-
-	add_link(record, end);
-	if (detail < IBS_DETAIL_FULL)
-		shown &= ~IBS_CAST_COUNTERS;
-	if (!shown)
-		return;
-
 	for (uint32_t left = shown; left; left &= left - 1) {
 		int counter = __builtin_ctz(left);
 		uint64_t total = meter->tallies[counter].total;
@@ -93,9 +97,36 @@ void ibs_record_end(struct ibs_record *record, const struct ibs_end *end,
 	}
 	ibs_record_integer(record, &ibs_link_fields[IBS_FIELD_SATURATED],
 			   __builtin_popcount(meter->saturated & shown));
+}
+
+void ibs_record_rates(struct ibs_record *record, const struct ibs_end *end)
+{
 	for (int i = 0; i < IBS_DERIVED_COUNT; i++)
 		ibs_record_real(record, &ibs_derived_fields[i],
-				meter->derived[i]);
+				end->meter.derived[i]);
+	for (int i = 0; end->digest && i < IBS_PEAK_COUNT; i++)
+		ibs_record_real(record, &ibs_peak_fields[i],
+				ibs_end_peak(end, i));
+}
+
+void ibs_record_end(struct ibs_record *record, const struct ibs_end *end,
+		    enum ibs_detail detail)
+{
+	uint32_t shown = end->meter.present;
+
+	add_link(record, end);
+	if (detail < IBS_DETAIL_FULL)
+		shown &= ~IBS_CAST_COUNTERS;
+	if (shown)
+		add_totals(record, &end->meter, shown);
+	if (shown || end->digest)
+		ibs_record_rates(record, end);
+}
+
+int64_t ibs_end_period_ns(const struct ibs_end *end,
+			  const struct ibs_options *options)
+{
+	return end->digest ? ibs_ns(options->port_interval_s) : 0;
 }
 
 int64_t ibs_end_time_ns(const struct ibs_end *end, int64_t otherwise_ns)

@@ -83,6 +83,9 @@ static struct ibs_record *begin(struct ibs_walk *walk,
 {
 	struct ibs_record *record = ibs_walk_begin(walk, def, when_ns);
 
+	if (def != &ibs_stock_record)
+		record->period_ns =
+			ibs_end_period_ns(&hca->end, walk->report->options);
 	record->tags[IBS_TAG_DEVICE] = hca->device;
 	ibs_record_tag_number(record, IBS_TAG_PORT, hca->port);
 	return record;
@@ -109,9 +112,8 @@ static void add_pcie(struct ibs_record *record, int first_field,
  * traffic, and the halves of a split card their physical port's errors.
  */
 static void add_end(struct ibs_record *record, const struct ibs_hca *hca,
-		    enum ibs_detail detail)
+		    struct ibs_end end, enum ibs_detail detail)
 {
-	struct ibs_end end = hca->end;
 	double *derived = end.meter.derived;
 
 	if (hca->track.use == IBS_USE_PLANE) {
@@ -128,9 +130,10 @@ static void add_end(struct ibs_record *record, const struct ibs_hca *hca,
 static int emit_hca(struct ibs_walk *walk, const struct ibs_hca *hca)
 {
 	char node_guid[IBS_GUID_TEXT_SIZE], port_guid[IBS_GUID_TEXT_SIZE];
+	struct ibs_end end = ibs_end_digested(&hca->end);
 	struct ibs_record *record =
 		begin(walk, &ibs_hca_record, hca,
-		      ibs_end_time_ns(&hca->end, walk->report->finished_ns));
+		      ibs_end_time_ns(&end, walk->report->finished_ns));
 
 	if (*hca->link_layer)
 		record->tags[IBS_TAG_LINK_LAYER] = hca->link_layer;
@@ -138,7 +141,7 @@ static int emit_hca(struct ibs_walk *walk, const struct ibs_hca *hca)
 			   hca->reachable);
 	add_lid(record, &ibs_link_fields[IBS_FIELD_LID],
 		hca->numbers[IBS_FILE_LID]);
-	add_end(record, hca, walk->report->options->detail);
+	add_end(record, hca, end, walk->report->options->detail);
 	add_lid(record, &fields[SM_LID], hca->numbers[IBS_FILE_SM_LID]);
 	if (hca->card.node_guid)
 		ibs_record_text(record, &fields[NODE_GUID],
@@ -243,10 +246,13 @@ static int emit_port(struct ibs_walk *walk, uint32_t index)
 	/* For collectd's stock names, its plugin reads the report itself. */
 	if (options->stock_names)
 		return options->in_collectd ? 0 : emit_stock(walk, hca);
+	if (!ibs_end_is_written(
+		    &hca->end,
+		    options->detail > IBS_DETAIL_SUMMARY ||
+			    ibs_port_flagged(&walk->report->host_flags, index)))
+		return 0;
 	if (options->detail == IBS_DETAIL_SUMMARY)
-		return ibs_port_flagged(&walk->report->host_flags, index) ?
-			       emit_hca(walk, hca) :
-			       0;
+		return emit_hca(walk, hca);
 
 	int rc = emit_hca(walk, hca);
 

@@ -7,8 +7,8 @@
 
 static const struct ibs_field backpressured_field = IBS_FIELD(
 	"backpressured", IBS_INTEGER, "0 or 1",
-	"Whether the port is stalled by congestion further on; given with "
-	"`stall_ratio`.");
+	"Whether the port is stalled by congestion further on, or was in any "
+	"sweep since its last record; given with `stall_ratio`.");
 
 static const struct ibs_field label_field =
 	IBS_FIELD("label", IBS_TEXT, "",
@@ -150,18 +150,18 @@ static void add_details(struct ibs_record *record,
 }
 
 static int emit_port(struct ibs_walk *walk, uint32_t index,
+		     const struct ibs_end *end,
 		     const struct ibs_details *details)
 {
 	const struct ibs_report *report = walk->report;
 	const struct ibs_fabric *fabric = report->fabric;
-	const struct ibs_end *end = ibs_fabric_end(fabric, index);
 	const struct ibs_target *target = ibs_fabric_target(fabric, index);
 	struct ibs_record *record = ibs_walk_begin_fabric(
 		walk, &ibs_port_record,
 		ibs_end_time_ns(end, report->finished_ns));
 	char label[IBS_LABEL_SIZE];
 
-	ibs_fabric_read_ahead(fabric, index);
+	record->period_ns = ibs_end_period_ns(end, report->options);
 	ibs_record_port(record, fabric, index);
 	ibs_record_text(record, &label_field,
 			ibs_port_label(label,
@@ -173,11 +173,16 @@ static int emit_port(struct ibs_walk *walk, uint32_t index,
 				   target->reach == IBS_ANSWERS);
 	ibs_record_nonzero(record, &ibs_link_fields[IBS_FIELD_LID],
 			   target->address.lid);
-	if (fabric->ports[index]->track.stale)
+	if (fabric->ports[index]->track.stale) {
+		/* What it did until it fell silent may be why. */
+		if (end->digest)
+			ibs_record_rates(record, end);
 		return ibs_walk_emit(walk);
+	}
 
 	ibs_record_end(record, end, report->options->detail);
-	if (end->meter.present && !isnan(end->meter.derived[IBS_STALL_RATIO]))
+	if ((end->meter.present || end->digest) &&
+	    !isnan(end->meter.derived[IBS_STALL_RATIO]))
 		ibs_record_integer(record, &backpressured_field,
 				   end->track.backpressured);
 	if (details && details->present)
@@ -187,19 +192,32 @@ static int emit_port(struct ibs_walk *walk, uint32_t index,
 
 int ibs_walk_ports(struct ibs_walk *walk)
 {
-	const struct ibs_fabric *fabric = walk->report->fabric;
+	const struct ibs_report *report = walk->report;
+	const struct ibs_fabric *fabric = report->fabric;
 	const struct ibs_side_table *details =
 		fabric ? ibs_fabric_side_table(fabric, IBS_DETAILS_PROBE) :
 			 NULL;
-	bool all = walk->report->options->detail > IBS_DETAIL_SUMMARY;
+	bool all = report->options->detail > IBS_DETAIL_SUMMARY;
 	int rc = 0;
 
 	for (uint32_t i = 0; fabric && i < fabric->graph->port_count && !rc;
-	     i++)
-		if (fabric->ports[i] &&
-		    ibs_guid_is_known(
-			    ibs_graph_node_of(fabric->graph, i)->guid) &&
-		    (all || ibs_port_flagged(&walk->report->fabric_flags, i)))
-			rc = emit_port(walk, i, ibs_side_port(details, i));
+	     i++) {
+		const struct ibs_end *end = ibs_fabric_end(fabric, i);
+		struct ibs_end digested;
+
+		if (!end ||
+		    !ibs_end_is_written(
+			    end, all || ibs_port_flagged(&report->fabric_flags,
+							 i)) ||
+		    !ibs_guid_is_known(
+			    ibs_graph_node_of(fabric->graph, i)->guid))
+			continue;
+		ibs_fabric_read_ahead(fabric, i);
+		if (end->digest) {
+			digested = ibs_end_digested(end);
+			end = &digested;
+		}
+		rc = emit_port(walk, i, end, ibs_side_port(details, i));
+	}
 	return rc;
 }

@@ -395,6 +395,7 @@ static void set_up(uint8_t flags)
 	options->window = flags & 8 ? 1 : 64;
 	options->sweep_timeout_s = flags & 16 ? 0.1 : 5;
 	options->detail_sweeps = 2;
+	options->port_interval_s = (flags ^ flags >> 3) & 1 ? 3 : 0;
 	if (flags & 32)
 		REQUIRE(!ibs_options_set(options, "expected-topology", "plan",
 					 NULL));

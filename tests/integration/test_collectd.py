@@ -281,6 +281,38 @@ def test_it_works_in_a_daemon(sim):
             assert not file.exists()
 
 
+def test_ports_in_turn_carry_their_own_interval_and_do_not_expire(sim):
+    """The threshold plugin tells when collectd takes a series for missing."""
+    config = plugin(FABRIC, "PortInterval 3") + """
+        <Plugin threshold>
+            <Plugin "ib_port">
+                <Type "gauge">
+                    Instance "xmit_bps"
+                    WarningMin -1
+                </Type>
+            </Plugin>
+        </Plugin>"""
+    port = f"{host(sim, 'leaf01')}/ib_port-5/gauge-xmit_utilization_peak"
+    ports = len(list(sim.fabric.ends()))
+
+    def missing():
+        return [note for note in collectd.receiver.notifications
+                if "has not been updated" in str(note)]
+
+    with Collectd(sim, config, stock=["threshold"]) as collectd:
+        first = collectd.ready()
+        assert sum(name.endswith("gauge-up") for name in first) < ports
+        sweeps = [collectd.until(lambda sweep: port in sweep)
+                  for _ in range(3)]
+        assert sweeps[0][port]["interval"] == 3.2
+        assert sweeps[0][f"{host(sim, 'leaf01')}/ib_node/gauge-reachable"][
+            "interval"] == 0.2
+        assert not missing()
+        # The check can fail: a port that is cut off has no rate any more.
+        sim.unlink("node0006", 1)
+        wait_for(missing, "collectd to miss a series", 60)
+
+
 def test_a_sweep_that_cannot_fit_is_paced_and_does_not_delay_the_exit():
     with Sim(fat_tree(64, radix=16)) as sim, Collectd(
             sim, plugin(FABRIC, "MaxValuesPerSecond 100")) as collectd:

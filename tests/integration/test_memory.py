@@ -36,7 +36,8 @@ def assert_survived(output, at_least, findings=0):
         assert counts[f"{kind} errors"] >= at_least // 2
 
 
-@pytest.mark.parametrize("options", [["--detail", "full"], ["--stock-names"]])
+@pytest.mark.parametrize("options", [
+    ["--detail", "full"], ["--stock-names"], ["--port-interval", "1e-6"]])
 def test_the_host_source_survives_each_failed_allocation(starve, tmp_path,
                                                          options):
     tree = Sysfs(tmp_path)

@@ -30,6 +30,7 @@ logic_tests += tests/logic/test_congestion_roots.c
 logic_tests += tests/logic/test_counters.c
 logic_tests += tests/logic/test_credit_loops.c
 logic_tests += tests/logic/test_damage.c
+logic_tests += tests/logic/test_port_interval.c
 logic_tests += tests/logic/test_deadline.c
 logic_tests += tests/logic/test_detail.c
 logic_tests += tests/logic/test_errors.c

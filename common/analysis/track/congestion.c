@@ -290,6 +290,16 @@ void ibs_track_congestion(struct ibs_fabric *fabric,
 			track_switch(fabric, options, i);
 }
 
+bool ibs_is_backpressured(const struct ibs_fabric *fabric,
+			  const struct ibs_options *options, uint32_t port,
+			  double stall_ratio)
+{
+	uint32_t peer = fabric->graph->ports[port].peer;
+
+	return stall_ratio >= options->stall_threshold && peer != IBS_NONE &&
+	       ibs_graph_on_switch(fabric->graph, peer);
+}
+
 void ibs_backpressure_begin(struct ibs_fabric *fabric)
 {
 	fabric->track.congested = false;
@@ -309,14 +319,12 @@ void ibs_backpressure_add(struct ibs_fabric *fabric,
 	const struct ibs_port *own = &fabric->graph->ports[port];
 	struct ibs_end *end = ibs_fabric_end(fabric, port);
 	double stall = end->meter.derived[IBS_STALL_RATIO];
-	bool stalled = stall >= options->stall_threshold;
 
 	if (isnan(stall))
 		return;
-	fabric->track.congested |= stalled;
+	fabric->track.congested |= stall >= options->stall_threshold;
 	end->track.backpressured =
-		stalled && own->peer != IBS_NONE &&
-		ibs_graph_on_switch(fabric->graph, own->peer);
+		ibs_is_backpressured(fabric, options, port, stall);
 	count_known(&fabric->nodes[own->node].track.ports_backpressured,
 		    end->track.backpressured);
 	count_known(&fabric->track.ports_backpressured,

@@ -81,4 +81,9 @@ void ibs_backpressure_add(struct ibs_fabric *fabric,
 void ibs_track_congestion(struct ibs_fabric *fabric,
 			  const struct ibs_options *options);
 
+/* Whether @port, stalled for that share of a sweep, waits for a switch. */
+bool ibs_is_backpressured(const struct ibs_fabric *fabric,
+			  const struct ibs_options *options, uint32_t port,
+			  double stall_ratio);
+
 #endif
