@@ -417,6 +417,7 @@ libcore_la_SOURCES = \
 	common/source/latency/news_line.h \
 	common/source/latency/peers_file.c \
 	common/source/latency/peers_file.h \
+	common/source/mad/bytes.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
 	common/source/mad/forwarding.c \

@@ -32,13 +32,16 @@ struct ibs_stuck_waits {
 
 /* Start from all zero, and finish with ibs_end_release(). */
 struct ibs_end {
-	/* From the source, each sweep. */
+	/* These two come first, as most stages need only what follows tallies.
+	 */
+	struct ibs_reading reading; /* from the source, each sweep */
+	struct ibs_meter meter;
+
+	/* From the source too. */
 	struct ibs_link link;
-	int64_t rate_bps; /* 0: unknown */
-	struct ibs_reading reading;
+	int64_t rate_bps;		/* 0: unknown */
 	struct ibs_narrow_copy *narrow; /* NULL until the widths may differ */
 
-	struct ibs_meter meter;
 	struct ibs_doubt *doubts; /* by counter; NULL until there is one */
 	struct ibs_end_track track;
 	struct ibs_digest *digest; /* NULL if each sweep has a record */

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <infiniband/mad.h>
+
 #include "base/text.h"
 #include "source/discovery/graph_stream.h"
 #include "source/mad/pma.h"
@@ -84,6 +86,60 @@ TEST(narrow_counters_stand_at_their_bytes)
 		assert_int_equal(reading.raw[i], i - IBS_FIRST_ERROR + 1);
 	assert_int_equal(reading.raw[IBS_XMIT_DATA], 21);
 	assert_false(reading.present & IBS_CAST_COUNTERS);
+}
+
+/* Their places are written out in pma.c, and rdma-core has its own table. */
+TEST(counters_are_what_libibmad_reads)
+{
+#define BOTH(name)                                     \
+	{                                              \
+		IB_PC_##name##_F, IB_PC_EXT_##name##_F \
+	}
+	static const enum MAD_FIELDS fields[IBS_COUNTER_COUNT][2] = {
+		BOTH(XMT_BYTES),
+		BOTH(RCV_BYTES),
+		BOTH(XMT_PKTS),
+		BOTH(RCV_PKTS),
+		{ IB_NO_FIELD, IB_PC_EXT_XMT_UPKTS_F },
+		{ IB_NO_FIELD, IB_PC_EXT_RCV_UPKTS_F },
+		{ IB_NO_FIELD, IB_PC_EXT_XMT_MPKTS_F },
+		{ IB_NO_FIELD, IB_PC_EXT_RCV_MPKTS_F },
+		BOTH(ERR_SYM),
+		BOTH(LINK_RECOVERS),
+		BOTH(LINK_DOWNED),
+		BOTH(ERR_RCV),
+		BOTH(ERR_PHYSRCV),
+		BOTH(ERR_SWITCH_REL),
+		BOTH(XMT_DISCARDS),
+		BOTH(ERR_XMTCONSTR),
+		BOTH(ERR_RCVCONSTR),
+		BOTH(ERR_LOCALINTEG),
+		BOTH(ERR_EXCESS_OVR),
+		BOTH(VL15_DROPPED),
+		BOTH(XMT_WAIT),
+	};
+	const struct ibs_pma_caps old = { .wait = true };
+	const struct ibs_pma_caps recent = { true, true, true, true, true };
+
+	for (uint64_t round = 0, seed = 1; round < 100; round++) {
+		struct ibs_reading narrow = { 0 }, wide = { 0 };
+		uint8_t data[192];
+
+		for (size_t i = 0; i < sizeof(data); i++)
+			data[i] = (uint8_t)unit_random(&seed);
+		ibs_pma_narrow(data, &old, &narrow, 1);
+		ibs_pma_wide(data, &recent, &wide, 1);
+		for (int i = 0; i < IBS_COUNTER_COUNT; i++) {
+			assert_int_equal(
+				narrow.raw[i],
+				fields[i][0] ?
+					mad_get_field(data, 0, fields[i][0]) :
+					0);
+			assert_int_equal(
+				wide.raw[i],
+				mad_get_field64(data, 0, fields[i][1]));
+		}
+	}
 }
 
 TEST(wide_errors_count_only_where_they_are_offered)
@@ -174,6 +230,7 @@ int main(void)
 		cmocka_unit_test(
 			each_newer_speed_field_counts_only_where_it_is_valid),
 		cmocka_unit_test(narrow_counters_stand_at_their_bytes),
+		cmocka_unit_test(counters_are_what_libibmad_reads),
 		cmocka_unit_test(wide_errors_count_only_where_they_are_offered),
 		cmocka_unit_test(a_graph_arrives_whole_or_not_at_all),
 	};

@@ -243,7 +243,7 @@ void ibs_judge_fabric_links(const struct ibs_facts *facts,
 	const struct ibs_fabric *fabric = facts->fabric;
 
 	for (uint32_t port = 0; port < fabric->graph->port_count; port++) {
-		ibs_fabric_read_ahead(fabric, port);
+		ibs_fabric_read_links_ahead(fabric, port);
 		if (fabric->ports[port] && ibs_graph_leads(fabric->graph, port))
 			judge_link(facts, store, port);
 	}

@@ -159,7 +159,8 @@ static void update_fabric(struct pass pass, const struct ibs_report *report)
 	for (uint32_t i = 0; i < count; i++) {
 		struct ibs_end *end = ibs_fabric_end_at(fabric, i);
 
-		ibs_fabric_read_ahead(fabric, i);
+		ibs_fabric_fetch(fabric, i + IBS_PORTS_AHEAD,
+				 IBS_AFTER_TALLIES);
 		pass.newcomers += end && !end->digest;
 		if (!end || !end->digest)
 			continue;

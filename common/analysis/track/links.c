@@ -156,7 +156,7 @@ int ibs_track_links(struct ibs_fabric *fabric,
 	for (uint32_t i = 0; i < graph->port_count; i++) {
 		struct ibs_fabric_port *port = fabric->ports[i];
 
-		ibs_fabric_read_ahead(fabric, i);
+		ibs_fabric_read_links_ahead(fabric, i);
 		if (!port)
 			continue;
 

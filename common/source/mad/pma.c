@@ -2,6 +2,8 @@
 
 #include <infiniband/mad.h>
 
+#include "source/mad/bytes.h"
+
 /* In host order; the library's macros for these are in network order. */
 #define CAP_WIDE 0x0200
 #define CAP_WIDE_NO_IETF 0x0400
@@ -11,35 +13,11 @@
 
 #define DATA_COUNTERS (IBS_TRAFFIC_COUNTERS & ~IBS_CAST_COUNTERS)
 
-static const struct {
-	enum MAD_FIELDS narrow, wide;
-} fields[IBS_COUNTER_COUNT] = {
-#define BOTH(name)                                     \
-	{                                              \
-		IB_PC_##name##_F, IB_PC_EXT_##name##_F \
-	}
-	[IBS_XMIT_DATA] = BOTH(XMT_BYTES),
-	[IBS_RCV_DATA] = BOTH(RCV_BYTES),
-	[IBS_XMIT_PACKETS] = BOTH(XMT_PKTS),
-	[IBS_RCV_PACKETS] = BOTH(RCV_PKTS),
-	[IBS_XMIT_UNICAST] = { IB_NO_FIELD, IB_PC_EXT_XMT_UPKTS_F },
-	[IBS_RCV_UNICAST] = { IB_NO_FIELD, IB_PC_EXT_RCV_UPKTS_F },
-	[IBS_XMIT_MULTICAST] = { IB_NO_FIELD, IB_PC_EXT_XMT_MPKTS_F },
-	[IBS_RCV_MULTICAST] = { IB_NO_FIELD, IB_PC_EXT_RCV_MPKTS_F },
-	[IBS_SYMBOL_ERRORS] = BOTH(ERR_SYM),
-	[IBS_LINK_RECOVERIES] = BOTH(LINK_RECOVERS),
-	[IBS_LINK_DOWNS] = BOTH(LINK_DOWNED),
-	[IBS_RCV_ERRORS] = BOTH(ERR_RCV),
-	[IBS_RCV_REMOTE_ERRORS] = BOTH(ERR_PHYSRCV),
-	[IBS_RCV_RELAY_ERRORS] = BOTH(ERR_SWITCH_REL),
-	[IBS_XMIT_DISCARDS] = BOTH(XMT_DISCARDS),
-	[IBS_XMIT_CONSTRAINT_ERRORS] = BOTH(ERR_XMTCONSTR),
-	[IBS_RCV_CONSTRAINT_ERRORS] = BOTH(ERR_RCVCONSTR),
-	[IBS_INTEGRITY_ERRORS] = BOTH(ERR_LOCALINTEG),
-	[IBS_BUFFER_OVERRUNS] = BOTH(ERR_EXCESS_OVR),
-	[IBS_VL15_DROPPED] = BOTH(VL15_DROPPED),
-	[IBS_XMIT_WAIT] = BOTH(XMT_WAIT),
-};
+/* PortCountersExtended has them all in our order, at 64 bits each. */
+#define FIRST_WIDE_BYTE 8
+
+static_assert(IBS_COUNTER_COUNT == IBS_XMIT_WAIT + 1,
+	      "a new counter needs its place in both replies");
 
 /* The library numbers the fields of each attribute in a row. */
 static const struct {
@@ -128,22 +106,38 @@ static void note(struct ibs_reading *reading, uint32_t counters,
 		reading->errors_ns = when_ns;
 }
 
-void ibs_pma_narrow(uint8_t *data, const struct ibs_pma_caps *pma_caps,
+static void take_narrow_errors(const uint8_t *data, uint64_t *raw)
+{
+	raw[IBS_SYMBOL_ERRORS] = ibs_get16(data + 4);
+	raw[IBS_LINK_RECOVERIES] = data[6];
+	raw[IBS_LINK_DOWNS] = data[7];
+	raw[IBS_RCV_ERRORS] = ibs_get16(data + 8);
+	raw[IBS_RCV_REMOTE_ERRORS] = ibs_get16(data + 10);
+	raw[IBS_RCV_RELAY_ERRORS] = ibs_get16(data + 12);
+	raw[IBS_XMIT_DISCARDS] = ibs_get16(data + 14);
+	raw[IBS_XMIT_CONSTRAINT_ERRORS] = data[16];
+	raw[IBS_RCV_CONSTRAINT_ERRORS] = data[17];
+	raw[IBS_INTEGRITY_ERRORS] = data[19] >> 4;
+	raw[IBS_BUFFER_OVERRUNS] = data[19] & 0xf;
+	raw[IBS_VL15_DROPPED] = ibs_get16(data + 22);
+}
+
+void ibs_pma_narrow(const uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		    struct ibs_reading *reading, int64_t when_ns)
 {
 	uint32_t counters = error_counters(pma_caps) |
 			    (pma_caps->wide_data ? 0 : DATA_COUNTERS);
 
-	for (uint32_t left = counters; left; left &= left - 1) {
-		int i = __builtin_ctz(left);
-
-		reading->raw[i] = mad_get_field(data, 0, fields[i].narrow);
-	}
+	take_narrow_errors(data, reading->raw);
+	for (size_t i = 0; !pma_caps->wide_data && i <= IBS_RCV_PACKETS; i++)
+		reading->raw[i] = ibs_get32(data + 24 + 4 * i);
+	if (pma_caps->wait)
+		reading->raw[IBS_XMIT_WAIT] = ibs_get32(data + 40);
 	reading->wide &= ~counters;
 	note(reading, counters, when_ns);
 }
 
-void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
+void ibs_pma_wide(const uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		  struct ibs_reading *reading, int64_t when_ns)
 {
 	uint32_t counters =
@@ -151,9 +145,9 @@ void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		(pma_caps->wide_errors ? error_counters(pma_caps) : 0);
 
 	for (uint32_t left = counters; left; left &= left - 1) {
-		int i = __builtin_ctz(left);
+		size_t i = (size_t)__builtin_ctz(left);
 
-		reading->raw[i] = mad_get_field64(data, 0, fields[i].wide);
+		reading->raw[i] = ibs_get64(data + FIRST_WIDE_BYTE + 8 * i);
 	}
 	reading->wide |= counters;
 	note(reading, counters, when_ns);

@@ -24,11 +24,11 @@ uint8_t ibs_pma_response_time(uint8_t *data);
 bool ibs_pma_redirect(uint8_t *data, uint16_t lid, struct ibs_route *route);
 
 /* From PortCounters: what the device has in no wider form. */
-void ibs_pma_narrow(uint8_t *data, const struct ibs_pma_caps *pma_caps,
+void ibs_pma_narrow(const uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		    struct ibs_reading *reading, int64_t when_ns);
 
 /* From PortCountersExtended. */
-void ibs_pma_wide(uint8_t *data, const struct ibs_pma_caps *pma_caps,
+void ibs_pma_wide(const uint8_t *data, const struct ibs_pma_caps *pma_caps,
 		  struct ibs_reading *reading, int64_t when_ns);
 
 /* From PortSamplesControl. */

@@ -6,6 +6,8 @@
 
 #include <infiniband/mad.h>
 
+#include "source/mad/bytes.h"
+
 /* The kernel times requests out; this covers those that it loses. */
 #define GRACE_NS (250 * IBS_NS_PER_MS)
 
@@ -16,6 +18,13 @@
 /* The initial path of a directed SMP is at byte 128, and counts from 1. */
 #define FIRST_HOP_BYTE 129
 
+/* In the header. The kernel owns the upper half of a TID. */
+#define STATUS_BYTE 4
+#define OWN_TID_BYTE 12
+#define ATTRIBUTE_BYTE 16
+#define MODIFIER_BYTE 20
+
+#define STATUS_RETURNING 0x8000 /* of a directed SMP: no status at all */
 #define STATUS_BUSY 0x01
 #define STATUS_REDIRECT 0x02
 #define STATUS_CODE 0x1c
@@ -48,6 +57,8 @@ void ibs_window_open(struct ibs_window *window, struct ibs_transport *transport,
 {
 	window->transport = transport;
 	window->context = context;
+	window->timeout_ms =
+		(int)lround(context->options->mad_timeout_s * 1000);
 	window->in_flight = window->smps_in_flight = window->orphans = 0;
 	for (int i = 0; i < IBS_MAX_WINDOW; i++) {
 		window->free_slots[i] = (uint8_t)i;
@@ -103,10 +114,9 @@ static void encode_header(uint8_t *mad, const struct ibs_request *request,
 	mad[1] = ibs_class_defs[request->mad_class].code;
 	mad[2] = ibs_class_defs[request->mad_class].version;
 	mad[3] = request->is_set ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET;
-	mad_set_field64(mad, 0, IB_MAD_TRID_F, tid);
-	mad_set_field(mad, 0, IB_MAD_ATTRID_F, request->attribute);
-	if (request->modifier)
-		mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, request->modifier);
+	ibs_put32(mad + OWN_TID_BYTE, tid);
+	ibs_put16(mad + ATTRIBUTE_BYTE, request->attribute);
+	ibs_put32(mad + MODIFIER_BYTE, request->modifier);
 	/* The VS_Key has the same place. */
 	if (key)
 		mad_set_field64(mad, 0, IB_MAD_MKEY_F, key);
@@ -121,7 +131,7 @@ int ibs_window_send(struct ibs_window *window,
 	if (request->is_set && !window->may_set)
 		return -EPERM;
 
-	/* The kernel owns the upper half of a TID. Ours names the slot. */
+	/* The TID names the slot. */
 	unsigned index = window->free_slots[window->in_flight];
 	uint8_t mad[IBS_MAD_SIZE] = { 0 };
 
@@ -138,9 +148,8 @@ int ibs_window_send(struct ibs_window *window,
 		encode_path(mad, path);
 
 	const struct ibs_options *options = window->context->options;
-	int timeout_ms = request->timeout_ms ?
-				 request->timeout_ms :
-				 (int)lround(options->mad_timeout_s * 1000);
+	int timeout_ms =
+		request->timeout_ms ? request->timeout_ms : window->timeout_ms;
 	int retries =
 		request->timeout_ms ? request->retries : options->mad_retries;
 	int64_t expires_ns =
@@ -193,12 +202,12 @@ static int expire(struct ibs_window *window, struct ibs_reply *reply)
 	return -EAGAIN;
 }
 
-static uint16_t status_of(uint8_t *mad, enum ibs_mad_class mad_class)
+static uint16_t status_of(const uint8_t *mad, enum ibs_mad_class mad_class)
 {
-	return (uint16_t)mad_get_field(mad, 0,
-				       mad_class == IBS_CLASS_DIRECTED ?
-					       IB_DRSMP_STATUS_F :
-					       IB_MAD_STATUS_F);
+	uint16_t status = ibs_get16(mad + STATUS_BYTE);
+
+	return mad_class == IBS_CLASS_DIRECTED ? status & ~STATUS_RETURNING :
+						 status;
 }
 
 static enum ibs_outcome outcome_of(unsigned status)
@@ -223,7 +232,7 @@ static int match(struct ibs_window *window, const struct ibs_datagram *datagram,
 	if (datagram->length < IBS_MAD_HEADER_SIZE)
 		return -EAGAIN;
 
-	uint32_t tid = (uint32_t)mad_get_field64(mad, 0, IB_MAD_TRID_F);
+	uint32_t tid = ibs_get32(mad + OWN_TID_BYTE);
 	struct ibs_slot *slot = &window->slots[tid % IBS_MAX_WINDOW];
 	enum ibs_mad_class mad_class = slot->request.mad_class;
 
@@ -242,8 +251,8 @@ static int match(struct ibs_window *window, const struct ibs_datagram *datagram,
 
 	if ((outcome == IBS_REDIRECTED && !whole) ||
 	    (outcome == IBS_REPLIED &&
-	     (!whole || mad_get_field(mad, 0, IB_MAD_ATTRID_F) !=
-				slot->request.attribute)))
+	     (!whole ||
+	      ibs_get16(mad + ATTRIBUTE_BYTE) != slot->request.attribute)))
 		outcome = IBS_REFUSED;
 	reply->data = mad + ibs_class_defs[mad_class].data_offset;
 	return finish(window, slot, outcome, reply);

@@ -65,6 +65,7 @@ struct ibs_slot {
 struct ibs_window {
 	struct ibs_transport *transport; /* NULL while closed */
 	const struct ibs_context *context;
+	int timeout_ms; /* of the options */
 	bool may_set;
 	uint32_t sent; /* requests, ever */
 

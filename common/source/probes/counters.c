@@ -16,20 +16,36 @@ static bool needs(const struct ibs_scheduler *scheduler,
 	       ibs_cross_check_is_due(scheduler, target, port);
 }
 
-/*
- * Taking devices in turn defeats the cache, so a port is fetched while its
- * request is away. As to inlining, see ibs_fabric_read_ahead().
- */
-static inline __attribute__((always_inline)) void prefetch(
-	const struct ibs_fabric *fabric, uint32_t port)
+/* The port of @target that @step is about, from 0. */
+static unsigned offset_at(const struct ibs_target *target, unsigned step)
 {
-	const char *reading = (const char *)&fabric->ports[port]->end.reading;
+	unsigned offset = target->next_port + step / STEPS_PER_PORT;
 
-	for (size_t at = 0; at < sizeof(struct ibs_reading) + 63; at += 64)
-		__builtin_prefetch(reading + at, 1);
-	__builtin_prefetch(&fabric->ports[port]->target);
-	__builtin_prefetch(&fabric->ports[port + 1]);
-	__builtin_prefetch(&fabric->graph->ports[port + 1].number);
+	return offset < target->port_count ? offset :
+					     offset - target->port_count;
+}
+
+/*
+ * Taking devices in turn defeats the cache. So each request fetches what its
+ * reply will fill, and what the two targets after it will need.
+ */
+IBS_PREFETCHER prefetch(const struct ibs_scheduler *scheduler, uint32_t port)
+{
+	const struct ibs_fabric *fabric = scheduler->fabric;
+
+	ibs_prefetch(&fabric->ports[port]->end.reading, 0,
+		     sizeof(struct ibs_reading));
+	if (scheduler->head == IBS_NONE)
+		return;
+
+	const struct ibs_target *next = &fabric->targets[scheduler->head];
+	uint32_t index = next->first_port + offset_at(next, next->entry.step);
+
+	__builtin_prefetch(&fabric->ports[index]);
+	__builtin_prefetch(&fabric->graph->ports[index].number);
+	if (next->entry.next != IBS_NONE)
+		ibs_prefetch(&fabric->targets[next->entry.next], 0,
+			     sizeof(*next));
 }
 
 static bool next_counters(struct ibs_scheduler *scheduler,
@@ -50,13 +66,11 @@ static bool next_counters(struct ibs_scheduler *scheduler,
 				 target->port_count;
 
 	while (entry->step < ports * STEPS_PER_PORT) {
-		unsigned offset =
-			target->next_port + entry->step / STEPS_PER_PORT;
+		request->port =
+			target->first_port + offset_at(target, entry->step);
+
 		bool wide = entry->step++ % STEPS_PER_PORT == 0;
 
-		if (offset >= target->port_count)
-			offset -= target->port_count;
-		request->port = target->first_port + offset;
 		if (!fabric->ports[request->port] ||
 		    !needs(scheduler, target, request->port, wide))
 			continue;
@@ -64,7 +78,7 @@ static bool next_counters(struct ibs_scheduler *scheduler,
 			wide ? IBS_PORT_COUNTERS_EXT : IBS_PORT_COUNTERS;
 		request->port_number =
 			fabric->graph->ports[request->port].number;
-		prefetch(fabric, request->port);
+		prefetch(scheduler, request->port);
 		return true;
 	}
 	return false;
