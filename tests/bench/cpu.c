@@ -1,7 +1,8 @@
 /*
  * The time that is ours in a sweep: the core and the line protocol writer, but
  * not umad or the pipe. Each line of input starts a sweep, which ends with the
- * nanoseconds spent outside libibumad's calls, and the ports read.
+ * nanoseconds spent outside libibumad's calls, and the ports read. It takes the
+ * agents' options.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -47,9 +48,11 @@ static int format(void *context, const struct ibs_record *record)
 	return length ? 0 : -EMSGSIZE;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct ibs_options options;
+	const struct ibs_option_set sets[] = { { ibs_option_table, &options },
+					       { NULL } };
 	struct ibs_error error;
 	struct ibs *ibs;
 	size_t used = 0;
@@ -57,6 +60,7 @@ int main(void)
 	if (ibs_options_init(&options, &error) ||
 	    ibs_options_set(&options, "source", "fabric", &error) ||
 	    ibs_options_set(&options, "sweep-timeout", "60", &error) ||
+	    ibs_argv_parse(sets, argv + (argc > 0), NULL, &error) ||
 	    ibs_open(&ibs, &options, NULL, NULL, &error) ||
 	    ibs_prepare(ibs, -1, &error))
 		errx(1, "%s", error.text);

@@ -71,8 +71,8 @@ class Resident(contextlib.AbstractContextManager):
 
 
 class Ours(Resident):
-    def __init__(self, sim, bare, *args):
-        super().__init__(sim, bare, program("ibsweep-execd"),
+    def __init__(self, sim, bare, *args, path=None):
+        super().__init__(sim, bare, path or program("ibsweep-execd"),
                          "--source", "fabric", *args)
         wait_for(lambda: self.sweep() and self.field("ports_read")
                  == self.ports, "a whole sweep", timeout=600)
@@ -119,9 +119,9 @@ class Floor(Resident):
         return seconds
 
 
-def own_cpu_us(sim, rounds):
+def own_cpu_us(sim, rounds, *options):
     """Per port, outside umad and the pipe."""
-    with Resident(sim, False, program("bench-cpu")) as cpu:
+    with Resident(sim, False, program("bench-cpu"), *options) as cpu:
         def once():
             cpu.run(b"own")
             _, own_ns, ports = cpu.last_line.split()
