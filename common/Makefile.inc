@@ -185,6 +185,7 @@ libcore_la_SOURCES = \
 	common/base/clock.h \
 	common/base/date.c \
 	common/base/date.h \
+	common/base/digits.h \
 	common/base/error.c \
 	common/base/error.h \
 	common/base/hooks.c \
@@ -348,6 +349,15 @@ libcore_la_SOURCES = \
 	common/output/job_records.c \
 	common/output/latency_records.c \
 	common/output/port_records.c \
+	common/output/prometheus/board.c \
+	common/output/prometheus/board.h \
+	common/output/prometheus/board_text.c \
+	common/output/prometheus/grid.c \
+	common/output/prometheus/grid.h \
+	common/output/prometheus/labels.c \
+	common/output/prometheus/labels.h \
+	common/output/prometheus/metric.c \
+	common/output/prometheus/metric.h \
 	common/output/record.c \
 	common/output/record.h \
 	common/output/route_records.c \

@@ -16,6 +16,7 @@
 #define IBSWEEP_H
 
 #include "base/clock.h"
+#include "base/digits.h"
 #include "base/error.h"
 #include "base/hooks.h"
 #include "model/backend.h"
@@ -25,6 +26,7 @@
 #include "options/argv.h"
 #include "options/help.h"
 #include "options/parse.h"
+#include "output/prometheus/board.h"
 #include "output/record.h"
 
 struct ibs;

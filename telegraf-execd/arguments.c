@@ -13,6 +13,9 @@ static const struct ibs_option own_options[] = {
 	{ OWN("once", FLAG, once),
 	  .help = "Wait for discovery, sweep once and exit, with status 1 if a "
 		  "source failed." },
+	{ OWN("format", CHOICE, format), "records|prometheus|both", "records",
+	  "Write the records, their metrics for outputs.prometheus_client, or "
+	  "both." },
 	{ OWN("debug", FLAG, debug), .help = "Log debug lines too." },
 	{ OWN("help", FLAG, help), .letter = 'h', .final = true },
 	{ OWN("version", FLAG, version), .final = true },

@@ -4,9 +4,16 @@
 
 #include "ibsweep.h"
 
+enum ibs_format {
+	IBS_FORMAT_RECORDS,
+	IBS_FORMAT_PROMETHEUS,
+	IBS_FORMAT_BOTH,
+};
+
 struct ibs_arguments {
 	struct ibs_options options;
 	double interval_s; /* 0 for none */
+	int format;	   /* enum ibs_format */
 	bool once, debug, help, version;
 };
 

@@ -16,6 +16,8 @@ struct execd {
 	struct ibs_triggers triggers;
 	struct ibs_hooks hooks;
 	struct ibs_sink sink;
+	struct ibs_board board;
+	struct ibs_latch memory_trouble;
 	struct ibs *ibs;
 };
 
@@ -49,10 +51,26 @@ static int fail(struct execd *execd, const struct ibs_error *err, int status)
 	return status;
 }
 
+static int write_metrics(struct execd *execd)
+{
+	if (ibs_board_update(&execd->board, ibs_report(execd->ibs)))
+		ibs_log_once(&execd->hooks, &execd->memory_trouble,
+			     IBS_LOG_ERROR,
+			     "out of memory: some metrics are missing");
+	else
+		ibs_latch_reset(&execd->memory_trouble);
+	return ibs_board_write_influx(&execd->board, ibs_sink_put_line,
+				      &execd->sink);
+}
+
 static int write_sweep(struct execd *execd)
 {
-	int rc = ibs_walk(execd->ibs, ibs_sink_put, &execd->sink);
+	int format = execd->arguments.format, rc = 0;
 
+	if (format != IBS_FORMAT_PROMETHEUS)
+		rc = ibs_walk(execd->ibs, ibs_sink_put, &execd->sink);
+	if (!rc && format != IBS_FORMAT_RECORDS)
+		rc = write_metrics(execd);
 	if (!rc)
 		rc = ibs_sink_flush(&execd->sink);
 	if (!rc)
@@ -150,6 +168,7 @@ int main(int argc, char **argv)
 	int status = run(&execd, argv + (argc > 0));
 
 	ibs_close(execd.ibs);
+	ibs_board_release(&execd.board);
 	ibs_options_release(&execd.arguments.options);
 	return status;
 }

@@ -102,3 +102,19 @@ int ibs_sink_put(void *context, const struct ibs_record *record)
 		return rc;
 	return append(sink, record) ? 0 : -EMSGSIZE;
 }
+
+int ibs_sink_put_line(void *context, const char *line, size_t length)
+{
+	struct ibs_sink *sink = context;
+	int rc = length > sizeof(sink->buffer) - sink->used ?
+			 ibs_sink_flush(sink) :
+			 0;
+
+	static_assert(sizeof(sink->buffer) >= IBS_BOARD_LINE_SIZE,
+		      "a line must fit");
+	if (rc)
+		return rc;
+	memcpy(sink->buffer + sink->used, line, length);
+	sink->used += length;
+	return 0;
+}

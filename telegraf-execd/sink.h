@@ -24,8 +24,9 @@ struct ibs_sink {
 int ibs_sink_open(struct ibs_sink *sink, struct ibs_triggers *triggers,
 		  struct ibs_error *err);
 
-/* Both return -ECANCELED when the program must exit, or the write's error. */
+/* These return -ECANCELED when the program must exit, or the write's error. */
 ibs_visitor ibs_sink_put;
+ibs_line_taker ibs_sink_put_line;
 int ibs_sink_flush(struct ibs_sink *sink);
 
 #endif

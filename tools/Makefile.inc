@@ -13,6 +13,7 @@ ibsweep_SOURCES = \
 	tools/cli/commands/check.c \
 	tools/cli/commands/diff.c \
 	tools/cli/commands/doctor.c \
+	tools/cli/commands/export.c \
 	tools/cli/commands/latency.c \
 	tools/cli/commands/links.c \
 	tools/cli/commands/map.c \
@@ -42,6 +43,8 @@ ibsweep_SOURCES = \
 	tools/cli/format/screen.h \
 	tools/cli/format/table.c \
 	tools/cli/format/table.h \
+	tools/cli/format/textfile.c \
+	tools/cli/format/textfile.h \
 	tools/cli/link_list.c \
 	tools/cli/link_list.h \
 	tools/cli/main.c \

@@ -50,7 +50,9 @@ bool ibs_is_anonymous(const struct ibs_command *command, char *const *argv)
 static int check_call(struct ibs_call *call, const struct ibs_command *command,
 		      struct ibs_error *err)
 {
-	if (call->options.clear_counters)
+	if (command->is_agent && command->is_agent(call->own))
+		call->options.in_command = false;
+	if (call->options.clear_counters && call->options.in_command)
 		return ibs_fail(err, EINVAL,
 				"this command never clears a counter: remove "
 				"--clear-counters");
@@ -127,6 +129,9 @@ void ibs_command_print_help(const struct ibs_command *command)
 	ibs_options_write_help(stdout, command->own);
 	ibs_options_write_help(stdout, call_options);
 	printf("\nThe other options are shared with the agents. Here --source "
-	       "defaults to fabric,\nand counters are never cleared.\n");
+	       "defaults to fabric,\nand %s.\n",
+	       command->is_agent ?
+		       "only an agent clears counters or saves state" :
+		       "counters are never cleared");
 	ibs_options_write_help(stdout, ibs_option_table);
 }

@@ -25,6 +25,8 @@ struct ibs_command {
 	size_t own_size; /* of the struct that holds their values */
 	/* With this option, errors quote nothing that was given; or NULL. */
 	const char *anonymous;
+	/* Whether its options make it run as an agent does; may be NULL. */
+	bool (*is_agent)(const void *own);
 	/* Refuses options that contradict each other; may be NULL. */
 	int (*check)(const void *own, struct ibs_error *err);
 	/* The same for the shared options, of which it may imply some. */

@@ -18,6 +18,7 @@
 	ROW(ibs_topology_command) \
 	ROW(ibs_diff_command)     \
 	ROW(ibs_map_command)      \
+	ROW(ibs_export_command)   \
 	ROW(ibs_doctor_command)
 
 #define DECLARE(command) extern const struct ibs_command command;

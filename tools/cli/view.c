@@ -141,6 +141,8 @@ int ibs_view_sweep(struct ibs_view *view, struct ibs_error *err)
 	view->fabric = view->report ? view->report->fabric : NULL;
 	if (view->report && view->sweeps == 1)
 		note_state(view);
+	if (view->report && view->swept)
+		view->swept(view->context, view->report);
 	if (view->report)
 		ibs_delivered(view->ibs);
 	mark_findings(view);

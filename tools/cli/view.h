@@ -41,6 +41,8 @@ struct ibs_view {
 	bool awaits_routes; /* and until --routes has a verdict */
 	/* If not NULL, may prolong a watch by one sweep at a time. */
 	bool (*wants_more)(const struct ibs_report *report, int sweeps);
+	/* If not NULL, sees the report of every sweep. */
+	void (*swept)(void *context, const struct ibs_report *report);
 	/* If not NULL, is called every 50 ms of a sweep; true abandons it. */
 	bool (*meanwhile)(void *context);
 	void *context;
