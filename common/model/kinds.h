@@ -98,6 +98,12 @@ static inline bool ibs_kind_names_no_node(enum ibs_kind kind)
 	       kind == IBS_HOSTS_DOWN || kind == IBS_PLAN_MISMATCH;
 }
 
+/* Who was told of these does not expect the link to fail or be pulled. */
+static inline bool ibs_kind_is_apart_from_cable(enum ibs_kind kind)
+{
+	return kind == IBS_COUNTER_SATURATED || kind == IBS_PACKET_LOSS;
+}
+
 /* Whether it is found in the forwarding tables. */
 static inline bool ibs_kind_is_of_tables(enum ibs_kind kind)
 {

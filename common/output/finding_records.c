@@ -100,6 +100,7 @@ static struct ibs_record *begin(struct ibs_walk *walk,
 			ibs_walk_begin(walk, def, now_ns) :
 			ibs_walk_begin_fabric(walk, def, now_ns);
 
+	record->finding = finding;
 	record->tags[IBS_TAG_KIND] = ibs_kind_name(finding->kind);
 	record->tags[IBS_TAG_SEVERITY] = ibs_severity_name(finding->severity);
 	if (place->name[0] && finding->subject.local)

@@ -18,6 +18,7 @@ void ibs_record_begin(struct ibs_record *record,
 	record->time_ns = time_ns;
 	record->period_ns = 0;
 	record->notify = record->notify_only = false;
+	record->finding = NULL;
 	record->count = 0;
 	memset(record->tags, 0, sizeof(record->tags));
 }

@@ -30,7 +30,8 @@ struct ibs_record {
 	const char *tags[IBS_TAG_COUNT];
 	bool notify;	  /* an event that should also wake somebody */
 	bool notify_only; /* nothing else: the event was or is written apart */
-	unsigned count;	  /* of values; at least one */
+	const struct ibs_finding *finding; /* that it tells of, or NULL */
+	unsigned count;			   /* of values; at least one */
 	struct ibs_value values[IBS_MAX_VALUES];
 
 	char tag_text[IBS_TAG_COUNT][IBS_GUID_TEXT_SIZE];

@@ -189,6 +189,14 @@ def test_records_tags_and_fields():
     assert_kept("records", catalogue())
 
 
+def test_prometheus_names():
+    """Tags are labels. The rules' names are in silences and dashboards."""
+    rules = (ROOT / "contrib/prometheus/ibsweep.rules.yml").read_text()
+    assert_kept("prometheus", [
+        *run("ibsweep-reference prometheus-names").stdout.splitlines(),
+        *re.findall(r"- ((?:alert|record): \S+)", rules)])
+
+
 def test_finding_kinds():
     """No program lists the kinds, but --mute takes only those that exist."""
     named = re.findall(r"\b[a-z]+(?:_[a-z]+)+\b",

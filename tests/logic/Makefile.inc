@@ -81,6 +81,7 @@ logic_tests += tests/logic/test_sheet.c
 logic_tests += tests/logic/test_sheet_names.c
 logic_tests += tests/logic/test_work_list.c
 logic_tests += tests/logic/test_planes.c
+logic_tests += tests/logic/test_prometheus.c
 logic_tests += tests/logic/test_rails.c
 logic_tests += tests/logic/test_released_state.c
 logic_tests += tests/logic/test_replaced.c

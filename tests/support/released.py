@@ -8,7 +8,7 @@ from .topologies import fat_tree, torus
 RELEASED = ROOT / "tests/released"
 SAVED = RELEASED / "saved.topo"
 COMMANDS = ["check", "links", "cables", "top", "routes", "path", "topology",
-            "diff", "map", "latency", "doctor"]
+            "diff", "map", "latency", "export", "doctor"]
 AWKWARD = '=rack "7", a;b #1 \\ <é&>'
 # A busy machine must not look like a slow fabric.
 PATIENT = "--mad-timeout 5 --sweep-timeout 60 --slow-floor 60"

@@ -78,6 +78,10 @@ class Server:
     def log(self):
         return (self.dir / "log").read_text(errors="replace")
 
+    def text(self, path):
+        with _DIRECT.open(self.url + path, timeout=300) as answer:
+            return answer.read().decode()
+
     def request(self, method, path, body=None):
         """A body other than bytes is sent as JSON; so is the answer read."""
         if body is not None and not isinstance(body, bytes):

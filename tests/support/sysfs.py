@@ -98,13 +98,15 @@ class Sysfs:
         return self.port(name)
 
 
-def as_sys(root):
-    """A command prefix under which `root` stands at /sys, for that command.
-
-    collectd's own plugin has no option for the path. Gives None where private
-    mount namespaces are not allowed.
-    """
+def as_folder(source, target):
+    """A command prefix under which `source` stands at `target`, for that
+    command. Gives None where private mount namespaces are not allowed."""
     prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c",
-              'mount --bind "$0/class" /sys/class && exec "$@"', str(root)]
+              f'mount --bind "$0" {target} && exec "$@"', str(source)]
     works = subprocess.run([*prefix, "true"], stderr=subprocess.DEVNULL)
     return prefix if works.returncode == 0 else None
+
+
+def as_sys(root):
+    """The same for /sys: collectd's own plugin has no option for the path."""
+    return as_folder(Path(root) / "class", "/sys/class")

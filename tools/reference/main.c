@@ -20,6 +20,7 @@ static const struct {
 	{ "keys-roff", ibs_reference_keys_roff },
 	{ "tags-markdown", ibs_reference_tags_markdown },
 	{ "records-markdown", ibs_reference_records_markdown },
+	{ "prometheus-names", ibs_reference_prometheus_names },
 	{ "index-template", ibs_reference_index_template },
 };
 

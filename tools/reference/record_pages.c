@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/catalogue.h"
+#include "output/prometheus/metric.h"
 #include "reference.h"
 
 #define TEXT_SIZE 512
@@ -141,6 +142,27 @@ void ibs_reference_records_markdown(void)
 	for (size_t i = 0; ibs_record_defs[i]; i++)
 		write_record(ibs_record_defs[i]);
 	putchar('\n');
+}
+
+/* Each field's metric and type, or its label. */
+void ibs_reference_prometheus_names(void)
+{
+	for (const struct ibs_record_def *const *def = ibs_record_defs; *def;
+	     def++) {
+		const struct ibs_field *field;
+		struct ibs_metric metric;
+
+		for (size_t i = 0; (field = field_at(*def, i)); i++) {
+			bool text = field->type == IBS_TEXT;
+
+			ibs_metric_describe(&metric, *def,
+					    text ? &ibs_info_field : field);
+			printf("%s %s\n", metric.name, metric.type);
+			if (text)
+				printf("%s label %s\n", metric.name,
+				       field->name);
+		}
+	}
 }
 
 static void write_mapping(const struct ibs_record_def *def)

@@ -8,6 +8,7 @@ void ibs_reference_keys_roff(void);
 
 void ibs_reference_tags_markdown(void);
 void ibs_reference_records_markdown(void);
+void ibs_reference_prometheus_names(void);
 void ibs_reference_index_template(void);
 
 #endif

@@ -70,12 +70,6 @@ static enum bond family_of(enum ibs_kind kind)
 	}
 }
 
-/* Who was told of these does not expect the link to fail or be pulled. */
-static bool is_apart_from_cable(enum ibs_kind kind)
-{
-	return kind == IBS_COUNTER_SATURATED || kind == IBS_PACKET_LOSS;
-}
-
 static struct keys own_keys(const struct ibs_finding *finding, bool with_family)
 {
 	const struct ibs_subject *at = &finding->subject;
@@ -149,10 +143,10 @@ static struct keys covering_keys(const struct ibs_finding_store *store,
 	double age_s = ibs_seconds(store->now_ns - finding->raised_ns);
 
 	struct keys keys =
-		own_keys(finding, !is_apart_from_cable(finding->kind));
+		own_keys(finding, !ibs_kind_is_apart_from_cable(finding->kind));
 
 	/* Discards soon fill a narrow counter, and show again after a clear. */
-	if (is_apart_from_cable(finding->kind)) {
+	if (ibs_kind_is_apart_from_cable(finding->kind)) {
 		enum ibs_kind other = finding->kind == IBS_PACKET_LOSS ?
 					      IBS_COUNTER_SATURATED :
 					      IBS_PACKET_LOSS;

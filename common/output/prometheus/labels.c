@@ -1,8 +1,12 @@
 #include "output/prometheus/labels.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/index.h"
+#include "model/finding.h"
+#include "model/graph.h"
+#include "output/table.h"
 
 static void add(struct ibs_labels *labels, const char *name, const char *value)
 {
@@ -23,6 +27,57 @@ static void add(struct ibs_labels *labels, const char *name, const char *value)
 	labels->length = (uint32_t)(to - labels->text);
 }
 
+static bool is_of_cable(enum ibs_kind kind)
+{
+	enum ibs_kind_group group = ibs_kind_defs[kind].group;
+
+	return (group == IBS_GROUP_LINK_STATE ||
+		group == IBS_GROUP_LINK_QUALITY) &&
+	       !ibs_kind_is_apart_from_cable(kind);
+}
+
+/* As ibs_graph_leads(), which cannot serve before the first discovery. */
+static const struct ibs_place *leading_end(const struct ibs_subject *subject)
+{
+	const struct ibs_place *here = &subject->place, *there = &subject->peer;
+
+	if (subject->local || !there->port)
+		return here;
+	if ((here->type == IBS_SWITCH) != (there->type == IBS_SWITCH))
+		return here->type == IBS_SWITCH ? here : there;
+	if (here->guid == there->guid)
+		return here->port < there->port ? here : there;
+	return here->guid < there->guid ? here : there;
+}
+
+/*
+ * An alarm keeps the kind and end under which its collector first met it. Two
+ * collectors may have met one bad cable in two ways, but agree on this.
+ */
+static void add_fault(struct ibs_labels *labels,
+		      const struct ibs_finding *finding)
+{
+	const struct ibs_subject *subject = &finding->subject;
+	bool of_cable = is_of_cable(finding->kind);
+	const struct ibs_place *at =
+		of_cable ? leading_end(subject) : &subject->place;
+	char guid[IBS_GUID_TEXT_SIZE], text[IBS_NAME_SIZE + 64];
+
+	/* Many hosts probe one peer. */
+	if (ibs_kind_is_of_latency(finding->kind) && subject->peer.name[0])
+		at = &subject->peer;
+
+	const char *node = at->guid ? ibs_text_guid(guid, at->guid) : at->name;
+	int length = snprintf(text, sizeof(text), "%s%s%s",
+			      of_cable ? "link" : ibs_kind_name(finding->kind),
+			      *node ? "@" : "",
+			      ibs_guid_is_known(at->guid) ? node : at->name);
+
+	if (at->port)
+		snprintf(text + length, sizeof(text) - length, ":%u", at->port);
+	add(labels, "fault", text);
+}
+
 void ibs_labels_of(struct ibs_labels *labels, const struct ibs_record *record)
 {
 	labels->length = 0;
@@ -34,6 +89,8 @@ void ibs_labels_of(struct ibs_labels *labels, const struct ibs_record *record)
 		if (record->values[i].field->type == IBS_TEXT)
 			add(labels, record->values[i].field->name,
 			    record->values[i].text);
+	if (record->def == &ibs_alarm_record && record->finding)
+		add_fault(labels, record->finding);
 }
 
 uint64_t ibs_subject_key(const struct ibs_record *record)
