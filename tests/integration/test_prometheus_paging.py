@@ -11,7 +11,10 @@ from support.prometheus import (Alertmanager, NodeExporter, Prometheus,
 
 # Bare ibsim lets collectors sit on different hosts, but has no manager.
 BARE = ["--mad-timeout", 1, "--slow-floor", 60, "--hold", 0,
-        "--rediscover-min", 0, "--mute", "sm_missing"]
+        "--rediscover-min", 0, *(f"--mute=sm_{kind}" for kind in (
+            "missing", "no_standby", "changed", "stalled"))]
+# Nor is there one that routes around a pulled cable at once.
+UNROUTED = [*BARE, "--mute", "node_unreachable"]
 
 
 class Pager:
@@ -52,8 +55,8 @@ def test_two_collectors_and_two_rails_page_once_for_each_fault(tmp_path):
         (tmp_path / "names").write_text(
             f'{one.fabric["leaf01"].guid:#x} "rack 1"\n')
         (tmp_path / "plan").write_text(one.fabric.text())
-        first = start_export(one, a / "1.prom", *BARE, "--fabric", "rail1")
-        start_export(two, a / "2.prom", *BARE, "--fabric", "rail2")
+        first = start_export(one, a / "1.prom", *UNROUTED, "--fabric", "rail1")
+        start_export(two, a / "2.prom", *UNROUTED, "--fabric", "rail2")
         pager = Pager(stack, [stack.enter_context(NodeExporter(folder))
                               for folder in (a, b)], 2)
 
@@ -65,7 +68,7 @@ def test_two_collectors_and_two_rails_page_once_for_each_fault(tmp_path):
 
         def start_b():
             return start_export(
-                one, b / "1.prom", *BARE, "--fabric", "rail1", "--state-dir",
+                one, b / "1.prom", *UNROUTED, "--fabric", "rail1", "--state-dir",
                 tmp_path / "state", "--node-name-map", tmp_path / "names",
                 "--expected-topology", tmp_path / "plan", host="node0008")
 
@@ -97,7 +100,7 @@ def test_two_collectors_and_two_rails_page_once_for_each_fault(tmp_path):
 def test_telegraf_pages_and_is_missed():
     with ExitStack() as stack:
         sim = stack.enter_context(Sim(fat_tree(8, radix=8), model=False))
-        telegraf = stack.enter_context(TelegrafExporter(sim, *BARE))
+        telegraf = stack.enter_context(TelegrafExporter(sim, *UNROUTED))
         pager = Pager(stack, [telegraf], 1)
         sim.unlink("leaf01", 5)
         page = pager.gets("firing default link_down")
@@ -136,6 +139,6 @@ def test_collectors_in_two_places_name_a_fault_alike(tmp_path, node, port,
                     for row in page.find("ib_alarm_info")}
         try:
             wait_for(lambda: alarms(paths[0]) == alarms(paths[1])
-                     and fault in dict(alarms(paths[0])), "the same alarm", 25)
+                     and fault in dict(alarms(paths[0])), "the same alarm")
         finally:
             print([alarms(path) for path in paths])

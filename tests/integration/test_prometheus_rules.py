@@ -4,6 +4,7 @@ A collector's story has one letter a minute, of four scrapes:
 
     .  it sweeps            A  it sweeps, and has the alarm or event
     f  its file stays as it was: it was killed
+    F  the same with the alarm, since before the story began
     -  nothing: its file is gone, its series have expired, or its host is down
 
 Every case also says that no other alert ever fires.
@@ -45,12 +46,12 @@ def collector(name, story, fabric="ib", tags=CABLE, message="Reseat it.",
     """`fields` of ib_collector are pairs: without the alarm, and with it."""
     own = dict(job="node", instance=name, **{"fabric": fabric} if fabric else {})
     result = [series("ib_collector_timestamp_seconds", own,
-                     play(story, lambda now, _: clock + now))]
+                     play(story, lambda now, letter: clock + now * (letter != "F")))]
     for field, pair in fields.items():
         result.append(series(f"ib_collector_{field}", own, play(
             story, lambda _, letter: pair[letter == "A"])))
     if tags:
-        ones = play(story, lambda _, letter: 1 if letter == "A" else None)
+        ones = play(story, lambda _, letter: 1 if letter in "AF" else None)
         plain = {key: text for key, text in tags.items() if key != "fault"}
         result += [series(f"{record}_open", own | plain, ones),
                    series(f"{record}_info",
@@ -121,7 +122,7 @@ CASES = {
         collector("a", "..AAffffffff.."),
         [cable(2, 12), unwatched(9.75, 12)]),
     "a file that was dead before Prometheus started": (
-        collector("a", "Afffff.."), [unwatched(3, 6)]),
+        collector("a", "FFFFFF.."), [unwatched(3, 6)]),
     "two collectors page once, whoever is first and last": (
         collector("a", "..AAA...") + collector("b", "...AAA..", tags=FAR_END),
         [cable(2, 6)]),

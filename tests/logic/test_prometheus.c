@@ -107,6 +107,27 @@ LOGIC_TEST(slow_records_and_rare_fields_stay_between_their_readings)
 	forget();
 }
 
+LOGIC_TEST(every_port_stays_under_a_port_interval_until_it_is_gone)
+{
+	fake_do("card mlx5_0");
+	fake_do("card mlx5_1");
+	begin("--source all --port-interval 60");
+	export_for(60);
+	for (int i = 0; i < 20; i++) {
+		export_for(10);
+		assert_in_range(count("ib_port"), 1, 31);
+		assert_lines("ib_port_up{*", 32);
+		assert_lines("ib_port_xmit_utilization_peak{*", 32);
+		assert_lines("ib_hca_up{*", 2);
+	}
+	fake_do("rename-card mlx5_1 ibp7");
+	export_for(10);
+	assert_lines("ib_hca*mlx5_1*", 0);
+	export_for(60);
+	assert_lines("ib_hca_up{device=\"ibp7\"*", 1);
+	forget();
+}
+
 LOGIC_TEST(what_is_no_longer_known_leaves_at_once_or_when_overdue)
 {
 	begin("--health --detail full --detail-sweeps 4");

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "model/host.h"
 #include "output/common_fields.h"
 #include "output/prometheus/grid.h"
 #include "output/table.h"
@@ -204,6 +205,30 @@ static bool follow_subject(const struct ibs_report *report,
 	return !ibs_row_label(row, &labels);
 }
 
+static int note_card(struct ibs_board *board, const struct ibs_hca *hca)
+{
+	struct ibs_record record;
+
+	ibs_record_begin(&record, &ibs_hca_record, 0);
+	record.tags[IBS_TAG_DEVICE] = hca->device;
+
+	uint64_t whole = ibs_subject_key(&record);
+
+	ibs_record_tag_number(&record, IBS_TAG_PORT, hca->port);
+	return ibs_index_put(&board->cards, whole, 0) ||
+	       ibs_index_put(&board->cards, ibs_subject_key(&record), 0);
+}
+
+static void list_cards(struct ibs_board *board)
+{
+	const struct ibs_host *host = board->report->host;
+
+	ibs_index_clear(&board->cards);
+	for (uint32_t i = 0; host && i < host->port_count; i++)
+		if (host->ports[i]->swept && note_card(board, host->ports[i]))
+			board->starved = true;
+}
+
 static bool stays(void *context, const struct ibs_grid *grid,
 		  struct ibs_row *row)
 {
@@ -214,6 +239,8 @@ static bool stays(void *context, const struct ibs_grid *grid,
 	/* A record may come a sweep after it is due. */
 	if (!row->until_ns || board->before_ns >= row->until_ns)
 		return false;
+	if (grid->def == &ibs_hca_record || grid->def == &ibs_hca_hw_record)
+		return ibs_index_get(&board->cards, row->key) != IBS_NONE;
 	return !row->guid || follow_subject(board->report, grid->def, row);
 }
 
@@ -234,6 +261,7 @@ int ibs_board_end(struct ibs_board *board)
 {
 	if (board->report->options->source == IBS_SOURCE_ALL)
 		stamp_host(board);
+	list_cards(board);
 	for (uint32_t i = 0; i < board->grid_count; i++)
 		ibs_grid_sift(&board->grids[i], stays, board);
 	board->report = NULL;
@@ -252,5 +280,6 @@ void ibs_board_release(struct ibs_board *board)
 	for (uint32_t i = 0; i < board->grid_count; i++)
 		ibs_grid_release(&board->grids[i]);
 	free(board->grids);
+	ibs_index_release(&board->cards);
 	*board = (struct ibs_board){ 0 };
 }

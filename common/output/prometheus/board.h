@@ -6,6 +6,7 @@
 #ifndef IBS_PROMETHEUS_BOARD_H
 #define IBS_PROMETHEUS_BOARD_H
 
+#include "base/index.h"
 #include "model/report.h"
 #include "output/record.h"
 
@@ -18,6 +19,7 @@ struct ibs_board {
 	uint64_t sweep;
 	int64_t now_ns, before_ns; /* when this sweep ended, and the last */
 	const struct ibs_report *report;
+	struct ibs_index cards; /* the keys of this host's devices and ports */
 	bool starved;
 };
 

@@ -93,15 +93,22 @@ void ibs_labels_of(struct ibs_labels *labels, const struct ibs_record *record)
 		add_fault(labels, record->finding);
 }
 
+/* Those that say what a record is about, and not what that is like. */
+static uint32_t subject_tags(const struct ibs_record *record)
+{
+	if (record->tags[IBS_TAG_NODE_GUID] && !record->tags[IBS_TAG_KIND])
+		return IBS_BIT(IBS_TAG_NODE_GUID) | IBS_BIT(IBS_TAG_PORT);
+	return ~(uint32_t)IBS_BIT(IBS_TAG_LINK_LAYER);
+}
+
 uint64_t ibs_subject_key(const struct ibs_record *record)
 {
 	const char *const *tags = record->tags;
-	bool by_guid = tags[IBS_TAG_NODE_GUID] && !tags[IBS_TAG_KIND];
+	uint32_t telling = subject_tags(record);
 	uint64_t key = 0;
 
 	for (int tag = 0; tag < IBS_TAG_COUNT; tag++)
-		if (tags[tag] && (!by_guid || tag == IBS_TAG_NODE_GUID ||
-				  tag == IBS_TAG_PORT))
+		if (tags[tag] && telling & IBS_BIT(tag))
 			key = ibs_index_key(ibs_index_key(key, tag + 1U),
 					    ibs_text_hash(tags[tag]));
 	return key;

@@ -52,8 +52,10 @@ static int settle(struct ibs_options *options, const void *own,
 		  struct ibs_error *err)
 {
 	(void)err;
-	if (!is_agent(own))
+	if (!is_agent(own)) {
 		options->detail_sweeps = 1;
+		options->port_interval_s = 0;
+	}
 	return 0;
 }
 
