@@ -79,7 +79,7 @@ static bool has_lasting_message(const struct ibs_record *record)
 static bool keeps_text(const struct ibs_board *board, struct ibs_row *row,
 		       const struct ibs_record *record)
 {
-	if (!has_lasting_message(record))
+	if (!has_lasting_message(record) || board->report->options->in_command)
 		return false;
 
 	uint64_t wording = ibs_wording_key(record);
