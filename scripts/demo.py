@@ -100,6 +100,28 @@ def fit_optics(sim: Any) -> None:
         hardware.set_ber(end.peer, end.peer_port, 4e-5, 2e-12, lane=0)
 
 
+def tour_burst(sim: Any) -> None:
+    node, port = pick_victims(sim.fabric)[0]
+    end, seconds = node.ends[port], 6
+    capacity = end.width * LANE_BPS[end.speed]
+    heading(f"With --port-interval {seconds}, each second is swept and "
+            f"judged, but each port written once in {seconds}. "
+            f"{node.description} sends a burst of one second:")
+    sim.model.set_traffic(node, port, 0)
+    with Execd(sim, "--port-interval", seconds) as execd:
+        execd.ready()
+        execd.sweep()
+        for second in range(2 * seconds):
+            sim.model.set_traffic(node, port, capacity * .9 * (second == 0))
+            time.sleep(1)
+            sweep = execd.sweep()
+            if record := sweep.ports.get((node.guid, port)):
+                show(f"xmit_utilization={record['xmit_utilization']:.2f} "
+                     "xmit_utilization_peak="
+                     f"{record['xmit_utilization_peak']:.2f}")
+                break
+
+
 def tour_execd(sim: Any) -> None:
     with Execd(sim) as execd:
         execd.ready()
@@ -146,6 +168,33 @@ def tour_collectd(sim: Any) -> None:
     stop(collectd)
 
 
+def show_command(sim: Any, title: str, *words: object, lines: int = 30,
+                 only: str = "") -> None:
+    heading(f"{title}: ibsweep {' '.join(map(str, words))}")
+    done = sim.run(program("ibsweep"), *words, check=False)
+    for line in [line for line in done.stdout.splitlines()
+                 if re.match(only, line)][:lines]:
+        print(f"  {line}".rstrip())
+    if not done.stdout:
+        raise OSError(done.stderr)
+
+
+def tour_command(sim: Any) -> None:
+    victim = pick_victims(sim.fabric)[0][0].description.split()[0]
+    ours = sim.fabric[sim.fabric.host].description.split()[0]
+    plan = "--expected-topology", "expected.topo"
+    (sim.dir / "jobs").write_text(f"4711 {ours},{victim}\n")
+    show_command(sim, "At a terminal", "check", *plan)
+    show_command(sim, "For one job", "check", "--jobs-file", "jobs", "--job",
+                 4711)
+    show_command(sim, "For a technician", "check", *plan, "--work-list")
+    show_command(sim, "Cables, worst first, measured for ten seconds",
+                 "cables", lines=6)
+    show_command(sim, "Forwarding tables", "routes", lines=8)
+    show_command(sim, "For Prometheus", "export", *plan, lines=8,
+                 only=r"(# \w+ )?ib_(fabric_links_down|finding_active)\b")
+
+
 def run_inside(sim: Any, command: list[str]) -> int:
     """Runs a command on the fabric's host, with our programs in PATH."""
     env = sim.env(PATH=f"{BUILD}:{os.environ['PATH']}:/usr/sbin",
@@ -170,12 +219,12 @@ def main(args: list[str]) -> int:
         if command:
             inject_faults(sim)
             return run_inside(sim, command)
+        tour_burst(sim)
         tour_execd(sim)
         tour_collectd(sim)
-        heading("And at a terminal: ibsweep check --expected-topology FILE")
-        run_inside(sim, [program("ibsweep"), "check", "--expected-topology",
-                         sim.dir / "expected.topo"])
-        heading("Try more inside this fabric: scripts/demo -- bash")
+        tour_command(sim)
+        heading("Try top, map and path inside this fabric: "
+                "scripts/demo -- bash")
     return 0
 
 

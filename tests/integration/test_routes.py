@@ -111,6 +111,35 @@ def test_telegraf_on_a_node(influx, sysfs):
     assert (row[0]["device"], row[0]["xmit_bytes"]) == ("mlx5_0", 4000)
 
 
+def test_telegraf_every_second(fabric, influx):
+    configs = [shipped("telegraf/every-second.conf"),
+               shipped("telegraf/influxdb.conf", {'"5s"': '"500ms"'})]
+    port = "ib_port WHERE node = 'leaf01' AND port = '5'"
+    with Telegraf(fabric, configs, influx) as telegraf:
+        wait_for(lambda: len(sweep_times(influx)) >= 3, "sweeps", 120, 0.2)
+        fabric.model.set("leaf01", 5, rcv_errors=3)
+        wait_for(lambda: influx.count(
+            "xmit_utilization_peak", f"{port} AND rcv_errors = 3"),
+            "the errors", 30, 0.2)
+        times = sweep_times(influx)
+        turns = PORTS * (times[-1] - times[0]) / 60e9
+        # All at first, and then the faulty link and those in turn.
+        assert PORTS <= influx.count(
+            "up", f"ib_port WHERE time <= {times[-1]}") <= PORTS + 4 + turns
+        assert not telegraf.errors
+
+
+def test_collectd_every_second(fabric):
+    with Collectd(fabric, shipped("collectd/every-second.conf")) as collectd:
+        collectd.ready()
+        fabric.model.set("leaf01", 5, rcv_errors=3)
+        name = (f"leaf01_{fabric.fabric['leaf01'].guid:#018x}"
+                "/ib_port_total-5/derive-rcv_errors")
+        value = collectd.until(lambda sweep: name in sweep and sweep[name][
+            "values"] == [3], timeout=30)[name]
+        assert value["interval"] == 61
+
+
 def test_collectd_on_a_node(sysfs):
     config = shipped("collectd/node.conf",
                      {"</Plugin>": f'SysfsRoot "{sysfs}"\n</Plugin>'})
