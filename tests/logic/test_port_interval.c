@@ -317,10 +317,10 @@ LOGIC_TEST(a_hosts_own_ports_take_turns_too)
 #define RUN_SWEEPS 400
 
 struct row {
-	bool written;
 	double xmit_bytes, xmit_bps, utilization, stall, errors;
 	int64_t time_ns;
 	unsigned findings;
+	bool written;
 };
 
 static void disturb(uint64_t *seed)
@@ -349,7 +349,8 @@ static void play(uint64_t seed, bool thinned, struct row *rows)
 
 		const struct record *port = nth(0, WATCHED);
 
-		*row = (struct row){ port, .findings = count("ib_finding") };
+		*row = (struct row){ .written = port,
+				     .findings = count("ib_finding") };
 		if (!port)
 			continue;
 		row->time_ns = time_of(port);
