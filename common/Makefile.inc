@@ -127,6 +127,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/chassis.c \
 	common/analysis/topology/chassis.h \
+	common/analysis/topology/diameter.c \
+	common/analysis/topology/diameter.h \
 	common/analysis/topology/hung.c \
 	common/analysis/topology/hung.h \
 	common/analysis/topology/kept_names.c \

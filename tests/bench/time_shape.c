@@ -1,5 +1,5 @@
-/* Prints the seconds to read, classify and compare a topology, and to find its
- * rails. */
+/* Prints the CPU seconds to read, classify and compare a topology, and to find
+ * its rails. */
 #include <stdio.h>
 
 #include "analysis/topology/cabling.h"
@@ -10,7 +10,12 @@
 #include "collect/node_names.h"
 #include "source/files/topology_file.h"
 
-#define RUNS 5
+#define RUNS 3
+
+static int64_t cpu_ns(void)
+{
+	return ibs_clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
 
 /* Returns the seconds, or -1. Destroys @graph. */
 static double time_rails(struct ibs_graph *graph)
@@ -26,10 +31,10 @@ static double time_rails(struct ibs_graph *graph)
 	if (fabric.nodes) {
 		ibs_name_nodes(&fabric, NULL);
 
-		int64_t began_ns = ibs_now_ns();
+		int64_t began_ns = cpu_ns();
 
 		if (!ibs_rails_update(&fabric))
-			seconds = ibs_seconds(ibs_now_ns() - began_ns);
+			seconds = ibs_seconds(cpu_ns() - began_ns);
 	}
 	ibs_fabric_release(&fabric);
 	return seconds;
@@ -40,22 +45,22 @@ static int run(const char *path, struct ibs_error *err)
 	struct ibs_cabling cabling = { 0 };
 	struct ibs_graph *graph;
 	struct ibs_shape shape;
-	int64_t began_ns = ibs_now_ns();
+	int64_t began_ns = cpu_ns();
 	int rc = ibs_topology_load(path, &graph, err);
 
 	if (rc)
 		return rc;
 
-	int64_t read_ns = ibs_now_ns();
+	int64_t read_ns = cpu_ns();
 
 	rc = ibs_shape_find(graph, NULL, &shape);
 
-	int64_t shaped_ns = ibs_now_ns();
+	int64_t shaped_ns = cpu_ns();
 
 	if (!rc)
 		rc = ibs_cabling_compare(graph, graph, &cabling);
 
-	int64_t compared_ns = ibs_now_ns();
+	int64_t compared_ns = cpu_ns();
 	double rails_s = time_rails(graph);
 
 	if (rc || rails_s < 0)

@@ -33,6 +33,7 @@ unit_tests += tests/unit/test_mute_file
 unit_tests += tests/unit/test_key_file
 unit_tests += tests/unit/test_cabling
 unit_tests += tests/unit/test_shape
+unit_tests += tests/unit/test_diameter
 unit_tests += tests/unit/test_sysfs
 unit_tests += tests/unit/test_reader
 tests_unit_test_reader_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=read,--wrap=__read_chk

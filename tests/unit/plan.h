@@ -55,6 +55,31 @@ static inline void plan_hosts(struct plan *plan, uint32_t on, unsigned count)
 		plan_cable(plan, on, plan_node(plan, IBS_HCA, 0));
 }
 
+/* Each switch has a host. The first rings end @twist rows further on. */
+static inline void plan_torus(struct plan *plan, const unsigned *sizes,
+			      unsigned count, unsigned twist)
+{
+	uint32_t total = 1;
+
+	*plan = (struct plan){ 0 };
+	for (unsigned i = 0; i < count; i++)
+		total *= sizes[i];
+	for (uint32_t s = 0; s < total; s++)
+		plan_node(plan, IBS_SWITCH, 0);
+	for (uint32_t i = 0, stride = 1; i < count; stride *= sizes[i++]) {
+		for (uint32_t s = 0; s < total; s++) {
+			bool wraps = s / stride % sizes[i] == sizes[i] - 1;
+			uint32_t next = s + stride - wraps * stride * sizes[i];
+
+			if (wraps && i == 0)
+				next = (next + twist * sizes[0]) % total;
+			plan_cable(plan, s, next);
+		}
+	}
+	for (uint32_t s = 0; s < total; s++)
+		plan_hosts(plan, s, 1);
+}
+
 static inline void plan_shuffle(uint32_t *order, uint32_t count, uint64_t *seed)
 {
 	for (uint32_t i = 0; i < count; i++) {

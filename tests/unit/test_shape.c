@@ -50,30 +50,6 @@ static struct tree any_tree(uint64_t *seed)
 	return t;
 }
 
-static void draw_torus(struct plan *plan, const unsigned *sizes, unsigned count,
-		       unsigned twist)
-{
-	uint32_t total = 1;
-
-	*plan = (struct plan){ 0 };
-	for (unsigned i = 0; i < count; i++)
-		total *= sizes[i];
-	for (uint32_t s = 0; s < total; s++)
-		plan_node(plan, IBS_SWITCH, 0);
-	for (uint32_t i = 0, stride = 1; i < count; stride *= sizes[i++]) {
-		for (uint32_t s = 0; s < total; s++) {
-			bool wraps = s / stride % sizes[i] == sizes[i] - 1;
-			uint32_t next = s + stride - wraps * stride * sizes[i];
-
-			if (wraps && i == 0)
-				next = (next + twist * sizes[0]) % total;
-			plan_cable(plan, s, next);
-		}
-	}
-	for (uint32_t s = 0; s < total; s++)
-		plan_hosts(plan, s, 1);
-}
-
 /* Whether two places are one step apart; true if there are none. */
 static bool next_to(const struct ibs_shape *shape, uint32_t a, uint32_t b)
 {
@@ -277,7 +253,7 @@ TEST(tori_are_recognised_with_their_dimensions)
 				       plan_pick(&seed, 5, 13 - 2 * count);
 			diameter += (int)sizes[i] / 2;
 		}
-		draw_torus(&plan, sizes, count, 0);
+		plan_torus(&plan, sizes, count, 0);
 
 		struct ibs_shape shape = shape_of(&plan, &seed);
 
@@ -298,7 +274,7 @@ TEST(hypercubes_are_recognised_and_a_4x4_torus_is_one)
 	for (unsigned round = 0; round < 70; round++) {
 		unsigned count = 2 + round % 7;
 
-		draw_torus(&plan, twos, count, 0);
+		plan_torus(&plan, twos, count, 0);
 
 		struct ibs_shape shape = shape_of(&plan, &seed);
 
@@ -306,7 +282,7 @@ TEST(hypercubes_are_recognised_and_a_4x4_torus_is_one)
 		assert_int_equal(shape.dimension_count, count);
 		assert_int_equal(shape.diameter, count);
 	}
-	draw_torus(&plan, (unsigned[]){ 4, 4 }, 2, 0);
+	plan_torus(&plan, (unsigned[]){ 4, 4 }, 2, 0);
 	assert_int_equal(shape_of(&plan, &seed).dimension_count, 4);
 }
 
@@ -320,7 +296,7 @@ TEST(a_cut_crossed_or_twisted_torus_is_irregular)
 
 		for (unsigned i = 0; i < count; i++)
 			total *= sizes[i] = plan_pick(&seed, 4, 7);
-		draw_torus(&plan, sizes, count, round % 3 == 0);
+		plan_torus(&plan, sizes, count, round % 3 == 0);
 		if (round % 3 == 1)
 			plan_cut(&plan, plan_pick(&seed, 0, total * count - 1));
 		if (round % 3 == 2) {
@@ -349,7 +325,7 @@ TEST(a_cut_lattice_with_its_hosts_on_one_side_is_no_tree)
 		const unsigned *sizes = lattices[round % 4];
 		uint32_t total = sizes[0] * sizes[1] * sizes[2] * sizes[3];
 
-		draw_torus(&plan, sizes, 2 + (sizes[2] > 1) + (sizes[3] > 1),
+		plan_torus(&plan, sizes, 2 + (sizes[2] > 1) + (sizes[3] > 1),
 			   0);
 		/* Switch 0 loses its first neighbour, even in a ring of two. */
 		for (uint32_t i = plan.cable_count; i--;)

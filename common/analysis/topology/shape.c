@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/topology/diameter.h"
 #include "analysis/topology/hung.h"
 #include "analysis/topology/planes.h"
 #include "analysis/topology/torus.h"
@@ -164,11 +165,12 @@ static int find_shape(const struct ibs_graph *graph,
 			shape->nodes[n].oversubscription = NAN;
 		for (unsigned i = 0; i < IBS_MAX_TIERS; i++)
 			shape->tiers[i].oversubscription = NAN;
-		shape->diameter = ibs_switch_graph_diameter(&switches);
 		rc = classify(graph, planes, &switches, tops,
 			      find_roots(graph, &switches, roots, tops), tiers,
 			      shape);
 	}
+	if (!rc && !shape->dimension_count)
+		rc = ibs_diameter_find(&switches, &shape->diameter);
 	if (rc)
 		ibs_shape_release(shape);
 	free(tops);

@@ -5,10 +5,6 @@
 
 #include "base/array.h"
 
-/* A directed route has at most 63 hops, from the middle to either end. */
-#define MAX_DIAMETER 126
-#define BATCH 64
-
 static void add_neighbours(struct ibs_switch_graph *self,
 			   const struct ibs_graph *graph,
 			   const struct ibs_planes *planes, uint32_t asic,
@@ -158,26 +154,18 @@ static void clear_searches(struct ibs_switch_graph *self)
 	memset(self->reached, 0, self->count * sizeof(uint64_t));
 }
 
-int ibs_switch_graph_diameter(struct ibs_switch_graph *self)
+unsigned ibs_switch_graph_reach(struct ibs_switch_graph *self,
+				const uint32_t *starts, uint32_t count)
 {
-	int diameter = -1;
+	unsigned hops = 0;
 
-	for (uint32_t base = 0; base < self->count; base += BATCH) {
-		uint32_t size = IBS_MIN(BATCH, self->count - base);
-		int hops = 0;
-
-		clear_searches(self);
-		for (uint32_t i = 0; i < size; i++)
-			self->reached[base + i] = UINT64_C(1) << i;
-		while (spread(self))
-			if (++hops > MAX_DIAMETER)
-				return -1;
-		for (uint32_t s = 0; s < self->count; s++)
-			if (!(self->reached[s] & 1))
-				return -1;
-		diameter = IBS_MAX(diameter, hops);
-	}
-	return diameter;
+	clear_searches(self);
+	/* With every bit in use, spread() can tell when a switch is done. */
+	for (uint32_t i = 0; i < IBS_SEARCHES; i++)
+		self->reached[starts[i % count]] |= UINT64_C(1) << i;
+	while (spread(self))
+		hops++;
+	return hops;
 }
 
 double ibs_switch_graph_share_within(struct ibs_switch_graph *self,
@@ -188,9 +176,9 @@ double ibs_switch_graph_share_within(struct ibs_switch_graph *self,
 
 	if (count < 2)
 		return 1;
-	for (uint32_t base = 0; base < count; base += BATCH) {
+	for (uint32_t base = 0; base < count; base += IBS_SEARCHES) {
 		clear_searches(self);
-		for (uint32_t i = 0; i < BATCH && base + i < count; i++)
+		for (uint32_t i = 0; i < IBS_SEARCHES && base + i < count; i++)
 			self->reached[switches[base + i]] = UINT64_C(1) << i;
 		for (unsigned hop = 0; hop < hops; hop++)
 			spread(self);
@@ -217,14 +205,15 @@ void ibs_switch_graph_tabulate(struct ibs_switch_graph *self,
 			       uint8_t *hops)
 {
 	memset(hops, IBS_OUT_OF_REACH, (size_t)self->count * count);
-	for (uint32_t first = 0; first < count; first += BATCH) {
-		memset(self->reached, 0, self->count * sizeof(uint64_t));
-		for (uint32_t i = first; i < count && i < first + BATCH; i++) {
+	for (uint32_t first = 0; first < count; first += IBS_SEARCHES) {
+		clear_searches(self);
+		for (uint32_t i = first; i < count && i < first + IBS_SEARCHES;
+		     i++) {
 			self->reached[starts[i]] |= UINT64_C(1) << (i - first);
 			hops[(size_t)starts[i] * count + i] = 0;
 		}
 		for (uint8_t distance = 1;
-		     distance <= MAX_DIAMETER && spread(self); distance++)
+		     distance <= IBS_MAX_DIAMETER && spread(self); distance++)
 			note_arrivals(self, hops + first, count, distance);
 	}
 }

@@ -8,6 +8,11 @@
 
 #include "model/planes.h"
 
+/* A directed route has at most 63 hops, from the middle to either end. */
+#define IBS_MAX_DIAMETER 126
+/* So many searches cost no more than one. */
+#define IBS_SEARCHES 64
+
 struct ibs_switch_graph {
 	uint32_t count;
 	uint32_t *node;	     /* each switch's index in the graph */
@@ -57,8 +62,9 @@ void ibs_switch_graph_tabulate(struct ibs_switch_graph *self,
 			       const uint32_t *starts, uint32_t count,
 			       uint8_t *hops);
 
-/* The longest shortest path; -1 if none, or beyond what a subnet allows. */
-int ibs_switch_graph_diameter(struct ibs_switch_graph *self);
+/* The most hops from one of 1 to IBS_SEARCHES @starts to a switch in reach. */
+unsigned ibs_switch_graph_reach(struct ibs_switch_graph *self,
+				const uint32_t *starts, uint32_t count);
 
 /* The share of the pairs of these @count switches that are within @hops. */
 double ibs_switch_graph_share_within(struct ibs_switch_graph *self,

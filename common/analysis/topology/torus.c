@@ -186,6 +186,16 @@ static uint32_t along(const struct dimension *dimension, uint32_t place)
 	return high ? 3 - low : low;
 }
 
+/* The farthest switch is half way round every ring. */
+static int diameter(const struct torus *torus)
+{
+	uint32_t hops = 0;
+
+	for (unsigned i = 0; i < torus->axis_count; i++)
+		hops += torus->axes[i].length / 2;
+	return hops <= IBS_MAX_DIAMETER ? (int)hops : -1;
+}
+
 static void describe(const struct torus *torus, struct ibs_shape *shape)
 {
 	struct dimension dimensions[IBS_MAX_DIMENSIONS], *single = NULL;
@@ -207,6 +217,7 @@ static void describe(const struct torus *torus, struct ibs_shape *shape)
 	}
 	qsort(dimensions, count, sizeof(*dimensions), longest_first);
 	shape->form = cube ? IBS_HYPERCUBE : IBS_TORUS;
+	shape->diameter = diameter(torus);
 	shape->dimension_count = count;
 	for (unsigned i = count; i--;) {
 		shape->dimensions[i] = dimensions[i].length;

@@ -6,8 +6,9 @@
 #include "model/shape.h"
 
 /*
- * Sets the form, dimensions and places of @shape and returns 1 if every link of
- * @switches fits them, and none is missing. Otherwise returns 0, or -ENOMEM.
+ * Sets the form, diameter, dimensions and places of @shape and returns 1 if
+ * every link of @switches fits them, and none is missing. Otherwise returns 0,
+ * or -ENOMEM.
  */
 int ibs_torus_find(const struct ibs_switch_graph *switches,
 		   struct ibs_shape *shape);

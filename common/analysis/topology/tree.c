@@ -170,6 +170,31 @@ static uint32_t group_below(struct tree *tree, uint32_t height)
 	return groups;
 }
 
+/* A quick proof that all leaves meet: the first switch at @top has them all. */
+static bool has_common_root(struct tree *tree, uint32_t top)
+{
+	uint32_t root = 0;
+
+	while (tree->height[root] != top)
+		if (++root == tree->count)
+			return false;
+	forget(tree, tree->depth);
+	tree->depth[root] = 0;
+	ibs_switch_graph_measure(tree->switches, tree->depth);
+	for (uint32_t i = 0; i < tree->leaf_count; i++)
+		if (tree->depth[tree->leaves[i]] > top)
+			return false;
+	return true;
+}
+
+static bool most_leaves_meet(struct tree *tree, uint32_t top)
+{
+	return has_common_root(tree, top) ||
+	       ibs_switch_graph_share_within(tree->switches, tree->leaves,
+					     tree->leaf_count,
+					     2 * top) >= MEETING_SHARE;
+}
+
 /*
  * The lowest height that joins all leaves, lets most pairs of them meet, and
  * has room beneath it for the idle switches out to @farthest. 0 if none does.
@@ -179,9 +204,7 @@ static uint32_t find_top(struct tree *tree, uint32_t farthest)
 	for (uint32_t top = IBS_MAX(1, (farthest + 1) / 2);
 	     top <= farthest && top < IBS_MAX_TIERS; top++)
 		if (group_below(tree, top + 1) == 1 &&
-		    ibs_switch_graph_share_within(tree->switches, tree->leaves,
-						  tree->leaf_count,
-						  2 * top) >= MEETING_SHARE)
+		    most_leaves_meet(tree, top))
 			return top;
 	return 0;
 }
