@@ -189,6 +189,7 @@ libcore_la_SOURCES = \
 	common/base/date.h \
 	common/base/error.c \
 	common/base/error.h \
+	common/base/hash.h \
 	common/base/hooks.c \
 	common/base/hooks.h \
 	common/base/hostlist.c \

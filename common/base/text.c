@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 #define DIGITS "0123456789"
 
 /*
@@ -124,12 +126,11 @@ int ibs_text_parse_real(const char *text, double *value, const char **rest)
 	return 0;
 }
 
-/* FNV-1a. */
 uint64_t ibs_text_hash(const char *text)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	uint64_t hash = IBS_HASH_START;
 
 	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+		hash = ibs_hash_byte(hash, *text);
 	return hash;
 }

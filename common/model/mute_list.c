@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "model/graph.h"
 
 /*
@@ -19,22 +20,13 @@ struct ibs_mute_key {
 
 #define MAX_STEM 63
 #define WILDCARDS "*?[\\"
-#define HASH_START UINT64_C(0xcbf29ce484222325)
-
-/* FNV-1a, blind to letter case in any locale. */
-static uint64_t hash_on(uint64_t hash, char byte)
-{
-	if (byte >= 'A' && byte <= 'Z')
-		byte += 'a' - 'A';
-	return (hash ^ (unsigned char)byte) * UINT64_C(0x100000001b3);
-}
 
 static uint64_t hash_of(const char *text, size_t length)
 {
-	uint64_t hash = HASH_START;
+	uint64_t hash = IBS_HASH_START;
 
 	for (size_t i = 0; i < length; i++)
-		hash = hash_on(hash, text[i]);
+		hash = ibs_hash_letter(hash, text[i]);
 	return hash;
 }
 
@@ -81,7 +73,7 @@ static struct stem choose_stem(const struct ibs_mute_list *list,
 {
 	/* Where a class ends is for fnmatch() to say: no later than this. */
 	const char *last_bracket = strrchr(pattern, ']');
-	struct stem best = { HASH_START, 0 };
+	struct stem best = { IBS_HASH_START, 0 };
 	uint32_t fewest = UINT32_MAX;
 
 	for (const char *at = pattern;; at++) {
@@ -148,11 +140,11 @@ static bool visit_keys(const struct ibs_mute_list *list, uint64_t hash,
 static bool visit_stems(const struct ibs_mute_list *list, const char *text,
 			ibs_mute_visitor *visit, void *context)
 {
-	uint64_t hash = HASH_START;
+	uint64_t hash = IBS_HASH_START;
 
 	for (uint64_t lengths = list->stem_lengths >> 1; lengths && *text;
 	     lengths >>= 1) {
-		hash = hash_on(hash, *text++);
+		hash = ibs_hash_letter(hash, *text++);
 		if ((lengths & 1) && visit_keys(list, hash, visit, context))
 			return true;
 	}
@@ -165,7 +157,7 @@ bool ibs_mute_list_by_name(const struct ibs_mute_list *list, const char *name,
 	for (const char *at = name; *at; at++)
 		if (visit_stems(list, at, visit, context))
 			return true;
-	return visit_keys(list, HASH_START, visit, context) ||
+	return visit_keys(list, IBS_HASH_START, visit, context) ||
 	       visit_keys(list, hash_of(name, strlen(name) + 1), visit,
 			  context);
 }

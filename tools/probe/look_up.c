@@ -1,6 +1,8 @@
 /* rdma_cm finds a peer's queue pair by its IP address, with no connection. */
 #include "rdma.h"
 
+#include "base/hash.h"
+
 #define STEP_TIMEOUT_MS 2000
 
 void *ibs_rdma_look_up(void *self, struct ibs_station *station,

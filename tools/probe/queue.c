@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "base/hash.h"
+
 #define LARGEST_MTU 4096
 /* Marks the work requests that are sends. */
 #define SEND_BIT (UINT64_C(1) << 32)
@@ -31,14 +33,6 @@ struct details {
 	struct ibv_wc *completion;
 	struct ibv_grh *header;
 };
-
-/* FNV-1a. */
-uint64_t ibs_hash_bytes(uint64_t hash, const void *bytes, size_t size)
-{
-	for (const uint8_t *at = bytes; size--; at++)
-		hash = (hash ^ *at) * UINT64_C(0x100000001b3);
-	return hash;
-}
 
 /* Ways */
 

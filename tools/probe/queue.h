@@ -66,7 +66,4 @@ struct ibs_way *ibs_queue_way_back(void *self, struct ibs_station *station,
 				   const struct ibs_arrival *arrival);
 void ibs_way_release(void *self, struct ibs_way *way);
 
-/* Of an address, for telling senders and routes apart. */
-uint64_t ibs_hash_bytes(uint64_t hash, const void *bytes, size_t size);
-
 #endif

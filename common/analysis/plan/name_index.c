@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "model/description.h"
 #include "model/finding.h"
 
@@ -26,15 +27,12 @@ struct ibs_name_entry {
 
 uint64_t ibs_name_hash(const char *name, size_t length)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	uint64_t hash = IBS_HASH_START;
 
 	for (size_t i = 0; i < length; i++) {
-		unsigned char c = (unsigned char)name[i];
-
-		if (c == ' ' && (i + 1 == length || name[i + 1] == ' '))
+		if (name[i] == ' ' && (i + 1 == length || name[i + 1] == ' '))
 			continue;
-		hash ^= c >= 'A' && c <= 'Z' ? c | 0x20 : c;
-		hash *= UINT64_C(0x100000001b3);
+		hash = ibs_hash_letter(hash, name[i]);
 	}
 	return hash;
 }
