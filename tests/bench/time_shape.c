@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "collect/node_names.h"
-#include "source/files/topology_file.h"
+#include "source/files/plan_file.h"
 
 #define RUNS 3
 
@@ -43,14 +43,19 @@ static double time_rails(struct ibs_graph *graph)
 static int run(const char *path, struct ibs_error *err)
 {
 	struct ibs_cabling cabling = { 0 };
-	struct ibs_graph *graph;
+	struct ibs_plan plan;
 	struct ibs_shape shape;
 	int64_t began_ns = cpu_ns();
-	int rc = ibs_topology_load(path, &graph, err);
+	int rc = ibs_plan_load(path, &plan, err);
 
 	if (rc)
 		return rc;
+	if (!plan.dump) {
+		ibs_plan_release(&plan);
+		return ibs_fail(err, EINVAL, "%s is a sheet, not a dump", path);
+	}
 
+	struct ibs_graph *graph = plan.dump;
 	int64_t read_ns = cpu_ns();
 
 	rc = ibs_shape_find(graph, NULL, &shape);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fabric.h"
-#include "source/files/topology_file.h"
+#include "source/files/plan_file.h"
 
 static struct fake_node *add_numbered(enum ibs_node_type type, const char *role,
 				      unsigned number, unsigned ports)
@@ -50,11 +50,16 @@ void fake_build_tree(unsigned hosts, unsigned radix)
 void fake_load(const char *path)
 {
 	struct fake_node *nodes = &fake->nodes[fake->node_count];
-	struct ibs_graph *graph;
+	struct ibs_plan plan;
 	struct ibs_error err;
 
-	if (ibs_topology_load(path, &graph, &err))
+	if (ibs_plan_load(path, &plan, &err))
 		die(err.text);
+
+	struct ibs_graph *graph = plan.dump;
+
+	if (!graph)
+		die("the fake takes a dump, not a sheet");
 	for (uint32_t i = 0; i < graph->node_count; i++) {
 		const struct ibs_node *from = &graph->nodes[i];
 		struct fake_node *node = fake_add_node(

@@ -292,29 +292,3 @@ int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 		*graph = reader.graph;
 	return rc;
 }
-
-int ibs_topology_read(const char *name, int fd, struct ibs_graph **graph,
-		      struct ibs_error *err)
-{
-	struct ibs_file file;
-	int rc = ibs_file_read(name, fd, &file, err);
-
-	if (!rc)
-		rc = ibs_topology_parse(name, file.bytes, file.size, graph,
-					err);
-	free(file.bytes);
-	return rc;
-}
-
-int ibs_topology_load(const char *path, struct ibs_graph **graph,
-		      struct ibs_error *err)
-{
-	struct ibs_file file;
-	int rc = ibs_file_load(path, &file, err);
-
-	if (!rc)
-		rc = ibs_topology_parse(path, file.bytes, file.size, graph,
-					err);
-	free(file.bytes);
-	return rc;
-}

@@ -10,19 +10,10 @@
 #include "model/graph.h"
 
 /*
- * Reads the regular file at @path, and never waits on anything else. Cabled
- * ports are Active, with whatever width, speed and address the file gives. A
- * file that is cut short or contradicts itself is refused with its line, and
- * *@graph is left as it was. The caller destroys the graph.
+ * Cabled ports are Active, with whatever width, speed and address the file
+ * gives. A file that is cut short or contradicts itself is refused with @name
+ * and its line, and *@graph is left as it was. The caller destroys the graph.
  */
-int ibs_topology_load(const char *path, struct ibs_graph **graph,
-		      struct ibs_error *err);
-
-/* The same, from what is left in @fd, which may be a pipe and stays open. */
-int ibs_topology_read(const char *name, int fd, struct ibs_graph **graph,
-		      struct ibs_error *err);
-
-/* The same, from memory. Both call the file @name in errors. */
 int ibs_topology_parse(const char *name, const void *bytes, size_t size,
 		       struct ibs_graph **graph, struct ibs_error *err);
 
