@@ -31,23 +31,49 @@ static bool passes(const struct ibs_graph *graph, const struct ibs_trace *trace,
 	return trace->node == node;
 }
 
-/* Whether any switch sends packets for @lid to @node. For most, none does. */
-static bool is_passed_on_to(const struct ibs_fabric *fabric, uint32_t node,
-			    unsigned lid)
+static const struct ibs_switch_table *table_at(const struct ibs_fabric *fabric,
+					       uint32_t port)
 {
-	const struct ibs_node *own = &fabric->graph->nodes[node];
+	uint32_t target = fabric->nodes[fabric->graph->ports[port].node].target;
+
+	return target == IBS_NONE ?
+		       NULL :
+		       ibs_table_of(fabric, &fabric->targets[target]);
+}
+
+/* The ports by which other switches send to one. */
+struct inlets {
+	const struct ibs_switch_table *tables[IBS_MAX_NODE_PORTS];
+	uint8_t numbers[IBS_MAX_NODE_PORTS];
+	unsigned count;
+};
+
+static void find_inlets(struct inlets *self, const struct ibs_fabric *fabric,
+			const struct ibs_node *node)
+{
 	const struct ibs_port *ports = fabric->graph->ports;
 
-	for (unsigned n = 0; n < own->port_count; n++) {
-		uint32_t peer = ports[own->first_port + n].peer;
+	self->count = 0;
+	for (unsigned n = 0; n < node->port_count; n++) {
+		uint32_t peer = ports[node->first_port + n].peer;
 
 		if (peer == IBS_NONE ||
 		    !ibs_graph_on_switch(fabric->graph, peer))
 			continue;
+		self->tables[self->count] = table_at(fabric, peer);
+		self->numbers[self->count++] = ports[peer].number;
+	}
+}
 
-		int entry = ibs_route_entry(fabric, ports[peer].node, lid);
+/* Whether any of them may send packets for @lid. For most, none does. */
+static bool may_come_in(const struct inlets *self, unsigned lid)
+{
+	for (unsigned i = 0; i < self->count; i++) {
+		int entry = self->tables[i] ?
+				    ibs_table_entry(self->tables[i], lid, 1) :
+				    IBS_ROUTE_UNKNOWN;
 
-		if (entry == ports[peer].number || entry == IBS_ROUTE_UNKNOWN)
+		if (entry == self->numbers[i] || entry == IBS_ROUTE_UNKNOWN)
 			return true;
 	}
 	return false;
@@ -62,12 +88,14 @@ static enum ibs_answer comes_by(const struct ibs_site *site,
 	const struct ibs_group_leaf *source;
 	enum ibs_answer answer = IBS_NO;
 	struct ibs_trace trace;
+	struct inlets inlets;
 
 	for (source = sources.first; source != sources.end; source++)
 		if (ibs_leaf_node(&site->distances, source->leaf) == node &&
 		    source->sole_host != to->host)
 			return IBS_YES;
-	if (!is_passed_on_to(site->fabric, node, lid))
+	find_inlets(&inlets, site->fabric, &site->fabric->graph->nodes[node]);
+	if (!may_come_in(&inlets, lid))
 		return IBS_NO;
 	for (source = sources.first; source != sources.end; source++) {
 		if (!trace_from(site, source, to, lid, &trace))
@@ -78,16 +106,6 @@ static enum ibs_answer comes_by(const struct ibs_site *site,
 			answer = IBS_MAYBE;
 	}
 	return answer;
-}
-
-static const struct ibs_switch_table *table_at(const struct ibs_fabric *fabric,
-					       uint32_t port)
-{
-	uint32_t target = fabric->nodes[fabric->graph->ports[port].node].target;
-
-	return target == IBS_NONE ?
-		       NULL :
-		       ibs_table_of(fabric, &fabric->targets[target]);
 }
 
 enum ibs_answer ibs_tables_lead_over(const struct ibs_group *group,
@@ -124,43 +142,6 @@ static bool is_read_below(const struct ibs_switch_table *table,
 		if (ibs_table_entry(table, lid, 1) == IBS_ROUTE_UNKNOWN)
 			return false;
 	return table && table->read_in[IBS_TOP_PIECE];
-}
-
-/* The ports by which other switches send to one, to ask about many LIDs. */
-struct inlets {
-	const struct ibs_switch_table *tables[IBS_MAX_NODE_PORTS];
-	uint8_t numbers[IBS_MAX_NODE_PORTS];
-	unsigned count;
-};
-
-static void find_inlets(struct inlets *self, const struct ibs_fabric *fabric,
-			const struct ibs_node *node)
-{
-	const struct ibs_port *ports = fabric->graph->ports;
-
-	self->count = 0;
-	for (unsigned n = 0; n < node->port_count; n++) {
-		uint32_t peer = ports[node->first_port + n].peer;
-
-		if (peer == IBS_NONE ||
-		    !ibs_graph_on_switch(fabric->graph, peer))
-			continue;
-		self->tables[self->count] = table_at(fabric, peer);
-		self->numbers[self->count++] = ports[peer].number;
-	}
-}
-
-static bool may_come_in(const struct inlets *self, unsigned lid)
-{
-	for (unsigned i = 0; i < self->count; i++) {
-		int entry = self->tables[i] ?
-				    ibs_table_entry(self->tables[i], lid, 1) :
-				    IBS_ROUTE_UNKNOWN;
-
-		if (entry == self->numbers[i] || entry == IBS_ROUTE_UNKNOWN)
-			return true;
-	}
-	return false;
 }
 
 uint32_t ibs_tables_list_goals(const struct ibs_site *site, uint32_t port,

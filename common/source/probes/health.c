@@ -188,8 +188,7 @@ static const struct ibs_job job = {
 static bool may_ask(const struct sender *self, const struct ibs_target *target,
 		    const struct ibs_node_health *node)
 {
-	return ibs_target_trusted(target) && target->same_lid == IBS_NONE &&
-	       !target->displaced && !self->run.fabric->lids_moved &&
+	return ibs_target_owns_lid(target) && !self->run.fabric->lids_moved &&
 	       self->run.now_ns >= node->paused_ns;
 }
 

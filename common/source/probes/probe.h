@@ -60,4 +60,11 @@ static inline bool ibs_target_trusted(const struct ibs_target *target)
 	return target->reach == IBS_ANSWERS && !target->guid_unverified;
 }
 
+/* Trusted, with no sign that another device answers at its LID. */
+static inline bool ibs_target_owns_lid(const struct ibs_target *target)
+{
+	return ibs_target_trusted(target) && target->same_lid == IBS_NONE &&
+	       !target->displaced;
+}
+
 #endif

@@ -191,8 +191,7 @@ static struct ibs_survey_kind *kind_at(const struct ibs_scheduler *scheduler,
 	const struct ibs_node *node = &fabric->graph->nodes[target->node];
 
 	/* At a LID that is in doubt, another vendor's device may listen. */
-	if (!ibs_node_has_registers(node) || !ibs_target_trusted(target) ||
-	    target->same_lid != IBS_NONE || target->displaced ||
+	if (!ibs_node_has_registers(node) || !ibs_target_owns_lid(target) ||
 	    target != &fabric->targets[fabric->nodes[target->node].target])
 		return NULL;
 	return ibs_survey_kind_of(scheduler->context->options->survey, node);
