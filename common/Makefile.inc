@@ -133,6 +133,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/hung.h \
 	common/analysis/topology/kept_names.c \
 	common/analysis/topology/kept_names.h \
+	common/analysis/topology/kept_shape.c \
+	common/analysis/topology/kept_shape.h \
 	common/analysis/topology/missing_links.c \
 	common/analysis/topology/missing_links.h \
 	common/analysis/topology/node_match.c \
@@ -151,6 +153,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/replacements.h \
 	common/analysis/topology/shape.c \
 	common/analysis/topology/shape.h \
+	common/analysis/topology/shared_lids.c \
+	common/analysis/topology/shared_lids.h \
 	common/analysis/topology/switch_graph.c \
 	common/analysis/topology/switch_graph.h \
 	common/analysis/topology/torus.c \

@@ -1,15 +1,15 @@
 #include "analysis/topology/replace_graph.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/plan/fit.h"
 #include "analysis/topology/kept_names.h"
+#include "analysis/topology/kept_shape.h"
 #include "analysis/topology/missing_links.h"
 #include "analysis/topology/planes.h"
 #include "analysis/topology/replacements.h"
-#include "analysis/topology/shape.h"
+#include "analysis/topology/shared_lids.h"
 #include "base/array.h"
 
 static bool is_cabled(const struct ibs_graph *graph, uint32_t port)
@@ -123,145 +123,6 @@ static void add_target(struct ibs_fabric *next, const struct ibs_fabric *before,
 		target->pma_caps = (struct ibs_pma_caps){ 0 };
 	}
 	target->address = own->address;
-}
-
-/* A LID that the subnet manager has not confirmed is only a leftover. */
-static bool holds_lid(const struct ibs_fabric *fabric,
-		      const struct ibs_target *target)
-{
-	const struct ibs_port *port = &fabric->graph->ports[target->first_port];
-
-	/* A clash that a hung switch hides from the discovery has not ended. */
-	if (port->peer != IBS_NONE &&
-	    ibs_graph_node_of(fabric->graph, port->peer)->origin != IBS_FOUND &&
-	    fabric->graph->nodes[port->node].origin != IBS_FOUND)
-		return target->track.clash_ns;
-	return port->address.lid &&
-	       (ibs_graph_on_switch(fabric->graph, target->first_port) ||
-		port->link.state == IBS_STATE_ACTIVE);
-}
-
-/* The LID that an unseen node had may have gone to one of the @holders. */
-static void doubt_leftover_lids(struct ibs_fabric *next,
-				const uint32_t *holders)
-{
-	for (uint32_t i = 0; i < next->target_count; i++) {
-		struct ibs_target *target = &next->targets[i];
-
-		if (next->graph->nodes[target->node].origin != IBS_FOUND &&
-		    target->address.lid <= IBS_MAX_LID &&
-		    holders[target->address.lid])
-			target->guid_unverified = true;
-	}
-}
-
-static int find_shared_lids(struct ibs_fabric *next)
-{
-	/* A target's index plus one. */
-	uint32_t *holders = calloc(IBS_MAX_LID + 1, sizeof(*holders));
-
-	if (!holders)
-		return -ENOMEM;
-	for (uint32_t i = 0; i < next->target_count; i++) {
-		struct ibs_target *target = &next->targets[i];
-		unsigned end =
-			target->address.lid + (1U << target->address.lmc);
-
-		for (unsigned lid = target->address.lid;
-		     lid < end && lid <= IBS_MAX_LID && holds_lid(next, target);
-		     lid++) {
-			if (!holders[lid]) {
-				holders[lid] = i + 1;
-				continue;
-			}
-
-			struct ibs_target *holder =
-				&next->targets[holders[lid] - 1];
-
-			if (ibs_targets_are_planes(target, holder))
-				continue;
-			target->same_lid = holders[lid] - 1;
-			if (holder->same_lid == IBS_NONE)
-				holder->same_lid = i;
-		}
-	}
-	doubt_leftover_lids(next, holders);
-	free(holders);
-	return 0;
-}
-
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
-uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph)
-{
-	uint64_t sum = graph->node_count;
-
-	for (uint32_t i = 0; i < graph->port_count; i++) {
-		const struct ibs_port *port = &graph->ports[i];
-
-		if (port->peer == IBS_NONE)
-			continue;
-
-		uint64_t hash =
-			mix(port->number, graph->nodes[port->node].guid);
-
-		hash = mix(hash, ibs_graph_node_of(graph, port->peer)->guid);
-		sum += mix(hash, (uint64_t)ibs_mode_rate_bps(port->link.mode));
-	}
-	return sum;
-}
-
-/* Against an expected topology, a failure is drift and not a new shape. */
-static int find_shape(struct ibs_fabric *next, const struct ibs_fabric *before,
-		      const struct ibs_options *options)
-{
-	const struct ibs_graph *graph =
-		next->expected ? next->expected : next->graph;
-
-	next->shape_print = ibs_graph_fingerprint(graph);
-	if (before->graph && before->shape_print == next->shape_print)
-		return 0;
-
-	int rc = ibs_shape_find(graph, &options->roots, &next->shape);
-
-	for (uint32_t i = 0; i < graph->node_count && !rc; i++)
-		if (graph->nodes[i].type == IBS_SWITCH)
-			rc = ibs_index_put(&next->shape_nodes,
-					   graph->nodes[i].guid, i);
-	return rc;
-}
-
-static void move_shape(struct ibs_fabric *next, struct ibs_fabric *before)
-{
-	if (before->graph && before->shape_print == next->shape_print) {
-		next->shape = before->shape;
-		next->shape_nodes = before->shape_nodes;
-		before->shape = (struct ibs_shape){ 0 };
-		before->shape_nodes = (struct ibs_index){ 0 };
-	}
-	for (uint32_t i = 0; i < next->graph->node_count; i++) {
-		uint64_t guid = next->graph->nodes[i].guid;
-
-		if (next->expected &&
-		    next->cabling.expected_node[i] != IBS_NONE)
-			guid = next->expected
-				       ->nodes[next->cabling.expected_node[i]]
-				       .guid;
-
-		uint32_t place = ibs_index_get(&next->shape_nodes, guid);
-
-		next->nodes[i].oversubscription = NAN;
-		if (place == IBS_NONE)
-			continue;
-		next->nodes[i].tier = next->shape.nodes[place].tier;
-		next->nodes[i].hung = next->shape.nodes[place].hung;
-		next->nodes[i].oversubscription =
-			next->shape.nodes[place].oversubscription;
-	}
 }
 
 static void move_port(struct ibs_fabric *next, struct ibs_fabric *before,
@@ -430,10 +291,10 @@ static int prepare(struct ibs_fabric *next, const struct ibs_fabric *before,
 		if (has_target(graph, port))
 			add_target(next, before, port);
 	ibs_keep_names(next, before->graph);
-	rc = find_shared_lids(next);
+	rc = ibs_shared_lids_find(next);
 	if (!rc && before->graph)
 		rc = ibs_replacements_list(next, before, match, found_count);
-	return rc ? rc : find_shape(next, before, options);
+	return rc ? rc : ibs_shape_renew(next, before, options);
 }
 
 int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
@@ -460,7 +321,7 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		return rc;
 	}
 	memcpy(next.managers, fabric->managers, sizeof(next.managers));
-	move_shape(&next, fabric);
+	ibs_shape_take_over(&next, fabric);
 	move_ports(&next, fabric);
 	for (unsigned i = 0; i < next.side_table_count; i++)
 		move_side_table(&next.side_tables[i], next.graph,

@@ -14,7 +14,4 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 			     int64_t started_ns, const struct ibs_plan *plan,
 			     const struct ibs_options *options);
 
-/* Of the cables and their rates, in any order of the nodes. It is saved. */
-uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph);
-
 #endif
