@@ -205,6 +205,8 @@ libcore_la_SOURCES = \
 	common/base/util.h \
 	common/collect/fabric.c \
 	common/collect/host.c \
+	common/collect/host_cards.c \
+	common/collect/host_cards.h \
 	common/collect/host_match.c \
 	common/collect/host_match.h \
 	common/collect/input.h \
