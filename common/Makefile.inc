@@ -376,6 +376,9 @@ libcore_la_SOURCES = \
 	common/source/discovery/keyed_walk.h \
 	common/source/discovery/mend.c \
 	common/source/discovery/mend.h \
+	common/source/discovery/query.h \
+	common/source/discovery/questions.c \
+	common/source/discovery/questions.h \
 	common/source/files/cells.c \
 	common/source/files/cells.h \
 	common/source/files/key_file.c \
