@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/routes/checker.h"
-#include "analysis/topology/kept_shape.h"
 #include "analysis/topology/port_guids.h"
 #include "analysis/topology/replace_graph.h"
 #include "analysis/track/track.h"

@@ -156,3 +156,28 @@ const char *ibs_node_type_name(enum ibs_node_type type)
 
 	return names[type];
 }
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph)
+{
+	uint64_t sum = graph->node_count;
+
+	for (uint32_t i = 0; i < graph->port_count; i++) {
+		const struct ibs_port *port = &graph->ports[i];
+
+		if (port->peer == IBS_NONE)
+			continue;
+
+		uint64_t hash =
+			mix(port->number, graph->nodes[port->node].guid);
+
+		hash = mix(hash, ibs_graph_node_of(graph, port->peer)->guid);
+		sum += mix(hash, (uint64_t)ibs_mode_rate_bps(port->link.mode));
+	}
+	return sum;
+}

@@ -152,4 +152,7 @@ static inline bool ibs_graph_leads(const struct ibs_graph *graph, uint32_t port)
 	return here == there ? port < peer : here->guid < there->guid;
 }
 
+/* Of the cables and their rates, in any order of the nodes. It is saved. */
+uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph);
+
 #endif

@@ -5,9 +5,6 @@
 #include "model/fabric.h"
 #include "model/options.h"
 
-/* Of the cables and their rates, in any order of the nodes. It is saved. */
-uint64_t ibs_graph_fingerprint(const struct ibs_graph *graph);
-
 /* Finds the shape of @next unless that of @before fits. 0 or -ENOMEM. */
 int ibs_shape_renew(struct ibs_fabric *next, const struct ibs_fabric *before,
 		    const struct ibs_options *options);
