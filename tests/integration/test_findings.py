@@ -95,11 +95,14 @@ def test_a_stall_that_nothing_explains_names_the_switch(sim, judge):
 
 def test_real_managers_fail_over_and_die_while_counters_arrive(sim, watch):
     master = sim.start_sm("node0002", priority=9)
-    standby = sim.start_sm("node0006", priority=1)
+    standby = sim.start_standby("node0006")
     execd = watch(*PROMPT)
     finds(execd)
     sim.kill_sm(master)
-    finds(execd, ("sm_no_standby", "info", "node0006", 1))
+    try:
+        finds(execd, ("sm_no_standby", "info", "node0006", 1))
+    finally:
+        print(sim.sm_report("node0006"))  # was it master?
     assert [e for e in events(execd.history, "raised")
             if e[0] == "sm_changed"] == [
         ("sm_changed", "warning", "node0006", 1)]

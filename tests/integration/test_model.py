@@ -6,6 +6,7 @@ programs that share no code with either.
 import errno
 import json
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -326,6 +327,16 @@ def test_opensm_itself_runs_under_the_model():
         sim.start_sm("node0005", bare=False)
         assert "SMINFO_MASTER" in sim.run("sminfo").stdout
         assert sim.model.stats.sets > 0 and sim.model.stats.issm_opens == 1
+
+
+def test_a_standby_takes_over_from_a_master_that_died_owing_an_answer(sim):
+    master = sim.start_sm("node0002", priority=9)
+    sim.start_standby("node0006")
+    master.send_signal(signal.SIGSTOP)
+    wait_for(lambda: "IB_TIMEOUT" in sim.sm_report("node0006"), "a lost poll")
+    sim.kill_sm(master)
+    wait_for(lambda: "SMINFO_MASTER" in sim.sm_report("node0006"), "a master")
+    assert sim.model.stats.sets == 0
 
 
 @pytest.mark.parametrize("fault", ["remove_devices", "unload_umad", "deny"])

@@ -186,9 +186,30 @@ class Sim:
         self.run(*command, env=env, bare=True, timeout=900)
         self._refresh_local()
 
+    def _own_model(self, node):
+        """The folder of a model that shares no faults and no counts."""
+        model = Model(self.sm_dir / "world", self.fabric)
+        LocalHost(self.sm_dir, model, self.fabric[node]).update(
+            self._port_info(node))
+        model.close()
+        return self.sm_dir
+
+    def start_standby(self, node):
+        """Starts an OpenSM that takes over when the master dies.
+
+        Bare ibsim never times out a request that a manager took to its grave,
+        and OpenSM then stays in DISCOVERING for good. So this one has a model.
+        """
+        command, env = self._opensm("--priority", 1)
+        env["IBMODEL_DIR"] = self._own_model(node)
+        return self._start_opensm(command, env, node, bare=False)
+
     def start_sm(self, node=None, priority=0, options=(), bare=True):
         """Starts an OpenSM that stays, and waits until it has a role."""
         command, env = self._opensm("--priority", priority, *options)
+        return self._start_opensm(command, env, node, bare)
+
+    def _start_opensm(self, command, env, node, bare):
         child = self.spawn(command, env, node, bare, stdin=subprocess.DEVNULL,
                            stdout=subprocess.DEVNULL,
                            stderr=subprocess.DEVNULL)
@@ -206,6 +227,12 @@ class Sim:
         child.kill()
         child.wait()
         self.reap()
+
+    def sm_report(self, node):
+        """What sminfo says of `node`, and how the latest log ends."""
+        asked = self.run("sminfo", self.lid(node), check=False, bare=True)
+        log = (self.sm_dir / "log").read_text(errors="replace")
+        return asked.stdout + asked.stderr + log[-3000:]
 
     # Cables and addresses
 
@@ -227,10 +254,13 @@ class Sim:
     def _address(self, node, port=None):
         return f'"{self.fabric[node].id}"' + (f"[{port}]" if port else "")
 
+    def _port_info(self, host=None):
+        return self.query("smpquery", "-D", "portinfo", "0", "1", host=host,
+                          bare=True)
+
     def _refresh_local(self):
         if self.local:
-            self.local.update(self.query("smpquery", "-D", "portinfo", "0",
-                                         "1", bare=True))
+            self.local.update(self._port_info())
 
     def lid(self, node, port=1):
         """The LID that a switch, or this port of another node, has now."""
