@@ -296,13 +296,6 @@ class Model:
             counter.base, counter.cleared, counter.wide_offset = value, 0, 0
         self._change(node, port, values, change)
 
-    def set_wide(self, node, port, **values):
-        """Sets 64-bit registers alone. They count on, and wrap."""
-        def change(counter, value):
-            counter.wide_offset = (
-                value - counter.base + counter.cleared) % 2**64
-        self._change(node, port, values, change)
-
     def add(self, node, port, **amounts):
         def change(counter, amount):
             counter.base += amount

@@ -36,21 +36,21 @@ static void note_answered(struct mender *self, unsigned failures)
 
 static void measure_loss(struct mender *self)
 {
+	const struct ibs_questions *questions = &self->questions;
 	unsigned window = self->querier->window, given_up = 0;
 	struct ibs_query queries[IBS_MAX_QUERIES];
 	uint8_t failures[IBS_MAX_QUERIES] = { 0 };
-	uint32_t next = 0,
-		 stride = self->questions.open_count / CONTROL_ATTEMPTS + 1;
+	uint32_t next = 0, count = questions->open_count;
+	uint32_t stride = count / CONTROL_ATTEMPTS + 1;
 
 	while (self->attempts < CONTROL_ATTEMPTS &&
 	       self->lost < CONTROL_LOSSES && given_up < window) {
 		for (unsigned i = 0; i < window; i++)
 			if (!failures[i])
 				queries[i] = ibs_questions_control(
-					&self->questions,
-					self->questions.open
-						[next++ * stride %
-						 self->questions.open_count]);
+					questions,
+					questions->open[next++ * stride %
+							count]);
 		if (!ask(self, queries, window))
 			return;
 		for (unsigned i = 0; i < window; i++) {
@@ -83,61 +83,62 @@ static bool is_worth_asking(const struct mender *self,
 /* Gives each open question one attempt. Returns whether any was made. */
 static bool ask_round(struct mender *self)
 {
+	struct ibs_questions *questions = &self->questions;
 	uint32_t kept = 0, next = 0;
 	bool asked = false;
 
-	while (next < self->questions.open_count) {
+	while (next < questions->open_count) {
 		struct ibs_question batch[IBS_MAX_QUERIES];
 		struct ibs_query queries[IBS_MAX_QUERIES];
 		unsigned count = 0;
 
-		while (next < self->questions.open_count &&
+		while (next < questions->open_count &&
 		       count < self->querier->window) {
-			batch[count] = self->questions.open[next++];
+			batch[count] = questions->open[next++];
 			if (is_worth_asking(self, batch[count])) {
 				queries[count] = ibs_questions_query(
-					&self->questions, batch[count]);
+					questions, batch[count]);
 				count++;
 			} else {
-				self->questions.open[kept++] = batch[count];
+				questions->open[kept++] = batch[count];
 			}
 		}
 
 		bool sent = count && ask(self, queries, count);
 
-		for (unsigned i = 0;
-		     i < count && !self->questions.out_of_memory; i++) {
+		for (unsigned i = 0; i < count && !questions->out_of_memory;
+		     i++) {
 			if (!queries[i].answered) {
 				batch[i].failures += sent;
-				self->questions.open[kept++] = batch[i];
+				questions->open[kept++] = batch[i];
 				continue;
 			}
 			note_answered(self, batch[i].failures);
 			if (!queries[i].refused)
-				ibs_questions_answer(&self->questions, batch[i],
+				ibs_questions_answer(questions, batch[i],
 						     queries[i].data);
 		}
 		asked |= sent;
 	}
-	self->questions.open_count = kept;
-	return asked && !self->questions.out_of_memory;
+	questions->open_count = kept;
+	return asked && !questions->out_of_memory;
 }
 
 static struct ibs_lacks sum_up(const struct mender *self)
 {
+	const struct ibs_questions *questions = &self->questions;
 	struct ibs_lacks lacks = { self->attempts, self->lost };
 	bool lossless = self->attempts && !self->lost;
 
-	for (uint32_t i = 0; i < self->questions.open_count; i++) {
-		struct ibs_question question = self->questions.open[i];
+	for (uint32_t i = 0; i < questions->open_count; i++) {
+		struct ibs_question question = questions->open[i];
 
 		if (!lossless && loss_explains(self, question))
 			lacks.in_doubt++;
 		else if (question.topic < IBS_ASK_FDR10 && !lacks.withheld++)
-			lacks.withholder =
-				ibs_graph_node_of(self->questions.graph,
-						  question.port)
-					->guid;
+			lacks.withholder = ibs_graph_node_of(questions->graph,
+							     question.port)
+						   ->guid;
 	}
 	return lacks;
 }
