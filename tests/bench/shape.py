@@ -3,8 +3,8 @@
     PYTHONPATH=tests /usr/bin/python3 tests/bench/shape.py [TOPOLOGY...]
 
 Each figure is a median of CPU times. The default fabrics are generated ones of
-11,664 HCAs, and Selene where ../shared has it; then each kind of fabric at sizes
-that are ten times apart, which take turns.
+11,664 HCAs, and Selene where ../shared has it; then each kind of fabric at
+sizes that are ten times apart, which take turns.
 """
 import itertools
 import random
@@ -117,7 +117,8 @@ def measure(paths):
 def print_times(paths):
     print("| Fabric | Switches | HCAs | Shape | Read, ms | Shape, ms "
           "| Cabling, ms | Rails, ms | Shape / read |\n" + "|---" * 9 + "|")
-    for path, (form, read, shape, cabling, rails) in zip(paths, measure(paths)):
+    for path, figures in zip(paths, measure(paths)):
+        form, read, shape, cabling, rails = figures
         counts = as_json("topology", "--from", path)
         print(f"| {Path(path).stem} | {counts['switches']:,} "
               f"| {counts['hcas']:,} | {form} | {read:.1f} | {shape:.1f} "

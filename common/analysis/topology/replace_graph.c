@@ -125,10 +125,15 @@ static void add_target(struct ibs_fabric *next, const struct ibs_fabric *before,
 	target->address = own->address;
 }
 
+/* A port that is new has been allocated instead. */
 static void move_port(struct ibs_fabric *next, struct ibs_fabric *before,
 		      uint32_t port)
 {
 	uint32_t old = port_before(next, before, port);
+
+	if (old == IBS_NONE)
+		return;
+
 	struct ibs_end *end = &before->ports[old]->end;
 
 	next->ports[port] = before->ports[old];
@@ -157,8 +162,7 @@ static void move_ports(struct ibs_fabric *next, struct ibs_fabric *before)
 
 			if (!is_cabled(graph, port))
 				continue;
-			if (!next->ports[port])
-				move_port(next, before, port);
+			move_port(next, before, port);
 			next->ports[port]->target = i;
 		}
 	}
