@@ -165,6 +165,8 @@ libcore_la_SOURCES = \
 	common/analysis/track/congestion.h \
 	common/analysis/track/damage.c \
 	common/analysis/track/damage.h \
+	common/analysis/track/digests.c \
+	common/analysis/track/digests.h \
 	common/analysis/track/fabric.c \
 	common/analysis/track/health.c \
 	common/analysis/track/history.c \
@@ -272,6 +274,8 @@ libcore_la_SOURCES = \
 	common/model/description.h \
 	common/model/device.c \
 	common/model/device.h \
+	common/model/digest.c \
+	common/model/digest.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \
@@ -425,6 +429,7 @@ libcore_la_SOURCES = \
 	common/source/latency/news_line.h \
 	common/source/latency/peers_file.c \
 	common/source/latency/peers_file.h \
+	common/source/mad/bytes.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
 	common/source/mad/forwarding.c \
