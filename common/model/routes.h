@@ -148,20 +148,6 @@ static inline int ibs_table_entry(const struct ibs_switch_table *table,
 	return piece == IBS_TOP_PIECE ? IBS_NO_ROUTE : table->entries[lid];
 }
 
-/* Where the switch @node sends packets for @lid. Unknown without --routes. */
-static inline int ibs_route_entry(const struct ibs_fabric *fabric,
-				  uint32_t node, unsigned lid)
-{
-	uint32_t target =
-		fabric->routes ? fabric->nodes[node].target : IBS_NONE;
-	const struct ibs_switch_table *table =
-		target == IBS_NONE ?
-			NULL :
-			ibs_table_of(fabric, &fabric->targets[target]);
-
-	return table ? ibs_table_entry(table, lid, 1) : IBS_ROUTE_UNKNOWN;
-}
-
 /*
  * Changes whenever the tables have settled with other entries than before, and
  * is 0 until they first have. A new graph does not change it.

@@ -121,6 +121,16 @@ LOGIC_TEST(changes_have_the_tables_read_again_before_their_time)
 	}
 }
 
+static int entry_at(uint32_t node, unsigned lid)
+{
+	const struct ibs_fabric *fabric = last_report()->fabric;
+	const struct ibs_switch_table *table = ibs_table_of(
+		fabric, &fabric->targets[fabric->nodes[node].target]);
+
+	assert_non_null(table);
+	return ibs_table_entry(table, lid, 1);
+}
+
 LOGIC_TEST(a_silent_reroute_is_noticed_and_changes_the_version)
 {
 	routed_tree();
@@ -135,13 +145,13 @@ LOGIC_TEST(a_silent_reroute_is_noticed_and_changes_the_version)
 		ibs_graph_find(fabric->graph, fake_node("leaf02")->guid);
 	unsigned lid = fake_port("node0009")->lid;
 
-	assert_int_equal(ibs_route_entry(fabric, leaf, lid), 5);
-	assert_int_equal(ibs_route_entry(fabric, leaf, 999), IBS_NO_ROUTE);
+	assert_int_equal(entry_at(leaf, lid), 5);
+	assert_int_equal(entry_at(leaf, 999), IBS_NO_ROUTE);
 	sweeps(100, 1);
 	assert_int_equal(version(), first);
 	fake_do("entry leaf02 node0009 8");
 	SWEEP_UNTIL(version() != first);
-	assert_int_equal(ibs_route_entry(last_report()->fabric, leaf, lid), 8);
+	assert_int_equal(entry_at(leaf, lid), 8);
 }
 
 LOGIC_TEST(a_hole_that_the_manager_is_about_to_fill_is_never_reported)
