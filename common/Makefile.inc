@@ -127,10 +127,14 @@ libcore_la_SOURCES = \
 	common/analysis/topology/cabling.h \
 	common/analysis/topology/chassis.c \
 	common/analysis/topology/chassis.h \
+	common/analysis/topology/diameter.c \
+	common/analysis/topology/diameter.h \
 	common/analysis/topology/hung.c \
 	common/analysis/topology/hung.h \
 	common/analysis/topology/kept_names.c \
 	common/analysis/topology/kept_names.h \
+	common/analysis/topology/kept_shape.c \
+	common/analysis/topology/kept_shape.h \
 	common/analysis/topology/missing_links.c \
 	common/analysis/topology/missing_links.h \
 	common/analysis/topology/node_match.c \
@@ -149,6 +153,8 @@ libcore_la_SOURCES = \
 	common/analysis/topology/replacements.h \
 	common/analysis/topology/shape.c \
 	common/analysis/topology/shape.h \
+	common/analysis/topology/shared_lids.c \
+	common/analysis/topology/shared_lids.h \
 	common/analysis/topology/switch_graph.c \
 	common/analysis/topology/switch_graph.h \
 	common/analysis/topology/torus.c \
@@ -190,6 +196,7 @@ libcore_la_SOURCES = \
 	common/base/digits.h \
 	common/base/error.c \
 	common/base/error.h \
+	common/base/hash.h \
 	common/base/hooks.c \
 	common/base/hooks.h \
 	common/base/hostlist.c \
@@ -201,6 +208,8 @@ libcore_la_SOURCES = \
 	common/base/util.h \
 	common/collect/fabric.c \
 	common/collect/host.c \
+	common/collect/host_cards.c \
+	common/collect/host_cards.h \
 	common/collect/host_match.c \
 	common/collect/host_match.h \
 	common/collect/input.h \
@@ -381,6 +390,9 @@ libcore_la_SOURCES = \
 	common/source/discovery/keyed_walk.h \
 	common/source/discovery/mend.c \
 	common/source/discovery/mend.h \
+	common/source/discovery/query.h \
+	common/source/discovery/questions.c \
+	common/source/discovery/questions.h \
 	common/source/files/cells.c \
 	common/source/files/cells.h \
 	common/source/files/key_file.c \
