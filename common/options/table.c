@@ -64,7 +64,7 @@ const struct ibs_option ibs_option_table[] = {
 #define SECTION "What to collect"
 	{ OPTION("source", "Source", CHOICE, source), "host|fabric|all", "host",
 	  "Read this machine's ports from sysfs, sweep the whole subnet, or "
-	  "both. Sweep from one host per subnet." },
+	  "both. Sweep from one host per subnet, or two for redundancy." },
 	{ OPTION("detail", "Detail", CHOICE, detail), "summary|standard|full",
 	  "standard",
 	  "summary reports only ports with a finding; standard, every cabled "

@@ -27,7 +27,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[MADS] = IBS_FIELD("mads", IBS_INTEGER, "requests",
 			   "Management datagrams that this sweep sent."),
 	[TIMEOUTS] = IBS_FIELD("timeouts", IBS_INTEGER, "requests",
-			       "Those that got no answer to any attempt."),
+			       "Requests that got no answer to any attempt."),
 	[PORTS_READ] = IBS_FIELD("ports_read", IBS_INTEGER, "ports",
 				 "Ports whose counters were read."),
 	[PORTS_MISSED] = IBS_FIELD(

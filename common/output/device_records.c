@@ -42,8 +42,9 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 				  "the switch's own limit."),
 	[SUPPLIES] = IBS_FIELD("supplies", IBS_INTEGER, "supplies",
 			       "Power supplies that have been seen in it."),
-	[SUPPLIES_FAILED] = IBS_FIELD("supplies_failed", IBS_INTEGER,
-				      "supplies", "Those that give no power."),
+	[SUPPLIES_FAILED] =
+		IBS_FIELD("supplies_failed", IBS_INTEGER, "supplies",
+			  "Power supplies that give no power."),
 };
 
 const struct ibs_record_def ibs_device_record = {

@@ -140,7 +140,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[LINKS] = IBS_FIELD("links", IBS_INTEGER, "links",
 			    "Links, up or down. A cable of planes is one."),
 	[LINKS_DOWN] = IBS_FIELD("links_down", IBS_INTEGER, "links",
-				 "Those that are down."),
+				 "Links that are down."),
 	[BACKPRESSURED] =
 		IBS_FIELD("ports_backpressured", IBS_INTEGER, "ports",
 			  "Ports held back by congestion further on."),
@@ -151,9 +151,10 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[SHAPE] = IBS_FIELD("shape", IBS_TEXT, "",
 			    "`fat_tree`, `torus`, `hypercube`, `single_switch` "
 			    "or `irregular`."),
-	[DIMENSIONS] = IBS_FIELD("dimensions", IBS_TEXT, "",
-				 "Of a torus or hypercube, such as `6x4x3`."),
-	[TIERS] = IBS_FIELD("tiers", IBS_INTEGER, "tiers", "Of a tree."),
+	[DIMENSIONS] =
+		IBS_FIELD("dimensions", IBS_TEXT, "",
+			  "Size of a torus or hypercube, such as `6x4x3`."),
+	[TIERS] = IBS_FIELD("tiers", IBS_INTEGER, "tiers", "Tiers of a tree."),
 	[DIAMETER] = IBS_FIELD("diameter", IBS_INTEGER, "hops",
 			       "The longest of the shortest paths from switch "
 			       "to switch."),

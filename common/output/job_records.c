@@ -19,11 +19,11 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 			    "Hosts that it runs on."),
 	[NODES_UNMAPPED] = IBS_FIELD(
 		"nodes_unmapped", IBS_INTEGER, "hosts",
-		"Those whose name no card of this fabric has. If there is one, "
+		"Hosts whose name no card of this fabric has. If there is one, "
 		"`leaves` and the rates are absent."),
 	[NODES_SHARED] = IBS_FIELD(
 		"nodes_shared", IBS_INTEGER, "hosts",
-		"Those that another job runs on too. If there is one, the "
+		"Hosts that another job runs on too. If there is one, the "
 		"rates are absent: counters cannot tell jobs apart."),
 	[LEAVES] = IBS_FIELD("leaves", IBS_INTEGER, "switches",
 			     "Switches that its cards are cabled to."),

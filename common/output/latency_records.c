@@ -31,7 +31,7 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 			     "Probes sent. None go to a peer that is not "
 			     "found."),
 	[LOST] = IBS_FIELD("lost", IBS_TOTAL, "probes",
-			   "Those that had no answer within a second."),
+			   "Probes that had no answer within a second."),
 	[LOSS_RATIO] = IBS_FIELD(
 		"loss_ratio", IBS_REAL, "ratio",
 		"The share of the window's probes that was lost on the way "

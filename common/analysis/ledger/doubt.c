@@ -7,7 +7,22 @@
 /* Added to the time between readings: some drivers give old values. */
 #define SLACK_S 1
 
-static bool is_within_reach(const struct ibs_step *step, int64_t since_ns)
+enum credence {
+	SOUND,
+	UNSOUND,
+	/* It has kept to its jump for so long that it counts on from there. */
+	NEW_ORIGIN,
+};
+
+/* Two readings of one counter. */
+struct step {
+	uint64_t last, raw;
+	int64_t last_ns, now_ns;
+	bool possible; /* as a value, whatever came before */
+	double most_per_s;
+};
+
+static bool is_within_reach(const struct step *step, int64_t since_ns)
 {
 	uint64_t rise =
 		step->raw < step->last ? step->raw : step->raw - step->last;
@@ -17,8 +32,9 @@ static bool is_within_reach(const struct ibs_step *step, int64_t since_ns)
 		       (ibs_seconds(step->now_ns - since_ns) + SLACK_S);
 }
 
-enum ibs_credence ibs_doubt_update(struct ibs_doubt *doubt,
-				   const struct ibs_step *step)
+/* Judges the later reading. @doubt carries on from call to call. */
+static enum credence judge_step(struct ibs_doubt *doubt,
+				const struct step *step)
 {
 	/* The passing of time must not make an old jump look possible. */
 	bool creeps = doubt->raw && step->raw >= doubt->raw &&
@@ -28,27 +44,26 @@ enum ibs_credence ibs_doubt_update(struct ibs_doubt *doubt,
 		doubt->sound_ns = step->last_ns;
 	if (step->possible && creeps) {
 		if (ibs_seconds(step->now_ns - doubt->sound_ns) < SETTLE_S)
-			return IBS_UNSOUND;
+			return UNSOUND;
 		doubt->raw = 0;
-		return IBS_NEW_ORIGIN;
+		return NEW_ORIGIN;
 	}
 	if (step->possible && is_within_reach(step, doubt->sound_ns)) {
 		doubt->raw = 0;
-		return IBS_SOUND;
+		return SOUND;
 	}
 	doubt->raw = step->raw;
-	return IBS_UNSOUND;
+	return UNSOUND;
 }
 
-static struct ibs_step step_of(const struct ibs_end *end,
-			       enum ibs_counter counter)
+static struct step step_of(const struct ibs_end *end, enum ibs_counter counter)
 {
 	const struct ibs_reading *reading = &end->reading;
 	const struct ibs_meter *meter = &end->meter;
 	bool traffic = counter < IBS_FIRST_ERROR;
 	int64_t last_ns = traffic ? meter->traffic_ns : meter->errors_ns;
 
-	return (struct ibs_step){
+	return (struct step){
 		.last = meter->tallies[counter].last_raw,
 		.raw = reading->raw[counter],
 		.last_ns = meter->timed & IBS_BIT(counter) ? last_ns : 0,
@@ -65,18 +80,18 @@ static struct ibs_step step_of(const struct ibs_end *end,
 
 static bool is_sound(struct ibs_end *end, enum ibs_counter counter)
 {
-	struct ibs_step step = step_of(end, counter);
+	struct step step = step_of(end, counter);
 	struct ibs_doubt doubt =
 		end->doubts ? end->doubts[counter] : (struct ibs_doubt){ 0 };
-	enum ibs_credence credence = ibs_doubt_update(&doubt, &step);
+	enum credence credence = judge_step(&doubt, &step);
 
-	if (credence == IBS_NEW_ORIGIN)
+	if (credence == NEW_ORIGIN)
 		end->meter.tallies[counter].last_raw = step.raw;
-	if (credence == IBS_UNSOUND && !end->doubts)
+	if (credence == UNSOUND && !end->doubts)
 		end->doubts = calloc(IBS_COUNTER_COUNT, sizeof(*end->doubts));
 	if (end->doubts)
 		end->doubts[counter] = doubt;
-	return credence == IBS_SOUND;
+	return credence == SOUND;
 }
 
 /* A quick test that nearly all readings pass. The absent counters take part. */

@@ -52,7 +52,7 @@ struct ibs_scheduler {
 	uint32_t sweeps, timeouts, jobs_cut_short; /* ever */
 
 	/* Where the probes take up their rounds in the next sweep. */
-	uint32_t next_silent, next_link, next_details, next_name;
+	uint32_t next_silent, next_link, next_name;
 	uint32_t silent_credit, silent_left;
 	bool catching_up;
 	int64_t local_wait_ns; /* for our own port, since it last answered */

@@ -32,7 +32,8 @@ static const struct ibs_option own_options[] = {
 	  "The same for the hosts of a running job. Without --jobs-file, this "
 	  "asks Slurm." },
 	{ IBS_OWN_OPTION("work-list", FLAG, struct check_options, work_list),
-	  .help = "Write CSV for a technician, with one row for each job. Add "
+	  .help = "Write CSV for a technician, with one row for each repair. "
+		  "Add "
 		  "--health for the cables' serial numbers." },
 	{ NULL },
 };
