@@ -18,7 +18,14 @@ HOSTS, INTERVAL_S, ROUNDS = [648, 2592, 11664], 4, 3
 
 
 def cpu_s(child):
-    return int(Path(f"/proc/{child.pid}/schedstat").read_text().split()[0]) / 1e9
+    """Of its main thread."""
+    times = Path(f"/proc/{child.pid}/schedstat").read_text()
+    return int(times.split()[0]) / 1e9
+
+
+def all_cpu_s(child):
+    ticks = Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def peak_mb(child):
@@ -44,7 +51,8 @@ def line_protocol(sim, options, path):
     def last_sweep():
         with open(path, "rb") as file:
             file.seek(max(0, path.stat().st_size - 500))
-            ends.append(file.read().partition(b"\nib_collector")[2] or ends[-1])
+            end = file.read().partition(b"\nib_collector")[2]
+        ends.append(end or ends[-1])
         return ends[-1]
 
     with open(path, "w") as sink:
@@ -74,9 +82,9 @@ def row(hosts, folder):
     with NodeExporter(folder) as exporter:
         kept.rename(path)
         assert exporter.text("/metrics").count("\nib_") == series
-        scrape = sum(map(int, Path(f"/proc/{exporter.process.pid}/stat")
-                         .read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
-        return [f"{ports:,}", f"{series:,}", f"{path.stat().st_size / 1e6:.0f}",
+        scrape = all_cpu_s(exporter.process)
+        return [f"{ports:,}", f"{series:,}",
+                f"{path.stat().st_size / 1e6:.0f}",
                 f"{1e6 * (own_s - plain_s) / ports:.1f}",
                 f"{own_s / plain_s:.2f}",
                 f"{1024 * (own_mb - plain_mb) / ports:.2f}",

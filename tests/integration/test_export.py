@@ -39,14 +39,15 @@ def path(tmp_path):
 
 
 def stamp(path):
-    return max((row["value"] for row in read_page(path).find(STAMP)), default=0)
+    return sum(row["value"] for row in read_page(path).find(STAMP))
 
 
 def test_one_look_has_every_port_with_rates_and_slow_records(sim):
     sim.model.set_traffic("leaf01", 5, 40e9)
     page = Page(ibsweep("export", "--health", "--ber-window", 0.2, "--routes",
                         "--detail", "full", "--interval", 0.3,
-                        "--port-interval", 60, *PATIENT.split(), sim=sim).stdout)
+                        "--port-interval", 60, *PATIENT.split(),
+                        sim=sim).stdout)
     promtool("check", "metrics", text=page.text)
     for name in ("ib_port_xmit_bps", "ib_port_rcv_looping_errors_total",
                  "ib_phy_raw_errors_total", "ib_cable_info"):

@@ -68,8 +68,9 @@ def test_two_collectors_and_two_rails_page_once_for_each_fault(tmp_path):
 
         def start_b():
             return start_export(
-                one, b / "1.prom", *UNROUTED, "--fabric", "rail1", "--state-dir",
-                tmp_path / "state", "--node-name-map", tmp_path / "names",
+                one, b / "1.prom", *UNROUTED, "--fabric", "rail1",
+                "--state-dir", tmp_path / "state",
+                "--node-name-map", tmp_path / "names",
                 "--expected-topology", tmp_path / "plan", host="node0008")
 
         second = start_b()

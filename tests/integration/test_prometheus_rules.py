@@ -19,7 +19,8 @@ from support.prometheus import promtool
 RULES = ROOT / "contrib/prometheus/ibsweep.rules.yml"
 STEP = 15
 CABLE = dict(kind="link_down", severity="critical", node="leaf01", port="5",
-             node_guid="0x10", peer="spine01", peer_port="1", fault="link@0x10:5")
+             node_guid="0x10", peer="spine01", peer_port="1",
+             fault="link@0x10:5")
 FAR_END = dict(CABLE, kind="link_errors", node="top", node_guid="0x20",
                port="1", peer="rack 1", peer_port="5")
 ADVICE = "Check the agent, its log, and whether its target is up."
@@ -29,7 +30,8 @@ def series(name, labels, values):
     """None is a scrape without it."""
     words = [("_" if before is None else "stale") if value is None
              else str(value) for before, value in zip([None, *values], values)]
-    pairs = ",".join(f"{key}={json.dumps(text)}" for key, text in labels.items())
+    pairs = ",".join(f"{key}={json.dumps(text)}"
+                     for key, text in labels.items())
     return {"series": f"{name}{{{pairs}}}", "values": " ".join(words)}
 
 
@@ -41,12 +43,17 @@ def play(story, value):
     return values
 
 
+def of_fabric(fabric):
+    return {"fabric": fabric} if fabric else {}
+
+
 def collector(name, story, fabric="ib", tags=CABLE, message="Reseat it.",
               record="ib_alarm", clock=1000, **fields):
     """`fields` of ib_collector are pairs: without the alarm, and with it."""
-    own = dict(job="node", instance=name, **{"fabric": fabric} if fabric else {})
+    own = dict(job="node", instance=name, **of_fabric(fabric))
     result = [series("ib_collector_timestamp_seconds", own,
-                     play(story, lambda now, letter: clock + now * (letter != "F")))]
+                     play(story, lambda now, letter:
+                          clock + now * (letter != "F")))]
     for field, pair in fields.items():
         result.append(series(f"ib_collector_{field}", own, play(
             story, lambda _, letter: pair[letter == "A"])))
@@ -82,7 +89,7 @@ def silent(start, end, name):
 
 def own(name, start, end, tags, fabric=""):
     return "InfiniBandHostAlarm", start, end, "Reseat it.", dict(
-        tags, instance=name, **{"fabric": fabric} if fabric else {},
+        tags, instance=name, **of_fabric(fabric),
         fault=f"{tags['severity']} {tags['fault']} {fabric} {name}")
 
 

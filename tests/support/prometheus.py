@@ -178,4 +178,5 @@ class TelegrafExporter(Telegraf):
                 '"10s"': '"1s"\nrestart_delay = "1h"',
                 '"fabric"]': f'"fabric", {words[1:]}'}),
             shipped("telegraf/prometheus.conf", {
-                "127.0.0.1:9273": self.address, '"30s"': '"5s"'})])
+                "127.0.0.1:9273": self.address, '"5s"': '"500ms"',
+                '"30s"': '"5s"'})])
