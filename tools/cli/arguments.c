@@ -131,7 +131,7 @@ void ibs_command_print_help(const struct ibs_command *command)
 	printf("\nThe other options are shared with the agents. Here --source "
 	       "defaults to fabric,\nand %s.\n",
 	       command->is_agent ?
-		       "only an agent clears counters or saves state" :
+		       "counters can be cleared only when it runs as an agent" :
 		       "counters are never cleared");
 	ibs_options_write_help(stdout, ibs_option_table);
 }
