@@ -158,11 +158,12 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[DIAMETER] = IBS_FIELD("diameter", IBS_INTEGER, "hops",
 			       "The longest of the shortest paths from switch "
 			       "to switch."),
-	[OVERSUBSCRIPTION] = IBS_FIELD("oversubscription", IBS_REAL, "ratio",
-				       "That of the worst switch."),
+	[OVERSUBSCRIPTION] =
+		IBS_FIELD("oversubscription", IBS_REAL, "ratio",
+			  "Capacity down / up, at the worst switch."),
 	[PLANES] = IBS_FIELD(
 		"planes", IBS_INTEGER, "planes",
-		"The most in one cable; absent if no cable has several."),
+		"The most planes in a cable; absent if none has several."),
 };
 
 const struct ibs_record_def ibs_fabric_record = {
