@@ -6,9 +6,10 @@ AC_CONFIG_MACRO_DIR([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
-dnl collectd's header defines PACKAGE_* too, so nothing includes config.h:
-dnl it only keeps those macros off the command line.
-AC_CONFIG_HEADERS([build-aux/config.h])
+dnl collectd's header defines PACKAGE_* too, so nothing includes this one: it
+dnl only keeps those macros off the command line. As config.h it would hide that
+dnl of a collectd source tree.
+AC_CONFIG_HEADERS([build-aux/unused.h:build-aux/config.h.in])
 
 AC_PROG_CC
 AC_PROG_SED

@@ -41,12 +41,36 @@ AS_IF([test "$with_probe" != no], [
 AM_CONDITIONAL([WITH_PROBE], [test "$ibs_probe" = yes])
 ])
 
+dnl IBS_COLLECTD_HEADERS(DIR): sets COLLECTD_CPPFLAGS, or else ibs_trouble.
+AC_DEFUN([IBS_COLLECTD_HEADERS], [
+ibs_trouble=
+ibs_dir=`cd "$1" 2>/dev/null && pwd` || ibs_dir=$1
+AS_IF([test -f "$ibs_dir/core/daemon/plugin.h"], [
+    ibs_top=$ibs_dir/core
+    COLLECTD_CPPFLAGS="-isystem $ibs_top/daemon -isystem $ibs_top -isystem $ibs_dir"
+    dnl Debian's headers include each other as collectd/core/...
+    AS_IF([test "$ibs_dir" != /usr/include/collectd],
+      [COLLECTD_CPPFLAGS="$COLLECTD_CPPFLAGS -isystem ${ibs_dir%/*}"])],
+  [test -f "$ibs_dir/src/daemon/plugin.h"], [
+    ibs_top=$ibs_dir/src
+    COLLECTD_CPPFLAGS="-isystem $ibs_top/daemon -isystem $ibs_top"],
+  [ibs_trouble="no collectd headers in $ibs_dir: install collectd-dev, or name a collectd source tree with --with-collectd=DIR"])
+
+dnl config.h has the length of names, on which collectd's structures depend.
+AS_IF([test -n "$ibs_trouble"], [],
+  [test ! -f "$ibs_top/config.h"],
+  [ibs_trouble="the collectd source in $ibs_dir is not configured: run ./configure --disable-all-plugins there (in a git clone, ./build.sh first)"],
+  [ibs_version=`$SED -n 's/^.define PACKAGE_VERSION "\(.*\)"/\1/p' "$ibs_top/config.h"`
+   AS_CASE([$ibs_version], [5.9.*|5.[[1-9]][[0-9]].*], [],
+     [ibs_trouble="$ibs_dir has collectd $ibs_version: name the headers of 5.9 or a later 5.x"])])
+])
+
 dnl IBS_COLLECTD: finds collectd's headers, which have no pkg-config file.
 AC_DEFUN([IBS_COLLECTD], [
 AC_ARG_WITH([collectd],
   [AS_HELP_STRING([--with-collectd=DIR],
-    [collectd's headers @<:@/usr/include/collectd@:>@; --without-collectd
-     leaves the plugin out])],
+    [collectd's headers @<:@/usr/include/collectd@:>@, or its configured source
+     tree; --without-collectd leaves the plugin out])],
   [], [with_collectd=check])
 AC_ARG_WITH([collectd-plugindir],
   [AS_HELP_STRING([--with-collectd-plugindir=DIR],
@@ -55,18 +79,13 @@ AC_ARG_WITH([collectd-plugindir],
 AC_SUBST([collectdplugindir], [$with_collectd_plugindir])
 
 AS_CASE([$with_collectd],
-  [yes|check], [ibs_dir=/usr/include/collectd], [ibs_dir=$with_collectd])
-ibs_advice="install collectd-dev (Debian, Ubuntu) or name its headers with --with-collectd=DIR"
-AS_IF([test "$with_collectd" = no], [ibs_collectd=no],
-  [test -f "$ibs_dir/core/daemon/plugin.h"], [
-    ibs_collectd=yes
-    ibs_dir=`cd "$ibs_dir" && pwd`
-    COLLECTD_CPPFLAGS="-isystem $ibs_dir/core/daemon -isystem $ibs_dir/core -isystem $ibs_dir"
-    dnl Debian's headers include each other as collectd/core/...
-    AS_IF([test "$ibs_dir" != /usr/include/collectd],
-      [COLLECTD_CPPFLAGS="$COLLECTD_CPPFLAGS -isystem ${ibs_dir%/*}"])],
-  [test "$with_collectd" = check], [ibs_collectd="no ($ibs_advice)"],
-  [AC_MSG_ERROR([no collectd headers in $ibs_dir: $ibs_advice, or pass --without-collectd])])
+  [yes|check], [ibs_named=/usr/include/collectd], [ibs_named=$with_collectd])
+ibs_collectd=no
+AS_IF([test "$with_collectd" != no], [
+  IBS_COLLECTD_HEADERS([$ibs_named])
+  AS_IF([test -z "$ibs_trouble"], [ibs_collectd=yes],
+    [test "$with_collectd" = check], [ibs_collectd="no ($ibs_trouble)"],
+    [AC_MSG_ERROR([$ibs_trouble, or pass --without-collectd])])])
 AC_SUBST([COLLECTD_CPPFLAGS])
 AM_CONDITIONAL([WITH_COLLECTD], [test "$ibs_collectd" = yes])
 ])
