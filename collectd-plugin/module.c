@@ -1,6 +1,7 @@
 /* ibsweep.so: configuration blocks become instances. */
 #include "names.h"
 #include "settings.h"
+#include "stock.h"
 
 /* collectd's configuration and init callbacks have no context of their own. */
 static struct ibs_instance *instances;
@@ -148,6 +149,9 @@ static int configure(oconfig_item_t *plugin)
 /* "LoadPlugin ibsweep" alone reads this host's ports. */
 static int init(void)
 {
+	for (const struct ibs_instance *i = instances; i; i = i->next)
+		if (i->options.stock_names)
+			ibs_stock_define_types();
 	return configured ? 0 : add_instance(NULL, NULL);
 }
 

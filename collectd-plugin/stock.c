@@ -55,6 +55,28 @@ static const struct series {
 	{ "ib_xmit_wait", "", 1, { IBS_XMIT_WAIT } },
 };
 
+static void define_type(const char *type, int kind, size_t count)
+{
+	data_source_t sources[] = { { "rx", kind, 0, NAN },
+				    { "tx", kind, 0, NAN } };
+	data_set_t set = { .ds_num = count, .ds = sources };
+
+	if (plugin_get_ds(type))
+		return;
+	if (count == 1)
+		snprintf(sources->name, DATA_MAX_NAME_LEN, "value");
+	snprintf(set.type, DATA_MAX_NAME_LEN, "%s", type);
+	plugin_register_data_set(&set);
+}
+
+void ibs_stock_define_types(void)
+{
+	for (int file = 0; file < IBS_PORT_FILE_COUNT; file++)
+		define_type(gauge_types[file], DS_TYPE_GAUGE, 1);
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(series); i++)
+		define_type(series[i].type, DS_TYPE_DERIVE, series[i].count);
+}
+
 static void send_list(value_list_t *list, const char *type,
 		      const char *instance, size_t count)
 {

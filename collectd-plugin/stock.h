@@ -7,4 +7,7 @@
 /* Does nothing unless the options of @report ask for the stock names. */
 void ibs_stock_dispatch(const struct ibs_report *report, cdtime_t interval);
 
+/* collectd has their types only since 5.12. Call it once types.db is read. */
+void ibs_stock_define_types(void);
+
 #endif

@@ -1,10 +1,12 @@
 """--stock-names beside the agents' own plugins, on the same trees."""
+import re
 import subprocess
 
 import pytest
 
 from support import DEPS, need, parse_lines, program, shared, wait_for
 from support.collectd import Collectd, identifier
+from support.paths import tool
 from support.process import environment
 from support.sysfs import COUNTER_FILES, Sysfs, as_sys
 
@@ -43,7 +45,19 @@ def stock_values(collectd):
     return wait_for(values, "three readings")
 
 
-def test_collectd_gets_the_identifiers_and_values_of_its_own_plugin(root):
+def types_before_5_12(folder):
+    known = (tool("collectd").parents[1] / "share/collectd/types.db"
+             ).read_text()
+    older, count = re.subn(r"(?m)^ib_.*\n", "", known)
+    assert count == 13
+    (folder / "types.db").write_text(older)
+    return folder / "types.db"
+
+
+@pytest.mark.parametrize("older", [False, True], ids=["5.12", "5.9's types"])
+def test_collectd_gets_the_identifiers_and_values_of_its_own_plugin(
+        root, older, tmp_path):
+    types = types_before_5_12(tmp_path) if older else None
     with Collectd(None, "", stock=["infiniband"],
                   prefix=in_place(root)) as collectd:
         theirs = stock_values(collectd)
@@ -52,7 +66,7 @@ def test_collectd_gets_the_identifiers_and_values_of_its_own_plugin(root):
             <Plugin ibsweep>
                 SysfsRoot "{root}"
                 StockNames true
-            </Plugin>""") as collectd:
+            </Plugin>""", types=types) as collectd:
         ours = stock_values(collectd)
         assert not [v for v in collectd.receiver.values
                     if v["plugin"].startswith("ib_hca")]

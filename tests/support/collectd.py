@@ -58,15 +58,16 @@ def identifier(value):
     return f"{value['host']}/{plugin}/{kind}"
 
 
-def _preamble(folder, interval):
+def _preamble(folder, interval, types):
     home = tool("collectd").parents[1]
+    types = types or home / "share/collectd/types.db"
     return f"""
         Hostname "{HOSTNAME}"
         FQDNLookup false
         BaseDir "{folder}"
         PIDFile "{folder}/pid"
         PluginDir "{home}/lib/collectd"
-        TypesDB "{home}/share/collectd/types.db"
+        TypesDB "{types}"
         Interval {interval}
         LoadPlugin logfile
         <Plugin logfile>
@@ -92,16 +93,18 @@ class Collectd:
     `stock` names the other plugins of collectd's own that `config` uses;
     `writers` is configuration that loads its own.
     `prefix` is a command that in turn executes collectd.
-    `plugin` is an ibsweep.so other than that of the build folder.
+    `plugin` is an ibsweep.so other than that of the build folder,
+    and `types` a types.db other than collectd's.
     """
 
     def __init__(self, sim, config, interval=0.2, capture=True, flags=("-f",),
-                 stock=(), writers="", env=None, prefix=(), plugin=None):
+                 stock=(), writers="", env=None, prefix=(), plugin=None,
+                 types=None):
         plugin = plugin or program(".libs/ibsweep.so")
         self.dir = Path(tempfile.mkdtemp(prefix="ibsweep-collectd-"))
         self.receiver = Receiver()
         self._taken = 0
-        text = _preamble(self.dir, interval)
+        text = _preamble(self.dir, interval, types)
         if capture:
             text += self._capture()
         text += "".join(f"LoadPlugin {name}\n" for name in stock)
