@@ -230,6 +230,8 @@ libcore_la_SOURCES = \
 	common/ibsweep.h \
 	common/inspect.c \
 	common/inspect.h \
+	common/inspect/confinement.c \
+	common/inspect/confinement.h \
 	common/inspect/coverage.c \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
@@ -367,6 +369,8 @@ libcore_la_SOURCES = \
 	common/source/discovery/keyed_walk.h \
 	common/source/discovery/mend.c \
 	common/source/discovery/mend.h \
+	common/source/files/audit_log.c \
+	common/source/files/audit_log.h \
 	common/source/files/cells.c \
 	common/source/files/cells.h \
 	common/source/files/key_file.c \
@@ -472,6 +476,8 @@ libcore_la_SOURCES = \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \
 	common/source/probes/turns.h \
+	common/source/selinux.c \
+	common/source/selinux.h \
 	common/source/sysfs/bond.c \
 	common/source/sysfs/bond.h \
 	common/source/sysfs/counters.c \

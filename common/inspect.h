@@ -373,12 +373,19 @@ struct ibs_doctor {
 bool ibs_doctor_try_files(const struct ibs_doctor *doctor,
 			  const struct ibs_options *options);
 
+/* Says nothing unless SELinux confines a collectd that has the plugin. */
+void ibs_doctor_try_selinux(const struct ibs_doctor *doctor,
+			    const struct ibs_options *options);
+
 /*
  * Tries what a sweep of the fabric needs on this host, and sends no MAD.
  * Returns whether a sweep is worth trying.
  */
 bool ibs_doctor_try_host(const struct ibs_doctor *doctor,
 			 const struct ibs_options *options);
+
+/* Whether to sweep again, after @sweeps, for the latency helper to speak. */
+bool ibs_doctor_wants_more(const struct ibs_report *report, int sweeps);
 
 /*
  * Examines a sweep; @failure is its error, or NULL. Returns whether collection

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "collect/system_backend.h"
+#include "inspect/confinement.h"
 #include "source/discovery/helper.h"
 #include "source/files/mute_file.h"
 #include "source/files/state_dir.h"
@@ -17,6 +18,9 @@
 #define OK IBS_STATUS_OK
 #define WARN IBS_STATUS_WARNING
 #define FAIL IBS_STATUS_CRITICAL
+
+/* The latency helper may have to wait for the name service. */
+#define MOST_SWEEPS 100
 
 /* Returns whether the steps that depend on this one are worth trying. */
 IBS_PRINTF(4, 5)
@@ -111,6 +115,19 @@ bool ibs_doctor_try_files(const struct ibs_doctor *doctor,
 	if (options->state_dir)
 		try_state(doctor, options);
 	return !options->mute_file || try_mutes(doctor, options->mute_file);
+}
+
+void ibs_doctor_try_selinux(const struct ibs_doctor *doctor,
+			    const struct ibs_options *options)
+{
+	struct ibs_error verdict;
+
+	if (!ibs_collectd_is_confined())
+		return;
+
+	enum ibs_status status = ibs_confinement_judge(options, &verdict);
+
+	say(doctor, "selinux", status, "%s", verdict.text);
 }
 
 static bool try_umad(const struct ibs_doctor *doctor,
@@ -239,6 +256,41 @@ static bool try_counters(const struct ibs_doctor *doctor,
 		   ibs_seconds(report->finished_ns - report->started_ns));
 }
 
+static bool has_latency(const struct ibs_report *report)
+{
+	return report->host && ibs_measures_latency(report->options);
+}
+
+bool ibs_doctor_wants_more(const struct ibs_report *report, int sweeps)
+{
+	return sweeps < MOST_SWEEPS && has_latency(report) &&
+	       !report->host->latency.current &&
+	       !report->host->latency.has_failed;
+}
+
+/* Whether the peers answer is for "ibsweep latency" to say. */
+static bool try_latency(const struct ibs_doctor *doctor,
+			const struct ibs_report *report)
+{
+	const struct ibs_latency *latency = &report->host->latency;
+	struct ibs_error reason = { "" };
+	uint32_t pairs = 0;
+
+	if (latency->trouble[0])
+		return say(doctor, "latency", latency->has_failed ? FAIL : WARN,
+			   "%s", latency->trouble);
+	for (uint32_t i = 0; i < latency->count; i++)
+		pairs += ibs_pair_is_current(latency, &latency->pairs[i]);
+	if (pairs)
+		return say(doctor, "latency", OK,
+			   "the helper probes %u path%s; ibsweep latency shows "
+			   "the results",
+			   pairs, ibs_plural(pairs));
+
+	ibs_latency_verdict(report, &reason);
+	return say(doctor, "latency", WARN, "%s", reason.text);
+}
+
 bool ibs_doctor_examine(const struct ibs_doctor *doctor,
 			const struct ibs_report *report,
 			const struct ibs_error *failure)
@@ -254,5 +306,7 @@ bool ibs_doctor_examine(const struct ibs_doctor *doctor,
 		return say(doctor, "counters", FAIL, "%s", failure->text);
 	if (fabric)
 		try_managers(doctor, fabric);
-	return report && try_counters(doctor, report);
+	if (!report || !try_counters(doctor, report))
+		return false;
+	return !has_latency(report) || try_latency(doctor, report);
 }

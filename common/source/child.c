@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "source/selinux.h"
+
 /* How long one may take to finish by itself at close, and to die. */
 #define PATIENCE_MS 120
 /* As a wait status, this is neither an exit nor a death by signal. */
@@ -97,7 +99,9 @@ int ibs_child_start(struct ibs_child *child, const char *const *argv,
 	if (rc) {
 		child->pid = 0;
 		close_outputs(child);
-		return ibs_fail_errno(err, -rc, "cannot start %s", argv[0]);
+		ibs_fail_errno(err, -rc, "cannot start %s", argv[0]);
+		return ibs_selinux_blame(err, -rc, IBS_SELINUX_HELPER,
+					 "start %s", argv[0]);
 	}
 	child->active = true;
 	child->started_ns = ibs_time_ns(child->context);

@@ -10,10 +10,12 @@ import pytest
 from pytest import approx
 
 from support import ROOT, Execd, program, wait_for
+from support.cli import as_json
 from support.collectd import Collectd, plugin
 from support.dashboards import firing, grafana_queries, interpolate
 from support.process import LineReader, environment
 from support.servers import InfluxDB
+from support.sysfs import Sysfs
 
 STAND_IN = {"IBSWEEP_PROBE": str(ROOT / "tests/support/probe_stand_in.py")}
 LOSSY = "2001:db8::1"
@@ -69,6 +71,26 @@ def test_the_command_lists_every_pair():
     assert {item["peer"]: item.get("loss_ratio")
             for item in json.loads(run("--json").stdout)} == {
         **SOUND, "slow": 0, LOSSY: approx(0.2, abs=0.05), "dead": None}
+
+
+@pytest.mark.parametrize("helper, status, part", [
+    (None, "ok", "the helper probes 6 paths"),
+    ("echo no provider >&2; exit 1", "critical", "has ended: no provider"),
+    (f"echo note 1 1 no address; exec {STAND_IN['IBSWEEP_PROBE']}", "warning",
+     "no address")], ids=["sound", "ends", "complains"])
+def test_doctor_tries_the_helper(peers, helper, status, part):
+    Sysfs(peers.parent).add("mlx5_0")
+    script = peers.parent / "helper"
+    script.write_text(f"#!/bin/sh\n{helper}\n")
+    script.chmod(0o755)
+    report = as_json(
+        "doctor", "--source", "host", "--sysfs-root", peers.parent,
+        "--latency-peers", peers,
+        env={"IBSWEEP_PROBE": str(script)} if helper else STAND_IN,
+        status=["ok", "warning", "critical"].index(status))
+    step = report["checks"][-1]
+    assert (step["check"], step["status"]) == ("latency", status)
+    assert part in step["message"]
 
 
 def record(peers):

@@ -4,6 +4,7 @@ from ctypes import (Structure, c_char, c_double, c_float, c_int64, c_uint8,
                     c_uint16, c_uint32, c_uint64)
 
 PORT_SMI, PORT_GSI, PORT_ON_FABRIC, PORT_DENIED = 1, 2, 4, 8
+PORT_SMI_DENIED = 16
 DEAF_TO_PMA, DEAF_TO_SMP, DEAF_TO_LIDS, DEAF_TO_LID_SMPS = 1, 2, 4, 8
 
 

@@ -5,7 +5,8 @@ written here, so libibumad itself runs unchanged.
 """
 import os
 
-from .layout import PORT_DENIED, PORT_GSI, PORT_ON_FABRIC, PORT_SMI
+from .layout import (PORT_DENIED, PORT_GSI, PORT_ON_FABRIC, PORT_SMI,
+                     PORT_SMI_DENIED)
 
 STATES = {"Down": "1: DOWN", "Initialize": "2: INIT", "Armed": "3: ARMED",
           "Active": "4: ACTIVE"}
@@ -130,10 +131,15 @@ class LocalHost:
         for number in self._umads.values():
             self._world.umad_flags[number] |= PORT_DENIED
 
+    def deny_smps(self):
+        """They open, but SELinux refuses agents for subnet management."""
+        for number in self._umads.values():
+            self._world.umad_flags[number] |= PORT_SMI_DENIED
+
     def restore(self):
-        """Undoes remove_devices(), unload_umad() and deny()."""
+        """Undoes remove_devices(), unload_umad() and either denial."""
         while self._hidden:
             hidden, path = self._hidden.pop()
             hidden.rename(path)
         for number in self._umads.values():
-            self._world.umad_flags[number] &= ~PORT_DENIED
+            self._world.umad_flags[number] &= ~(PORT_DENIED | PORT_SMI_DENIED)

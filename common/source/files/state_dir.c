@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "source/selinux.h"
+
 /* The agent may be root, and others may write to the folder. */
 #define CAREFUL (O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 
@@ -77,11 +79,17 @@ static int try_access(const char *path, const struct stat *status, int mode,
 		return 0;
 	if (errno != EACCES)
 		return ibs_fail_errno(err, errno, "cannot %s %s", verb, path);
-	if (status->st_uid == geteuid())
-		return ibs_fail(err, EACCES,
-				"user %u may not %s its own %s: allow that "
-				"with chmod",
-				geteuid(), verb, path);
+	if (status->st_uid == geteuid()) {
+		ibs_error_set(err,
+			      "user %u may not %s its own %s: allow that "
+			      "with chmod",
+			      geteuid(), verb, path);
+		/* The owner's bits of a mode are in the order of access()'s. */
+		if (mode & ~(status->st_mode >> 6))
+			return -EACCES;
+		return ibs_selinux_blame(err, EACCES, IBS_SELINUX_FILE, "%s %s",
+					 verb, path);
+	}
 	return ibs_fail(err, EACCES,
 			"user %u may not %s %s, which belongs to user %u: %s, "
 			"and run as that user",

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "source/selinux.h"
 
 #define MAX_FILE_BYTES ((size_t)IBS_MAX_FILE_MIB << 20)
 #define ESCAPE 0x1b
@@ -90,8 +91,12 @@ int ibs_file_load(const char *path, struct ibs_file *file,
 
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
-	if (fd < 0)
-		return ibs_fail_errno(err, errno, "cannot open %s", path);
+	if (fd < 0) {
+		int code = -ibs_fail_errno(err, errno, "cannot open %s", path);
+
+		return ibs_selinux_blame(err, code, IBS_SELINUX_FILE, "read %s",
+					 path);
+	}
 
 	int rc = ibs_file_read(path, fd, file, err);
 

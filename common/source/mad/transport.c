@@ -9,6 +9,8 @@
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
 
+#include "source/selinux.h"
+
 #define ABI_FILE "/sys/class/infiniband_mad/abi_version"
 #define NVIDIA_CLASS 0x0a
 #define BUFFER_SIZE (sizeof(ib_user_mad_t) + IBS_MAD_SIZE)
@@ -123,13 +125,18 @@ static int open_port(const struct ibs_port_name *name, struct ibs_error *err)
 		fcntl(fd, F_SETFD, FD_CLOEXEC);
 		return fd;
 	}
-	if (cause == EACCES || cause == EPERM)
-		return ibs_fail(err, EACCES,
-				"no permission to open the umad device of "
-				"%s:%d: give this user read and write access "
-				"to /dev/infiniband/umad* (ibsweep ships a "
-				"udev rule), or run as root",
-				name->device, name->port);
+	if (cause == EACCES || cause == EPERM) {
+		ibs_error_set(err,
+			      "no permission to open the umad device of "
+			      "%s:%d: give this user read and write access "
+			      "to /dev/infiniband/umad* (ibsweep ships a "
+			      "udev rule), or run as root",
+			      name->device, name->port);
+		ibs_selinux_blame(err, cause, IBS_SELINUX_FABRIC,
+				  "open the umad device of %s:%d", name->device,
+				  name->port);
+		return -EACCES;
+	}
 	if (cause == ENOENT || fd == -EINVAL)
 		return ibs_fail(err, ENODEV,
 				"%s:%d has no umad device in /dev/infiniband: "
@@ -139,6 +146,20 @@ static int open_port(const struct ibs_port_name *name, struct ibs_error *err)
 	return ibs_fail_errno(err, cause ? cause : -fd,
 			      "cannot open the umad device of %s:%d",
 			      name->device, name->port);
+}
+
+static int explain_refusal(const struct ibs_port_name *name,
+			   const struct ibs_class_def *def, int cause,
+			   struct ibs_error *err)
+{
+	int rc = ibs_fail_errno(err, cause,
+				"cannot send management class %#x from %s:%d; "
+				"is it a virtual function?",
+				def->code, name->device, name->port);
+
+	return ibs_selinux_blame(err, -rc, IBS_SELINUX_FABRIC,
+				 "manage the subnet from %s:%d", name->device,
+				 name->port);
 }
 
 static int attach(struct umad *umad, const struct ibs_local_port *local,
@@ -157,11 +178,7 @@ static int attach(struct umad *umad, const struct ibs_local_port *local,
 		umad->agents[i] = umad_register(fd_of(umad, i), def->code,
 						def->version, 0, NULL);
 		if (umad->agents[i] < 0 && !def->optional)
-			return ibs_fail_errno(
-				err, errno,
-				"cannot send management class %#x from %s:%d; "
-				"is it a virtual function?",
-				def->code, local->gsi.device, local->gsi.port);
+			return explain_refusal(&local->gsi, def, errno, err);
 	}
 	return 0;
 }

@@ -112,6 +112,9 @@ static int add_agent(struct device *device, struct ib_user_mad_reg_req *wish)
 		return -EPIPE;
 	if (!(world->umad_flags[device->umad_number] & needed))
 		return -EPROTONOSUPPORT;
+	if (needed == PORT_SMI &&
+	    world->umad_flags[device->umad_number] & PORT_SMI_DENIED)
+		return -EACCES;
 	while (device->agents[id].registered)
 		if (++id == MAX_AGENTS)
 			return -ENOMEM;

@@ -67,12 +67,22 @@ static bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* What ibsweep reads to learn whether SELinux confines it, or collectd. */
+static bool is_of_selinux(const char *path)
+{
+	return starts_with(path, "/sys/fs/selinux/") ||
+	       starts_with(path, "/proc/self/attr/") ||
+	       starts_with(path, "/var/log/audit/") ||
+	       !strcmp(path, "/usr/lib64/collectd/ibsweep.so");
+}
+
 /* The path itself, or its twin in the tree that the test wrote. */
 static const char *redirect(const char *path, char twin[static PATH_MAX])
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (!starts_with(path, SYSFS) && !starts_with(path, DEV))
+	if (!starts_with(path, SYSFS) && !starts_with(path, DEV) &&
+	    !is_of_selinux(path))
 		return path;
 	pthread_once(&once, enter_world);
 	(void)snprintf(twin, PATH_MAX, "%s%s", folder, path);

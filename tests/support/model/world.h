@@ -13,7 +13,8 @@ enum {
 	PORT_SMI = 1,
 	PORT_GSI = 2,
 	PORT_ON_FABRIC = 4,
-	PORT_DENIED = 8
+	PORT_DENIED = 8,
+	PORT_SMI_DENIED = 16
 };
 enum {
 	DEAF_TO_PMA = 1,

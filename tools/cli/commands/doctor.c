@@ -65,6 +65,7 @@ static bool examine(struct doctor *doctor)
 	char text[sizeof(err.text)];
 	bool sound = ibs_doctor_try_files(&checks, options);
 
+	ibs_doctor_try_selinux(&checks, options);
 	if (options->source != IBS_SOURCE_HOST)
 		sound &= ibs_doctor_try_host(&checks, options);
 	if (!sound)
@@ -77,6 +78,8 @@ static bool examine(struct doctor *doctor)
 		     IBS_STATUS_CRITICAL, text);
 		return false;
 	}
+
+	view->wants_more = ibs_doctor_wants_more;
 
 	/* The second sweep is like all later ones, and need not wait. */
 	int rc = ibs_view_watch(view, 2, 0.1, &err);

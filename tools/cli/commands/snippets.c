@@ -117,7 +117,9 @@ static void write_collectd(FILE *to, const struct size *size)
 	unsigned long low = round_up(2 * size->values, 100000);
 
 	fprintf(to,
-		"# collectd: a sweep is %lu values.\n"
+		"# collectd: a sweep is %lu values. Save this as ibsweep.conf\n"
+		"# in /etc/collectd/collectd.conf.d, or on RHEL in "
+		"/etc/collectd.d.\n"
 		"LoadPlugin ibsweep\n"
 		"<Plugin ibsweep>\n",
 		size->values);
