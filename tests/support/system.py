@@ -1,5 +1,6 @@
 """A throw-away copy of this machine's system, to install packages into."""
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,6 @@ COVER = """
         mount -t overlay overlay /$top \
             -o lowerdir=/$top,upperdir=/run/$top-upper,workdir=/run/$top-work
     done
-    mkdir /run/dpkg
 """
 # As in InfluxData's packages: the folder is set up only if it is not there.
 BEFORE = "useradd --system --user-group telegraf"
@@ -29,6 +29,8 @@ class System:
         if (os.geteuid() or not Path("/lib").is_symlink()
                 or self._shell("").returncode):
             pytest.skip("it takes root, a merged /usr, and overlay mounts")
+        if shutil.which("telegraf", path="/usr/bin"):
+            pytest.skip("this machine has Telegraf's package")
 
     def _shell(self, script):
         return subprocess.run(
@@ -37,10 +39,10 @@ class System:
             timeout=600)
 
     def install(self, package):
-        """The command for that. Dependencies are not looked at."""
+        """The command for that. Only dpkg knows what is installed."""
         if package.suffix == ".rpm":
             return f"{self.rpm} --install {package} >&2"
-        return f"dpkg --admindir /run/dpkg --force-depends -i {package} >&2"
+        return f"dpkg --install {package} >&2"
 
     def run(self, script):
         """Each script has a new copy. Returns the lines of its output."""
