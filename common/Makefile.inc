@@ -159,6 +159,8 @@ libcore_la_SOURCES = \
 	common/analysis/track/congestion.h \
 	common/analysis/track/damage.c \
 	common/analysis/track/damage.h \
+	common/analysis/track/digests.c \
+	common/analysis/track/digests.h \
 	common/analysis/track/fabric.c \
 	common/analysis/track/health.c \
 	common/analysis/track/history.c \
@@ -185,6 +187,7 @@ libcore_la_SOURCES = \
 	common/base/clock.h \
 	common/base/date.c \
 	common/base/date.h \
+	common/base/digits.h \
 	common/base/error.c \
 	common/base/error.h \
 	common/base/hooks.c \
@@ -265,6 +268,8 @@ libcore_la_SOURCES = \
 	common/model/description.h \
 	common/model/device.c \
 	common/model/device.h \
+	common/model/digest.c \
+	common/model/digest.h \
 	common/model/end.c \
 	common/model/end.h \
 	common/model/fabric.c \
@@ -350,6 +355,15 @@ libcore_la_SOURCES = \
 	common/output/job_records.c \
 	common/output/latency_records.c \
 	common/output/port_records.c \
+	common/output/prometheus/board.c \
+	common/output/prometheus/board.h \
+	common/output/prometheus/board_text.c \
+	common/output/prometheus/grid.c \
+	common/output/prometheus/grid.h \
+	common/output/prometheus/labels.c \
+	common/output/prometheus/labels.h \
+	common/output/prometheus/metric.c \
+	common/output/prometheus/metric.h \
 	common/output/record.c \
 	common/output/record.h \
 	common/output/route_records.c \
@@ -417,6 +431,7 @@ libcore_la_SOURCES = \
 	common/source/latency/news_line.h \
 	common/source/latency/peers_file.c \
 	common/source/latency/peers_file.h \
+	common/source/mad/bytes.h \
 	common/source/mad/directed_route.c \
 	common/source/mad/directed_route.h \
 	common/source/mad/forwarding.c \
