@@ -198,15 +198,13 @@ def test_installed_from_the_tarball(scratch, tarball):
     (None, "is not configured: run ./configure"),
     ('#define PACKAGE_VERSION "5.8.1"', "has collectd 5.8.1: name"),
     ('#define PACKAGE_VERSION "6.0.0.rc3"', "has collectd 6.0.0.rc3: name")])
-def test_configure_says_what_is_wrong_with_a_tree(tmp_path, scratch, config,
-                                                  complaint):
+def test_configure_says_what_is_wrong_with_a_tree(tmp_path, config, complaint):
     (tmp_path / "tree/src/daemon").mkdir(parents=True)
     (tmp_path / "tree/src/daemon/plugin.h").touch()
     if config:
         (tmp_path / "tree/src/config.h").write_text(f"{config}\n")
-    assert complaint in run(
-        str(ROOT / "configure"), f"--cache-file={scratch}/config.cache",
-        "--with-collectd=tree", cwd=tmp_path, status=1)
+    assert complaint in run(str(ROOT / "configure"), "--with-collectd=tree",
+                            cwd=tmp_path, status=1)
 
 
 def test_installed_from_a_clone_with_no_verbs_and_no_collectd(scratch):
