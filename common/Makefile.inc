@@ -52,6 +52,8 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/doubt.h \
 	common/analysis/ledger/driver_counters.c \
 	common/analysis/ledger/driver_counters.h \
+	common/analysis/ledger/error_totals.c \
+	common/analysis/ledger/error_totals.h \
 	common/analysis/ledger/fabric_ledger.c \
 	common/analysis/ledger/fabric_ledger.h \
 	common/analysis/ledger/host_ledger.c \
@@ -265,6 +267,7 @@ libcore_la_SOURCES = \
 	common/model/device.h \
 	common/model/end.c \
 	common/model/end.h \
+	common/model/error_totals.h \
 	common/model/fabric.c \
 	common/model/fabric.h \
 	common/model/facts.h \
@@ -347,6 +350,7 @@ libcore_la_SOURCES = \
 	common/output/host_records.c \
 	common/output/job_records.c \
 	common/output/latency_records.c \
+	common/output/link_records.c \
 	common/output/port_records.c \
 	common/output/record.c \
 	common/output/record.h \

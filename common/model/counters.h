@@ -31,6 +31,12 @@ static_assert(IBS_XMIT_WAIT - IBS_FIRST_ERROR == 12,
 	(IBS_BIT(IBS_SYMBOL_ERRORS) | IBS_BIT(IBS_LINK_RECOVERIES) | \
 	 IBS_BIT(IBS_RCV_ERRORS) | IBS_BIT(IBS_INTEGRITY_ERRORS))
 
+/* Those that are added up by link, and in the whole fabric. */
+#define IBS_LINK_COUNTERS                                            \
+	(IBS_BIT(IBS_SYMBOL_ERRORS) | IBS_BIT(IBS_LINK_RECOVERIES) | \
+	 IBS_BIT(IBS_LINK_DOWNS) | IBS_BIT(IBS_RCV_ERRORS) |         \
+	 IBS_BIT(IBS_XMIT_DISCARDS))
+
 #define IBS_OCTETS_PER_WORD 4
 
 /* A counter's width in PortCounters; 0 if that attribute lacks it. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/cabling.h"
 #include "model/end.h"
+#include "model/error_totals.h"
 #include "model/finding.h"
 #include "model/graph.h"
 #include "model/mad_loss.h"
@@ -149,6 +150,7 @@ struct ibs_fabric_port {
 	int64_t checked_ns; /* when its link was last known */
 	int64_t down_ns;    /* since when its link is down, or 0 */
 	int64_t broken_ns;  /* when it was last down, or had been */
+	struct ibs_error_share errors;
 	uint32_t target;
 	bool narrow_read : 1;	/* in this sweep, beside the wide errors */
 	bool mtu_doubted : 1;	/* its ends differed before this sweep read them
@@ -330,6 +332,8 @@ struct ibs_fabric {
 	struct ibs_index shape_nodes; /* from a GUID to its place in that */
 	uint64_t shape_print;	      /* of the cables that it was found for */
 	struct ibs_fabric_totals totals;
+	struct ibs_error_totals error_totals;
+	struct ibs_error_news error_news;
 	struct ibs_fabric_track track;
 
 	struct ibs_routes *routes; /* borrowed; NULL without --routes */

@@ -125,6 +125,11 @@ enum {
 	DIAMETER,
 	OVERSUBSCRIPTION,
 	PLANES,
+	SYMBOL_ERRORS,
+	RCV_ERRORS,
+	RECOVERIES,
+	LINK_DOWNS,
+	XMIT_DISCARDS,
 	FIELD_COUNT,
 };
 
@@ -162,6 +167,20 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[PLANES] = IBS_FIELD(
 		"planes", IBS_INTEGER, "planes",
 		"The most in one cable; absent if no cable has several."),
+	[SYMBOL_ERRORS] = IBS_FIELD(
+		"symbol_errors", IBS_TOTAL, "errors",
+		"Of [all ports](counters.md#links-and-the-whole-fabric), since "
+		"they were first read."),
+	[RCV_ERRORS] = IBS_FIELD("rcv_errors", IBS_TOTAL, "packets",
+				 "Likewise, packets that arrived damaged."),
+	[RECOVERIES] =
+		IBS_FIELD("link_recoveries", IBS_TOTAL, "events",
+			  "Likewise, retrainings, as each end counts them."),
+	[LINK_DOWNS] =
+		IBS_FIELD("link_downs", IBS_TOTAL, "events",
+			  "Likewise. A down that both ends count is one."),
+	[XMIT_DISCARDS] = IBS_FIELD("xmit_discards", IBS_TOTAL, "packets",
+				    "Likewise, packets that were dropped."),
 };
 
 const struct ibs_record_def ibs_fabric_record = {
@@ -258,6 +277,29 @@ static int emit_tier(struct ibs_walk *walk, unsigned index)
 	return ibs_walk_emit(walk);
 }
 
+static void add_errors(struct ibs_record *record,
+		       const struct ibs_fabric *fabric)
+{
+	const struct ibs_error_totals *totals = &fabric->error_totals;
+	uint32_t read = fabric->error_news.read;
+
+	if (read & IBS_BIT(IBS_SYMBOL_ERRORS))
+		ibs_record_total(record, &fields[SYMBOL_ERRORS],
+				 totals->symbol_errors);
+	if (read & IBS_BIT(IBS_RCV_ERRORS))
+		ibs_record_total(record, &fields[RCV_ERRORS],
+				 totals->rcv_errors);
+	if (read & IBS_BIT(IBS_LINK_RECOVERIES))
+		ibs_record_total(record, &fields[RECOVERIES],
+				 totals->link_recoveries);
+	if (read & IBS_BIT(IBS_LINK_DOWNS))
+		ibs_record_total(record, &fields[LINK_DOWNS],
+				 totals->link_downs);
+	if (read & IBS_BIT(IBS_XMIT_DISCARDS))
+		ibs_record_total(record, &fields[XMIT_DISCARDS],
+				 totals->xmit_discards);
+}
+
 static int emit_totals(struct ibs_walk *walk)
 {
 	const struct ibs_fabric *fabric = walk->report->fabric;
@@ -287,6 +329,7 @@ static int emit_totals(struct ibs_walk *walk)
 	if (fabric->planes)
 		ibs_record_integer(record, &fields[PLANES],
 				   fabric->planes->most);
+	add_errors(record, fabric);
 	ibs_record_finding_counts(record, &walk->report->fabric_findings);
 	return ibs_walk_emit(walk);
 }

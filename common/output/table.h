@@ -7,6 +7,7 @@
 /* In the manual's order. */
 #define IBS_RECORDS(ROW)        \
 	ROW(ibs_port_record)    \
+	ROW(ibs_link_record)    \
 	ROW(ibs_node_record)    \
 	ROW(ibs_phy_record)     \
 	ROW(ibs_cable_record)   \
@@ -34,6 +35,7 @@
 	ROW(ibs_walk_host)     \
 	ROW(ibs_walk_latency)  \
 	ROW(ibs_walk_fabric)   \
+	ROW(ibs_walk_links)    \
 	ROW(ibs_walk_routes)   \
 	ROW(ibs_walk_jobs)     \
 	ROW(ibs_walk_ports)    \

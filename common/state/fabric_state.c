@@ -29,6 +29,24 @@ static const struct ibs_member plan_members[] = {
 };
 #undef OWNER
 
+#define OWNER struct ibs_error_totals
+static const struct ibs_member error_members[] = {
+	IBS_NUMBER("symbol_errors", symbol_errors),
+	IBS_NUMBER("rcv_errors", rcv_errors),
+	IBS_NUMBER("link_recoveries", link_recoveries),
+	IBS_NUMBER("link_downs", link_downs),
+	IBS_NUMBER("xmit_discards", xmit_discards),
+	{ NULL },
+};
+#undef OWNER
+
+#define OWNER struct ibs_error_share
+static const struct ibs_member owed_members[] = {
+	IBS_NUMBER("downs", downs_owed),
+	{ NULL },
+};
+#undef OWNER
+
 #define OWNER struct ibs_manager
 static const struct ibs_member manager_members[] = {
 	IBS_GUID("guid", port_guid),
@@ -113,6 +131,9 @@ static void save_target(struct ibs_state_writer *writer,
 		ibs_port_line_save(writer, "end", fabric->graph, index);
 		ibs_members_save(writer, port_members, port);
 		ibs_end_save(writer, &port->end);
+		if (port->errors.downs_owed)
+			ibs_line_save(writer, "owed", owed_members,
+				      &port->errors);
 		if (details && details->primed)
 			ibs_line_save(writer, "details", details_members,
 				      details);
@@ -128,6 +149,7 @@ void ibs_fabric_save(struct ibs_state_writer *writer,
 	ibs_members_save(
 		writer, plan_members,
 		&(struct ibs_saved_fabric){ .plan_print = plan_print });
+	ibs_line_save(writer, "errors", error_members, &fabric->error_totals);
 	for (uint32_t i = 0; i < fabric->manager_count; i++)
 		ibs_line_save(writer, "manager", manager_members,
 			      &fabric->managers[i]);
@@ -217,6 +239,12 @@ static void restore_tracks(struct ibs_state_reader *reader,
 		} else if (ibs_state_is(reader, "fabric")) {
 			ibs_members_restore(reader, fabric_members, fabric);
 			ibs_members_restore(reader, plan_members, saved);
+		} else if (ibs_state_is(reader, "errors")) {
+			ibs_members_restore(reader, error_members,
+					    &fabric->error_totals);
+		} else if (port != IBS_NONE && ibs_state_is(reader, "owed")) {
+			ibs_members_restore(reader, owed_members,
+					    &fabric->ports[port]->errors);
 		} else if (ibs_state_is(reader, "manager") &&
 			   fabric->manager_count < IBS_MAX_MANAGERS) {
 			ibs_members_restore(

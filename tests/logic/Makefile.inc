@@ -32,6 +32,7 @@ logic_tests += tests/logic/test_credit_loops.c
 logic_tests += tests/logic/test_damage.c
 logic_tests += tests/logic/test_deadline.c
 logic_tests += tests/logic/test_detail.c
+logic_tests += tests/logic/test_error_totals.c
 logic_tests += tests/logic/test_errors.c
 logic_tests += tests/logic/test_factory_names.c
 logic_tests += tests/logic/test_failover.c

@@ -1,5 +1,6 @@
 #include "analysis/ledger/fabric_ledger.h"
 
+#include "analysis/ledger/error_totals.h"
 #include "analysis/ledger/ledger.h"
 #include "analysis/topology/missing_links.h"
 
@@ -45,6 +46,7 @@ const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 	int64_t limit_ns = now_ns - ibs_ns(options->forget_s);
 	bool forgotten = false;
 
+	fabric->error_news = (struct ibs_error_news){ 0 };
 	for (uint32_t i = 0; i < graph->port_count; i++) {
 		struct ibs_fabric_port *port = fabric->ports[i];
 
@@ -63,6 +65,7 @@ const char *ibs_fabric_ledger_update(struct ibs_fabric *fabric,
 					     end->link.mode.width, options));
 		end->reading.present = 0;
 		target->wide_fails |= end->narrow && end->narrow->wide_fails;
+		ibs_error_totals_add(fabric, i);
 
 		effort->counters_changed |= ibs_meter_has_news(&end->meter);
 		if (end->meter.present)

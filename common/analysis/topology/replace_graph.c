@@ -449,6 +449,7 @@ int ibs_fabric_replace_graph(struct ibs_fabric *fabric, struct ibs_graph *found,
 		.own_lid = fabric->own_lid,
 		.at_sm_lid = fabric->at_sm_lid,
 		.manager_count = fabric->manager_count,
+		.error_totals = fabric->error_totals,
 		.track = fabric->track,
 	};
 	struct ibs_cabling match = { 0 };

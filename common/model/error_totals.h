@@ -1,0 +1,27 @@
+/* The errors of a whole fabric. They outlast its graphs and its ports. */
+#ifndef IBS_MODEL_ERROR_TOTALS_H
+#define IBS_MODEL_ERROR_TOTALS_H
+
+#include <stdint.h>
+
+/* Of analysis/ledger/error_totals.h. Zero-initialise. */
+struct ibs_error_totals {
+	uint64_t symbol_errors, rcv_errors, xmit_discards;
+	uint64_t link_recoveries, link_downs;
+};
+
+/* What the latest sweep added to them. */
+struct ibs_error_news {
+	uint32_t read;	/* the counters that any port gave */
+	uint32_t first; /* 1 + the index of a port with new errors, or 0 */
+};
+
+/* A port's part in both. */
+struct ibs_error_share {
+	uint32_t next;	    /* the next port with new errors, as @first is */
+	uint16_t new_downs; /* of its rise, those that no other end had shown */
+	uint8_t downs_owed; /* shown by another end, and not yet by this one */
+	uint8_t owed_lately; /* so its next reading may be from before them */
+};
+
+#endif
