@@ -7,13 +7,18 @@ ibsweep_reference_SOURCES = \
 	tools/reference/record_pages.c \
 	tools/reference/reference.h
 EXTRA_DIST += \
+	tools/reference/alerts.py \
 	tools/reference/cables.py \
 	tools/reference/dashboards.py \
+	tools/reference/fabric_dashboards.py \
 	tools/reference/grafana.py \
 	tools/reference/job_dashboard.py \
 	tools/reference/kibana.py \
 	tools/reference/latency_dashboard.py \
-	tools/reference/queries.py
+	tools/reference/promql.py \
+	tools/reference/queries.py \
+	tools/reference/scopes.py \
+	tools/reference/week_dashboard.py
 
 .PHONY: reference
 reference: ibsweep-reference$(EXEEXT)

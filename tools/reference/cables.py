@@ -1,36 +1,60 @@
-"""The panels and the alert rule for what --health reads."""
+"""The panels for what --health reads."""
 import kibana
-from grafana import Json, dashboard, graph, rule, stat, table
-from queries import (FABRIC, FABRICS, NODE, PORT, PORTS, events, latest,
-                     open_findings, over_time)
+from grafana import Dashboard, Json, Query, graph, stat, table
+from promql import across, live, series
+from queries import (FABRICS, PORT, events, last, latest, marks, open_findings,
+                     over_time)
+from scopes import FABRIC, NODE, PORTS, Scope, kinds, matching
 
 # A port is read once in five minutes, and counts as read for three times that.
-LATELY = "time > ${__to}ms - 15m AND time <= ${__to}ms"
+LATELY = last("15m")
 # The first round of a large fabric takes up to 40 minutes.
-LAST_HOUR = "time > ${__to}ms - 1h AND time <= ${__to}ms"
+LAST_HOUR = last("1h")
 DEVICE = "node, node_guid"
-KINDS = (FABRIC + " AND kind =~ /^(ber_high|errors_rising|optics_out_of_range"
-         "|device_hot|fan_failed|supply_failed)$/")
-REPLACED = FABRIC + " AND kind = 'cable_replaced'"
+KINDS = FABRIC & kinds("ber_high", "errors_rising", "optics_out_of_range",
+                       "device_hot", "fan_failed", "supply_failed")
+REPLACED = FABRIC & kinds("cable_replaced")
 CABLE_FIELDS = "media, vendor, part, serial, length_m"
 DEVICE_FIELDS = "firmware, board, part, serial, uptime_seconds"
+TEXTS = "media", "vendor", "part", "serial", "firmware", "board"
 LOGARITHMIC = {"scaleDistribution": {"type": "log", "log": 10}}
 
 
-def newest(fields: str, record: str, by: str, where: str = FABRIC,
+def newest(fields: str, record: str, by: str, scope: Scope = FABRIC,
            span: str = LATELY) -> str:
     """A subquery for each one's last record that has the first of `fields`."""
     first, comma, others = fields.partition(",")
     return (f"(SELECT last({first}) AS {first}{comma}{others} FROM {record} "
-            f"WHERE {where} AND {span} GROUP BY {by})")
+            f"WHERE {scope.influxql} AND {span} GROUP BY {by})")
 
 
-def readings(title: str, about: str, query: str | list[str], unit: str,
-             alias: str = "$col", step: str = "") -> Json:
+def current(field: str, record: str, by: str, scope: Scope = FABRIC,
+            function: str = "max") -> str:
+    """The same in PromQL: the exporter keeps a reading until the next."""
+    return across(function, by, live(series(record, field, scope)))
+
+
+def columns(fields: str, record: str, by: str, scope: Scope = FABRIC,
+            rows: str = "") -> dict[str, str]:
+    """PromQL for a table of `fields`; with `rows`, only for those."""
+    names = [name for name in fields.split(", ") if name]
+    texts = ", ".join(name for name in names if name in TEXTS)
+    found = {name: current(name, record, by, scope)
+             for name in names if name not in TEXTS}
+    if texts:
+        # For a while, two collectors may differ on a cable that was replaced.
+        found[""] = (f"topk by ({by}) "
+                     f"(1, {current('info', record, f'{by}, {texts}', scope)})")
+    return {name: f"{text} and on ({by}) {rows}" if rows else text
+            for name, text in found.items()}
+
+
+def readings(title: str, about: str, query: Query, unit: str,
+             step: str = "") -> Json:
     """Joins the points, as most steps of a short range have no reading."""
-    queries = [query] if isinstance(query, str) else query
-    panel = graph(title, about, [f"{text} fill(none)" for text in queries],
-                  unit, alias, step=step)
+    panel = graph(title, about, Query(
+        {name: f"{text} fill(none)" for name, text in query.influxql.items()},
+        query.promql), unit, step=step)
     defaults = panel["fieldConfig"]["defaults"]
     del defaults["min"]
     defaults["custom"] = {"spanNulls": True, "showPoints": "always",
@@ -41,75 +65,58 @@ def readings(title: str, about: str, query: str | list[str], unit: str,
 def worst(title: str, about: str, record: str, fields: str, unit: str,
           lowest: bool = False) -> Json:
     """The twenty ports or devices with the worst of the first of `fields`."""
-    field, comma, others = fields.partition(",")
+    field, comma, others = fields.partition(", ")
     by = DEVICE if record == "ib_device" else PORT
-    panel = table(
-        title, about,
-        f"SELECT {'bottom' if lowest else 'top'}({field}, 20) AS {field}"
-        f"{comma}{others}, {by} FROM {newest(fields, record, by)}"
-        + ("" if lowest else f" WHERE {field} > 0"), 12, field,
-        **{field: unit})
-    panel["options"]["sortBy"][0]["desc"] = not lowest
-    return panel
+    rows = (f"bottomk(20, {current(field, record, by, function='min')})"
+            if lowest else f"topk(20, {current(field, record, by)} > 0)")
+    return table(title, about, Query(
+        {"": f"SELECT {'bottom' if lowest else 'top'}({field}, 20) AS {field}"
+             f"{comma}{others}, {by} FROM {newest(fields, record, by)}"
+             + ("" if lowest else f" WHERE {field} > 0")},
+        {field: rows, **columns(others, record, by, rows=rows)}),
+        12, field, not lowest, **{field: unit})
 
 
-def by_name(panel: Json) -> Json:
-    panel["options"]["sortBy"][0]["desc"] = False
-    return panel
-
-
-def number(title: str, query: str, alarm: str = "") -> Json:
-    panel = stat(title, query, alarm)
-    panel["fieldConfig"]["defaults"]["noValue"] = "not read"
-    return panel
-
-
-def failed(title: str, field: str) -> Json:
-    return number(title, f"SELECT sum({field}) FROM "
-                  + newest(field, "ib_device", "node_guid"), "orange")
-
-
-def hottest(title: str, record: str, by: str) -> Json:
-    return number(title, "SELECT max(temperature_c) FROM "
-                  + newest("temperature_c", record, by))
+def number(title: str, function: str, field: str, record: str, by: str,
+           alarm: str = "") -> Json:
+    return stat(title, Query(
+        {"": f"SELECT {function}({field}) AS value FROM "
+             + newest(field, record, by)},
+        {"value": f"{function}({current(field, record, by)})"}),
+        alarm, "not read")
 
 
 def inventory(title: str, record: str, fields: str, by: str,
               **units: str) -> Json:
-    found = " OR ".join(f"{name} =~ /.*${{find:regex}}/"
-                        for name in ("serial", "part", "node"))
-    return by_name(table(
-        title, "At most 1,000. Type a part of a serial, part number or node "
-        "name into 'find'.", f"SELECT {by}, {fields} FROM "
-        f"{newest(fields, record, by, span=LAST_HOUR)} WHERE {found} "
-        "LIMIT 1000", 24, "node", **units))
+    serial, part, node = (matching(name, ".*${find:regex}.*")
+                          for name in ("serial", "part", "node"))
+    found = serial | part | node
+    rows = current("info", record, by, FABRIC & found)
+    return table(
+        title, "From InfluxDB, at most 1,000. Type a part of a serial, part "
+        "number or node name into 'find'.", Query(
+            {"": f"SELECT {by}, {fields} FROM "
+                 f"{newest(fields, record, by, span=LAST_HOUR)} WHERE "
+                 f"{found.influxql} LIMIT 1000"},
+            columns(fields, record, by, rows=rows)), 24, "node", False,
+        **units)
 
 
 def firmware() -> Json:
     """InfluxQL cannot group by a field, so Grafana does the counting."""
     key = {"operation": "groupby", "aggregations": []}
-    return {**table(
-        "Firmware versions", "Devices by board and version.",
-        "SELECT board, firmware, node_guid FROM " + newest(
-            "firmware, board", "ib_device", "node_guid", span=LAST_HOUR),
-        sort="board"), "transformations": [{"id": "groupBy", "options": {
+    fields = "firmware, board"
+    return {**table("Firmware versions", "Devices by board and version.", Query(
+        {"": "SELECT board, firmware, node_guid FROM "
+             + newest(fields, "ib_device", "node_guid", span=LAST_HOUR)},
+        columns(fields, "ib_device", "node_guid")), sort="board"),
+        "transformations": [{"id": "groupBy", "options": {
             "fields": {"board": key, "firmware": key, "node_guid": {
                 "operation": "aggregate", "aggregations": ["count"]}}}}]}
 
 
-def cables() -> Json:
-    find = {"type": "textbox", "name": "find", "query": ""}
-    return dashboard("cables", "cables", "6h", "5m", [FABRICS, find],
-                     events(REPLACED), [
-        number("Ports read", latest("health_ports_read", "ib_collector")),
-        number("Ports not read", latest("health_ports_missed", "ib_collector"),
-               "orange"),
-        failed("Failed fans", "fans_failed"),
-        failed("Failed supplies", "supplies_failed"),
-        hottest("Hottest module, °C", "ib_cable", "node_guid, port"),
-        hottest("Hottest chip, °C", "ib_device", "node_guid"),
-        table("Open findings", "On cables, temperatures, fans and supplies.",
-              open_findings(KINDS), 24),
+def rankings() -> list[Json]:
+    return [
         worst("Highest raw rates", "Bit errors before FEC. Every fast link "
               "has some.", "ib_phy", "raw_ber", "sci"),
         worst("Highest effective rates", "Bit errors after FEC. Half of all "
@@ -122,75 +129,69 @@ def cables() -> Json:
               "temperature_c, temperature_limit_c", "celsius"),
         worst("Fans and supplies", "The switches with the slowest fans.",
               "ib_device", "fan_min_rpm, fans_failed, supplies, "
-              "supplies_failed", "rotrpm", lowest=True),
+              "supplies_failed", "rotrpm", lowest=True)]
+
+
+def cables() -> Dashboard:
+    return Dashboard("cables", "cables", "6h", "5m", [FABRICS, "find"],
+                     marks(REPLACED), [
+        stat("Ports read", latest("health_ports_read", "ib_collector"),
+             absent="not read"),
+        stat("Ports not read", latest("health_ports_missed", "ib_collector"),
+             "orange", "not read"),
+        number("Failed fans", "sum", "fans_failed", "ib_device", "node_guid",
+               "orange"),
+        number("Failed supplies", "sum", "supplies_failed", "ib_device",
+               "node_guid", "orange"),
+        number("Hottest module, °C", "max", "temperature_c", "ib_cable",
+               "node_guid, port"),
+        number("Hottest chip, °C", "max", "temperature_c", "ib_device",
+               "node_guid"),
+        table("Open findings", "On cables, temperatures, fans and supplies.",
+              open_findings(KINDS), 24),
+        *rankings(),
         # Each step must hold a reading of every port.
         readings("Worst bit error rates", "", over_time(
-            "max(raw_ber) AS raw, max(effective_ber) AS effective", "ib_phy"),
+            "ib_phy", raw="max(raw_ber)", effective="max(effective_ber)"),
             "sci", step="10m"),
         graph("Coverage", "Ports whose link is up. Old devices are never "
-              "read.", over_time('min(health_ports_read) AS "read", '
-                                 "max(health_ports_missed) AS missed",
-                                 "ib_collector"), step="1m"),
-        table("Replaced cables", "The latest 200.", events(REPLACED)),
+              "read.", over_time("ib_collector", read="min(health_ports_read)",
+                                 missed="max(health_ports_missed)"),
+              step="1m"),
+        table("Replaced cables", "The latest 200, from each collector.",
+              events(REPLACED)),
         firmware(),
         inventory("Cables", "ib_cable", CABLE_FIELDS, PORT),
         inventory("Devices", "ib_device", DEVICE_FIELDS, DEVICE,
                   uptime_seconds="s")])
 
 
-def node_panels() -> list[Json]:
+def node_panels(legend: str) -> list[Json]:
     def by_port(title: str, value: str, record: str, unit: str) -> Json:
-        return readings(title, about,
-                        over_time(value, record, PORTS, "port, peer"), unit,
-                        "$tag_port: $tag_peer")
+        return readings(title, about, over_time(
+            record, PORTS, "port, peer", legend, value=value), unit)
+
+    def listed(fields: str, record: str, by: str, scope: Scope) -> Query:
+        return Query({"": f"SELECT {by}, {fields} FROM "
+                          + newest(fields, record, by, scope, LAST_HOUR)},
+                     columns(fields, record, by, scope))
 
     about = "With --health."
-    device = (f"{DEVICE_FIELDS}, temperature_c, fan_min_rpm, fans_failed, "
-              "supplies_failed")
-    cable = f"{CABLE_FIELDS}, temperature_c, rx_margin_db"
-    heat = readings("Temperature", about, [
-        over_time("max(temperature_c) AS chip", "ib_device", NODE),
-        over_time("max(temperature_c) AS module", "ib_cable", PORTS, "port")],
-        "celsius")
-    heat["targets"][1]["alias"] = "module $tag_port"
     return [
-        table("Device", about, f"SELECT {device} FROM " + newest(
-            device, "ib_device", "node_guid", NODE, LAST_HOUR),
-            uptime_seconds="s"),
-        table("Cables", about, f"SELECT port, {cable} FROM " + newest(
-            cable, "ib_cable", "port", PORTS, LAST_HOUR)),
+        table("Device", about, listed(
+            f"{DEVICE_FIELDS}, temperature_c, fan_min_rpm, fans_failed, "
+            "supplies_failed", "ib_device", "node", NODE), uptime_seconds="s"),
+        table("Cables", about, listed(
+            f"{CABLE_FIELDS}, temperature_c, rx_margin_db", "ib_cable", "port",
+            PORTS)),
         by_port("Raw bit error rate", "max(raw_ber)", "ib_phy", "sci"),
         by_port("Effective bit error rate", "max(effective_ber)", "ib_phy",
                 "sci"),
         by_port("Light received", "min(rx_power_min_dbm)", "ib_cable", "dBm"),
-        heat]
-
-
-def unread_rule(who: str) -> Json:
-    """A tenth of the day's most ports have gone from read to missed.
-
-    Hosts that are switched off only lower the one count, and old devices that
-    come only raise the other. A restart does both, until its first round ends.
-    """
-    steps = ("FROM ib_collector WHERE fabric != '' AND $timeFilter "
-             "GROUP BY time(5m), host, fabric")
-    counts = ("SELECT max(health_ports_read) AS done, "
-              f"min(health_ports_missed) AS missed {steps}")
-    # It falls to 0 when the collector stops, or runs without --health. With
-    # a time filter in the outer query too, InfluxDB 1.6 gives nothing for it.
-    sweeps = ("SELECT moving_average(count(health_ports_read), 2) AS sweeps "
-              f"{steps} fill(0)")
-    excess = ("SELECT max(done) * 0.9 - last(done) AS fewer, "
-              "last(missed) - min(missed) - max(done) * 0.1 AS more, "
-              f"last(sweeps) AS sweeps FROM ({counts}), ({sweeps}) "
-              "GROUP BY host, fabric")
-    return {**rule(
-        "health", "InfiniBand cables are no longer read",
-        f"{who} has stopped reading many cables and sensors: see its log, and "
-        "whether the VS_Key has changed.",
-        f"SELECT last(sweeps) FROM ({excess}) WHERE fewer > 0 AND more > 0 "
-        "GROUP BY host, fabric",
-        86400, "gt", 0, "OK", severity="warning"), "for": "1h"}
+        readings("Temperature", about,
+                 over_time("ib_device", NODE, chip="max(temperature_c)")
+                 + over_time("ib_cable", PORTS, "port", "module {{port}}",
+                             value="max(temperature_c)"), "celsius")]
 
 
 def saved_objects() -> list[Json]:

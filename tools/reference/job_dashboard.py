@@ -1,45 +1,61 @@
 """The dashboard of one job, which may have ended."""
-from grafana import Json, dashboard, graph, stat, table, variable
-from queries import FABRIC, FABRICS, over_time
+from grafana import Dashboard, Json, Query, graph, stat, table
+from promql import at_any_time, series
+from queries import (FABRICS, choice, each_finding, latest, one_message,
+                     over_time)
+from scopes import FABRIC, FABRIC_OR_HOST, Scope, chosen, matching
 
-JOB = FABRIC + " AND job_id =~ /^${job:regex}$/"
-# What the host source finds belongs to no fabric.
-NAMING_IT = (f"({FABRIC} OR fabric = '') AND "
-             "jobs =~ /(^|,)${job:regex}(,|$)/ AND $timeFilter")
-
-
-def findings(choice: str, columns: str) -> str:
-    """One row for each finding, at the first or last sweep that named it."""
-    return (f"SELECT {columns} FROM (SELECT {choice}(active) AS active, "
-            f"message FROM ib_finding WHERE {NAMING_IT} GROUP BY *)")
+JOB = FABRIC & chosen("job_id", "job")
+NAMING_IT = FABRIC_OR_HOST & matching("jobs", "(.*,)?${job:regex}(,.*)?")
 
 
-def job() -> Json:
+def findings() -> Query:
+    """One row for each finding, at the last sweep that named the job."""
+    def seen(scope: Scope) -> str:
+        return at_any_time(series("ib_finding", "info", scope,
+                                  "timestamp(%s) * 1000"))
+
+    columns = "severity, kind, message, node, port, node_guid, host"
+    return Query({"": f"SELECT active, {columns} FROM "
+                      + each_finding("last", NAMING_IT, "$timeFilter")},
+                 {"when": one_message(columns, NAMING_IT, seen)})
+
+
+def marks() -> Query:
+    return Query(
+        {"": "SELECT kind, message FROM "
+             + each_finding("first", NAMING_IT, "$timeFilter")},
+        {"when": "min by (kind, message) ("
+                 f"{series('ib_finding', 'info', NAMING_IT)} * ignoring "
+                 "(message, jobs) group_left ib_finding_since * 1000)"})
+
+
+def job() -> Dashboard:
     def most(title: str, field: str, alarm: str = "") -> Json:
-        return stat(title, f"SELECT max({field}) FROM ib_job WHERE {JOB} AND "
-                    "$timeFilter", alarm)
+        return stat(title, Query(
+            {"": f"SELECT max({field}) AS value FROM ib_job WHERE "
+                 f"{JOB.influxql} AND $timeFilter"},
+            {"value": series("ib_job", field, JOB,
+                             "max(max_over_time(%s[$__range]))")}), alarm)
 
-    return dashboard("job", "job", "6h", "1m", [FABRICS, variable(
-        "job", f"SHOW TAG VALUES FROM ib_job WITH KEY = job_id WHERE {FABRIC}")
-    ], findings("first", "kind, message"), [
+    return Dashboard("job", "job", "6h", "1m", [
+        FABRICS, choice("job_id", "ib_job", "nodes", FABRIC, "job")
+    ], marks(), [
         most("Hosts", "nodes"),
         most("Leaves", "leaves"),
         most("Findings at once", "findings", "red"),
         most("Shared hosts", "nodes_shared", "orange"),
         most("Unmapped hosts", "nodes_unmapped", "orange"),
-        stat("Jobs in all", "SELECT last(jobs_running) FROM ib_collector "
-             f"WHERE {FABRIC} AND $timeFilter"),
+        stat("Jobs in all", latest("jobs_running", "ib_collector")),
         table("Findings", "On its hosts and paths, as they last stood while "
-              "it ran.", findings(
-                  "last", "active, severity, kind, message, node, port, "
-                  "node_guid, host"), 24),
+              "it ran.", findings(), 24),
         graph("Traffic", "Of its hosts. Empty while one is shared with "
               "another job, or unmapped.", over_time(
-                  "mean(xmit_bps) AS sent, mean(rcv_bps) AS received",
-                  "ib_job", JOB), "bps"),
+                  "ib_job", JOB, sent="mean(xmit_bps)",
+                  received="mean(rcv_bps)"), "bps"),
         graph("Stall", "The worst of its hosts' links and its uplinks. If "
               "this stays at 0, congestion is not what slows the job.",
-              over_time("max(stall_ratio_max) AS worst", "ib_job", JOB),
+              over_time("ib_job", JOB, worst="max(stall_ratio_max)"),
               "percentunit"),
         graph("Active findings", "",
-              over_time("max(findings) AS findings", "ib_job", JOB))])
+              over_time("ib_job", JOB, findings="max(findings)"))])

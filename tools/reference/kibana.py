@@ -1,5 +1,5 @@
-"""Saved objects as of Kibana 7.10, which later versions and OpenSearch
-Dashboards both import."""
+"""Saved objects as of Kibana 7.10, which Kibana 8 and OpenSearch Dashboards
+both import."""
 import json
 from typing import Any
 
@@ -38,7 +38,7 @@ def table(name: str, title: str, query: str, metric: str, field: str,
           **sizes: int) -> Json:
     """Rows by the tags of `sizes`, the worst first.
 
-    `metric` is "max", "min", "avg" or "top_hits".
+    `metric` is "max", "min", "avg", "sum" or "top_hits".
     """
     latest: Json = {
         "aggregate": "concat", "size": 1, "sortField": "@timestamp",
@@ -49,7 +49,8 @@ def table(name: str, title: str, query: str, metric: str, field: str,
         "field": f"tag.{tag}", "customLabel": tag, "size": size,
         "orderBy": "_key" if latest else "1",
         "order": "asc" if latest or metric == "min" else "desc",
-        "missingBucket": bool(latest), "missingBucketLabel": "-"}}
+        "missingBucket": bool(latest) or tag == "host",
+        "missingBucketLabel": "-"}}
         for tag, size in sizes.items()]
     return _view("visualization", name, title, query, uiStateJSON="{}",
                  visState=json.dumps({
@@ -62,6 +63,13 @@ def table(name: str, title: str, query: str, metric: str, field: str,
 def top_ports(name: str, title: str, metric: str, field: str) -> Json:
     return table(name, title, f"ib_port.{field}:{{0 TO *}}", metric,
                  f"ib_port.{field}", node_guid=10, node=1, port=3, peer=1)
+
+
+def worst_links(name: str, title: str, field: str) -> Json:
+    """Each collector has its own row, as a table cannot choose among sums."""
+    return table(name, f"{title}, by link", f"ib_link.{field}:{{0 TO *}}",
+                 "sum", f"ib_link.{field}", host=20, node_guid=10, node=1,
+                 port=3, peer=1, peer_port=1)
 
 
 def dashboard(name: str, title: str, shown: list[Json], wide: int,
@@ -91,18 +99,24 @@ def saved_objects() -> list[Json]:
     active = "ib_finding.active:1"
     shown = [
         table("open-findings", "open findings", active, "top_hits",
-              "ib_finding.message", severity=3, kind=30, node_guid=100,
-              port=20),
+              "ib_finding.message", severity=3, kind=30, fabric=20,
+              node_guid=100, port=20),
         search("events", "events", "measurement_name:ib_event", "tag.action",
-               "tag.severity", "tag.kind", "ib_event.message"),
+               "tag.severity", "tag.kind", "ib_event.message", "tag.host"),
         top_ports("busiest", "busiest ports", "avg", "xmit_utilization"),
         top_ports("stalled", "most stalled ports", "avg", "stall_ratio"),
+        top_ports("bursts", "highest bursts, with --port-interval", "max",
+                  "xmit_utilization_peak"),
+        top_ports("stalls", "worst stalls, with --port-interval", "max",
+                  "stall_ratio_peak"),
         top_ports("loss", "ports that lose packets", "max", "loss_ratio"),
-        top_ports("errors", "receive errors in all", "max", "rcv_errors")]
+        top_ports("errors", "receive errors in all", "max", "rcv_errors"),
+        worst_links("link-errors", "new receive errors", "rcv_errors"),
+        worst_links("link-downs", "link downs, without boots", "cable_downs")]
     return [
         _saved("index-pattern", "records", [], title="ibsweep-*",
                timeFieldName="@timestamp"),
         search("findings", "findings", active, "tag.severity", "tag.kind",
-               "tag.node", "tag.port", "ib_finding.message"),
+               "tag.node", "tag.port", "ib_finding.message", "tag.host"),
         *shown,
         dashboard("fabric", "InfiniBand", shown, 2, first_span="2m")]
