@@ -9,7 +9,7 @@
 #include "harness_parts.h"
 
 enum {
-	MAX_TESTS = 1024,
+	MAX_TESTS = 2048,
 	MAX_ENTRIES = 4096,
 	MAX_WORDS = 64,
 };
