@@ -189,6 +189,7 @@ libcore_la_SOURCES = \
 	common/base/clock.h \
 	common/base/date.c \
 	common/base/date.h \
+	common/base/digits.h \
 	common/base/error.c \
 	common/base/error.h \
 	common/base/hooks.c \
@@ -356,6 +357,15 @@ libcore_la_SOURCES = \
 	common/output/latency_records.c \
 	common/output/link_records.c \
 	common/output/port_records.c \
+	common/output/prometheus/board.c \
+	common/output/prometheus/board.h \
+	common/output/prometheus/board_text.c \
+	common/output/prometheus/grid.c \
+	common/output/prometheus/grid.h \
+	common/output/prometheus/labels.c \
+	common/output/prometheus/labels.h \
+	common/output/prometheus/metric.c \
+	common/output/prometheus/metric.h \
 	common/output/record.c \
 	common/output/record.h \
 	common/output/route_records.c \
