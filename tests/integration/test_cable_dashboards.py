@@ -1,14 +1,14 @@
-"""The dashboard and the alerts for --health, against the real store."""
+"""The dashboard and the alerts for --health, against the real stores."""
 import time
 from collections import Counter
 
 import pytest
-from test_dashboards import (RAIL, about, check, columns, distinct, findings,
-                             last, peak, ranked, write)
+from test_dashboards import (RAIL, about, check, columns, copying_to, distinct,
+                             doubled, each_source, findings, last, peak,
+                             ranked, write)
 
 from support import Sim, fat_tree, wait_for
-from support.dashboards import (alert_rules, firing, grafana_queries,
-                                interpolate)
+from support.dashboards import alert_rules, firing
 from support.findings import give_managers
 from support.servers import InfluxDB, Telegraf, shipped
 
@@ -37,15 +37,17 @@ def break_things(hardware):
 
 
 @pytest.fixture(scope="module")
-def recorded():
-    """The store and the time that is shown, with one fault of each kind."""
+def recorded(tmp_path_factory):
+    """The viewers by source, with one fault of each kind."""
     def stored(query):
         wait_for(lambda: influx.query(query), query, pause=0.2)
 
+    copy = tmp_path_factory.mktemp("cables") / "lines"
     configs = [shipped("telegraf/fabric.conf", {
         '"10s"': '"500ms"',
         '"fabric"]': f'"fabric", "--fabric={RAIL}", "--health", '
-                     '"--health-period=0.5", "--ber-window=1.5"]'})]
+                     '"--health-period=0.5", "--ber-window=1.5", '
+                     '"--format=both"]'}), copying_to(copy)]
     configs.append(shipped("telegraf/influxdb.conf", {'"5s"': '"300ms"'}))
     with InfluxDB() as influx:
         start = time.time()
@@ -59,7 +61,8 @@ def recorded():
                 stored("SELECT * FROM ib_event WHERE kind = 'cable_replaced'")
                 stored("SELECT * FROM ib_collector WHERE time > "
                        f"{time.time_ns()}")
-        yield influx, (start - 5, time.time())
+        with doubled(influx, start, copy) as views:
+            yield views
 
 
 recording = pytest.mark.xdist_group("cables")
@@ -73,12 +76,12 @@ def first(reading):
     return lambda rows: reading(rows)[0]
 
 
-REPLACED = columns("kind"), [("cable_replaced",)]
+REPLACED = distinct("kind"), {("cable_replaced",)}
 READINGS = {
-    "Failed fans": (last("sum"), 1),
-    "Failed supplies": (last("sum"), 1),
-    "Hottest module, °C": (last("max"), 66),
-    "Hottest chip, °C": (last("max"), 110),
+    "Failed fans": (last("value"), 1),
+    "Failed supplies": (last("value"), 1),
+    "Hottest module, °C": (last("value"), 66),
+    "Hottest chip, °C": (last("value"), 110),
     "Highest raw rates": (first(ranked("raw_ber")), ("leaf01", "3")),
     "Highest effective rates": (columns("node", "port", "effective_ber"),
                                 [("leaf01", "3", about(1e-9))]),
@@ -108,13 +111,13 @@ READINGS = {
 
 
 @recording
-def test_cables(recorded):
-    influx, span = recorded
-    check(influx, "cables", span, {
+@each_source
+def test_cables(recorded, source):
+    check(recorded[source], "cables", {
         **READINGS,
         "marks": REPLACED,
-        "Ports read": (last("last"), 15),
-        "Ports not read": (last("last"), 1),
+        "Ports read": (last("value"), 15),
+        "Ports not read": (last("value"), 1),
         "Coverage": (lambda rows: (last("read")(rows), last("missed")(rows)),
                      (15, 1)),
         "Open findings": (findings, OPEN),
@@ -123,12 +126,10 @@ def test_cables(recorded):
 
 @recording
 def test_readings_are_shown_until_well_after_the_next_is_due(recorded):
-    influx, (_, end) = recorded
-    queries, later = grafana_queries("cables"), end + 14 * 60
+    view = recorded["influxdb"].until(recorded["influxdb"].span[1] + 14 * 60)
     for title, (reading, value) in READINGS.items():
-        assert reading(influx.query(interpolate(
-            queries[title], later - 6 * 3600, later, "10m", fabric=RAIL,
-            find=""))) == value, title
+        assert reading(view.rows("cables", title, fabric=RAIL,
+                                 find="")) == value, title
 
 
 @pytest.mark.parametrize("text, places", [
@@ -136,15 +137,15 @@ def test_readings_are_shown_until_well_after_the_next_is_due(recorded):
     ("MMA4Z", {("leaf02", "3"), ("leaf02", "4")}),
     ("node0003", {("node0003", "1")})])
 @recording
-def test_finding_a_cable(recorded, text, places):
-    influx, span = recorded
-    assert places == distinct("node", "port")(influx.query(interpolate(
-        grafana_queries("cables")["Cables"], *span, fabric=RAIL, find=text)))
+@each_source
+def test_finding_a_cable(recorded, source, text, places):
+    assert places == distinct("node", "port")(recorded[source].rows(
+        "cables", "Cables", fabric=RAIL, find=text))
 
 
 @recording
 def test_each_kind_pages_once(recorded):
-    influx, (_, end) = recorded
+    influx, (_, end) = recorded["influxdb"].store, recorded["influxdb"].span
 
     def fired(minutes_later):
         return sorted(tags["kind"] for series in firing(
@@ -179,17 +180,17 @@ COVERAGE = {
 @recording
 def test_the_alert_on_cables_that_are_no_longer_read(recorded):
     """It is all a month ago, so that no other test of the store sees it."""
-    def line(name, minute):
+    def line(host, name, minute):
         counts = COVERAGE[name](minute)
         fields = ",health_ports_read={}i,health_ports_missed={}i".format(
             *counts) if counts else ""
         tag = name.replace(" ", r"\ ")
-        return (f"ib_collector,host=a,fabric={tag} mads=1i{fields} "
+        return (f"ib_collector,host={host},fabric={tag} mads=1i{fields} "
                 f"{(change + 60 * minute + 30) * 10**9}")
 
-    influx, _ = recorded
+    influx = recorded["influxdb"].store
     change = (int(time.time()) // 3600 - 30 * 24) * 3600 + 120
-    write(influx, [line(name, minute) for name in COVERAGE
+    write(influx, [line(host, name, minute) for host in "ab" for name in COVERAGE
                    for minute in range(-60, 121)])
     assert alert_rules()["health"]["for"] == "1h"
     # Each falls into a step of the query that has had no sweep yet.
@@ -199,3 +200,4 @@ def test_the_alert_on_cables_that_are_no_longer_read(recorded):
     for_an_hour = [set.intersection(*pending[at:at + 12])
                    for at in range(len(pending) - 11)]
     assert for_an_hour == [{"key changed", "switches stopped"}] * 12
+    assert len(firing(influx, change + 6000, "health")["health"]) == 2

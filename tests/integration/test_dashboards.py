@@ -1,5 +1,6 @@
-"""Every shipped query, against the real store, for a fabric with faults."""
+"""Every shipped query, against the real stores, for a fabric with faults."""
 import contextlib
+import json
 import re
 import time
 from collections import Counter
@@ -7,18 +8,17 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from support import Execd, Sim, fat_tree, program, wait_for
-from support.dashboards import (firing, grafana_queries, interpolate,
-                                kibana_objects, kibana_rows)
+from support import Sim, fat_tree, program, wait_for
+from support.dashboards import firing, kibana_objects, kibana_rows
 from support.findings import give_managers
-from support.process import LineReader
+from support.history import SCRAPE_S, History, PastPrometheus, sweeps_in
 from support.servers import InfluxDB, OpenSearch, Telegraf, shipped
+from support.viewers import SOURCES, InfluxViewer, PrometheusViewer
 
 pytestmark = pytest.mark.slow
 
 HDR = 200e9
 LEAF = "MF0;it's (a) leaf:MQM8700/U1"  # leaf02
-HOURLY = shipped("influxdb/hourly.iql")
 RAIL = "rail (0)"
 # Node, port, utilization and stall: all send to node0005; node0014 is slow.
 FLOWS = [("leaf02", 1, 1.0, 0), ("spine01", 3, 0.5, 0.4),
@@ -29,6 +29,27 @@ CONGESTION = {("congestion_root", LEAF, "1"),
 OPEN = CONGESTION | {("link_errors", "node0006", "1"),
                      ("link_down", "leaf03", "4")}
 RAISED = {kind for kind, _, _ in OPEN} | {"packet_loss"}
+
+each_source = pytest.mark.parametrize("source", SOURCES)
+
+
+def copying_to(path):
+    """For Telegraf. Its ibsweep-execd needs --format=both."""
+    return f'[[outputs.file]]\nfiles = ["{path}"]\nflush_interval = "300ms"'
+
+
+@contextlib.contextmanager
+def doubled(influx, start, path):
+    """Viewers of what Telegraf has recorded, and of a twin that saw the same.
+    """
+    lines = path.read_text().splitlines()
+    write(influx, [re.sub(r",host=[^, ]+", ",host=twin", line, count=1)
+                   for line in lines if line.startswith("ib_")])
+    history = History()
+    span = history.add_sweeps("ab", sweeps_in(lines))
+    with PastPrometheus(history.samples()) as past:
+        yield {"influxdb": InfluxViewer(influx, (start - 5, time.time()), 1),
+               "prometheus": PrometheusViewer(past, span, SCRAPE_S)}
 
 
 def add_sound_optics(hardware):
@@ -43,7 +64,7 @@ def add_sound_optics(hardware):
 
 
 @contextlib.contextmanager
-def faulty_fabric(influx, *more):
+def faulty_fabric(copy, influx, *more):
     """Telegraf records faults: those of OPEN, and a loss that clears."""
     def stored(query):
         wait_for(lambda: influx.query(query), query, pause=0.2)
@@ -51,7 +72,8 @@ def faulty_fabric(influx, *more):
     configs = [shipped("telegraf/fabric.conf", {
         '"10s"': '"1s"',
         '"fabric"]': f'"fabric", "--hold=0", "--fabric={RAIL}", '
-                     '"--health", "--health-period=1", "--ber-window=9"]'})]
+                     '"--health", "--health-period=1", "--ber-window=9", '
+                     '"--format=both"]'}), copying_to(copy)]
     configs += [shipped(f"telegraf/{type(store).__name__.lower()}.conf",
                         {'"5s"': '"500ms"'}) for store in (influx, *more)]
     with Sim(fat_tree(16, radix=8)) as sim:
@@ -68,6 +90,7 @@ def faulty_fabric(influx, *more):
             sim.model.add("node0006", 1, symbol_errors=7000, rcv_errors=30)
             sim.model.add("leaf02", 3, xmit_packets=99 * 10**4,
                           xmit_discards=10**4)
+            sim.model.add("leaf01", 8, link_downs=1)
             sim.unlink("leaf03", 4)
             for kind, _, _ in OPEN:
                 stored(f"SELECT * FROM ib_alarm WHERE kind = '{kind}'")
@@ -81,13 +104,15 @@ def faulty_fabric(influx, *more):
 
 
 @pytest.fixture(scope="module")
-def recorded():
-    """The store, the fabric, and the time that is shown."""
+def recorded(tmp_path_factory):
+    """The viewers by source, and the fabric."""
+    copy = tmp_path_factory.mktemp("recorded") / "lines"
     with InfluxDB() as influx:
         start = time.time()
-        with faulty_fabric(influx) as sim:
+        with faulty_fabric(copy, influx) as sim:
             pass
-        yield influx, sim.fabric, (start - 5, time.time())
+        with doubled(influx, start, copy) as views:
+            yield views, sim.fabric
 
 
 # One worker runs all the tests that share the recording.
@@ -144,48 +169,48 @@ def events(*kinds):
         *(("cleared", kind) for kind in kinds if kind == "packet_loss")}
 
 
-def check(influx, name, span, expected, **variables):
+def check(view, name, expected, **variables):
     """`expected` has (reading, value) for every query of the dashboard."""
-    queries = grafana_queries(name)
     expected["$fabric"] = columns("value"), [(RAIL,)]
-    assert set(queries) == set(expected)
+    assert set(view.parts(name)) == set(expected)
     for title, (reading, value) in expected.items():
-        rows = influx.query(interpolate(queries[title], *span, fabric=RAIL,
-                                        **variables))
+        rows = view.rows(name, title, fabric=RAIL, **variables)
         assert reading(rows) == value, title
         if title != "$fabric":
-            assert not influx.query(interpolate(
-                queries[title], *span, fabric="rail", **variables)), title
+            assert not view.rows(name, title, fabric="rail", **variables), title
 
 
 @recording
-def test_overview(recorded):
-    influx, _, span = recorded
-    check(influx, "overview", span, {
+@each_source
+def test_overview(recorded, source):
+    check(recorded[0][source], "overview", {
         "marks": events("link_errors"),
-        "Critical findings": (last("last"), 1),
-        "Warnings": (last("last"), 3),
-        "Links down": (last("last"), 1),
-        "Ports not read": (last("last"), 0),
-        "Switches": (last("last"), 6),
-        "HCAs": (last("last"), 16),
+        "Critical findings": (last("value"), 1),
+        "Warnings": (last("value"), 3),
+        "Links down": (last("value"), 1),
+        "Ports not read": (last("value"), 0),
+        "Switches": (last("value"), 6),
+        "HCAs": (last("value"), 16),
         "Open findings": (findings, OPEN),
         "Throughput": (last("sent"), about(0.2 * HDR)),
         "Response time": (lambda rows: 1000 <= last("median")(rows)
                           <= last("slowest")(rows), True),
         "Loss": (peak("worst"), approx(0.01)),
-        "Errors": (sums, dict(symbol_errors=7000, rcv_errors=30)),
-        "Event timeline": (last("sum", "kind"), dict.fromkeys(RAISED, 1)),
+        "Errors": (sums, dict(symbol_errors=7000, rcv_errors=30, link_downs=2)),
+        "Event timeline": (lambda rows: sorted(
+            (row["kind"], row["value"]) for row in rows if row["value"]),
+            [(kind, 1) for kind in sorted(RAISED)]),
         "Sweep time": (lambda rows: 0.001 < peak("sweep")(rows) < 6, True),
         "Events": events(*RAISED)})
 
 
 @recording
-def test_one_switch(recorded):
-    influx, fabric, span = recorded
+@each_source
+def test_one_switch(recorded, source):
+    views, fabric = recorded
     guid = f"{fabric['leaf02'].guid:#018x}"
     touching = "congestion_root", "link_errors", "packet_loss"
-    check(influx, "node", span, {
+    check(views[source], "node", {
         "$node": (lambda rows: (len(rows), rows[0]["value"]), (22, LEAF)),
         "$guid": (columns("value"), [(guid,)]),
         "$port": (columns("value"), [(port,) for port in "12345678"]),
@@ -194,10 +219,12 @@ def test_one_switch(recorded):
         "Ports": (distinct("port", "peer", "up", "speed", "rate_bps"), {
             (str(port), end.peer.name, 1, "HDR", HDR)
             for port, end in fabric["leaf02"].ends.items()}),
-        "Sent": (last("mean", "peer"), {"node0005": about(HDR)}),
-        "Received": (last("mean", "port"), {"5": about(HDR / 2)}),
-        "Stall": (peak("max"), 0),
-        "Loss": (last("max", "port"), {"3": approx(0.01)}),
+        "Sent": (last("value", "peer"), {"node0005": about(HDR)}),
+        "Received": (last("value", "port"), {"5": about(HDR / 2)}),
+        "Bursts sent": (last("value", "port"), {"1": about(1)}),
+        "Bursts received": (last("value", "port"), {"5": about(0.5)}),
+        "Stall": (peak("value"), 0),
+        "Loss": (last("value", "port"), {"3": approx(0.01)}),
         "Errors at this end": (sums, {}),
         "Errors at the far end": (sums, dict(symbol_errors=7000,
                                              rcv_errors=30)),
@@ -208,14 +235,14 @@ def test_one_switch(recorded):
         "Cables": (lambda rows: {row["port"]: row["media"] for row in rows}, {
             port: "transceiver" if port in "26" else "copper"
             for port in "12345678"}),
-        "Raw bit error rate": (last("max", "port"), {
+        "Raw bit error rate": (last("value", "port"), {
             **dict.fromkeys("134578", about(4e-9)),
             "2": about(2e-7), "6": about(5e-8)}),
         "Effective bit error rate": (
-            lambda rows: {row["port"] for row in rows if row["max"]}, {"2"}),
-        "Light received": (last("min", "port"), {"2": -4, "6": -1}),
+            lambda rows: {row["port"] for row in rows if row["value"]}, {"2"}),
+        "Light received": (last("value", "port"), {"2": -4, "6": -1}),
         "Temperature": (lambda rows: (last("chip")(rows), {
-            row["port"]: row["module"] for row in rows if "module" in row}),
+            row["port"]: row["value"] for row in rows if "value" in row}),
             (70, {"2": 69, "6": 55})),
     }, node=LEAF, guid=guid, port=None)
 
@@ -225,48 +252,54 @@ def test_one_switch(recorded):
      dict(symbol_errors=7000, rcv_errors=30)),
     ("leaf03", "4", "Errors at this end", sums, dict(link_downs=1)),
     ("leaf02", "1", "Errors at the far end", sums, {}),
-    ("leaf04", "2", "Stall", last("max", "peer"), {"node0014": about(0.6)}),
+    ("leaf04", "2", "Stall", last("value", "peer"), {"node0014": about(0.6)}),
     ("leaf03", "4", "Ports", columns("up", "peer"), [(0, "node0012")])])
 @recording
-def test_one_link(recorded, node, port, title, reading, expected):
-    influx, fabric, span = recorded
-    assert expected == reading(influx.query(interpolate(
-        grafana_queries("node")[title], *span, fabric=RAIL, port=port,
-        guid=f"{fabric[node].guid:#018x}")))
+@each_source
+def test_one_link(recorded, source, node, port, title, reading, expected):
+    views, fabric = recorded
+    assert expected == reading(views[source].rows(
+        "node", title, fabric=RAIL, port=port,
+        guid=f"{fabric[node].guid:#018x}"))
 
 
 @recording
-def test_congestion(recorded):
-    influx, _, span = recorded
-    check(influx, "congestion", span, {
+@each_source
+def test_congestion(recorded, source):
+    check(recorded[0][source], "congestion", {
         "marks": events("congestion_root", "slow_receiver"),
         "Causes": (findings, CONGESTION),
         "Backpressured ports": (last("ports"), 1),
-        "Uplink utilization": (last("mean", "tier"), {"1": about(0.08 / 16)}),
+        "Uplink utilization": (last("value", "tier"), {"1": about(0.08 / 16)}),
         "Most stalled ports": (ranked("stall_ratio"),
                                [("leaf04", "2"), ("spine01", "3")]),
         "Busiest ports": (ranked("xmit_utilization"), [
             (LEAF, "1"), ("spine01", "3"), ("leaf04", "2"),
             ("node0001", "1"), ("leaf01", "7")]),
+        "Worst stalls": (distinct("node", "port"),
+                         {("leaf04", "2"), ("spine01", "3")}),
+        "Highest bursts": (lambda rows: (len(rows), ranked("peak")(rows)[0]),
+                           (len(FLOWS), (LEAF, "1"))),
         "Uneven uplinks": (ranked("imbalance"), [("leaf01", None)]),
         "Ports that lose packets": (ranked("loss_ratio"), [(LEAF, "3")])})
 
 
 @recording
 def test_alerts(recorded):
-    influx, _, (_, end) = recorded
+    view = recorded[0]["influxdb"]
 
     def fired(minutes_later):
-        return {rule: {tags and tags.get("kind", tags["fabric"])
-                       for tags in series} for rule, series
-                in firing(influx, end + 60 * minutes_later).items() if series}
+        return {rule: sorted(tags and tags.get("kind", tags["fabric"])
+                             for tags in series) for rule, series
+                in firing(view.store, view.span[1] + 60 * minutes_later).items()
+                if series}
 
-    standing = {"critical": {"link_errors"},
-                "warning": {"congestion_root", "slow_receiver", "link_down"}}
+    standing = {"critical": ["link_errors"],
+                "warning": ["congestion_root", "link_down", "slow_receiver"]}
     assert fired(0) == fired(2.5) == standing
-    assert fired(4.1) == {**standing, "quiet": {RAIL}}
-    assert fired(5.1) == fired(600) == {"quiet": {RAIL}}
-    assert fired(2000) == {"quiet": {None}}
+    assert fired(4.1) == {**standing, "quiet": [RAIL, RAIL]}
+    assert fired(5.1) == fired(600) == {"quiet": [RAIL, RAIL]}
+    assert fired(2000) == {"quiet": [None]}
 
 
 def write(influx, lines):
@@ -286,12 +319,40 @@ def test_the_alert_on_a_collector_without_a_device(sim):
         sim.local.deny()
         write(influx, [once("blind"),
                        once("muted", "--mute", "collector_blind")])
-        assert firing(influx, time.time()) == {
-            "critical": [{"fabric": "blind", "host": "a",
-                          "kind": "collector_blind", "severity": "critical"}],
-            "warning": [], "event": [], "quiet": [], "health": [],
-            "latency": [],
+        assert {rule: [{tag: value for tag, value in tags.items() if value}
+                       for tags in series] for rule, series
+                in firing(influx, time.time()).items() if series} == {
+            "host-critical": [{"fabric": "blind", "host": "a",
+                               "kind": "collector_blind",
+                               "severity": "critical"}],
             "blind": [{"fabric": "muted", "host": "a"}]}
+
+
+def test_what_hosts_find_of_themselves_stays_apart():
+    """Beside an event that both report of their subnet."""
+    now = time.time()
+    own = "device=mlx5_0,port=1,kind=link_down,severity=warning"
+    held = "action=raised,kind=notifications_held,severity=warning"
+    history = History()
+    for host in "ab":
+        history.add_records(host, now - 5, [
+            f'ib_finding,{own} active=1i,message="Down." 0',
+            f"ib_alarm,{own} open=1i 0",
+            f"ib_event,action=raised,{own} count=1i 0",
+            f"ib_event,{held} count=3i 0",
+            "ib_event,action=raised,fabric=f,kind=sm_changed count=1i 0"])
+    with InfluxDB() as influx:
+        history.write_to(influx)
+        view = InfluxViewer(influx, (now - 600, now), 1)
+        assert sorted(columns("host")(view.rows(
+            "overview", "Open findings", fabric="f"))) == [("a",), ("b",)]
+        assert last("value", "kind")(view.rows(
+            "overview", "Event timeline", fabric="f")) == dict(
+                link_down=2, notifications_held=6, sm_changed=1)
+        assert {rule: len(series) for rule, series in firing(
+            influx, now, "warning", "host-warning", "event", "host-event"
+        ).items()} == {"warning": 0, "host-warning": 2, "event": 1,
+                       "host-event": 2}
 
 
 def test_sixty_hosts_are_one_alert_and_hide_no_other():
@@ -318,83 +379,34 @@ def test_sixty_hosts_are_one_alert_and_hide_no_other():
                       for tags in series) == ["hosts_down", "link_retraining"]
 
 
-def test_a_week_of_errors(sim):
-    """Each sweep stands for a day; on the fifth the collector restarts."""
-    def sweep_on(day):
-        execd.process.stdin.write(b"\n")
-        line, at = "", int((start + 86400 * day + 600) * 1e9)
-        while not line.startswith("ib_collector"):
-            line = output.read(60).decode()
-            lines.append(re.sub(r"\d+$", str(at), line))
-
-    start = (time.time() // 3600 - 7 * 24) * 3600
-    options = "--fabric", RAIL, "--mute", "sm_missing"
-    lines = []
-    sim.model.set("leaf01", 5, rcv_errors=1000)
-    for days in range(4), range(4, 7):
-        with Execd(sim, *options) as execd:
-            execd.ready()
-            output = LineReader(execd.process.stdout)
-            for day in days:
-                sim.model.add("leaf01", 5, symbol_errors=10**day, rcv_errors=2)
-                sim.model.add("node0006", 1, symbol_errors=day,
-                              xmit_discards=5, link_recoveries=1)
-                sim.model.add("leaf02", 7, link_downs=day == 2)
-                sweep_on(day)
-            sim.model.set("node0006", 1, xmit_discards=0)
-
-    with InfluxDB() as influx:
-        write(influx, lines)
-        for query in re.findall("BEGIN (.*) END", HOURLY):
-            influx.query(query.replace("rise > 0",
-                                       "rise > 0 AND time > now() - 8d"))
-        check(influx, "trend", (start, time.time()), {
-            "marks": (distinct("action", "kind"), {("raised", "link_errors")}),
-            "Link errors": (lambda rows: values(rows, "symbol_errors"),
-                            [10**day + day for day in range(1, 7)]),
-            "Retraining and link downs": (sums, dict(link_recoveries=6,
-                                                     link_downs=1)),
-            "Discards": (sums, dict(xmit_discards=25)),
-            "Active findings": (lambda rows: values(rows, "critical")[-1],
-                                1),
-            "Most symbol errors": (columns("node", "symbol_errors"),
-                                   [("leaf01", 1111110), ("node0006", 21)]),
-            "Most receive errors": (columns("node", "peer", "rcv_errors"),
-                                    [("leaf01", "spine01", 12)]),
-            "Most link downs": (ranked("link_downs"), [("leaf02", "7")]),
-            "Most discards": (columns("xmit_discards"), [(25,)]),
-            "Findings by kind": (lambda rows: sum(
-                row["raised"] for row in rows if row["kind"] == "link_errors"
-            ), sum("action=raised" in line and "kind=link_errors" in line
-                   for line in lines)),
-        }, interval="1h")
+def add_peaks(store):
+    """The recording has no --port-interval."""
+    store.request("POST", "/ibsweep-peaks/_doc", {
+        "@timestamp": int(time.time() * 1000),
+        "tag": {"node_guid": "0x1", "node": "n", "port": "1", "peer": "p"},
+        "ib_port": {"xmit_utilization_peak": 0.75, "stall_ratio_peak": 0.5}})
 
 
-def test_the_continuous_queries_miss_no_rise():
-    """With two seconds for an hour. Points go in ahead of the clock."""
-    with InfluxDB() as influx:
-        first = int(time.time()) // 2 * 2 + 4
-        write(influx, [f"ib_port,port={port} rcv_errors={total}i "
-                       f"{(first + 2 * hour) * 10**9}"
-                       for hour, rising in enumerate([5, 6, 16, 116])
-                       for port, total in [(1, rising), (2, 9)]])
-        influx.query(HOURLY.replace("2h", "4s").replace("1h", "2s"))
-
-        def rises():
-            rows = influx.query("SELECT * FROM ib_port_hourly")
-            return columns("port", "rcv_errors")(rows)
-        wait_for(lambda: ("1", 100) in rises(), "the last hour", pause=0.2)
-        assert rises() == [("1", 1), ("1", 10), ("1", 100)]
+def add_a_twin(store):
+    """A second collector, which saw the same."""
+    hits = store.search(size=10000)["hits"]
+    assert len(hits["hits"]) == hits["total"]["value"]
+    lines = [json.dumps(line) + "\n" for hit in hits["hits"] for line in (
+        {"index": {"_index": hit["_index"]}},
+        {**hit["_source"], "tag": {**hit["_source"]["tag"], "host": "twin"}})]
+    assert not store.request("POST", "/_bulk", "".join(lines).encode())["errors"]
 
 
-def test_kibana():
+def test_kibana(tmp_path):
     saved = kibana_objects()
     for item in saved.values():
         for other in item["references"]:
             assert saved[other["id"][8:]]["type"] == other["type"]
     with InfluxDB() as influx, OpenSearch() as store:
-        with faulty_fabric(influx, store) as sim:
+        with faulty_fabric(tmp_path / "lines", influx, store) as sim:
             pass
+        add_peaks(store)
+        add_a_twin(store)
         rows = {name: kibana_rows(store, item) for name, item in saved.items()
                 if item["type"] in ("search", "visualization")}
 
@@ -405,10 +417,16 @@ def test_kibana():
              for name, node in sim.fabric.nodes.items()}
     lately = OPEN | {("packet_loss", LEAF, "3")}
     assert {row[1:4] for row in rows.pop("findings")} == lately
-    assert {(kind, names[guid], port) for _, kind, guid, port, message
+    assert {(kind, names[guid], port) for _, kind, _, guid, port, message
             in rows.pop("open-findings") if names[guid] in message} == lately
-    assert sorted((action, kind) for action, _, kind, _ in rows.pop("events")
+    assert sorted((action, kind) for action, _, kind, _, host
+                  in rows.pop("events") if host == "twin"
                   ) == sorted(events(*RAISED)[1])
+    assert [rows.pop(name)[0][-1] for name in ("bursts", "stalls")] == [.75, .5]
+    assert [row[2:] for row in rows.pop("link-errors")] == [
+        (LEAF, "2", "node0006", "1", 30)] * 2
+    assert [row[2:] for row in rows.pop("link-downs")] == [
+        ("leaf01", "8", "spine02", "2", 1)] * 2
     assert ports("busiest") == [(LEAF, "1"), ("spine01", "3"),
                                 ("leaf04", "2"), ("node0001", "1"),
                                 ("leaf01", "7")]

@@ -4,16 +4,16 @@ tests/kernel/test_latency.py runs the real one.
 """
 import json
 import subprocess
-import time
 
 import pytest
 from pytest import approx
 
 from support import ROOT, Execd, program, wait_for
 from support.collectd import Collectd, plugin
-from support.dashboards import firing, grafana_queries, interpolate
-from support.process import LineReader, environment
-from support.servers import InfluxDB
+from support.dashboards import firing
+from support.history import BOTH, History, sweep_lines
+from support.process import environment
+from support.viewers import viewers
 
 STAND_IN = {"IBSWEEP_PROBE": str(ROOT / "tests/support/probe_stand_in.py")}
 LOSSY = "2001:db8::1"
@@ -72,52 +72,52 @@ def test_the_command_lists_every_pair():
 
 
 def record(peers):
-    """A sweep in which three peers have an alarm."""
-    with Execd(None, "--latency-peers", peers, "--sysfs-root", peers.parent,
-               "--init-grace", 0, env=STAND_IN) as execd:
-        output = LineReader(execd.process.stdout)
-        lines = []
+    """Sweeps, until three peers have an alarm."""
+    with Execd(None, *BOTH, "--latency-peers", peers, "--sysfs-root",
+               peers.parent, "--init-grace", 0, env=STAND_IN) as execd:
+        sweeps = []
 
         def sweep():
-            execd.process.stdin.write(b"\n")
-            while not (line := output.read(60).decode()).startswith(
-                    "ib_collector"):
-                lines.append(line)
-            return sum("ib_event" in line for line in lines) == 3
+            sweeps.append(sweep_lines(execd))
+            return sum(line.startswith("ib_event") for lines in sweeps
+                       for line in lines) == 3
 
         wait_for(sweep, "three findings", pause=0.5)
-    return lines
+    return sweeps
 
 
-@pytest.mark.slow
-def test_the_dashboard_and_one_alert_for_each_peer(peers):
+def check_dashboard(view):
     def rows(title, host=None):
-        return influx.query(interpolate(queries[title], *span, interval="1h",
-                                        host=host, peer=None))
+        return view.rows("latency", title, host=host, peer=None)
 
     def cells(title):
         return {row["peer"]: row["value"] for row in rows(title, "a")
                 if row["host"] == "a" and row["value"] is not None}
 
-    queries = grafana_queries("latency")
-    start = time.time()
-    lines = record(peers)
-    span = start, time.time()
-    with InfluxDB() as influx:
-        influx.query("CREATE DATABASE ibsweep")
-        influx.request("POST", "/write?db=ibsweep", "\n".join(
-            line.replace(",", f",host={host},", 1)
-            for host in "ab" for line in lines).encode())
-        assert [row["value"] for row in rows("$host")] == ["a", "b"]
-        assert len(rows("$peer")) == 6
-        assert cells("Queueing") == {**SOUND, "slow": 400, LOSSY: 0}
-        assert cells("Loss") == {**SOUND, "slow": 0, "dead": 1,
-                                 LOSSY: approx(0.2, abs=0.05)}
-        assert len(rows("Findings")) == len(rows("marks")) == 6
-        assert rows("Round trip")[-1]["median"] == 402
-        assert rows("Loss over time")[-1]["worst"] == approx(0.2, abs=0.05)
-        fired = firing(influx, span[1], "latency", "warning")
-    assert not fired["warning"]
+    def newest(title, name):
+        return [row[name] for row in rows(title) if row.get(name)][-1]
+
+    assert len(view.parts("latency")) == 8
+    assert [row["value"] for row in rows("$host")] == ["a", "b"]
+    assert len(rows("$peer")) == 6
+    assert cells("Queueing") == approx({**SOUND, "slow": 400, LOSSY: 0})
+    assert cells("Loss") == {**SOUND, "slow": 0, "dead": 1,
+                             LOSSY: approx(0.2, abs=0.05)}
+    assert len(rows("Findings")) == 6
+    assert len({row["message"] for row in rows("marks")}) == 3
+    assert newest("Round trip", "median") == approx(402)
+    assert newest("Loss over time", "worst") == approx(0.2, abs=0.05)
+
+
+@pytest.mark.slow
+def test_the_dashboard_and_one_alert_for_each_peer(peers):
+    history = History()
+    span = history.add_sweeps("ab", record(peers))
+    with history.stores() as stores:
+        for view in viewers(stores, span).values():
+            check_dashboard(view)
+        fired = firing(stores[0], span[1], "latency", "warning", "host-warning")
+    assert not fired["warning"] and not fired["host-warning"]
     assert sorted((tags["kind"], tags["peer"])
                   for tags in fired["latency"]) == [
         ("latency_high", "slow"), ("peer_unreachable", LOSSY),

@@ -43,7 +43,7 @@ def test_dashboards_are_current(tmp_path):
                     ROOT / "tools/reference/dashboards.py", tmp_path],
                    check=True)
     written = list(tmp_path.rglob("*json"))
-    assert len(written) == 9
+    assert len(written) == 16
     for path in written:
         kept = ROOT / "contrib" / path.relative_to(tmp_path)
         assert kept.read_text() == path.read_text(), "run `make reference`"

@@ -151,11 +151,11 @@ LOGIC_TEST(the_boots_of_a_host_are_no_downs_of_its_cable)
 		assert_int_equal(added_up("cable_downs"), 0);
 		fake_do("reboot node0006");
 		/* Its link may drop once more as the driver starts. */
-		fake_do("set node0006 link_downs=%d", boot);
+		fake_do("set node0006 link_downs=%d", boot % 2);
 		fake_do("relink node0006");
 		assert_int_equal(added_up("cable_downs"), 0);
 	}
-	assert_totals("link_downs=4");
+	assert_totals("link_downs=3");
 }
 
 LOGIC_TEST(a_cable_of_planes_goes_down_once)

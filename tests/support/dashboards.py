@@ -9,25 +9,12 @@ def _load(name):
     return json.loads((CONTRIB / name).read_text())
 
 
-def grafana_queries(name):
-    """By panel title; a variable is "$NAME", and the marks are "marks"."""
-    page = _load(f"grafana/dashboards/{name}.json")
-    found = [(panel["title"], ";".join(t["query"] for t in panel["targets"]))
-             for panel in page["panels"]]
-    found += [(f"${item['name']}", item["query"])
-              for item in page["templating"]["list"]
-              if item["type"] == "query"]
-    found += [("marks", item["target"]["query"])
-              for item in page["annotations"]["list"]]
-    assert len(dict(found)) == len(found)
-    return dict(found)
-
-
 def interpolate(query, start_s, end_s, interval="1s", **variables):
     """A variable that is None stands at "All"."""
     start, end = int(start_s * 1000), int(end_s * 1000)
     words = {"$timeFilter": f"time >= {start}ms and time <= {end}ms",
-             "$__interval": interval, "${__to}": str(end)}
+             "$__interval": interval, "${__to}": str(end),
+             "$__range": f"{round(end_s - start_s)}s"}
     for name, value in variables.items():
         words[f"${{{name}:regex}}"] = ".*" if value is None else re.sub(
             r"[\\^$*+?.()|[\]{}/]", r"\\\g<0>", value)

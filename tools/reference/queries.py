@@ -162,12 +162,12 @@ def times_raised(scope: Scope, by: str, in_steps: bool) -> Query:
         return ('SELECT sum("count") AS raised FROM ib_event '
                 f"WHERE {part.influxql} AND {group}")
 
-    legend = "{{kind}}" if in_steps else ""
+    legend, column = ("{{kind}}", "value") if in_steps else ("", "raised")
     return Query(
-        {legend: "SELECT sum(raised) AS raised FROM (SELECT max(raised) AS "
+        {legend: f"SELECT sum(raised) AS {column} FROM (SELECT max(raised) AS "
                  f"raised FROM ({counted(shared)}, host) WHERE {group}), "
                  f"({counted(own)}) WHERE {group}"},
-        {legend or "raised":
+        {legend or column:
             f"sum by ({by}) (max by ({by}, fabric) (sum by ({by}, fabric, "
             f"instance) ({promql.new_events(shared, span)})) or "
             f"{promql.new_events(own, span)})"})
