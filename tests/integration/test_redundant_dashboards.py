@@ -82,6 +82,7 @@ def story():
         sim.model.set_traffic("node0002", 1, 0.2 * HDR)
         for rail in sim, other:
             rail.unlink("leaf02", 5)
+            rail.route()
         times["both"] = site.run_until("b", "^ib_alarm")
         site.agents.pop("a").close()
         sim.model.set_traffic("node0002", 1, 0)

@@ -101,7 +101,9 @@ def test_a_week_of_errors(views, source):
             raised)}
     if source == "influxdb":
         # The hourly queries need the hour before, and a total that has risen.
-        expected["Errors by port"] = columns("node", "errors"), [
+        expected["Stored hours"] = sums, dict(
+            symbol_errors=1116, link_recoveries=3, link_downs=13)
+        expected["Stored hours by port"] = columns("node", "errors"), [
             ("leaf01", 1110), ("spine01", 6)]
         assert values(view.rows("trend", "Most symbol errors", fabric=RAIL),
                       "peer_symbol_errors") == [8]
@@ -113,10 +115,10 @@ def test_hours_that_were_stored_before_ib_link_still_show(views):
     influx = views[0]["influxdb"]
     write(influx.store, ["ib_port_hourly,fabric=old,host=a,node=n,port=1 "
                          f"rcv_errors=7i {influx.span[0] * 10**9}"])
-    assert sums(influx.rows("trend", "Link errors", fabric="old")) == dict(
+    assert sums(influx.rows("trend", "Stored hours", fabric="old")) == dict(
         rcv_errors=7)
-    assert columns("node", "errors")(
-        influx.rows("trend", "Errors by port", fabric="old")) == [("n", 7)]
+    assert columns("node", "errors")(influx.rows(
+        "trend", "Stored hours by port", fabric="old")) == [("n", 7)]
 
 
 def test_the_continuous_queries_miss_no_rise():

@@ -66,4 +66,6 @@ def new_events(scope: Scope, span: str) -> str:
     count = series("ib_event", "count", scope)
     more = series("ib_event", "count", scope, "%s - %s offset 1m > 0")
     same = series("ib_event", "timestamp_seconds", scope, "%s == %s offset 1m")
-    return f"sum_over_time(({more} or ({count} unless {same}))[{span}:1m])"
+    # Without the offset, Prometheus 2 counts both ends of the span.
+    return (f"sum_over_time(({more} or ({count} unless {same}))[{span}:1m] "
+            "offset -1s)")

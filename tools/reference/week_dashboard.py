@@ -14,17 +14,15 @@ NEAR, FAR = '"node_guid", "port"', '"peer_guid", "peer_port"'
 SHOWN = f"{FABRIC.influxql} AND $timeFilter"
 
 
-def hours(title: str, *fields: str) -> Json:
-    def in_influxql(field: str) -> str:
-        # Hours from before ib_link may be stored, with each down twice.
-        records = ["ib_link"] + ["ib_port_hourly"] * (field != "link_downs")
-        sums = ", ".join(f"(SELECT sum({field}) AS rise FROM {record} WHERE "
-                         f"{FABRIC.influxql} AND {STEPS}, host)"
-                         for record in records)
-        return f"SELECT max(rise) AS {field} FROM {sums} WHERE {STEPS}"
+def _steps(record: str, *fields: str) -> dict[str, str]:
+    return {field: f"SELECT max(rise) AS {field} FROM (SELECT sum({field}) AS "
+                   f"rise FROM {record} WHERE {FABRIC.influxql} AND {STEPS}, "
+                   f"host) WHERE {STEPS}" for field in fields}
 
+
+def hours(title: str, *fields: str) -> Json:
     return graph(title, "New in each step.", Query(
-        {field: in_influxql(field) for field in fields},
+        _steps("ib_link", *fields),
         new_errors("ib_fabric", FABRIC, "fabric", *fields).promql),
         bars=True, step="1h")
 
@@ -71,15 +69,20 @@ def worst(title: str, about: str, field: str, in_promql: str = "") -> Json:
                 f"group_left ({PORT}) {_leading_ends()}))"}), sort=field)
 
 
-def stored_hours() -> Json:
+def stored_hours() -> list[Json]:
+    """Only InfluxDB has them, and they may be older than ib_link."""
+    about = ("From the continuous queries of influxdb/hourly.iql. It is empty "
+             "without them.")
     sums = ("SELECT sum(symbol_errors) + sum(rcv_errors) AS errors FROM "
             f"ib_port_hourly WHERE {SHOWN} GROUP BY host, {PORT} fill(0)")
-    return table(
-        "Errors by port", "Symbol and receive errors, from the continuous "
-        "queries of influxdb/hourly.iql. It is empty without them.", Query(
-            {"": f"SELECT top(errors, 20) AS errors, {PORT} FROM (SELECT "
-                 f"max(errors) AS errors FROM ({sums}) GROUP BY {PORT}) "
-                 "WHERE errors > 0"}, {}), sort="errors")
+    return [
+        graph("Stored hours", about, Query(_steps(
+            "ib_port_hourly", "symbol_errors", "rcv_errors", "link_recoveries",
+            "link_downs", "xmit_discards"), {}), bars=True, step="1h"),
+        table("Stored hours by port", f"Symbol and receive errors. {about}",
+              Query({"": f"SELECT top(errors, 20) AS errors, {PORT} FROM "
+                         f"(SELECT max(errors) AS errors FROM ({sums}) GROUP "
+                         f"BY {PORT}) WHERE errors > 0"}, {}), sort="errors")]
 
 
 def week() -> Dashboard:
@@ -100,6 +103,6 @@ def week() -> Dashboard:
               f"{hosts} or {_of_links('max', 'link_downs')}"),
         worst("Most discards", both, "xmit_discards"),
         table("Findings by kind", "How often each was raised.",
-              times_raised(FABRIC, "kind, severity", in_steps=False),
+              times_raised(FABRIC, "kind, severity", in_steps=False), 24,
               sort="raised"),
-        stored_hours()])
+        *stored_hours()])
