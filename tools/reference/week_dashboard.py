@@ -73,8 +73,11 @@ def stored_hours() -> list[Json]:
     """Only InfluxDB has them, and they may be older than ib_link."""
     about = ("From the continuous queries of influxdb/hourly.iql. It is empty "
              "without them.")
-    sums = ("SELECT sum(symbol_errors) + sum(rcv_errors) AS errors FROM "
-            f"ib_port_hourly WHERE {SHOWN} GROUP BY host, {PORT} fill(0)")
+    # "+" gives nothing if one of the fields has never been stored.
+    both = ", ".join(
+        f"(SELECT {field} AS errors FROM ib_port_hourly WHERE {SHOWN})"
+        for field in ("symbol_errors", "rcv_errors"))
+    sums = f"SELECT sum(errors) AS errors FROM {both} GROUP BY host, {PORT}"
     return [
         graph("Stored hours", about, Query(_steps(
             "ib_port_hourly", "symbol_errors", "rcv_errors", "link_recoveries",
