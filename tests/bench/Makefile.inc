@@ -7,6 +7,7 @@ bench_cpu_LDFLAGS = -Wl,--wrap=umad_send,--wrap=umad_recv
 
 # docs/performance.md explains them. Choose with: make bench BENCH=host
 BENCH = sweep scale health routes jobs state mutes silent shape plans plugin host latency sizing
+BENCH += panels
 bench: all $(check_PROGRAMS) ibmodel.so
 	@for name in $(BENCH); do \
 		IBSWEEP_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests \

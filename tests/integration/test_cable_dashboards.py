@@ -190,8 +190,8 @@ def test_the_alert_on_cables_that_are_no_longer_read(recorded):
 
     influx = recorded["influxdb"].store
     change = (int(time.time()) // 3600 - 30 * 24) * 3600 + 120
-    write(influx, [line(host, name, minute) for host in "ab" for name in COVERAGE
-                   for minute in range(-60, 121)])
+    write(influx, [line(host, name, minute) for host in "ab"
+                   for name in COVERAGE for minute in range(-60, 121)])
     assert alert_rules()["health"]["for"] == "1h"
     # Each falls into a step of the query that has had no sweep yet.
     pending = [{tags["fabric"] for tags in firing(

@@ -176,8 +176,8 @@ def check(view, name, expected, **variables):
     for title, (reading, value) in expected.items():
         rows = view.rows(name, title, fabric=RAIL, **variables)
         assert reading(rows) == value, title
-        if title != "$fabric":
-            assert not view.rows(name, title, fabric="rail", **variables), title
+        assert title == "$fabric" or not view.rows(
+            name, title, fabric="rail", **variables), title
 
 
 @recording
@@ -196,7 +196,8 @@ def test_overview(recorded, source):
         "Response time": (lambda rows: 1000 <= last("median")(rows)
                           <= last("slowest")(rows), True),
         "Loss": (peak("worst"), approx(0.01)),
-        "Errors": (sums, dict(symbol_errors=7000, rcv_errors=30, link_downs=2)),
+        "Errors": (sums, dict(symbol_errors=7000, rcv_errors=30,
+                              link_downs=2)),
         "Event timeline": (lambda rows: sorted(
             (row["kind"], row["value"]) for row in rows if row["value"]),
             [(kind, 1) for kind in sorted(RAISED)]),
@@ -287,12 +288,12 @@ def test_congestion(recorded, source):
 @recording
 def test_alerts(recorded):
     view = recorded[0]["influxdb"]
+    influx, (_, end) = view.store, view.span
 
     def fired(minutes_later):
         return {rule: sorted(tags and tags.get("kind", tags["fabric"])
                              for tags in series) for rule, series
-                in firing(view.store, view.span[1] + 60 * minutes_later).items()
-                if series}
+                in firing(influx, end + 60 * minutes_later).items() if series}
 
     standing = {"critical": ["link_errors"],
                 "warning": ["congestion_root", "link_down", "slow_receiver"]}
@@ -394,7 +395,8 @@ def add_a_twin(store):
     lines = [json.dumps(line) + "\n" for hit in hits["hits"] for line in (
         {"index": {"_index": hit["_index"]}},
         {**hit["_source"], "tag": {**hit["_source"]["tag"], "host": "twin"}})]
-    assert not store.request("POST", "/_bulk", "".join(lines).encode())["errors"]
+    answer = store.request("POST", "/_bulk", "".join(lines).encode())
+    assert not answer["errors"]
 
 
 def test_kibana(tmp_path):
@@ -422,7 +424,8 @@ def test_kibana(tmp_path):
     assert sorted((action, kind) for action, _, kind, _, host
                   in rows.pop("events") if host == "twin"
                   ) == sorted(events(*RAISED)[1])
-    assert [rows.pop(name)[0][-1] for name in ("bursts", "stalls")] == [.75, .5]
+    assert rows.pop("bursts") == [("0x1", "n", "1", "p", 0.75)]
+    assert rows.pop("stalls") == [("0x1", "n", "1", "p", 0.5)]
     assert [row[2:] for row in rows.pop("link-errors")] == [
         (LEAF, "2", "node0006", "1", 30)] * 2
     assert [row[2:] for row in rows.pop("link-downs")] == [

@@ -56,6 +56,6 @@ def test_one_job_that_two_collectors_saw(sim, tmp_path):
             for title, name, *values in expected:
                 assert column(title, name) == values, title
             for title, name, value in curves:
-                assert column(title, name)[-1] == approx(value, rel=0.25), title
+                assert column(title, name)[-1] == approx(value, 0.25), title
             for title, name, *_ in expected[1:] + curves:
                 assert not column(title, name, fabric="other"), title

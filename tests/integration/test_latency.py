@@ -116,7 +116,7 @@ def test_the_dashboard_and_one_alert_for_each_peer(peers):
     with history.stores() as stores:
         for view in viewers(stores, span).values():
             check_dashboard(view)
-        fired = firing(stores[0], span[1], "latency", "warning", "host-warning")
+        fired = firing(stores[0], span[1])
     assert not fired["warning"] and not fired["host-warning"]
     assert sorted((tags["kind"], tags["peer"])
                   for tags in fired["latency"]) == [

@@ -149,7 +149,7 @@ def record_a_burst(sim):
     with Execd(sim, *BOTH, "--fabric", RAIL, "--port-interval=2",
                "--congestion-sweeps=250") as execd:
         port = "^ib_port,.*node=leaf01,.*,port=5 .*xmit_utilization_peak"
-        sweeps = [sweep for _ in range(2) for sweep in sweep_until(execd, port)]
+        sweeps = sweep_until(execd, port) + sweep_until(execd, port)
         sim.model.add("leaf01", 6, symbol_errors=70)
         sim.model.add("leaf01", 5, xmit_data=int(0.05 * HDR / 32),
                       xmit_wait=int(0.03 * HDR / 64))

@@ -75,7 +75,7 @@ def test_shortened_rows_cover_every_field():
         for name, record in mappings["properties"].items()
         if "properties" in record and name != "tag"}
     assert "`vl1_xmit_wait`" not in page
-    assert page.count("| `link_downs` |") == 1
+    assert page.count("| `vl15_dropped` |") == 1
 
 
 def test_a_collectd_key_is_the_option_without_its_hyphens():

@@ -3,7 +3,7 @@
  * fake: it builds a world with fake_do(), starts the core, sweeps and asserts.
  * IBSWEEP_VERBOSE=1 prints every record and log line.
  *
- * Every sweep must be sane: no total of a port falls, and no ratio or rate is
+ * Every sweep must be sane: no total falls, and no ratio or rate is
  * impossible. Every test must be harmless: it sends no misaddressed MAD, at
  * most four SMPs at once, one register read at once to a device, and no Set
  * unless it calls allow_sets().

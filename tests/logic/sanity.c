@@ -30,12 +30,8 @@ static int compare_names(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct port_name));
 }
 
-static struct seen_port *seen_port(const struct ibs_record *record)
+static struct seen_port *seen_port(struct port_name name)
 {
-	struct port_name name = {
-		strtoull(record->tags[IBS_TAG_NODE_GUID], NULL, 16),
-		strtoull(record->tags[IBS_TAG_PORT], NULL, 10),
-	};
 	struct seen_port **known = tfind(&name, &seen_ports, compare_names);
 
 	if (known)
@@ -85,15 +81,36 @@ static bool is_sane(const struct ibs_value *value, struct seen *seen,
 	return !seen->is_rate || (value->real >= 0 && value->real <= most_bps);
 }
 
+/* It is filed as a port that no node has. */
+static void check_fabric(const struct ibs_record *record, char *complaint,
+			 size_t size)
+{
+	struct seen_port *fabric = seen_port((struct port_name){ 0 });
+
+	for (unsigned i = 0, next = 0; i < record->count; i++) {
+		const struct ibs_value *value = &record->values[i];
+
+		if (value->field->type == IBS_TOTAL &&
+		    !is_sane(value, seen_field(fabric, value->field, &next), 0))
+			snprintf(complaint, size, "the fabric's %s fell",
+				 value->field->name);
+	}
+}
+
 void check_sanity(const struct ibs_record *record, char *complaint, size_t size)
 {
+	if (!strcmp(record->def->name, "ib_fabric"))
+		check_fabric(record, complaint, size);
 	if (strcmp(record->def->name, "ib_port") != 0 &&
 	    strcmp(record->def->name, "ib_phy") != 0)
 		return;
 
 	const struct ibs_value *rate = ibs_record_find(record, "rate_bps");
 	double most_bps = rate ? (double)rate->integer : 1e13;
-	struct seen_port *port = seen_port(record);
+	struct seen_port *port = seen_port((struct port_name){
+		strtoull(record->tags[IBS_TAG_NODE_GUID], NULL, 16),
+		strtoull(record->tags[IBS_TAG_PORT], NULL, 10),
+	});
 
 	for (unsigned i = 0, next = 0; i < record->count; i++) {
 		const struct ibs_value *value = &record->values[i];

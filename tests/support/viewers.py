@@ -37,8 +37,8 @@ class Viewer:
 
     def rows(self, name, title, **variables):
         part = self.parts(name)[title]
-        count, unit = re.match(r"(\d+)(.)", part.get("interval", "0m")).groups()
-        least_s = int(count) * {"m": 60, "h": 3600}[unit]
+        least = part.get("interval", "0m")
+        least_s = int(least[:-1]) * {"m": 60, "h": 3600}[least[-1]]
         step_s = max(self.step_s, least_s if self.step_s > 1 else 0)
         return self._rows(part, step_s, lambda text: interpolate(
             text, *self.span, f"{step_s}s", **variables))
@@ -82,9 +82,10 @@ class PrometheusViewer(Viewer):
         merge, organize = panel["transformations"][:2]
         assert (merge["id"], organize["id"]) == ("merge", "organize")
         several = len(panel["targets"]) > 1
-        frames = [[{**labels, "Value" + f" #{target['refId']}" * several: value}
+        frames = [[{**labels, column: value}
                    for labels, value in self._instant(filled(target["expr"]))]
-                  for target in panel["targets"]]
+                  for target in panel["targets"]
+                  for column in ["Value" + f" #{target['refId']}" * several]]
         frames = [frame for frame in frames if frame]
         keys = sorted(set.intersection(
             *(set().union(*frame) for frame in frames))) if frames else []

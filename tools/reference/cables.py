@@ -43,8 +43,8 @@ def columns(fields: str, record: str, by: str, scope: Scope = FABRIC,
              for name in names if name not in TEXTS}
     if texts:
         # For a while, two collectors may differ on a cable that was replaced.
-        found[""] = (f"topk by ({by}) "
-                     f"(1, {current('info', record, f'{by}, {texts}', scope)})")
+        every = current("info", record, f"{by}, {texts}", scope)
+        found[""] = f"topk by ({by}) (1, {every})"
     return {name: f"{text} and on ({by}) {rows}" if rows else text
             for name, text in found.items()}
 
@@ -106,10 +106,12 @@ def firmware() -> Json:
     """InfluxQL cannot group by a field, so Grafana does the counting."""
     key = {"operation": "groupby", "aggregations": []}
     fields = "firmware, board"
-    return {**table("Firmware versions", "Devices by board and version.", Query(
-        {"": "SELECT board, firmware, node_guid FROM "
-             + newest(fields, "ib_device", "node_guid", span=LAST_HOUR)},
-        columns(fields, "ib_device", "node_guid")), sort="board"),
+    query = Query({"": "SELECT board, firmware, node_guid FROM "
+                   + newest(fields, "ib_device", "node_guid", span=LAST_HOUR)},
+                  columns(fields, "ib_device", "node_guid"))
+    return {
+        **table("Firmware versions", "Devices by board and version.", query,
+                sort="board"),
         "transformations": [{"id": "groupBy", "options": {
             "fields": {"board": key, "firmware": key, "node_guid": {
                 "operation": "aggregate", "aggregations": ["count"]}}}}]}

@@ -157,7 +157,8 @@ def _finish_table(panel: Json, source: str, query: Query) -> None:
             order["displayName"] = "when"
             overrides.append(_override("when", "unit", "dateTimeAsIso"))
     panel["transformations"] = first + panel.get("transformations", [])
-    if "node_guid" in query.influxql[""].partition(" FROM ")[0]:
+    if {"node", "node_guid"} <= set(re.findall(
+            r"\w+", query.influxql[""].partition(" FROM ")[0])):
         overrides.append(_override("node", "links", [{
             "title": "This port", "url": (
                 f"/d/{NAMES[source]}-node?${{__url_time_range}}"

@@ -43,5 +43,6 @@ RAISED = equal("action", "raised")
 FABRIC_OR_HOST = matching("fabric", "(${fabric:regex}|)")
 
 # Every collector of a subnet has the former findings, and one host the latter.
-OF_A_SUBNET = equal("fabric", "", "!=") & equal("kind", "collector_blind", "!=")
-OF_ONE_HOST = equal("fabric", "") | equal("kind", "collector_blind")
+BLIND = "collector_blind"
+OF_A_SUBNET = equal("fabric", "", "!=") & equal("kind", BLIND, "!=")
+OF_ONE_HOST = equal("fabric", "") | equal("kind", BLIND)
