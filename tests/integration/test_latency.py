@@ -75,7 +75,7 @@ def record(peers):
     """Sweeps, until three peers have an alarm."""
     with Execd(None, *BOTH, "--latency-peers", peers, "--sysfs-root",
                peers.parent, "--init-grace", 0, env=STAND_IN) as execd:
-        sweeps = []
+        sweeps = [sweep_lines(execd)]
 
         def sweep():
             sweeps.append(sweep_lines(execd))

@@ -11,7 +11,7 @@ from .servers import InfluxDB
 
 SCRAPE_S = 15
 BOTH = "--format", "both"
-LAST_METRIC = "ib_collector_timestamp_seconds="
+SWEEP_TIME = "ib_collector_timestamp_seconds"  # a sweep's last metric
 
 
 def hours_ago(hours):
@@ -22,7 +22,7 @@ def sweep_lines(execd):
     """One sweep of an Execd that has the options BOTH."""
     execd.process.stdin.write(b"\n")
     lines = [""]
-    while LAST_METRIC not in lines[-1]:
+    while SWEEP_TIME not in lines[-1]:
         lines.append(execd.output.read(60).decode())
     return lines[1:]
 
@@ -43,7 +43,7 @@ def sweeps_in(lines):
     for line in lines:
         if line.startswith("ibsweep"):
             sweeps[-1].append(line)
-        if LAST_METRIC in line:
+        if SWEEP_TIME in line:
             sweeps.append([])
     return sweeps[:-1]
 
@@ -75,6 +75,7 @@ class History:
     def __init__(self):
         self.lines = []
         self._series = defaultdict(dict)
+        self._swept = {}
 
     def add(self, host, at, lines):
         self.add_records(host, at, lines)
@@ -94,11 +95,16 @@ class History:
                    line) for line in lines if line.startswith("ib_")]
 
     def add_scrape(self, host, at, lines):
+        """The same list again is a page that has not changed."""
+        if self._swept.get(host, [None])[0] is not lines:
+            self._swept[host] = lines, at
         for line in lines:
             if not line.startswith("ibsweep"):
                 continue
             stamped = line if re.search(r" \d+$", line) else f"{line} 0"
             fields = {"instance": host, **parse_line(stamped).fields}
+            if SWEEP_TIME in fields:
+                fields[SWEEP_TIME] = self._swept[host][1]
             labels = ",".join(f"{name}={_quoted(value)}"
                               for name, value in sorted(fields.items())
                               if isinstance(value, str))
