@@ -43,7 +43,7 @@ def test_dashboards_are_current(tmp_path):
                     ROOT / "tools/reference/dashboards.py", tmp_path],
                    check=True)
     written = list(tmp_path.rglob("*json"))
-    assert len(written) == 9
+    assert len(written) == 16
     for path in written:
         kept = ROOT / "contrib" / path.relative_to(tmp_path)
         assert kept.read_text() == path.read_text(), "run `make reference`"
@@ -75,7 +75,7 @@ def test_shortened_rows_cover_every_field():
         for name, record in mappings["properties"].items()
         if "properties" in record and name != "tag"}
     assert "`vl1_xmit_wait`" not in page
-    assert page.count("| `link_downs` |") == 1
+    assert page.count("| `vl15_dropped` |") == 1
 
 
 def test_a_collectd_key_is_the_option_without_its_hyphens():

@@ -33,6 +33,7 @@ logic_tests += tests/logic/test_damage.c
 logic_tests += tests/logic/test_port_interval.c
 logic_tests += tests/logic/test_deadline.c
 logic_tests += tests/logic/test_detail.c
+logic_tests += tests/logic/test_error_totals.c
 logic_tests += tests/logic/test_errors.c
 logic_tests += tests/logic/test_factory_names.c
 logic_tests += tests/logic/test_failover.c
