@@ -3,6 +3,9 @@
 #include "stock.h"
 
 #define DEFAULT_MAX_RATE 30000
+/* Of a port in one PortInterval; at full detail it has two records. */
+#define VALUES_PER_PORT 38
+#define VALUES_PER_FULL_PORT 104
 /* Enough for "collectd -T" to see a small sweep; it also delays an exit. */
 #define READ_WAIT_NS (700 * IBS_NS_PER_MS)
 
@@ -27,9 +30,20 @@ static bool should_stop(void *context)
 	return ibs_worker_rest(&instance->worker, 0);
 }
 
+struct value_counts {
+	uint64_t all;
+	uint64_t steady; /* those of neither ports nor findings */
+};
+
 static int count_record(void *context, const struct ibs_record *record)
 {
-	*(uint64_t *)context += ibs_dispatch_count(record);
+	struct value_counts *counts = context;
+	unsigned count = ibs_dispatch_count(record);
+
+	counts->all += count;
+	if (!record->tags[IBS_TAG_KIND] &&
+	    strcmp(record->def->name, "ib_port") != 0)
+		counts->steady += count;
 	return 0;
 }
 
@@ -50,27 +64,64 @@ static int send_record(void *context, const struct ibs_record *record)
 	return ibs_worker_rest(&instance->worker, until_ns) ? -ECANCELED : 0;
 }
 
-/* Under PortInterval, a rack that changes its state is a passing burst. */
-static void check_fit(struct ibs_instance *instance, uint64_t count)
+static void tell_overfull(struct ibs_instance *instance, double count,
+			  const char *key, double needed_s)
 {
-	double rate = instance->max_rate;
-	double needed_s = rate > 0 ? (double)count / rate / IBS_PACE_SHARE : 0;
-	double port_interval_s = instance->options.port_interval_s;
-
-	if (needed_s <= instance->interval_s || !instance->fitted_ns)
-		instance->fitted_ns = ibs_now_ns();
-	if (instance->told_overfull || needed_s <= instance->interval_s ||
-	    ibs_now_ns() - instance->fitted_ns < ibs_ns(5 * port_interval_s))
+	if (instance->told_overfull)
 		return;
 	instance->told_overfull = true;
 	ibs_log(&instance->hooks, IBS_LOG_WARNING,
-		"a sweep's %" PRIu64 " values do not fit in %g s at %.0f a "
+		"a sweep's %.0f values do not fit in %g s at %d a "
 		"second, so sweeps will come less often; set %s to %.0f "
 		"or more, set Detail \"summary\", or raise MaxValuesPerSecond "
 		"if the writers keep up",
-		count, instance->interval_s, rate,
-		port_interval_s > 0 ? "PortInterval" : "Interval",
-		ceil(fmax(needed_s, port_interval_s) * 1.2));
+		count, instance->interval_s, instance->max_rate, key,
+		ceil(needed_s * 1.2));
+}
+
+static double values_per_port(const struct ibs_options *options)
+{
+	return options->detail == IBS_DETAIL_FULL ? VALUES_PER_FULL_PORT :
+						    VALUES_PER_PORT;
+}
+
+/* Under PortInterval, tells the core how many ports a sweep has room for. */
+static void check_fit(struct ibs_instance *instance,
+		      const struct value_counts *counts)
+{
+	struct ibs_options *options = &instance->options;
+	const struct ibs_effort *effort = &ibs_report(instance->ibs)->effort;
+	double per_s = instance->max_rate * IBS_PACE_SHARE;
+	double fitting = per_s * instance->interval_s;
+	bool in_turn = options->port_interval_s > 0;
+	double fixed = (double)(in_turn ? counts->steady : counts->all);
+	double ports = options->detail == IBS_DETAIL_SUMMARY ||
+				       !ibs_report(instance->ibs)->fabric ?
+			       0 :
+			       effort->ports_read;
+	double in_all = ports * values_per_port(options);
+
+	if (per_s == 0)
+		return;
+	options->port_room = (uint32_t)fmin(
+		fmax((fitting - fixed) / values_per_port(options), 1),
+		INT32_MAX);
+	if (fixed >= fitting) {
+		tell_overfull(instance, fixed, "Interval", fixed / per_s);
+	} else if (in_turn) {
+		double needed_s =
+			in_all / (fitting - fixed) * instance->interval_s;
+
+		if (needed_s >
+		    fmax(options->port_interval_s, instance->interval_s))
+			tell_overfull(
+				instance,
+				fixed + in_all *
+						fmin(instance->interval_s /
+							     options->port_interval_s,
+						     1),
+				"PortInterval", needed_s);
+	}
 }
 
 /* The core logs why a source fails, and tries it again at each sweep. */
@@ -80,17 +131,17 @@ static void sweep(void *context)
 	int64_t end_ns =
 		ibs_now_ns() + ibs_ns(instance->interval_s * IBS_PACE_SHARE);
 	struct ibs_error err;
-	uint64_t count = 0;
+	struct value_counts counts = { 0 };
 
 	plugin_set_ctx(instance->daemon_context);
 	if (ibs_sweep(instance->ibs, &err) == -ECANCELED)
 		return;
 	ibs_stock_dispatch(ibs_report(instance->ibs),
 			   instance->sender.interval);
-	ibs_walk(instance->ibs, count_record, &count);
-	check_fit(instance, count);
-	ibs_pace_begin(&instance->pace, count, instance->max_rate, ibs_now_ns(),
-		       end_ns);
+	ibs_walk(instance->ibs, count_record, &counts);
+	check_fit(instance, &counts);
+	ibs_pace_begin(&instance->pace, counts.all, instance->max_rate,
+		       ibs_now_ns(), end_ns);
 	instance->delivered = false;
 	ibs_walk(instance->ibs, send_record, instance);
 }
@@ -158,6 +209,8 @@ int ibs_instance_register(struct ibs_instance *instance, struct ibs_error *err)
 		.detail_sweeps = instance->options.detail_sweeps,
 		.meta_data = instance->meta_data,
 	};
+	/* Until a sweep shows how much the other records take. */
+	instance->options.port_room = instance->max_rate ? 1 : 0;
 	instance->daemon_context = plugin_get_ctx();
 	instance->daemon_context.interval = instance->sender.interval;
 

@@ -25,8 +25,7 @@ struct ibs_instance {
 	struct ibs *ibs;
 	struct ibs_sender sender;
 	struct ibs_pace pace;
-	bool delivered;	   /* the findings of this sweep */
-	int64_t fitted_ns; /* when a sweep last fitted its interval */
+	bool delivered; /* the findings of this sweep */
 	bool told_overfull;
 };
 

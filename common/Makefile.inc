@@ -377,6 +377,7 @@ libcore_la_SOURCES = \
 	common/output/prometheus/labels.h \
 	common/output/prometheus/metric.c \
 	common/output/prometheus/metric.h \
+	common/output/prometheus/peak.h \
 	common/output/record.c \
 	common/output/record.h \
 	common/output/route_records.c \

@@ -20,27 +20,38 @@ struct ibs_sums {
 		double amount, weight;
 	} means[IBS_DERIVED_COUNT];
 	double peaks[IBS_PEAK_COUNT];
-	uint32_t known;		  /* IBS_BIT() of the means */
+	/* IBS_BIT() of the means. Spoilt: a sweep was too much to measure. */
+	uint16_t known, spoilt;
 	uint32_t read, saturated; /* counters, as in the meter */
+};
+
+/* Why a port should be written before its turn; the later is more urgent. */
+enum ibs_news_of_port {
+	IBS_PORT_CALM,
+	IBS_PORT_NEW,
+	IBS_PORT_ERRS,
+	IBS_PORT_CHANGED,
 };
 
 struct ibs_digest {
 	struct ibs_sums sums;
 	/* The meter's, after the sweep before. */
 	uint64_t data_totals[2];
-	int64_t traffic_ns;
+	int64_t traffic_ns, rate_bps;
 
 	int64_t turn_ns, last_turn_ns;
 	/* As they were at the last look. */
-	uint64_t peer, link;
+	uint64_t tags, link;
 	uint8_t reach;
 	bool flagged;
 
+	uint8_t news;	   /* enum ibs_news_of_port, since its last record */
+	bool wanted;	   /* by the detail level, likewise */
 	bool details_owed; /* since its last turn */
 	/* These describe the latest sweep alone. */
 	bool ends;	    /* the sums begin again after it */
-	bool written;	    /* and the detail level wants the record */
-	bool sudden;	    /* for a change, and not only for its turn */
+	bool written;	    /* and it was wanted */
+	bool sudden;	    /* it has news, and not only its turn */
 	bool backpressured; /* in any of the sweeps */
 };
 

@@ -37,6 +37,8 @@ struct ibs_options {
 	int source;		/* enum ibs_source */
 	int detail;		/* enum ibs_detail */
 	double port_interval_s; /* 0: every sweep */
+	/* Set by the plugin: the fabric's ports that fit in a sweep; 0: any. */
+	uint32_t port_room;
 	/* For the survey probe to fill. No option sets it, so no agent can. */
 	struct ibs_survey *survey;
 

@@ -81,6 +81,7 @@ struct ibs_record_def {
 	uint32_t tags; /* IBS_BIT() of those that it may carry */
 	struct ibs_field_group
 		groups[IBS_MAX_GROUPS]; /* the unused are empty */
+	bool of_rises;	/* only for stores that keep every record */
 	bool of_health; /* it may come only once in health-period */
 };
 

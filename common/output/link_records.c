@@ -39,9 +39,11 @@ const struct ibs_record_def ibs_link_record = {
 	.name = "ib_link",
 	.help = "What a link's [error counters](counters.md#links-and-the-"
 		"whole-fabric) rose by, only in a sweep in which they did: for "
-		"adding up. `node` is the end that findings name.",
+		"adding up. `node` is the end that findings name. collectd and "
+		"Prometheus, which take samples, do not get it.",
 	.tags = IBS_PORT_TAGS,
 	.groups = { { fields, FIELD_COUNT } },
+	.of_rises = true,
 };
 
 static bool has_news(const struct ibs_fabric_port *port)
@@ -117,6 +119,8 @@ int ibs_walk_links(struct ibs_walk *walk)
 	const struct ibs_fabric *fabric = walk->report->fabric;
 	int rc = 0;
 
+	if (walk->report->options->in_collectd)
+		return 0;
 	for (uint32_t at = fabric ? fabric->error_news.first : 0; at && !rc;
 	     at = fabric->ports[at - 1]->errors.next) {
 		uint32_t peer = fabric->graph->ports[at - 1].peer;

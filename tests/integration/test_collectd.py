@@ -293,15 +293,13 @@ def test_ports_in_turn_carry_their_own_interval_and_do_not_expire(sim):
             </Plugin>
         </Plugin>"""
     port = f"{host(sim, 'leaf01')}/ib_port-5/gauge-xmit_utilization_peak"
-    ports = len(list(sim.fabric.ends()))
 
     def missing():
         return [note for note in collectd.receiver.notifications
                 if "has not been updated" in str(note)]
 
     with Collectd(sim, config, stock=["threshold"]) as collectd:
-        first = collectd.ready()
-        assert sum(name.endswith("gauge-up") for name in first) < ports
+        collectd.ready()
         sweeps = [collectd.until(lambda sweep: port in sweep)
                   for _ in range(3)]
         assert sweeps[0][port]["interval"] == 3.2
@@ -311,6 +309,39 @@ def test_ports_in_turn_carry_their_own_interval_and_do_not_expire(sim):
         # The check can fail: a port that is cut off has no rate any more.
         sim.unlink("node0006", 1)
         wait_for(missing, "collectd to miss a series", 60)
+
+
+def test_errors_on_every_port_do_not_overfill_a_sweep(sim):
+    config = plugin(FABRIC, "PortInterval 60", "MaxValuesPerSecond 400")
+    ends = [(node, port) for node, port, _ in sim.fabric.ends()]
+    with Collectd(sim, config, interval=1) as collectd:
+        collectd.ready()
+        for node, port in ends:
+            sim.model.set(node, port, xmit_discards=1)
+        seen, sizes = set(), []
+
+        def all_seen(sweep):
+            sizes.append(len(sweep))
+            seen.update(name for name, value in sweep.items() if name.endswith(
+                "derive-xmit_discards") and "/ib_port" in name
+                and value["values"] == [1])
+            return len(seen) == len(ends)
+
+        collectd.until(all_seen)
+        assert len(sizes) > 3 and max(sizes) <= 400
+        assert "do not fit" not in collectd.log
+
+
+def test_turns_that_do_not_fit_name_a_port_interval_that_does(sim):
+    def log_with(seconds):
+        with Collectd(sim, plugin(FABRIC, f"PortInterval {seconds}",
+                                  "MaxValuesPerSecond 400"),
+                      interval=1) as collectd:
+            collectd.ready()
+            return collectd.log
+
+    advice = re.search(r"set PortInterval to (\d+)", log_with(2))
+    assert "do not fit" not in log_with(advice[1])
 
 
 def test_a_sweep_that_cannot_fit_is_paced_and_does_not_delay_the_exit():

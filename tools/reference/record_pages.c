@@ -152,7 +152,8 @@ void ibs_reference_prometheus_names(void)
 		const struct ibs_field *field;
 		struct ibs_metric metric;
 
-		for (size_t i = 0; (field = field_at(*def, i)); i++) {
+		for (size_t i = 0;
+		     !(*def)->of_rises && (field = field_at(*def, i)); i++) {
 			bool text = field->type == IBS_TEXT;
 
 			ibs_metric_describe(&metric, *def,

@@ -9,44 +9,61 @@
 #include "model/host.h"
 #include "model/port_details.h"
 
+/* Beyond the room: both ends of one cable. */
+#define LEAST_EARLY_PORTS 2
+
 struct pass {
 	const struct ibs_options *options;
 	int64_t now_ns, interval_ns;
 	int64_t slack_ns; /* half the time since the sweep before */
-	bool new_graph, quiet_start;
+	bool new_graph;
 	/* Ports without a digest: all of them, and those that have got one. */
 	uint32_t newcomers, welcomed;
+	uint32_t written;
+	uint32_t waiting[IBS_PORT_CHANGED + 1]; /* by their news */
 };
 
 /* What this sweep knows of a port, beside its end. */
 struct look {
 	uint8_t reach; /* 0: as before */
 	bool flagged, has_details;
-	uint64_t peer; /* 0: as before */
+	uint64_t tags; /* a hash of its peer or its device; 0: as before */
 };
 
-static uint64_t link_print(const struct ibs_link *link)
+/* Ethernet has a rate, but no width or speed. */
+static uint64_t link_print(const struct ibs_end *end)
 {
-	return link->state | link->phys_state << 8 | link->mode.width << 16 |
-	       (uint64_t)link->mode.speed << 24;
+	const struct ibs_link *link = &end->link;
+
+	return (uint64_t)end->rate_bps << 20 ^ link->state ^
+	       link->phys_state << 4 ^ link->mode.width << 8 ^
+	       link->mode.speed << 12;
 }
 
 /* Returns whether the port is not as it was at the last look. */
-static bool take_look(struct ibs_end *end, const struct look *look)
+static bool take_look(const struct pass *pass, struct ibs_end *end,
+		      const struct look *look)
 {
 	struct ibs_digest *digest = end->digest;
-	uint64_t link = link_print(&end->link);
+	uint64_t link = link_print(end);
 	bool changed = link != digest->link ||
 		       look->flagged != digest->flagged ||
 		       (look->reach && look->reach != digest->reach) ||
-		       (look->peer && look->peer != digest->peer);
+		       (look->tags && look->tags != digest->tags);
 
+	if (digest->ends) {
+		digest->sums = (struct ibs_sums){ 0 };
+		digest->wanted = digest->flagged;
+		digest->ends = digest->written = false;
+	}
+	digest->wanted |=
+		look->flagged || pass->options->detail > IBS_DETAIL_SUMMARY;
 	digest->link = link;
 	digest->flagged = look->flagged;
 	if (look->reach)
 		digest->reach = look->reach;
-	if (look->peer)
-		digest->peer = look->peer;
+	if (look->tags)
+		digest->tags = look->tags;
 	return changed;
 }
 
@@ -71,32 +88,34 @@ static bool take_turn(const struct pass *pass, struct ibs_digest *digest)
 	return true;
 }
 
-static bool is_wanted(const struct pass *pass, bool flagged)
+static void end_digest(struct pass *pass, struct ibs_digest *digest)
 {
-	return flagged || pass->options->detail > IBS_DETAIL_SUMMARY;
+	digest->ends = true;
+	digest->written = digest->wanted;
+	digest->sudden = digest->news;
+	digest->news = IBS_PORT_CALM;
+	pass->written += digest->written;
 }
 
-static void follow(const struct pass *pass, struct ibs_end *end,
+static void follow(struct pass *pass, struct ibs_end *end,
 		   const struct look *look)
 {
 	struct ibs_digest *digest = end->digest;
-	bool was_flagged = digest->flagged;
 
-	if (digest->ends)
-		digest->sums = (struct ibs_sums){ 0 };
+	if (take_look(pass, end, look))
+		digest->news = IBS_PORT_CHANGED;
+	else if (end->meter.risen & IBS_ERROR_COUNTERS)
+		digest->news = IBS_MAX(digest->news, IBS_PORT_ERRS);
 	ibs_digest_add(end);
-	digest->sudden =
-		take_look(end, look) || (end->meter.risen & IBS_ERROR_COUNTERS);
 
 	bool turn = take_turn(pass, digest);
 
 	/* The further counters are true only of the sweep that read them. */
 	digest->details_owed |= turn;
-	digest->ends = turn || digest->sudden ||
-		       (look->has_details && digest->details_owed);
+	if (turn || (look->has_details && digest->details_owed))
+		end_digest(pass, digest);
 	digest->details_owed &= !look->has_details;
-	digest->written =
-		digest->ends && is_wanted(pass, look->flagged || was_flagged);
+	pass->waiting[digest->news] += digest->wanted;
 }
 
 /* Those that come together share the interval out among them. */
@@ -108,13 +127,40 @@ static void welcome(struct pass *pass, struct ibs_end *end,
 
 	if (!digest)
 		return;
+	take_look(pass, end, look);
 	ibs_digest_begin(end);
-	take_look(end, look);
 	digest->last_turn_ns = pass->now_ns;
 	digest->turn_ns =
 		pass->now_ns + (int64_t)(share * (double)pass->interval_ns);
-	digest->ends = digest->sudden = !pass->quiet_start || look->flagged;
-	digest->written = digest->ends && is_wanted(pass, look->flagged);
+	digest->news = look->flagged ? IBS_PORT_CHANGED : IBS_PORT_NEW;
+	pass->waiting[digest->news] += digest->wanted;
+}
+
+static bool has_news(const struct ibs_end *end)
+{
+	return end && end->digest && end->digest->news && end->digest->wanted;
+}
+
+/*
+ * collectd sweeps again only when its values are out, so a flood of news would
+ * delay the next finding. What does not fit waits for a later sweep, or for
+ * its turn. This leaves in waiting[] how many may go now, and returns their
+ * sum.
+ */
+static uint32_t allot_room(struct pass *pass)
+{
+	uint32_t all = pass->options->port_room ? pass->options->port_room :
+						  UINT32_MAX;
+	uint32_t room =
+		IBS_MAX(all - IBS_MIN(all, pass->written), LEAST_EARLY_PORTS);
+	uint32_t count = 0;
+
+	for (int news = IBS_PORT_CHANGED; news > IBS_PORT_CALM; news--) {
+		pass->waiting[news] =
+			IBS_MIN(pass->waiting[news], room - count);
+		count += pass->waiting[news];
+	}
+	return count;
 }
 
 static uint64_t peer_print(const struct ibs_graph *graph, uint32_t port)
@@ -145,8 +191,33 @@ static struct look look_at_port(const struct pass *pass,
 		look.reach = fabric->targets[port->target].reach |
 			     port->track.stale << 2;
 	if (pass->new_graph || !port->end.digest)
-		look.peer = peer_print(fabric->graph, index);
+		look.tags = peer_print(fabric->graph, index);
 	return look;
+}
+
+static void note_backpressure(const struct pass *pass,
+			      const struct ibs_fabric *fabric, uint32_t port)
+{
+	struct ibs_digest *digest = fabric->ports[port]->end.digest;
+
+	if (digest->written)
+		digest->backpressured = ibs_is_backpressured(
+			fabric, pass->options, port,
+			digest->sums.peaks[IBS_STALL_PEAK]);
+}
+
+static void write_news(struct pass *pass, const struct ibs_fabric *fabric)
+{
+	for (uint32_t i = 0, left = allot_room(pass); left; i++) {
+		struct ibs_end *end = ibs_fabric_end_at(fabric, i);
+
+		if (!has_news(end) || !pass->waiting[end->digest->news])
+			continue;
+		pass->waiting[end->digest->news]--;
+		left--;
+		end_digest(pass, end->digest);
+		note_backpressure(pass, fabric, i);
+	}
 }
 
 static void update_fabric(struct pass pass, const struct ibs_report *report)
@@ -154,9 +225,8 @@ static void update_fabric(struct pass pass, const struct ibs_report *report)
 	const struct ibs_fabric *fabric = report->fabric;
 	const struct ibs_side_table *details =
 		ibs_fabric_side_table(fabric, IBS_DETAILS_PROBE);
-	uint32_t count = fabric->graph->port_count;
 
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < fabric->graph->port_count; i++) {
 		struct ibs_end *end = ibs_fabric_end_at(fabric, i);
 
 		ibs_fabric_fetch(fabric, i + IBS_PORTS_AHEAD,
@@ -168,10 +238,7 @@ static void update_fabric(struct pass pass, const struct ibs_report *report)
 		struct look look = look_at_port(&pass, report, details, i);
 
 		follow(&pass, end, &look);
-		if (end->digest->written)
-			end->digest->backpressured = ibs_is_backpressured(
-				fabric, pass.options, i,
-				end->digest->sums.peaks[IBS_STALL_PEAK]);
+		note_backpressure(&pass, fabric, i);
 	}
 	for (uint32_t i = 0; pass.welcomed < pass.newcomers; i++) {
 		struct ibs_end *end = ibs_fabric_end_at(fabric, i);
@@ -183,6 +250,7 @@ static void update_fabric(struct pass pass, const struct ibs_report *report)
 
 		welcome(&pass, end, &look);
 	}
+	write_news(&pass, fabric);
 }
 
 static void update_host(struct pass pass, const struct ibs_report *report)
@@ -197,12 +265,17 @@ static void update_host(struct pass pass, const struct ibs_report *report)
 		struct look look = {
 			.reach = hca->reachable ? IBS_ANSWERS : IBS_SILENT,
 			.flagged = ibs_port_flagged(&report->host_flags, i),
+			.tags = ibs_text_hash(hca->device),
 		};
 
-		if (hca->swept && hca->end.digest)
+		if (!hca->swept)
+			continue;
+		if (hca->end.digest)
 			follow(&pass, &hca->end, &look);
-		else if (hca->swept)
+		else
 			welcome(&pass, &hca->end, &look);
+		if (has_news(&hca->end))
+			end_digest(&pass, hca->end.digest);
 	}
 }
 
@@ -226,8 +299,6 @@ void ibs_digests_update(struct ibs_digests *self,
 	if (!report->fabric)
 		return;
 	pass.new_graph = self->discovered_ns != report->fabric->discovered_ns;
-	/* collectd would hold up the sweeps for a minute, to pace so many. */
-	pass.quiet_start = options->in_collectd && !self->discovered_ns;
 	self->discovered_ns = report->fabric->discovered_ns;
 	update_fabric(pass, report);
 }

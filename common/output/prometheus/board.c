@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "model/host.h"
 #include "output/common_fields.h"
+#include "output/end_fields.h"
 #include "output/prometheus/grid.h"
 #include "output/table.h"
 
@@ -121,6 +122,31 @@ static int fill(struct ibs_grid *grid, const struct ibs_row *row,
 	return rc;
 }
 
+static int hold_peaks(const struct ibs_board *board, struct ibs_grid *grid,
+		      struct ibs_row *row, const struct ibs_record *record)
+{
+	/* The next turn may come half a sweep early. */
+	int64_t stay_ns =
+		record->period_ns - (board->now_ns - board->before_ns) / 2;
+	int rc = 0;
+
+	if (!record->period_ns ||
+	    (record->def != &ibs_port_record && record->def != &ibs_hca_record))
+		return 0;
+	for (int i = 0; i < IBS_PEAK_COUNT && !rc; i++) {
+		struct ibs_value peak = { &ibs_peak_fields[i] };
+		const struct ibs_value *given =
+			ibs_record_find(record, peak.field->name);
+
+		peak.real =
+			ibs_hold_peak(&row->peaks[i], given ? given->real : NAN,
+				      board->now_ns, IBS_MAX(stay_ns, 1));
+		if (!isnan(peak.real))
+			rc = ibs_grid_set(grid, row, &peak, false);
+	}
+	return rc;
+}
+
 static int put(struct ibs_board *board, struct ibs_grid *grid,
 	       const struct ibs_record *record)
 {
@@ -141,7 +167,8 @@ static int put(struct ibs_board *board, struct ibs_grid *grid,
 		row->serial++;
 	row->sweep = board->sweep;
 	note_stay(board, row, record);
-	return fill(grid, row, record);
+	return fill(grid, row, record) ? -ENOMEM :
+					 hold_peaks(board, grid, row, record);
 }
 
 int ibs_board_put(void *context, const struct ibs_record *record)
@@ -149,7 +176,8 @@ int ibs_board_put(void *context, const struct ibs_record *record)
 	struct ibs_board *board = context;
 	struct ibs_grid *grid = grid_of(board, record->def);
 
-	if (grid && !record->notify_only && put(board, grid, record))
+	if (grid && !record->notify_only && !record->def->of_rises &&
+	    put(board, grid, record))
 		board->starved = true;
 	return 0;
 }

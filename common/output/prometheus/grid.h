@@ -4,8 +4,10 @@
 #define IBS_PROMETHEUS_GRID_H
 
 #include "base/index.h"
+#include "model/digest.h"
 #include "output/prometheus/labels.h"
 #include "output/prometheus/metric.h"
+#include "output/prometheus/peak.h"
 
 struct ibs_row {
 	char *labels; /* as in struct ibs_labels; NULL: the row is vacant */
@@ -20,6 +22,7 @@ struct ibs_row {
 	/* Of a row that may stay, its place in the fabric; else 0. */
 	uint64_t guid, peer_guid;
 	unsigned port, peer_port;
+	struct ibs_held_peak peaks[IBS_PEAK_COUNT];
 
 	/* Of a finding's or an alarm's text. */
 	uint64_t wording;
