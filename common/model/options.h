@@ -37,8 +37,6 @@ struct ibs_options {
 	int source;		/* enum ibs_source */
 	int detail;		/* enum ibs_detail */
 	double port_interval_s; /* 0: every sweep */
-	/* Set by the plugin: the fabric's ports that fit in a sweep; 0: any. */
-	uint32_t port_room;
 	/* For the survey probe to fill. No option sets it, so no agent can. */
 	struct ibs_survey *survey;
 
@@ -73,6 +71,8 @@ struct ibs_options {
 	bool stock_names;
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */
+	/* Set by the plugin: the fabric's ports that fit in a sweep; 0: any. */
+	uint32_t port_room;
 
 	char *latency_peers;
 	/* For the command: if there are any, all these in place of the file. */
