@@ -63,7 +63,8 @@ static bool lacks_grant(const struct ibs_options *options,
 	return false;
 }
 
-static bool read_denials(struct ibs_denials *denials)
+static bool read_denials(const struct ibs_options *options,
+			 struct ibs_denials *denials)
 {
 	int fd = open(AUDIT_LOG, O_RDONLY | O_CLOEXEC);
 	FILE *log = fd < 0 ? NULL : fdopen(fd, "r");
@@ -75,7 +76,7 @@ static bool read_denials(struct ibs_denials *denials)
 	}
 	if (fseek(log, -AUDIT_TAIL_BYTES, SEEK_END))
 		rewind(log);
-	*denials = ibs_audit_log_read(log);
+	*denials = ibs_audit_log_read(log, options);
 	fclose(log);
 	return true;
 }
@@ -88,7 +89,7 @@ enum ibs_status ibs_confinement_judge(const struct ibs_options *options,
 	if (lacks_grant(options, verdict))
 		return IBS_STATUS_WARNING;
 
-	bool has_log = read_denials(&denials);
+	bool has_log = read_denials(options, &denials);
 
 	if (!denials.count) {
 		ibs_error_set(verdict,

@@ -98,6 +98,20 @@ def test_doctor_finds_the_denials_that_are_ours_and_still_hold(sim, selinux):
                 ).endswith("logged no denial")
 
 
+@pytest.mark.parametrize("denied, name, is_ours", [
+    ("read", "mutes", True), ("search", "root", True),
+    ("read write", "host.state.lock", True), ("execute", "squeue", True),
+    ("read", "mute", False), ("write", "root", False)])
+def test_doctor_knows_a_file_that_is_logged_with_no_path(sim, selinux, denied,
+                                                         name, is_ours):
+    """At start-up, the thread does not have ibsweep's name either."""
+    selinux.load_module()
+    selinux.log(avc(denied, f'name="{name}"', "admin_home_t", "file"))
+    status, message = doctor(sim, "--mute-file", "/root/none/mutes")
+    assert (status == "warning") == is_ours
+    assert (f'"{denied}" on {name} (admin_home_t)' in message) == is_ours
+
+
 def test_a_confined_collectd_is_told_of_the_module(sim, selinux):
     selinux.run_as("collectd_t")
     selinux.remove("sys/fs/selinux/enforce")  # it may not read that

@@ -26,16 +26,45 @@ static bool begins_anew(const char *line)
 		strstr(line, "'unit=collectd ") && strstr(line, "res=success"));
 }
 
-/* collectd's other plugins have denials of their own. */
-static bool is_ours(const char *line)
+/* The kernel mostly logs no path, but one name: the file's or a folder's. */
+static bool names_part_of(const char *line, const char *path)
 {
+	const char *name = strstr(line, " name=\"");
+
+	if (!name || !path)
+		return false;
+	name += strlen(" name=\"");
+	while (*(path += strspn(path, "/"))) {
+		size_t length = strcspn(path, "/");
+		bool same = !strncmp(name, path, length) && name[length] == '"';
+
+		path += length;
+		if (same &&
+		    (!path[strspn(path, "/")] || strstr(line, "{ search }")))
+			return true;
+	}
+	return false;
+}
+
+/* collectd's other plugins have denials of their own. */
+static bool is_ours(const char *line, const struct ibs_options *options)
+{
+	const char *const paths[] = {
+		options->state_dir,	    options->node_name_map,
+		options->expected_topology, options->mkey_file,
+		options->vs_key_file,	    options->jobs_file,
+		options->latency_peers,	    options->mute_file,
+	};
 	static const char *const signs[] = {
-		"ibsweep",     "infiniband",	  "opensm_cache_t",
-		"{ setpgid }", "comm=\"squeue\"", "comm=\"sinfo\"",
+		"ibsweep",    "infiniband", "opensm_cache_t", "{ setpgid }",
+		"\"squeue\"", "\"sinfo\"",  ".state\"",	      ".state.lock\"",
 	};
 
 	for (size_t i = 0; i < IBS_ARRAY_SIZE(signs); i++)
 		if (strstr(line, signs[i]))
+			return true;
+	for (size_t i = 0; i < IBS_ARRAY_SIZE(paths); i++)
+		if (names_part_of(line, paths[i]))
 			return true;
 	return false;
 }
@@ -45,12 +74,13 @@ static bool is_ours(const char *line)
 	(strstr(line, key) && sscanf(strstr(line, key), key format, to) == 1)
 #define TYPE_OF_CONTEXT "%*[^: ]:%*[^: ]:%63[^: \n]"
 
-static void take_denial(const char *line, struct ibs_denials *denials)
+static void take_denial(const char *line, const struct ibs_options *options,
+			struct ibs_denials *denials)
 {
 	struct ibs_denials found = { .count = denials->count + 1 };
 	char domain[sizeof(found.type)];
 
-	if (!strstr(line, " permissive=0") || !is_ours(line) ||
+	if (!strstr(line, " permissive=0") || !is_ours(line, options) ||
 	    !SCAN(line, " scontext=", TYPE_OF_CONTEXT, domain) ||
 	    strcmp(domain, "collectd_t") != 0 ||
 	    !SCAN(line, " tcontext=", TYPE_OF_CONTEXT, found.type) ||
@@ -67,7 +97,8 @@ static void take_denial(const char *line, struct ibs_denials *denials)
 		*denials = found;
 }
 
-struct ibs_denials ibs_audit_log_read(FILE *log)
+struct ibs_denials ibs_audit_log_read(FILE *log,
+				      const struct ibs_options *options)
 {
 	struct ibs_denials denials = { 0 };
 	char line[LINE_SIZE];
@@ -76,7 +107,7 @@ struct ibs_denials ibs_audit_log_read(FILE *log)
 		if (begins_anew(line))
 			denials = (struct ibs_denials){ 0 };
 		else if (is_record(line, "AVC"))
-			take_denial(line, &denials);
+			take_denial(line, options, &denials);
 	}
 	return denials;
 }

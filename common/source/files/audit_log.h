@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "model/options.h"
+
 /* The texts are the last denial's, and not cleaned. */
 struct ibs_denials {
 	unsigned count;
@@ -16,6 +18,7 @@ struct ibs_denials {
  * Finds what was denied to collectd on ibsweep's behalf, since the policy last
  * changed or collectd last started: what came before may have been cured.
  */
-struct ibs_denials ibs_audit_log_read(FILE *log);
+struct ibs_denials ibs_audit_log_read(FILE *log,
+				      const struct ibs_options *options);
 
 #endif
