@@ -93,6 +93,7 @@ def test_doctor_finds_the_denials_that_are_ours_and_still_hold(sim, selinux):
         assert said(avc(), cure).endswith("logged no denial")
     assert said(avc(domain="httpd_t"), avc(permissive=1),
                 avc("read", 'name="sda"', "fixed_disk_device_t"),
+                "node=ibsweep1 " + avc("read", 'name="sda"', "device_t"),
                 f"type=USER_CMD {STAMP} cmd='{avc()}'",
                 *(avc()[:length] for length in range(len(avc())))
                 ).endswith("logged no denial")

@@ -106,8 +106,8 @@ struct ibs_denials ibs_audit_log_read(FILE *log,
 	while (fgets(line, sizeof(line), log)) {
 		if (begins_anew(line))
 			denials = (struct ibs_denials){ 0 };
-		else if (is_record(line, "AVC"))
-			take_denial(line, options, &denials);
+		else if (is_record(line, "AVC")) /* not by the host's name */
+			take_denial(strstr(line, "type="), options, &denials);
 	}
 	return denials;
 }
