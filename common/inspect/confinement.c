@@ -8,7 +8,7 @@
 #include "source/selinux.h"
 
 #define AUDIT_LOG "/var/log/audit/audit.log"
-/* auditd's usual limit for a file. Denials recur with each sweep. */
+/* auditd's usual limit for a file. */
 #define AUDIT_TAIL_BYTES (8L << 20)
 
 bool ibs_collectd_is_confined(void)
@@ -63,10 +63,10 @@ static bool lacks_grant(const struct ibs_options *options,
 	return false;
 }
 
-static bool read_denials(const struct ibs_options *options,
+static bool read_denials(const char *path, const struct ibs_options *options,
 			 struct ibs_denials *denials)
 {
-	int fd = open(AUDIT_LOG, O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	FILE *log = fd < 0 ? NULL : fdopen(fd, "r");
 
 	if (!log) {
@@ -76,7 +76,7 @@ static bool read_denials(const struct ibs_options *options,
 	}
 	if (fseek(log, -AUDIT_TAIL_BYTES, SEEK_END))
 		rewind(log);
-	*denials = ibs_audit_log_read(log, options);
+	ibs_audit_log_read(log, options, denials);
 	fclose(log);
 	return true;
 }
@@ -89,7 +89,9 @@ enum ibs_status ibs_confinement_judge(const struct ibs_options *options,
 	if (lacks_grant(options, verdict))
 		return IBS_STATUS_WARNING;
 
-	bool has_log = read_denials(options, &denials);
+	read_denials(AUDIT_LOG ".1", options, &denials);
+
+	bool has_log = read_denials(AUDIT_LOG, options, &denials);
 
 	if (!denials.count) {
 		ibs_error_set(verdict,

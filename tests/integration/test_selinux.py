@@ -113,6 +113,18 @@ def test_doctor_knows_a_file_that_is_logged_with_no_path(sim, selinux, denied,
     assert (f'"{denied}" on {name} (admin_home_t)' in message) == is_ours
 
 
+def test_doctor_finds_a_denial_in_a_log_that_was_just_rotated(sim, selinux):
+    selinux.load_module()
+    selinux.write("var/log/audit/audit.log.1", f"{avc()}\n")
+    selinux.log()
+    assert "1 denial for collectd" in doctor(sim)[1]
+    selinux.log(f"{avc()}\r")
+    assert "2 denials for collectd" in doctor(sim)[1]
+    # With log_format = ENRICHED, RHEL's default.
+    selinux.log(START % ("collectd", "success") + '\x1dUID="root"')
+    assert doctor(sim)[1].endswith("logged no denial")
+
+
 def test_a_confined_collectd_is_told_of_the_module(sim, selinux):
     selinux.run_as("collectd_t")
     selinux.remove("sys/fs/selinux/enforce")  # it may not read that

@@ -97,17 +97,15 @@ static void take_denial(const char *line, const struct ibs_options *options,
 		*denials = found;
 }
 
-struct ibs_denials ibs_audit_log_read(FILE *log,
-				      const struct ibs_options *options)
+void ibs_audit_log_read(FILE *log, const struct ibs_options *options,
+			struct ibs_denials *denials)
 {
-	struct ibs_denials denials = { 0 };
 	char line[LINE_SIZE];
 
 	while (fgets(line, sizeof(line), log)) {
 		if (begins_anew(line))
-			denials = (struct ibs_denials){ 0 };
+			*denials = (struct ibs_denials){ 0 };
 		else if (is_record(line, "AVC")) /* not by the host's name */
-			take_denial(strstr(line, "type="), options, &denials);
+			take_denial(strstr(line, "type="), options, denials);
 	}
-	return denials;
 }

@@ -17,8 +17,9 @@ struct ibs_denials {
 /*
  * Finds what was denied to collectd on ibsweep's behalf, since the policy last
  * changed or collectd last started: what came before may have been cured.
+ * It goes on from @denials, so read the older log first.
  */
-struct ibs_denials ibs_audit_log_read(FILE *log,
-				      const struct ibs_options *options);
+void ibs_audit_log_read(FILE *log, const struct ibs_options *options,
+			struct ibs_denials *denials);
 
 #endif
