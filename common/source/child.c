@@ -73,6 +73,14 @@ static void kill_child(struct ibs_child *child)
 	goes_soon(child);
 }
 
+/* That stops root too, with the errno of SELinux. */
+static bool lacks_execute_bit(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && !(status.st_mode & 0111);
+}
+
 int ibs_child_start(struct ibs_child *child, const char *const *argv,
 		    const char *input, double timeout_s, struct ibs_error *err)
 {
@@ -100,6 +108,8 @@ int ibs_child_start(struct ibs_child *child, const char *const *argv,
 		child->pid = 0;
 		close_outputs(child);
 		ibs_fail_errno(err, -rc, "cannot start %s", argv[0]);
+		if (lacks_execute_bit(argv[0]))
+			return rc;
 		return ibs_selinux_blame(err, -rc, IBS_SELINUX_HELPER,
 					 "start %s", argv[0]);
 	}

@@ -155,13 +155,18 @@ def test_selinux_is_blamed_only_where_it_confines(sim, selinux, context,
     assert is_blamed or "udev rule" in said
 
 
-def test_a_helper_that_may_not_start_is_laid_to_selinux(sim, selinux):
+@pytest.mark.parametrize("mode, is_blamed", [(0o755, True), (0o644, False)])
+def test_a_helper_that_its_mode_allows_is_laid_to_selinux(sim, selinux, mode,
+                                                          is_blamed):
     selinux.run_as("collectd_t")
-    selinux.write("helper", "")  # not executable, which gives the same errno
-    done = sim.run(program("ibsweep"), "links", check=False,
-                   env={"IBSWEEP_DISCOVER": sim.dir / "helper"})
-    assert f"start {sim.dir}/helper" in done.stderr
-    assert "install the package ibsweep-selinux" in done.stderr
+    # Its interpreter is not executable, which gives the errno of a denial.
+    selinux.write("interpreter", "")
+    selinux.write("helper", f"#!{sim.dir}/interpreter\n")
+    (sim.dir / "helper").chmod(mode)
+    said = sim.run(program("ibsweep"), "links", check=False,
+                   env={"IBSWEEP_DISCOVER": sim.dir / "helper"}).stderr
+    assert f"start {sim.dir}/helper" in said
+    assert ("install the package ibsweep-selinux" in said) == is_blamed
 
 
 def test_a_refused_agent_is_not_laid_to_a_virtual_function(sim, selinux):
