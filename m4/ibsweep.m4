@@ -48,7 +48,10 @@ ibs_dir=`cd "$1" 2>/dev/null && pwd` || ibs_dir=$1
 AS_IF([test -f "$ibs_dir/core/daemon/plugin.h"], [
     ibs_top=$ibs_dir/core
     COLLECTD_CPPFLAGS="-isystem $ibs_top/daemon -isystem $ibs_top -isystem $ibs_dir"
-    dnl Debian's headers include each other as collectd/core/...
+    dnl Debian's headers include each other as collectd/core/..., which would
+    dnl else be those in /usr/include, with another collectd's structures.
+    AS_CASE([$ibs_dir], [*/collectd], [],
+      [ibs_trouble="the headers in $ibs_dir include each other by the folder's name: rename it to collectd"])
     AS_IF([test "$ibs_dir" != /usr/include/collectd],
       [COLLECTD_CPPFLAGS="$COLLECTD_CPPFLAGS -isystem ${ibs_dir%/*}"])],
   [test -f "$ibs_dir/src/daemon/plugin.h"], [

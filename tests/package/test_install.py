@@ -207,6 +207,13 @@ def test_configure_says_what_is_wrong_with_a_tree(tmp_path, config, complaint):
                             cwd=tmp_path, status=1)
 
 
+def test_configure_refuses_headers_that_would_include_others(tmp_path):
+    shutil.copytree(HEADERS, tmp_path / "headers")
+    assert "rename it to collectd" in run(
+        str(ROOT / "configure"), "--with-collectd=headers", cwd=tmp_path,
+        status=1)
+
+
 def test_installed_from_a_clone_with_no_verbs_and_no_collectd(scratch):
     need((ROOT / ".git").exists(), "a git checkout")
     source, prefix = scratch / "clone", scratch / "from-clone"
