@@ -26,3 +26,6 @@ ibsweep_la_SOURCES = \
 	collectd-plugin/stock.h \
 	collectd-plugin/worker.c \
 	collectd-plugin/worker.h
+
+# Another --with-collectd may mean other structures.
+$(ibsweep_la_OBJECTS): config.status

@@ -214,6 +214,23 @@ def test_configure_refuses_headers_that_would_include_others(tmp_path):
         status=1)
 
 
+def name_length_built(folder, tree, length):
+    """Configures `folder` for a copy of `tree` that has names of `length`."""
+    config = shutil.copytree(tree, folder / str(length)) / "src/config.h"
+    config.write_text(config.read_text().replace("NAME_LEN 128",
+                                                 f"NAME_LEN {length}"))
+    run(str(ROOT / "configure"), f"--with-collectd={length}", "CFLAGS=-g3",
+        cwd=folder)
+    run("make", "collectd-plugin/ibsweep_la-names.lo", cwd=folder)
+    made = (folder / "collectd-plugin/.libs/ibsweep_la-names.o").read_bytes()
+    return int(re.search(rb"DATA_MAX_NAME_LEN (\d+)", made)[1])
+
+
+def test_the_plugin_is_built_anew_for_other_headers(tmp_path, collectd_source):
+    assert name_length_built(tmp_path, collectd_source, 64) == 64
+    assert name_length_built(tmp_path, collectd_source, 256) == 256
+
+
 def test_installed_from_a_clone_with_no_verbs_and_no_collectd(scratch):
     need((ROOT / ".git").exists(), "a git checkout")
     source, prefix = scratch / "clone", scratch / "from-clone"
