@@ -7,9 +7,9 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 dnl collectd's header defines PACKAGE_* too, so nothing includes this one: it
-dnl only keeps those macros off the command line. As config.h it would hide that
-dnl of a collectd source tree.
-AC_CONFIG_HEADERS([build-aux/unused.h:build-aux/config.h.in])
+dnl only keeps those macros off the command line. Its folder is on the include
+dnl path, where a config.h would hide that of a collectd source tree.
+AC_CONFIG_HEADERS([build-aux/unused/macros.h:build-aux/config.h.in])
 
 AC_PROG_CC
 AC_PROG_SED

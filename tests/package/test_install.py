@@ -231,6 +231,14 @@ def test_the_plugin_is_built_anew_for_other_headers(tmp_path, collectd_source):
     assert name_length_built(tmp_path, collectd_source, 256) == 256
 
 
+def test_no_config_h_of_ours_hides_collectds(tmp_path, collectd_source):
+    """A folder in which 0.1 was configured has one."""
+    (tmp_path / "build-aux").mkdir()
+    (tmp_path / "build-aux/config.h").write_text("#define HAVE_STDINT_H 1\n"
+                                                 "#define HAVE_UNISTD_H 1\n")
+    assert name_length_built(tmp_path, collectd_source, 256) == 256
+
+
 def test_installed_from_a_clone_with_no_verbs_and_no_collectd(scratch):
     need((ROOT / ".git").exists(), "a git checkout")
     source, prefix = scratch / "clone", scratch / "from-clone"
