@@ -356,6 +356,29 @@ def test_telegraf_gets_its_state_folder_in_either_order(
     """) == ["root:telegraf 770", "telegraf:telegraf 755", "telegraf"]
 
 
+@pytest.mark.parametrize("package, state", [
+    ("ibsweep", "/var/lib/telegraf/ibsweep"),
+    ("ibsweep-collectd", "/var/lib/collectd/ibsweep")])
+def test_a_purge_takes_the_state_and_spares_other_disks(tmp_path, package,
+                                                        state):
+    """A diskless node mounts its state folder."""
+    postrm = f"sh {ROOT}/debian/{package}.postrm"
+    assert System(tmp_path).run(f"""
+        mkdir -p {state}
+        mount -t tmpfs tmpfs {state}
+        mkdir {state}/other
+        mount -t tmpfs tmpfs {state}/other
+        touch {state}/host.state {state}/other/kept
+        {postrm} remove
+        test -e {state}/host.state
+        {postrm} purge
+        find {state} -type f
+        umount -R {state}
+        {postrm} purge
+        test ! -e {state}
+    """) == [f"{state}/other/kept"]
+
+
 def test_the_rpm_loads_its_module_and_takes_it_away(tmp_path, rpms):
     system = System(tmp_path)
     relabel = "restorecon -R -i /var/lib/collectd/ibsweep"
