@@ -93,9 +93,36 @@ def test_doctor_finds_the_denials_that_are_ours_and_still_hold(sim, selinux):
         assert said(avc(), cure).endswith("logged no denial")
     assert said(avc(domain="httpd_t"), avc(permissive=1),
                 avc("read", 'name="sda"', "fixed_disk_device_t"),
+                "node=ibsweep1 " + avc("read", 'name="sda"', "device_t"),
                 f"type=USER_CMD {STAMP} cmd='{avc()}'",
                 *(avc()[:length] for length in range(len(avc())))
                 ).endswith("logged no denial")
+
+
+@pytest.mark.parametrize("denied, name, is_ours", [
+    ("read", "mutes", True), ("search", "root", True),
+    ("read write", "host.state.lock", True), ("execute", "squeue", True),
+    ("read", "mute", False), ("write", "root", False)])
+def test_doctor_knows_a_file_that_is_logged_with_no_path(sim, selinux, denied,
+                                                         name, is_ours):
+    """At start-up, the thread does not have ibsweep's name either."""
+    selinux.load_module()
+    selinux.log(avc(denied, f'name="{name}"', "admin_home_t", "file"))
+    status, message = doctor(sim, "--mute-file", "/root/none/mutes")
+    assert (status == "warning") == is_ours
+    assert (f'"{denied}" on {name} (admin_home_t)' in message) == is_ours
+
+
+def test_doctor_finds_a_denial_in_a_log_that_was_just_rotated(sim, selinux):
+    selinux.load_module()
+    selinux.write("var/log/audit/audit.log.1", f"{avc()}\n")
+    selinux.log()
+    assert "1 denial for collectd" in doctor(sim)[1]
+    selinux.log(f"{avc()}\r")
+    assert "2 denials for collectd" in doctor(sim)[1]
+    # With log_format = ENRICHED, RHEL's default.
+    selinux.log(START % ("collectd", "success") + '\x1dUID="root"')
+    assert doctor(sim)[1].endswith("logged no denial")
 
 
 def test_a_confined_collectd_is_told_of_the_module(sim, selinux):
@@ -128,13 +155,18 @@ def test_selinux_is_blamed_only_where_it_confines(sim, selinux, context,
     assert is_blamed or "udev rule" in said
 
 
-def test_a_helper_that_may_not_start_is_laid_to_selinux(sim, selinux):
+@pytest.mark.parametrize("mode, is_blamed", [(0o755, True), (0o644, False)])
+def test_a_helper_that_its_mode_allows_is_laid_to_selinux(sim, selinux, mode,
+                                                          is_blamed):
     selinux.run_as("collectd_t")
-    selinux.write("helper", "")  # not executable, which gives the same errno
-    done = sim.run(program("ibsweep"), "links", check=False,
-                   env={"IBSWEEP_DISCOVER": sim.dir / "helper"})
-    assert f"start {sim.dir}/helper" in done.stderr
-    assert "install the package ibsweep-selinux" in done.stderr
+    # Its interpreter is not executable, which gives the errno of a denial.
+    selinux.write("interpreter", "")
+    selinux.write("helper", f"#!{sim.dir}/interpreter\n")
+    (sim.dir / "helper").chmod(mode)
+    said = sim.run(program("ibsweep"), "links", check=False,
+                   env={"IBSWEEP_DISCOVER": sim.dir / "helper"}).stderr
+    assert f"start {sim.dir}/helper" in said
+    assert ("install the package ibsweep-selinux" in said) == is_blamed
 
 
 def test_a_refused_agent_is_not_laid_to_a_virtual_function(sim, selinux):

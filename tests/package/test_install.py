@@ -207,6 +207,38 @@ def test_configure_says_what_is_wrong_with_a_tree(tmp_path, config, complaint):
                             cwd=tmp_path, status=1)
 
 
+def test_configure_refuses_headers_that_would_include_others(tmp_path):
+    shutil.copytree(HEADERS, tmp_path / "headers")
+    assert "rename it to collectd" in run(
+        str(ROOT / "configure"), "--with-collectd=headers", cwd=tmp_path,
+        status=1)
+
+
+def name_length_built(folder, tree, length):
+    """Configures `folder` for a copy of `tree` that has names of `length`."""
+    config = shutil.copytree(tree, folder / str(length)) / "src/config.h"
+    config.write_text(config.read_text().replace("NAME_LEN 128",
+                                                 f"NAME_LEN {length}"))
+    run(str(ROOT / "configure"), f"--with-collectd={length}", "CFLAGS=-g3",
+        cwd=folder)
+    run("make", "collectd-plugin/ibsweep_la-names.lo", cwd=folder)
+    made = (folder / "collectd-plugin/.libs/ibsweep_la-names.o").read_bytes()
+    return int(re.search(rb"DATA_MAX_NAME_LEN (\d+)", made)[1])
+
+
+def test_the_plugin_is_built_anew_for_other_headers(tmp_path, collectd_source):
+    assert name_length_built(tmp_path, collectd_source, 64) == 64
+    assert name_length_built(tmp_path, collectd_source, 256) == 256
+
+
+def test_no_config_h_of_ours_hides_collectds(tmp_path, collectd_source):
+    """A folder in which 0.1 was configured has one."""
+    (tmp_path / "build-aux").mkdir()
+    (tmp_path / "build-aux/config.h").write_text("#define HAVE_STDINT_H 1\n"
+                                                 "#define HAVE_UNISTD_H 1\n")
+    assert name_length_built(tmp_path, collectd_source, 256) == 256
+
+
 def test_installed_from_a_clone_with_no_verbs_and_no_collectd(scratch):
     need((ROOT / ".git").exists(), "a git checkout")
     source, prefix = scratch / "clone", scratch / "from-clone"
@@ -322,6 +354,29 @@ def test_telegraf_gets_its_state_folder_in_either_order(
             --state-dir {state} >&2
         stat -c %U {state}/host.state
     """) == ["root:telegraf 770", "telegraf:telegraf 755", "telegraf"]
+
+
+@pytest.mark.parametrize("package, state", [
+    ("ibsweep", "/var/lib/telegraf/ibsweep"),
+    ("ibsweep-collectd", "/var/lib/collectd/ibsweep")])
+def test_a_purge_takes_the_state_and_spares_other_disks(tmp_path, package,
+                                                        state):
+    """A diskless node mounts its state folder."""
+    postrm = f"sh {ROOT}/debian/{package}.postrm"
+    assert System(tmp_path).run(f"""
+        mkdir -p {state}
+        mount -t tmpfs tmpfs {state}
+        mkdir {state}/other
+        mount -t tmpfs tmpfs {state}/other
+        touch {state}/host.state {state}/other/kept
+        {postrm} remove
+        test -e {state}/host.state
+        {postrm} purge
+        find {state} -type f
+        umount -R {state}
+        {postrm} purge
+        test ! -e {state}
+    """) == [f"{state}/other/kept"]
 
 
 def test_the_rpm_loads_its_module_and_takes_it_away(tmp_path, rpms):

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "model/options.h"
+
 /* The texts are the last denial's, and not cleaned. */
 struct ibs_denials {
 	unsigned count;
@@ -15,7 +17,9 @@ struct ibs_denials {
 /*
  * Finds what was denied to collectd on ibsweep's behalf, since the policy last
  * changed or collectd last started: what came before may have been cured.
+ * It goes on from @denials, so read the older log first.
  */
-struct ibs_denials ibs_audit_log_read(FILE *log);
+void ibs_audit_log_read(FILE *log, const struct ibs_options *options,
+			struct ibs_denials *denials);
 
 #endif
