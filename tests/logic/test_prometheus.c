@@ -128,6 +128,47 @@ LOGIC_TEST(every_port_stays_under_a_port_interval_until_it_is_gone)
 	forget();
 }
 
+#define TRUNK_PEAK "ib_port_xmit_utilization_peak" AT_TRUNK
+
+LOGIC_TEST(an_early_record_does_not_take_a_peak_away_before_a_scrape)
+{
+	/* At each place between two turns. */
+	for (unsigned wait = 0; wait < 60; wait += 10) {
+		new_world();
+		begin("--port-interval 60");
+		export_for(120 + wait);
+		fake_do("traffic " TRUNK " 202e9");
+		fake_do("add " TRUNK " xmit_discards=1");
+		export_for(10);
+		fake_do("traffic " TRUNK " 0");
+		for (int i = 0; i < 6; i++) {
+			assert_lines(TRUNK_PEAK "} 0.50*", 1);
+			if (wait % 20)
+				fake_do("add " TRUNK " xmit_discards=1");
+			export_for(10);
+		}
+		export_for(60);
+		assert_lines(TRUNK_PEAK "} 0", 1);
+	}
+	forget();
+}
+
+LOGIC_TEST(a_peak_that_comes_in_its_turn_stays_for_one_interval)
+{
+	unsigned shown = 0;
+
+	begin("--port-interval 60");
+	export_for(120);
+	fake_do("traffic " TRUNK " 202e9");
+	for (int i = 0; i < 24; i++) {
+		export_for(10);
+		fake_do("traffic " TRUNK " 0");
+		shown += lines(TRUNK_PEAK "} 0.50*");
+	}
+	assert_int_equal(shown, 6);
+	forget();
+}
+
 LOGIC_TEST(what_is_no_longer_known_leaves_at_once_or_when_overdue)
 {
 	begin("--health --detail full --detail-sweeps 4");

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "model/host.h"
 #include "output/common_fields.h"
+#include "output/end_fields.h"
 #include "output/prometheus/grid.h"
 #include "output/table.h"
 
@@ -121,6 +122,42 @@ static int fill(struct ibs_grid *grid, const struct ibs_row *row,
 	return rc;
 }
 
+/*
+ * A record that comes early would replace the last before a scrape has seen
+ * it. So a peak goes on counting for the whole of the next period.
+ */
+static int hold_peaks(const struct ibs_board *board, struct ibs_grid *grid,
+		      struct ibs_row *row, const struct ibs_record *record)
+{
+	/* A turn may come half a sweep early. */
+	int64_t soon_ns =
+		board->now_ns + (board->now_ns - board->before_ns) / 2;
+	bool is_due = soon_ns - row->peaks_ns >= record->period_ns;
+	int rc = 0;
+
+	if (is_due)
+		row->peaks_ns = board->now_ns;
+	for (int i = 0; i < IBS_PEAK_COUNT && !rc; i++) {
+		const struct ibs_value *own =
+			ibs_record_find(record, ibs_peak_fields[i].name);
+		double *shown = &row->peaks[i], *later = &row->later_peaks[i];
+
+		if (!own) {
+			*shown = *later = 0;
+			continue;
+		}
+		*later = fmax(*later, own->real);
+		*shown = is_due ? *later : fmax(*shown, *later);
+		if (is_due)
+			*later = 0;
+
+		struct ibs_value held = { own->field, .real = *shown };
+
+		rc = ibs_grid_set(grid, row, &held, false);
+	}
+	return rc;
+}
+
 static int put(struct ibs_board *board, struct ibs_grid *grid,
 	       const struct ibs_record *record)
 {
@@ -141,7 +178,11 @@ static int put(struct ibs_board *board, struct ibs_grid *grid,
 		row->serial++;
 	row->sweep = board->sweep;
 	note_stay(board, row, record);
-	return fill(grid, row, record);
+
+	int rc = fill(grid, row, record);
+
+	return rc || !record->period_ns ? rc :
+					  hold_peaks(board, grid, row, record);
 }
 
 int ibs_board_put(void *context, const struct ibs_record *record)

@@ -4,6 +4,7 @@
 #define IBS_PROMETHEUS_GRID_H
 
 #include "base/index.h"
+#include "model/digest.h"
 #include "output/prometheus/labels.h"
 #include "output/prometheus/metric.h"
 
@@ -24,6 +25,10 @@ struct ibs_row {
 	/* Of a finding's or an alarm's text. */
 	uint64_t wording;
 	int64_t worded_ns;
+
+	/* Of a port: the peaks shown, and the highest since @peaks_ns. */
+	double peaks[IBS_PEAK_COUNT], later_peaks[IBS_PEAK_COUNT];
+	int64_t peaks_ns;
 };
 
 struct ibs_sample {
