@@ -34,17 +34,24 @@ groups:
           or ignoring (fault)
           label_join(ibsweep:alarm_open, "fault", " ", "severity", "fault", "fabric", "instance")
 
-      # Silence is no all-clear. An alarm stays, for up to a day, until a
-      # collector that had it has swept without it.
+      # A collector that had the alarm has swept without it.
+      - record: ibsweep:alarm_ended
+        expr: |
+          max by (job, instance, fabric, fault) (last_over_time(ibsweep:alarm_standing[10m]))
+          != on (job, instance, fabric) group_left () ibsweep:collector_live
+          unless on (job, instance, fault) ibsweep:alarm_reported
+
+      # Silence is no all-clear. An alarm stays, for up to a day, until its collector
+      # ends it. Another may do so for one that has missed more than a few scrapes.
       - record: ibsweep:alarm_standing
         expr: |
           ibsweep:alarm_reported
           or on (job, instance, fault) (
             ibsweep:alarm_standing > time() - 86400
-            unless on (fault) (
-              max by (job, instance, fabric, fault) (last_over_time(ibsweep:alarm_standing[10m]))
-              != on (job, instance, fabric) group_left () ibsweep:collector_live
-              unless on (job, instance, fault) ibsweep:alarm_reported))
+            unless on (job, instance, fault) ibsweep:alarm_ended
+            unless (
+              ibsweep:alarm_standing and on (fault) ibsweep:alarm_ended
+              unless on (job, instance, fabric) changes(ib_collector_timestamp_seconds[3m]) > 0))
 
       # One series for each fault. It keeps its first labels: new ones would page.
       - record: ibsweep:alarm

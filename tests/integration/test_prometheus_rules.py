@@ -143,6 +143,9 @@ CASES = {
     "one that never saw the fault cannot end it": (
         collector("a", "..AA------....") + collector("b", ".............."),
         [cable(2, 10.25), silent(7, 10.25, "a")]),
+    "a failed scrape of the last that has it is no all-clear": (
+        collector("a", "..AA.......") + collector("b", "..AAAA-AA.."),
+        [cable(2, 9)]),
     "both die": (
         collector("a", "..-------..") + collector("b", "....-----.."),
         [silent(5, 9.25, "a"), silent(7, 9.25, "b"), unwatched(7, 9.25)]),
