@@ -53,11 +53,29 @@ groups:
               ibsweep:alarm_standing and on (fault) ibsweep:alarm_ended
               unless on (job, instance, fabric) changes(ib_collector_timestamp_seconds[3m]) > 0))
 
+      # Alarms that a collector brought along when it joined another, with the time
+      # of that. Its saved state may hold faults that the other has long since ended.
+      - record: ibsweep:alarm_brought
+        expr: |
+          (ibsweep:alarm_brought and on (job, instance, fault) ibsweep:alarm_standing)
+          or max by (job, instance, fabric, fault) (
+            ibsweep:alarm_reported{fabric!="", kind!="collector_blind"}
+            unless on (job, instance, fabric) last_over_time(ibsweep:collector_live[2m] offset 1m)
+            and on (fabric) last_over_time(ibsweep:collector_live[2m] offset 1m))
+
       # One series for each fault. It keeps its first labels: new ones would page.
+      # While two collectors see the fabric, one that was brought waits 15 minutes,
+      # which is longer than an all-clear does.
       - record: ibsweep:alarm
         expr: |
           (ibsweep:alarm and on (fault) ibsweep:alarm_standing)
-          or on (fault) topk by (fault) (1, group without (job) (ibsweep:alarm_standing))
+          or on (fault) topk by (fault) (1, group without (job) (
+            ibsweep:alarm_reported
+            unless on (job, instance, fault) (
+              ibsweep:alarm_brought + 900 > on (job, instance, fabric) group_left () ibsweep:collector_live
+              and on (fabric) count by (fabric) (
+                ibsweep:collector_live
+                unless on (job, instance, fabric) ib_collector_ports_read * ib_collector_mads == 0) > 1)))
 
       - alert: InfiniBandAlarm
         expr: |

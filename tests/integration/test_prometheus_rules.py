@@ -146,6 +146,25 @@ CASES = {
     "a failed scrape of the last that has it is no all-clear": (
         collector("a", "..AA.......") + collector("b", "..AAAA-AA.."),
         [cable(2, 9)]),
+    "one that is back does not page for what the other has ended": (
+        collector("a", "..AA" + "-" * 16 + "A" * 10 + "..")
+        + collector("b", "..AAAA" + "." * 26),
+        [cable(2, 6.75), silent(7, 20.25, "a")]),
+    "one that is back pages at once for a new fault": (
+        collector("a", "..-------..AA..") + collector("b", "." * 15),
+        [cable(11, 13), silent(5, 9.25, "a")]),
+    "one that is back pages late for a fault that only it knows": (
+        collector("a", "..-------" + "A" * 16 + ".")
+        + collector("b", "." * 26),
+        [cable(24.25, 25), silent(5, 9.25, "a")]),
+    "one that is back pages at once if it is alone": (
+        collector("a", "..-------AA.") + collector("b", ".........---"),
+        [cable(9.25, 11), silent(5, 9.25, "a")]),
+    "or if the other is blind": (
+        collector("a", "..-------AA.")
+        + collector("b", "........AAAA", tags=None, ports_read=(32, 0),
+                    mads=(70, 0)),
+        [cable(9.25, 11), silent(5, 9.25, "a")]),
     "both die": (
         collector("a", "..-------..") + collector("b", "....-----.."),
         [silent(5, 9.25, "a"), silent(7, 9.25, "b"), unwatched(7, 9.25)]),
