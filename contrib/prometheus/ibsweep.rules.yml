@@ -18,6 +18,13 @@ groups:
           group by (job, instance, fabric) (
             last_over_time(ib_collector_timestamp_seconds{fabric!=""}[1d]))
 
+      # For how many evaluations it has been silent; 12 are 3 minutes. With `for`,
+      # a restart of Prometheus would end the alerts on this, and page again.
+      - record: ibsweep:collector_silent
+        expr: |
+          ((ibsweep:collector_silent + 1 and ibsweep:collector_known) or ibsweep:collector_known)
+          unless ibsweep:collector_live
+
       # The open alarms of live collectors, with the time of their sweep.
       - record: ibsweep:alarm_open
         expr: |
@@ -116,8 +123,7 @@ groups:
             }}{{ .Labels.message }} {{ end }}This alert ends by itself, which is no all-clear.
 
       - alert: InfiniBandFabricUnwatched
-        expr: group by (fabric) (ibsweep:collector_known unless on (fabric) ibsweep:collector_live)
-        for: 3m
+        expr: min by (fabric) (ibsweep:collector_silent) > 12 unless on (fabric) ibsweep:collector_live
         labels:
           severity: critical
         annotations:
@@ -127,9 +133,8 @@ groups:
 
       - alert: InfiniBandCollectorSilent
         expr: |
-          (ibsweep:collector_known unless ibsweep:collector_live)
+          (ibsweep:collector_silent > 12 unless ibsweep:collector_live)
           and on (fabric) count by (fabric) (ibsweep:collector_known) > 1
-        for: 3m
         labels:
           severity: warning
         annotations:

@@ -116,6 +116,16 @@ def test_telegraf_pages_and_is_missed():
         pager.gets("firing default InfiniBandFabricUnwatched")
         assert not pager.prometheus.query("ib_alarm_open")
 
+        # Alerts that had to wait again would meanwhile end in Alertmanager.
+        prometheus = pager.prometheus
+        prometheus.stop()
+        prometheus.start()
+        wait_for(lambda: prometheus.rules() and not prometheus.broken_rules(),
+                 "an evaluation")
+        assert {rule["name"]: rule["state"] for rule in prometheus.rules()
+                if rule.get("alerts")} == {
+            "InfiniBandAlarm": "firing", "InfiniBandFabricUnwatched": "firing"}
+
 
 @pytest.mark.parametrize("node, port, fault", [
     ("leaf01", 5, "link@{leaf01}:5"),

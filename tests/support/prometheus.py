@@ -142,7 +142,7 @@ class Prometheus(WebServer):
             files={
                 "rules": shipped("prometheus/ibsweep.rules.yml", {
                     "interval: 15s": "interval: 500ms", "[3m]": "[6s]",
-                    "for: 3m": "for: 12s"}),
+                    "> 12": "> 24"}),
                 "conf": json.dumps({
                     "global": {"scrape_interval": "1s"},
                     "rule_files": ["rules"],
@@ -161,9 +161,12 @@ class Prometheus(WebServer):
         return [dict(row["metric"], value=float(row["value"][1]))
                 for row in answer["data"]["result"]]
 
-    def broken_rules(self):
+    def rules(self):
         groups = self.request("GET", "/api/v1/rules")["data"]["groups"]
-        return [rule for rule in groups[0]["rules"] if rule["health"] != "ok"]
+        return [rule for group in groups for rule in group["rules"]]
+
+    def broken_rules(self):
+        return [rule for rule in self.rules() if rule["health"] != "ok"]
 
 
 class TelegrafExporter(Telegraf):
