@@ -52,6 +52,8 @@ libcore_la_SOURCES = \
 	common/analysis/ledger/doubt.h \
 	common/analysis/ledger/driver_counters.c \
 	common/analysis/ledger/driver_counters.h \
+	common/analysis/ledger/error_totals.c \
+	common/analysis/ledger/error_totals.h \
 	common/analysis/ledger/fabric_ledger.c \
 	common/analysis/ledger/fabric_ledger.h \
 	common/analysis/ledger/host_ledger.c \
@@ -242,6 +244,8 @@ libcore_la_SOURCES = \
 	common/ibsweep.h \
 	common/inspect.c \
 	common/inspect.h \
+	common/inspect/confinement.c \
+	common/inspect/confinement.h \
 	common/inspect/coverage.c \
 	common/inspect/diff.c \
 	common/inspect/doctor.c \
@@ -279,6 +283,7 @@ libcore_la_SOURCES = \
 	common/model/digest.h \
 	common/model/end.c \
 	common/model/end.h \
+	common/model/error_totals.h \
 	common/model/fabric.c \
 	common/model/fabric.h \
 	common/model/facts.h \
@@ -361,6 +366,7 @@ libcore_la_SOURCES = \
 	common/output/host_records.c \
 	common/output/job_records.c \
 	common/output/latency_records.c \
+	common/output/link_records.c \
 	common/output/port_records.c \
 	common/output/prometheus/board.c \
 	common/output/prometheus/board.h \
@@ -371,6 +377,7 @@ libcore_la_SOURCES = \
 	common/output/prometheus/labels.h \
 	common/output/prometheus/metric.c \
 	common/output/prometheus/metric.h \
+	common/output/prometheus/peak.h \
 	common/output/record.c \
 	common/output/record.h \
 	common/output/route_records.c \
@@ -393,6 +400,8 @@ libcore_la_SOURCES = \
 	common/source/discovery/query.h \
 	common/source/discovery/questions.c \
 	common/source/discovery/questions.h \
+	common/source/files/audit_log.c \
+	common/source/files/audit_log.h \
 	common/source/files/cells.c \
 	common/source/files/cells.h \
 	common/source/files/key_file.c \
@@ -499,6 +508,8 @@ libcore_la_SOURCES = \
 	common/source/probes/table.c \
 	common/source/probes/turns.c \
 	common/source/probes/turns.h \
+	common/source/selinux.c \
+	common/source/selinux.h \
 	common/source/sysfs/bond.c \
 	common/source/sysfs/bond.h \
 	common/source/sysfs/counters.c \

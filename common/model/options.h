@@ -71,6 +71,8 @@ struct ibs_options {
 	bool stock_names;
 	bool in_collectd; /* set by the plugin: the stock names are collectd's
 			   */
+	/* Set by the plugin: the fabric's ports that fit in a sweep; 0: any. */
+	uint32_t port_room;
 
 	char *latency_peers;
 	/* For the command: if there are any, all these in place of the file. */

@@ -125,6 +125,11 @@ enum {
 	DIAMETER,
 	OVERSUBSCRIPTION,
 	PLANES,
+	SYMBOL_ERRORS,
+	RCV_ERRORS,
+	RECOVERIES,
+	LINK_DOWNS,
+	XMIT_DISCARDS,
 	FIELD_COUNT,
 };
 
@@ -158,11 +163,27 @@ static const struct ibs_field fields[FIELD_COUNT] = {
 	[DIAMETER] = IBS_FIELD("diameter", IBS_INTEGER, "hops",
 			       "The longest of the shortest paths from switch "
 			       "to switch."),
-	[OVERSUBSCRIPTION] = IBS_FIELD("oversubscription", IBS_REAL, "ratio",
-				       "That of the worst switch."),
+	[OVERSUBSCRIPTION] =
+		IBS_FIELD("oversubscription", IBS_REAL, "ratio",
+			  "Capacity down / up, at the worst switch."),
 	[PLANES] = IBS_FIELD(
 		"planes", IBS_INTEGER, "planes",
-		"The most in one cable; absent if no cable has several."),
+		"The most planes in a cable; absent if none has several."),
+	[SYMBOL_ERRORS] = IBS_FIELD(
+		"symbol_errors", IBS_TOTAL, "errors",
+		"Symbol errors of [all "
+		"ports](counters.md#links-and-the-whole-fabric), since "
+		"they were first read."),
+	[RCV_ERRORS] = IBS_FIELD("rcv_errors", IBS_TOTAL, "packets",
+				 "Packets that arrived damaged, at all ports."),
+	[RECOVERIES] =
+		IBS_FIELD("link_recoveries", IBS_TOTAL, "events",
+			  "Retrainings of all links, as each end counts them."),
+	[LINK_DOWNS] = IBS_FIELD(
+		"link_downs", IBS_TOTAL, "events",
+		"Downs of all links. One that both ends count is one."),
+	[XMIT_DISCARDS] = IBS_FIELD("xmit_discards", IBS_TOTAL, "packets",
+				    "Packets that were dropped, at all ports."),
 };
 
 const struct ibs_record_def ibs_fabric_record = {
@@ -259,6 +280,29 @@ static int emit_tier(struct ibs_walk *walk, unsigned index)
 	return ibs_walk_emit(walk);
 }
 
+static void add_errors(struct ibs_record *record,
+		       const struct ibs_fabric *fabric)
+{
+	const struct ibs_error_totals *totals = &fabric->error_totals;
+	uint32_t read = fabric->error_news.read;
+
+	if (read & IBS_BIT(IBS_SYMBOL_ERRORS))
+		ibs_record_total(record, &fields[SYMBOL_ERRORS],
+				 totals->symbol_errors);
+	if (read & IBS_BIT(IBS_RCV_ERRORS))
+		ibs_record_total(record, &fields[RCV_ERRORS],
+				 totals->rcv_errors);
+	if (read & IBS_BIT(IBS_LINK_RECOVERIES))
+		ibs_record_total(record, &fields[RECOVERIES],
+				 totals->link_recoveries);
+	if (read & IBS_BIT(IBS_LINK_DOWNS))
+		ibs_record_total(record, &fields[LINK_DOWNS],
+				 totals->link_downs);
+	if (read & IBS_BIT(IBS_XMIT_DISCARDS))
+		ibs_record_total(record, &fields[XMIT_DISCARDS],
+				 totals->xmit_discards);
+}
+
 static int emit_totals(struct ibs_walk *walk)
 {
 	const struct ibs_fabric *fabric = walk->report->fabric;
@@ -288,6 +332,7 @@ static int emit_totals(struct ibs_walk *walk)
 	if (fabric->planes)
 		ibs_record_integer(record, &fields[PLANES],
 				   fabric->planes->most);
+	add_errors(record, fabric);
 	ibs_record_finding_counts(record, &walk->report->fabric_findings);
 	return ibs_walk_emit(walk);
 }

@@ -122,38 +122,27 @@ static int fill(struct ibs_grid *grid, const struct ibs_row *row,
 	return rc;
 }
 
-/*
- * A record that comes early would replace the last before a scrape has seen
- * it. So a peak goes on counting for the whole of the next period.
- */
 static int hold_peaks(const struct ibs_board *board, struct ibs_grid *grid,
 		      struct ibs_row *row, const struct ibs_record *record)
 {
-	/* A turn may come half a sweep early. */
-	int64_t soon_ns =
-		board->now_ns + (board->now_ns - board->before_ns) / 2;
-	bool is_due = soon_ns - row->peaks_ns >= record->period_ns;
+	/* The next turn may come half a sweep early. */
+	int64_t stay_ns =
+		record->period_ns - (board->now_ns - board->before_ns) / 2;
 	int rc = 0;
 
-	if (is_due)
-		row->peaks_ns = board->now_ns;
+	if (!record->period_ns ||
+	    (record->def != &ibs_port_record && record->def != &ibs_hca_record))
+		return 0;
 	for (int i = 0; i < IBS_PEAK_COUNT && !rc; i++) {
-		const struct ibs_value *own =
-			ibs_record_find(record, ibs_peak_fields[i].name);
-		double *shown = &row->peaks[i], *later = &row->later_peaks[i];
+		struct ibs_value peak = { &ibs_peak_fields[i] };
+		const struct ibs_value *given =
+			ibs_record_find(record, peak.field->name);
 
-		if (!own) {
-			*shown = *later = 0;
-			continue;
-		}
-		*later = fmax(*later, own->real);
-		*shown = is_due ? *later : fmax(*shown, *later);
-		if (is_due)
-			*later = 0;
-
-		struct ibs_value held = { own->field, .real = *shown };
-
-		rc = ibs_grid_set(grid, row, &held, false);
+		peak.real =
+			ibs_hold_peak(&row->peaks[i], given ? given->real : NAN,
+				      board->now_ns, IBS_MAX(stay_ns, 1));
+		if (!isnan(peak.real))
+			rc = ibs_grid_set(grid, row, &peak, false);
 	}
 	return rc;
 }
@@ -178,11 +167,8 @@ static int put(struct ibs_board *board, struct ibs_grid *grid,
 		row->serial++;
 	row->sweep = board->sweep;
 	note_stay(board, row, record);
-
-	int rc = fill(grid, row, record);
-
-	return rc || !record->period_ns ? rc :
-					  hold_peaks(board, grid, row, record);
+	return fill(grid, row, record) ? -ENOMEM :
+					 hold_peaks(board, grid, row, record);
 }
 
 int ibs_board_put(void *context, const struct ibs_record *record)
@@ -190,7 +176,8 @@ int ibs_board_put(void *context, const struct ibs_record *record)
 	struct ibs_board *board = context;
 	struct ibs_grid *grid = grid_of(board, record->def);
 
-	if (grid && !record->notify_only && put(board, grid, record))
+	if (grid && !record->notify_only && !record->def->of_rises &&
+	    put(board, grid, record))
 		board->starved = true;
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "model/digest.h"
 #include "output/prometheus/labels.h"
 #include "output/prometheus/metric.h"
+#include "output/prometheus/peak.h"
 
 struct ibs_row {
 	char *labels; /* as in struct ibs_labels; NULL: the row is vacant */
@@ -21,14 +22,11 @@ struct ibs_row {
 	/* Of a row that may stay, its place in the fabric; else 0. */
 	uint64_t guid, peer_guid;
 	unsigned port, peer_port;
+	struct ibs_held_peak peaks[IBS_PEAK_COUNT];
 
 	/* Of a finding's or an alarm's text. */
 	uint64_t wording;
 	int64_t worded_ns;
-
-	/* Of a port: the peaks shown, and the highest since @peaks_ns. */
-	double peaks[IBS_PEAK_COUNT], later_peaks[IBS_PEAK_COUNT];
-	int64_t peaks_ns;
 };
 
 struct ibs_sample {
