@@ -148,6 +148,9 @@ LOGIC_TEST(an_early_record_does_not_take_a_peak_away_before_a_scrape)
 			export_for(10);
 		}
 		export_for(60);
+		assert_lines(TRUNK_PEAK "} 0.50*", 0);
+		/* The burst ran a moment into the next sweep. */
+		export_for(120);
 		assert_lines(TRUNK_PEAK "} 0", 1);
 	}
 	forget();
