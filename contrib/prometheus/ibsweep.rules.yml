@@ -18,6 +18,13 @@ groups:
           group by (job, instance, fabric) (
             last_over_time(ib_collector_timestamp_seconds{fabric!=""}[1d]))
 
+      # For how many evaluations it has been silent; 12 are 3 minutes. With `for`,
+      # a restart of Prometheus would end the alerts on this, and page again.
+      - record: ibsweep:collector_silent
+        expr: |
+          ((ibsweep:collector_silent + 1 and ibsweep:collector_known) or ibsweep:collector_known)
+          unless ibsweep:collector_live
+
       # The open alarms of live collectors, with the time of their sweep.
       - record: ibsweep:alarm_open
         expr: |
@@ -34,23 +41,48 @@ groups:
           or ignoring (fault)
           label_join(ibsweep:alarm_open, "fault", " ", "severity", "fault", "fabric", "instance")
 
-      # Silence is no all-clear. An alarm stays, for up to a day, until a
-      # collector that had it has swept without it.
+      # A collector that had the alarm has swept without it.
+      - record: ibsweep:alarm_ended
+        expr: |
+          max by (job, instance, fabric, fault) (last_over_time(ibsweep:alarm_standing[10m]))
+          != on (job, instance, fabric) group_left () ibsweep:collector_live
+          unless on (job, instance, fault) ibsweep:alarm_reported
+
+      # Silence is no all-clear. An alarm stays, for up to a day, until its collector
+      # ends it. Another may do so for one that has missed more than a few scrapes.
       - record: ibsweep:alarm_standing
         expr: |
           ibsweep:alarm_reported
           or on (job, instance, fault) (
             ibsweep:alarm_standing > time() - 86400
-            unless on (fault) (
-              max by (job, instance, fabric, fault) (last_over_time(ibsweep:alarm_standing[10m]))
-              != on (job, instance, fabric) group_left () ibsweep:collector_live
-              unless on (job, instance, fault) ibsweep:alarm_reported))
+            unless on (job, instance, fault) ibsweep:alarm_ended
+            unless (
+              ibsweep:alarm_standing and on (fault) ibsweep:alarm_ended
+              unless on (job, instance, fabric) changes(ib_collector_timestamp_seconds[3m]) > 0))
+
+      # Alarms that a collector brought along when it joined another, with the time
+      # of that. Its saved state may hold faults that the other has long since ended.
+      - record: ibsweep:alarm_brought
+        expr: |
+          (ibsweep:alarm_brought and on (job, instance, fault) ibsweep:alarm_standing)
+          or max by (job, instance, fabric, fault) (
+            ibsweep:alarm_reported{fabric!="", kind!="collector_blind"}
+            unless on (job, instance, fabric) last_over_time(ibsweep:collector_live[2m] offset 1m)
+            and on (fabric) last_over_time(ibsweep:collector_live[2m] offset 1m))
 
       # One series for each fault. It keeps its first labels: new ones would page.
+      # While two collectors see the fabric, one that was brought waits 15 minutes,
+      # which is longer than an all-clear does.
       - record: ibsweep:alarm
         expr: |
           (ibsweep:alarm and on (fault) ibsweep:alarm_standing)
-          or on (fault) topk by (fault) (1, group without (job) (ibsweep:alarm_standing))
+          or on (fault) topk by (fault) (1, group without (job) (
+            ibsweep:alarm_reported
+            unless on (job, instance, fault) (
+              ibsweep:alarm_brought + 900 > on (job, instance, fabric) group_left () ibsweep:collector_live
+              and on (fabric) count by (fabric) (
+                ibsweep:collector_live
+                unless on (job, instance, fabric) ib_collector_ports_read * ib_collector_mads == 0) > 1)))
 
       - alert: InfiniBandAlarm
         expr: |
@@ -91,8 +123,7 @@ groups:
             }}{{ .Labels.message }} {{ end }}This alert ends by itself, which is no all-clear.
 
       - alert: InfiniBandFabricUnwatched
-        expr: group by (fabric) (ibsweep:collector_known unless on (fabric) ibsweep:collector_live)
-        for: 3m
+        expr: min by (fabric) (ibsweep:collector_silent) > 12 unless on (fabric) ibsweep:collector_live
         labels:
           severity: critical
         annotations:
@@ -102,9 +133,8 @@ groups:
 
       - alert: InfiniBandCollectorSilent
         expr: |
-          (ibsweep:collector_known unless ibsweep:collector_live)
+          (ibsweep:collector_silent > 12 unless ibsweep:collector_live)
           and on (fabric) count by (fabric) (ibsweep:collector_known) > 1
-        for: 3m
         labels:
           severity: warning
         annotations:
