@@ -20,8 +20,8 @@ struct ibs_error_news {
 struct ibs_error_share {
 	uint32_t next;	    /* the next port with new errors, as @first is */
 	uint16_t new_downs; /* of its rise, those that no other end had shown */
-	uint8_t downs_owed; /* shown by another end, and not yet by this one */
-	uint8_t owed_lately; /* so its next reading may be from before them */
+	uint16_t downs_owed; /* shown by another end, and not yet by this one */
+	uint16_t owed_lately; /* of those: its next reading may be older */
 };
 
 #endif

@@ -116,6 +116,18 @@ LOGIC_TEST(a_down_that_both_ends_count_is_one)
 	assert_totals("link_downs=4");
 }
 
+LOGIC_TEST(the_many_downs_of_a_long_gap_count_once)
+{
+	begin();
+	stop_agent();
+	fake_do("add leaf01:5 link_downs=1000");
+	fake_do("add spine01:1 link_downs=1000");
+	fake_do("wait 3600");
+	start_with_state("");
+	assert_int_equal(added_up("cable_downs"), 1000);
+	assert_totals("link_downs=1000");
+}
+
 LOGIC_TEST(a_down_that_one_end_missed_does_not_hide_the_next)
 {
 	begin();

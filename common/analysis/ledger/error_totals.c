@@ -8,8 +8,9 @@ static void owe_downs(struct ibs_fabric *fabric, uint32_t index, uint32_t downs)
 	struct ibs_error_share *share = &fabric->ports[index]->errors;
 
 	share->downs_owed =
-		(uint8_t)IBS_MIN(share->downs_owed + downs, UINT8_MAX);
-	share->owed_lately = true;
+		(uint16_t)IBS_MIN(share->downs_owed + downs, UINT16_MAX);
+	share->owed_lately =
+		(uint16_t)IBS_MIN(share->owed_lately + downs, UINT16_MAX);
 }
 
 /*
@@ -25,13 +26,14 @@ static uint16_t take_downs(struct ibs_fabric *fabric, uint32_t index)
 	if (!(meter->present & IBS_BIT(IBS_LINK_DOWNS)))
 		return 0;
 
-	uint32_t rise = ibs_error_rise(meter, IBS_LINK_DOWNS);
+	uint32_t rise =
+		IBS_MIN(ibs_error_rise(meter, IBS_LINK_DOWNS), UINT16_MAX);
 	uint32_t paid = IBS_MIN(rise, share->downs_owed);
-	uint16_t downs = (uint16_t)IBS_MIN(rise - paid, UINT16_MAX);
+	uint16_t downs = (uint16_t)(rise - paid);
 
 	share->downs_owed =
-		share->owed_lately ? (uint8_t)(share->downs_owed - paid) : 0;
-	share->owed_lately = false;
+		(uint16_t)IBS_MIN(share->downs_owed - paid, share->owed_lately);
+	share->owed_lately = 0;
 	if (!downs)
 		return 0;
 	IBS_FOR_PLANES (plane, fabric->planes, index) {
