@@ -4,6 +4,11 @@
 
 #include <stdint.h>
 
+#include "base/clock.h"
+
+/* Firmware and then the driver each restart the link of a host that boots. */
+#define IBS_BOOT_NS (600 * IBS_NS_PER_S)
+
 /* Of analysis/ledger/error_totals.h. Zero-initialise. */
 struct ibs_error_totals {
 	uint64_t symbol_errors, rcv_errors, xmit_discards;
@@ -22,6 +27,7 @@ struct ibs_error_share {
 	uint16_t new_downs; /* of its rise, those that no other end had shown */
 	uint16_t downs_owed; /* shown by another end, and not yet by this one */
 	uint16_t owed_lately; /* of those: its next reading may be older */
+	int64_t booted_ns; /* when its traffic last began again after a down */
 };
 
 #endif

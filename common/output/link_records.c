@@ -66,12 +66,19 @@ static int64_t new_downs(const struct ibs_fabric_port *port)
 	return has_news(port) ? port->errors.new_downs : 0;
 }
 
-/* A boot starts all counters again, so a host remembers only other downs. */
+/* A boot starts all counters again, and the link may drop until it is over. */
+static bool is_booting(const struct ibs_fabric_port *host)
+{
+	const struct ibs_meter *meter = &host->end.meter;
+
+	return ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS ||
+	       (host->errors.booted_ns &&
+		meter->errors_ns - host->errors.booted_ns < IBS_BOOT_NS);
+}
+
 static int64_t remembered_downs(const struct ibs_fabric_port *host)
 {
-	return ibs_meter_begun_again(&host->end.meter) & IBS_TRAFFIC_COUNTERS ?
-		       0 :
-		       rise(host, IBS_LINK_DOWNS);
+	return is_booting(host) ? 0 : rise(host, IBS_LINK_DOWNS);
 }
 
 static int emit_link(struct ibs_walk *walk, uint32_t index)

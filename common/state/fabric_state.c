@@ -43,6 +43,7 @@ static const struct ibs_member error_members[] = {
 #define OWNER struct ibs_error_share
 static const struct ibs_member owed_members[] = {
 	IBS_NUMBER("downs", downs_owed),
+	IBS_TIME("booted_age", booted_ns),
 	{ NULL },
 };
 #undef OWNER
@@ -131,7 +132,7 @@ static void save_target(struct ibs_state_writer *writer,
 		ibs_port_line_save(writer, "end", fabric->graph, index);
 		ibs_members_save(writer, port_members, port);
 		ibs_end_save(writer, &port->end);
-		if (port->errors.downs_owed)
+		if (port->errors.downs_owed || port->errors.booted_ns)
 			ibs_line_save(writer, "owed", owed_members,
 				      &port->errors);
 		if (details && details->primed)

@@ -170,6 +170,45 @@ LOGIC_TEST(the_boots_of_a_host_are_no_downs_of_its_cable)
 	assert_totals("link_downs=3");
 }
 
+/* The cable's downs, when node0006's link drops and comes back. */
+static int64_t drop_host(void)
+{
+	fake_do("unlink node0006");
+
+	int64_t downs = added_up("cable_downs");
+
+	fake_do("relink node0006");
+	return downs + added_up("cable_downs");
+}
+
+LOGIC_TEST(a_boot_may_drop_the_link_again_after_the_host_was_read)
+{
+	begin();
+	fake_do("add node0006 xmit_data=1000000");
+	sweep();
+	fake_do("unlink node0006");
+	sweeps(5, 1);
+	fake_do("reboot node0006");
+	fake_do("relink node0006");
+	assert_int_equal(added_up("cable_downs"), 0);
+	assert_int_equal(drop_host(), 0);
+	start_with_state("");
+	assert_int_equal(drop_host(), 0);
+	sweeps(10, 60);
+	assert_int_equal(drop_host(), 1);
+	assert_totals("link_downs=4");
+}
+
+LOGIC_TEST(a_clear_of_the_traffic_is_no_boot)
+{
+	begin();
+	fake_do("add node0006 xmit_data=1000000");
+	sweep();
+	fake_do("set node0006 xmit_data=0");
+	sweeps(3, 1);
+	assert_int_equal(drop_host(), 1);
+}
+
 LOGIC_TEST(a_cable_of_planes_goes_down_once)
 {
 	build_chassis_tree(4, 0);

@@ -9,9 +9,8 @@
 #include "analysis/findings/subject.h"
 #include "base/text.h"
 #include "model/description.h"
+#include "model/error_totals.h"
 
-/* Firmware and then the driver each restart the link of a host that boots. */
-#define BOOT_S 600
 #define BOUNCE_S 30
 
 #define HOSTS_NAMED 4
@@ -89,8 +88,7 @@ static bool wave_is_booting(const struct ibs_finding_store *store,
 			    const struct ibs_wave_part *part)
 {
 	return part->wave_ns &&
-	       (!part->boot_ns ||
-		store->now_ns - part->boot_ns < ibs_ns(BOOT_S));
+	       (!part->boot_ns || store->now_ns - part->boot_ns < IBS_BOOT_NS);
 }
 
 bool ibs_host_link_may_bounce(const struct ibs_finding_store *store,

@@ -50,6 +50,10 @@ void ibs_error_totals_add_news(struct ibs_fabric *fabric, uint32_t index)
 	const struct ibs_meter *meter = &port->end.meter;
 	struct ibs_error_totals *totals = &fabric->error_totals;
 
+	/* Without a down, somebody has only cleared the counters. */
+	if (port->errors.downs_owed &&
+	    ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS)
+		port->errors.booted_ns = meter->traffic_ns;
 	port->errors.new_downs = take_downs(fabric, index);
 	if (!(meter->risen & IBS_LINK_COUNTERS))
 		return;
