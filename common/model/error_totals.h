@@ -27,6 +27,7 @@ struct ibs_error_share {
 	uint16_t new_downs; /* of its rise, those that no other end had shown */
 	uint16_t downs_owed; /* shown by another end, and not yet by this one */
 	uint16_t owed_lately; /* of those: its next reading may be older */
+	uint16_t uncounted;   /* owed downs that its full counter cannot show */
 	int64_t booted_ns; /* when its traffic last began again after a down */
 };
 

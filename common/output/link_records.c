@@ -46,7 +46,7 @@ const struct ibs_record_def ibs_link_record = {
 
 static bool has_news(const struct ibs_fabric_port *port)
 {
-	return port && port->end.meter.risen & IBS_LINK_COUNTERS;
+	return port && ibs_port_has_error_news(port);
 }
 
 static bool was_read(const struct ibs_fabric_port *port,
@@ -78,7 +78,9 @@ static bool is_booting(const struct ibs_fabric_port *host)
 
 static int64_t remembered_downs(const struct ibs_fabric_port *host)
 {
-	return is_booting(host) ? 0 : rise(host, IBS_LINK_DOWNS);
+	return is_booting(host) ?
+		       0 :
+		       rise(host, IBS_LINK_DOWNS) + host->errors.uncounted;
 }
 
 static int emit_link(struct ibs_walk *walk, uint32_t index)

@@ -209,6 +209,30 @@ LOGIC_TEST(a_clear_of_the_traffic_is_no_boot)
 	assert_int_equal(drop_host(), 1);
 }
 
+LOGIC_TEST(a_cable_that_has_filled_its_hosts_counter_still_counts)
+{
+	int64_t downs = 0;
+
+	managed_tree();
+	fake_do("capabilities node0006 0x1200 0");
+	fake_do("set node0006 link_downs=254");
+	start(" ");
+	settle();
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(drop_host(), 1);
+
+	/* It need not come to rest: only the latest down waits. */
+	for (int i = 0; i < 5; i++) {
+		fake_do("add leaf02:2 link_downs=1");
+		sweep();
+		downs += integer(one("ib_link"), "cable_downs");
+	}
+	assert_int_equal(downs, 4);
+	assert_int_equal(added_up("cable_downs"), 1);
+	assert_int_equal(count("ib_link"), 0);
+	assert_totals("link_downs=8");
+}
+
 LOGIC_TEST(a_cable_of_planes_goes_down_once)
 {
 	build_chassis_tree(4, 0);

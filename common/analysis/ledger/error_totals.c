@@ -23,6 +23,7 @@ static uint16_t take_downs(struct ibs_fabric *fabric, uint32_t index)
 	const struct ibs_meter *meter = &fabric->ports[index]->end.meter;
 	struct ibs_error_share *share = &fabric->ports[index]->errors;
 
+	share->uncounted = 0;
 	if (!(meter->present & IBS_BIT(IBS_LINK_DOWNS)))
 		return 0;
 
@@ -30,9 +31,12 @@ static uint16_t take_downs(struct ibs_fabric *fabric, uint32_t index)
 		IBS_MIN(ibs_error_rise(meter, IBS_LINK_DOWNS), UINT16_MAX);
 	uint32_t paid = IBS_MIN(rise, share->downs_owed);
 	uint16_t downs = (uint16_t)(rise - paid);
+	uint32_t unpaid = share->downs_owed - paid;
 
-	share->downs_owed =
-		(uint16_t)IBS_MIN(share->downs_owed - paid, share->owed_lately);
+	share->downs_owed = (uint16_t)IBS_MIN(unpaid, share->owed_lately);
+	if (meter->saturated & IBS_BIT(IBS_LINK_DOWNS) &&
+	    ibs_graph_node_of(fabric->graph, index)->type == IBS_HCA)
+		share->uncounted = (uint16_t)(unpaid - share->downs_owed);
 	share->owed_lately = 0;
 	if (!downs)
 		return 0;
@@ -55,7 +59,7 @@ void ibs_error_totals_add_news(struct ibs_fabric *fabric, uint32_t index)
 	    ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS)
 		port->errors.booted_ns = meter->traffic_ns;
 	port->errors.new_downs = take_downs(fabric, index);
-	if (!(meter->risen & IBS_LINK_COUNTERS))
+	if (!ibs_port_has_error_news(port))
 		return;
 	totals->symbol_errors += ibs_error_rise(meter, IBS_SYMBOL_ERRORS);
 	totals->rcv_errors += ibs_error_rise(meter, IBS_RCV_ERRORS);

@@ -16,8 +16,7 @@ static inline void ibs_error_totals_add(struct ibs_fabric *fabric,
 	const struct ibs_fabric_port *port = fabric->ports[index];
 
 	fabric->error_news.read |= port->end.meter.present;
-	if (port->end.meter.risen & IBS_LINK_COUNTERS ||
-	    port->errors.downs_owed)
+	if (ibs_port_has_error_news(port) || port->errors.downs_owed)
 		ibs_error_totals_add_news(fabric, index);
 }
 
