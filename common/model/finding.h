@@ -37,6 +37,9 @@ struct ibs_subject {
 	bool all_planes; /* they stand for a cable or chassis of planes */
 };
 
+/* As ibs_graph_leads(), which cannot serve before the first discovery. */
+bool ibs_subject_leads(const struct ibs_subject *subject);
+
 /* With its kind, this identifies a finding from sweep to sweep. */
 struct ibs_finding_id {
 	uint64_t owner; /* a GUID, a local port's id, or 0 */

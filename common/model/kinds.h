@@ -104,6 +104,16 @@ static inline bool ibs_kind_is_apart_from_cable(enum ibs_kind kind)
 	return kind == IBS_COUNTER_SATURATED || kind == IBS_PACKET_LOSS;
 }
 
+/* Whether it is one of the ways in which a bad cable shows. */
+static inline bool ibs_kind_is_of_cable(enum ibs_kind kind)
+{
+	enum ibs_kind_group group = ibs_kind_defs[kind].group;
+
+	return (group == IBS_GROUP_LINK_STATE ||
+		group == IBS_GROUP_LINK_QUALITY) &&
+	       !ibs_kind_is_apart_from_cable(kind);
+}
+
 /* Whether it is found in the forwarding tables. */
 static inline bool ibs_kind_is_of_tables(enum ibs_kind kind)
 {

@@ -86,6 +86,7 @@ struct ibs_options {
 	struct ibs_strings mute;
 	char *mute_file;
 	double reboot_grace_s;
+	bool alarm_by_cable;
 	int error_threshold;
 	double hold_s, error_window_s, critical_ber, trend_period_s;
 	double flap_window_s, init_grace_s, sm_stall_s;

@@ -303,6 +303,10 @@ const struct ibs_option ibs_option_table[] = {
 	  "A host's link must be down for this long to send a notification. "
 	  "Set it above the time that a reboot takes.",
 	  0, DAY },
+	{ OPTION("alarm-by-cable", "AlarmByCable", FLAG, alarm_by_cable), NULL,
+	  "false",
+	  "In ib_alarm, give every fault of a cable the kind cable_fault and "
+	  "the same end, so that Grafana pages once for two collectors." },
 	{ OPTION("expect-width", "ExpectWidth", INTEGER, expect_width), "LANES",
 	  "0", "A narrower link is degraded; 0 accepts any width.", 0, 12,
 	  check_width },

@@ -83,17 +83,34 @@ const struct ibs_record_def ibs_event_record = {
 const struct ibs_record_def ibs_alarm_record = {
 	.name = "ib_alarm",
 	.help = "A finding that has been notified, in every sweep until its "
-		"all-clear. Alert on this to be paged once for each fault.",
+		"all-clear. Alert on this to be paged once for each fault. "
+		"With `--alarm-by-cable`, `kind` may be `cable_fault`.",
 	.tags = SUBJECT_TAGS,
 	.groups = { { alarm_fields, ALARM_FIELD_COUNT } },
 };
+
+/*
+ * An alarm keeps the kind and end under which its collector first met it. With
+ * this, two collectors agree on its tags, however each met the cable.
+ */
+static bool goes_by_cable(const struct ibs_walk *walk,
+			  const struct ibs_record_def *def,
+			  const struct ibs_finding *finding)
+{
+	return def == &ibs_alarm_record &&
+	       walk->report->options->alarm_by_cable &&
+	       !finding->subject.local && ibs_kind_is_of_cable(finding->kind);
+}
 
 static struct ibs_record *begin(struct ibs_walk *walk,
 				const struct ibs_record_def *def,
 				const struct ibs_finding *finding)
 {
-	const struct ibs_place *place = &finding->subject.place;
-	const struct ibs_place *peer = &finding->subject.peer;
+	const struct ibs_subject *at = &finding->subject;
+	bool by_cable = goes_by_cable(walk, def, finding);
+	bool turned = by_cable && !ibs_subject_leads(at);
+	const struct ibs_place *place = turned ? &at->peer : &at->place;
+	const struct ibs_place *peer = turned ? &at->place : &at->peer;
 	int64_t now_ns = walk->report->finished_ns;
 	struct ibs_record *record =
 		finding->subject.local ?
@@ -101,7 +118,8 @@ static struct ibs_record *begin(struct ibs_walk *walk,
 			ibs_walk_begin_fabric(walk, def, now_ns);
 
 	record->finding = finding;
-	record->tags[IBS_TAG_KIND] = ibs_kind_name(finding->kind);
+	record->tags[IBS_TAG_KIND] =
+		by_cable ? "cable_fault" : ibs_kind_name(finding->kind);
 	record->tags[IBS_TAG_SEVERITY] = ibs_severity_name(finding->severity);
 	if (place->name[0] && finding->subject.local)
 		record->tags[IBS_TAG_DEVICE] = place->name;
@@ -208,6 +226,10 @@ int ibs_walk_findings(struct ibs_walk *walk)
 	const struct ibs_finding_list *list = &walk->report->findings;
 	int rc = 0;
 
+	/* Of two alarms with the same tags, InfluxDB keeps the later. */
+	for (uint32_t i = 0; i < list->count && !rc; i++)
+		if (list->items[i].withdrawn)
+			rc = emit_alarm(walk, &list->items[i], false);
 	for (uint32_t i = 0; i < list->count && !rc; i++) {
 		const struct ibs_finding *finding = &list->items[i];
 
@@ -217,8 +239,6 @@ int ibs_walk_findings(struct ibs_walk *walk)
 			rc = emit_notification(walk, finding);
 		if (!rc && has_record(finding))
 			rc = emit_finding(walk, finding);
-		if (!rc && finding->withdrawn)
-			rc = emit_alarm(walk, finding, false);
 		if (!rc && finding->alarm.sent)
 			rc = emit_alarm(walk, finding, true);
 	}

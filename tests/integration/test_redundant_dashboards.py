@@ -14,6 +14,7 @@ from support.findings import give_managers
 from support.history import (BOTH, SCRAPE_S, History, hours_ago, sweep_lines,
                              sweep_until)
 from support.lineproto import parse_line
+from support.servers import InfluxDB
 from support.viewers import viewers
 
 pytestmark = pytest.mark.slow
@@ -142,6 +143,31 @@ def test_no_sum_doubles_and_all_go_on(story, source):
     assert sums(rows("mended", "overview", "Errors", "rail")) == dict(
         link_downs=1)
     assert len(rows("mended", "overview", "Open findings", "rail")) == 1
+
+
+@pytest.mark.parametrize("options, pages", [
+    ((), [("link_down", "leaf02", "2"), ("link_errors", "node0006", "1")]),
+    (("--alarm-by-cable",), [("cable_fault", "leaf02", "2")])])
+def test_collectors_that_met_a_cable_in_two_ways(sim, options, pages):
+    def collector():
+        execd = stack.enter_context(Execd(sim, *BOTH, *options))
+        sweep_until(execd, "ports_read=[1-9]")
+        return execd
+
+    give_managers(sim)
+    history, now = History(), hours_ago(1)
+    with contextlib.ExitStack() as stack:
+        early = collector()
+        sim.model.add("node0006", 1, rcv_errors=5)
+        sweep_until(early, "^ib_alarm")
+        late = collector()
+        sim.unlink("leaf02", 2)
+        for host, execd in ("b", late), ("a", early):
+            history.add_records(host, now, sweep_until(execd, "^ib_alarm")[-1])
+    with InfluxDB() as influx:
+        history.write_to(influx)
+        assert sorted(columns(*PLACE[1:])(
+            firing(influx, now + 1)["warning"])) == pages
 
 
 def record_a_burst(sim):

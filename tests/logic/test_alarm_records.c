@@ -1,4 +1,6 @@
 /* ib_alarm, which pages those who alert on a database. */
+#include <stdio.h>
+
 #include "paging.h"
 #include "state.h"
 
@@ -125,4 +127,47 @@ LOGIC_TEST(a_switch_that_keeps_restarting_has_one_alarm)
 	assert_findings("switch_restarting critical leaf02");
 	stays_alone("ib_alarm node=leaf02 severity=critical", 60);
 	closes("ib_alarm node=leaf02 severity=critical");
+}
+
+#define CABLE                                                            \
+	"ib_alarm kind=cable_fault severity=warning node=leaf02 port=2 " \
+	"node_type=switch peer=node0006 peer_port=1"
+
+LOGIC_TEST(by_cable_it_has_the_same_tags_however_it_was_met)
+{
+	for (const char *const *fault =
+		     LIST("add node0006 rcv_errors=5",
+			  "add leaf02:2 rcv_errors=5", "unlink node0006");
+	     *fault; fault++, new_world()) {
+		watch_tree("--alarm-by-cable");
+		fake_do("%s", *fault);
+		pass(30, 10);
+		assert_int_equal(count("ib_finding kind=cable_fault"), 0);
+		assert_int_equal(count("ib_finding"), 1);
+		stays_alone(CABLE, 20);
+		fake_do("relink node0006");
+		closes(CABLE);
+	}
+}
+
+LOGIC_TEST(by_cable_switches_have_one_order_and_a_node_keeps_its_kind)
+{
+	const char *ends[] = { "leaf01:5", "spine01:1" };
+	char first[32] = "";
+
+	for (int i = 0; i < 2; i++, new_world()) {
+		watch_tree("--alarm-by-cable");
+		fake_do("add %s rcv_errors=5", ends[i]);
+		fake_do("silence node0006");
+		pass(50, 10);
+
+		const char *node =
+			text(one("ib_alarm kind=cable_fault"), "node");
+
+		if (!i)
+			snprintf(first, sizeof(first), "%s", node);
+		assert_string_equal(node, first);
+		assert_has(one("ib_alarm kind=node_unreachable"),
+			   "node=node0006");
+	}
 }
