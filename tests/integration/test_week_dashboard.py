@@ -7,9 +7,10 @@ from test_dashboards import (RAIL, check, columns, distinct, each_source, sums,
                              values, write)
 
 from support import Execd, Sim, fat_tree, wait_for
-from support.history import BOTH, History, hours_ago, sweep_lines, sweep_until
+from support.history import (BOTH, SCRAPE_S, History, PastPrometheus,
+                             hours_ago, sweep_lines, sweep_until)
 from support.servers import InfluxDB, shipped
-from support.viewers import viewers
+from support.viewers import PrometheusViewer, viewers
 
 pytestmark = pytest.mark.slow
 recording = pytest.mark.xdist_group("week")
@@ -47,11 +48,12 @@ def views():
     def sweep():
         nonlocal at
         lines = sweep_lines(execd)
+        swept.append((at, lines))
         for host in "ab":
             history.add(host, at, lines)
         at += 15
 
-    history, start = History(), hours_ago(HOURS + 1)
+    history, swept, start = History(), [], hours_ago(HOURS + 1)
     with Sim(fat_tree(16, radix=8)) as sim:
         sim.model.set("leaf01", 6, rcv_errors=1000)  # old, and no news
         for hour in range(HOURS):
@@ -67,7 +69,7 @@ def views():
         for query in re.findall("BEGIN (.*) END", HOURLY):
             stores[0].query(query.replace("rise > 0",
                                           "rise > 0 AND time > now() - 8d"))
-        yield viewers(stores, (start, start + 3600 * HOURS)), history
+        yield viewers(stores, (start, start + 3600 * HOURS)), history, swept
 
 
 @recording
@@ -108,6 +110,26 @@ def test_a_week_of_errors(views, source):
         assert values(view.rows("trend", "Most symbol errors", fabric=RAIL),
                       "peer_symbol_errors") == [8]
     check(view, "trend", expected)
+
+
+@recording
+def test_prometheus_follows_a_link_whatever_its_ends_are_called(views):
+    """One host is renamed after an hour, and only b has a name for another."""
+    def renamed(lines, name):
+        return [line.replace(name, f"{name}-new") for line in lines]
+
+    history, span = History(), views[0]["prometheus"].span
+    for at, lines in views[2]:
+        if at >= span[0] + 3600:
+            lines = renamed(lines, "node0006")
+        history.add_scrape("a", at, lines)
+        history.add_scrape("b", at, renamed(lines, "node0003"))
+    with PastPrometheus(history.samples()) as store:
+        view = PrometheusViewer(store, span, SCRAPE_S)
+        errors, downs = (view.rows("trend", title, fabric=RAIL) for title
+                         in ("Most receive errors", "Most link downs"))
+    assert (values(errors, "rcv_errors"),
+            sorted(values(downs, "cable_downs"))) == ([12], [1, 2])
 
 
 @recording

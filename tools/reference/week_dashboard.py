@@ -35,7 +35,10 @@ def _named(ports: str, first: str = NEAR, second: str = FAR) -> str:
 def _of_links(function: str, field: str, scope: Scope = FABRIC) -> str:
     """The rise at both ends, twice: under either name of the link."""
     hourly = promql.rise("ib_port", field, scope, ENDS, "1h")
-    ports = f"max by ({ENDS}) (sum_over_time({hourly}[$__range:1h]))"
+    # Names change, and two collectors may differ in them.
+    ids = "node_guid, port, peer_guid, peer_port"
+    ports = (f"max by ({ids}) (sum by (instance, {ids}) "
+             f"(sum_over_time({hourly}[$__range:1h])))")
     return (f"{function} by (link) "
             f"({_named(ports)} or {_named(ports, FAR, NEAR)})")
 
