@@ -435,15 +435,15 @@ static inline bool ibs_port_needs_narrow(const struct ibs_fabric *fabric,
 	       ibs_target_read_twice(fabric, target);
 }
 
-/* GCC drops a function that only prefetches, unless it is inlined. */
-#define IBS_PREFETCHER static inline __attribute__((always_inline)) void
-
 /* Whether the latest sweep has it in error_news. */
 static inline bool ibs_port_has_error_news(const struct ibs_fabric_port *port)
 {
 	return port->end.meter.risen & IBS_LINK_COUNTERS ||
 	       port->errors.uncounted;
 }
+
+/* GCC drops a function that only prefetches, unless it is inlined. */
+#define IBS_PREFETCHER static inline __attribute__((always_inline)) void
 
 /* Starts to fetch the bytes of @object from offset @from up to @to. */
 IBS_PREFETCHER ibs_prefetch(const void *object, size_t from, size_t to)
