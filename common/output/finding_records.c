@@ -224,10 +224,11 @@ static bool has_record(const struct ibs_finding *finding)
 int ibs_walk_findings(struct ibs_walk *walk)
 {
 	const struct ibs_finding_list *list = &walk->report->findings;
+	bool ends_first = walk->report->options->alarm_by_cable;
 	int rc = 0;
 
-	/* Of two alarms with the same tags, InfluxDB keeps the later. */
-	for (uint32_t i = 0; i < list->count && !rc; i++)
+	/* A cable's alarms share their tags, and InfluxDB keeps the last. */
+	for (uint32_t i = 0; ends_first && i < list->count && !rc; i++)
 		if (list->items[i].withdrawn)
 			rc = emit_alarm(walk, &list->items[i], false);
 	for (uint32_t i = 0; i < list->count && !rc; i++) {
@@ -239,6 +240,8 @@ int ibs_walk_findings(struct ibs_walk *walk)
 			rc = emit_notification(walk, finding);
 		if (!rc && has_record(finding))
 			rc = emit_finding(walk, finding);
+		if (!rc && finding->withdrawn && !ends_first)
+			rc = emit_alarm(walk, finding, false);
 		if (!rc && finding->alarm.sent)
 			rc = emit_alarm(walk, finding, true);
 	}
