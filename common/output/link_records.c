@@ -48,7 +48,7 @@ const struct ibs_record_def ibs_link_record = {
 
 static bool has_news(const struct ibs_fabric_port *port)
 {
-	return port && port->end.meter.risen & IBS_LINK_COUNTERS;
+	return port && ibs_port_has_error_news(port);
 }
 
 static bool was_read(const struct ibs_fabric_port *port,
@@ -68,12 +68,21 @@ static int64_t new_downs(const struct ibs_fabric_port *port)
 	return has_news(port) ? port->errors.new_downs : 0;
 }
 
-/* A boot starts all counters again, so a host remembers only other downs. */
+/* A boot starts all counters again, and the link may drop until it is over. */
+static bool is_booting(const struct ibs_fabric_port *host)
+{
+	const struct ibs_meter *meter = &host->end.meter;
+
+	return ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS ||
+	       (host->errors.booted_ns &&
+		meter->errors_ns - host->errors.booted_ns < IBS_BOOT_NS);
+}
+
 static int64_t remembered_downs(const struct ibs_fabric_port *host)
 {
-	return ibs_meter_begun_again(&host->end.meter) & IBS_TRAFFIC_COUNTERS ?
+	return is_booting(host) ?
 		       0 :
-		       rise(host, IBS_LINK_DOWNS);
+		       rise(host, IBS_LINK_DOWNS) + host->errors.uncounted;
 }
 
 static int emit_link(struct ibs_walk *walk, uint32_t index)

@@ -116,6 +116,18 @@ LOGIC_TEST(a_down_that_both_ends_count_is_one)
 	assert_totals("link_downs=4");
 }
 
+LOGIC_TEST(the_many_downs_of_a_long_gap_count_once)
+{
+	begin();
+	stop_agent();
+	fake_do("add leaf01:5 link_downs=1000");
+	fake_do("add spine01:1 link_downs=1000");
+	fake_do("wait 3600");
+	start_with_state("");
+	assert_int_equal(added_up("cable_downs"), 1000);
+	assert_totals("link_downs=1000");
+}
+
 LOGIC_TEST(a_down_that_one_end_missed_does_not_hide_the_next)
 {
 	begin();
@@ -156,6 +168,69 @@ LOGIC_TEST(the_boots_of_a_host_are_no_downs_of_its_cable)
 		assert_int_equal(added_up("cable_downs"), 0);
 	}
 	assert_totals("link_downs=3");
+}
+
+/* The cable's downs, when node0006's link drops and comes back. */
+static int64_t drop_host(void)
+{
+	fake_do("unlink node0006");
+
+	int64_t downs = added_up("cable_downs");
+
+	fake_do("relink node0006");
+	return downs + added_up("cable_downs");
+}
+
+LOGIC_TEST(a_boot_may_drop_the_link_again_after_the_host_was_read)
+{
+	begin();
+	fake_do("add node0006 xmit_data=1000000");
+	sweep();
+	fake_do("unlink node0006");
+	sweeps(5, 1);
+	fake_do("reboot node0006");
+	fake_do("relink node0006");
+	assert_int_equal(added_up("cable_downs"), 0);
+	assert_int_equal(drop_host(), 0);
+	start_with_state("");
+	assert_int_equal(drop_host(), 0);
+	sweeps(10, 60);
+	assert_int_equal(drop_host(), 1);
+	assert_totals("link_downs=4");
+}
+
+LOGIC_TEST(a_clear_of_the_traffic_is_no_boot)
+{
+	begin();
+	fake_do("add node0006 xmit_data=1000000");
+	sweep();
+	fake_do("set node0006 xmit_data=0");
+	sweeps(3, 1);
+	assert_int_equal(drop_host(), 1);
+}
+
+LOGIC_TEST(a_cable_that_has_filled_its_hosts_counter_still_counts)
+{
+	int64_t downs = 0;
+
+	managed_tree();
+	fake_do("capabilities node0006 0x1200 0");
+	fake_do("set node0006 link_downs=254");
+	start(" ");
+	settle();
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(drop_host(), 1);
+
+	/* It need not come to rest: only the latest down waits. */
+	for (int i = 0; i < 5; i++) {
+		fake_do("add leaf02:2 link_downs=1");
+		sweep();
+		downs += integer(one("ib_link"), "cable_downs");
+	}
+	assert_int_equal(downs, 4);
+	assert_int_equal(added_up("cable_downs"), 1);
+	assert_int_equal(count("ib_link"), 0);
+	assert_totals("link_downs=8");
 }
 
 LOGIC_TEST(a_cable_of_planes_goes_down_once)

@@ -8,8 +8,9 @@ static void owe_downs(struct ibs_fabric *fabric, uint32_t index, uint32_t downs)
 	struct ibs_error_share *share = &fabric->ports[index]->errors;
 
 	share->downs_owed =
-		(uint8_t)IBS_MIN(share->downs_owed + downs, UINT8_MAX);
-	share->owed_lately = true;
+		(uint16_t)IBS_MIN(share->downs_owed + downs, UINT16_MAX);
+	share->owed_lately =
+		(uint16_t)IBS_MIN(share->owed_lately + downs, UINT16_MAX);
 }
 
 /*
@@ -22,16 +23,21 @@ static uint16_t take_downs(struct ibs_fabric *fabric, uint32_t index)
 	const struct ibs_meter *meter = &fabric->ports[index]->end.meter;
 	struct ibs_error_share *share = &fabric->ports[index]->errors;
 
+	share->uncounted = 0;
 	if (!(meter->present & IBS_BIT(IBS_LINK_DOWNS)))
 		return 0;
 
-	uint32_t rise = ibs_error_rise(meter, IBS_LINK_DOWNS);
+	uint32_t rise =
+		IBS_MIN(ibs_error_rise(meter, IBS_LINK_DOWNS), UINT16_MAX);
 	uint32_t paid = IBS_MIN(rise, share->downs_owed);
-	uint16_t downs = (uint16_t)IBS_MIN(rise - paid, UINT16_MAX);
+	uint16_t downs = (uint16_t)(rise - paid);
+	uint32_t unpaid = share->downs_owed - paid;
 
-	share->downs_owed =
-		share->owed_lately ? (uint8_t)(share->downs_owed - paid) : 0;
-	share->owed_lately = false;
+	share->downs_owed = (uint16_t)IBS_MIN(unpaid, share->owed_lately);
+	if (meter->saturated & IBS_BIT(IBS_LINK_DOWNS) &&
+	    ibs_graph_node_of(fabric->graph, index)->type == IBS_HCA)
+		share->uncounted = (uint16_t)(unpaid - share->downs_owed);
+	share->owed_lately = 0;
 	if (!downs)
 		return 0;
 	IBS_FOR_PLANES (plane, fabric->planes, index) {
@@ -48,8 +54,12 @@ void ibs_error_totals_add_news(struct ibs_fabric *fabric, uint32_t index)
 	const struct ibs_meter *meter = &port->end.meter;
 	struct ibs_error_totals *totals = &fabric->error_totals;
 
+	/* Without a down, somebody has only cleared the counters. */
+	if (port->errors.downs_owed &&
+	    ibs_meter_begun_again(meter) & IBS_TRAFFIC_COUNTERS)
+		port->errors.booted_ns = meter->traffic_ns;
 	port->errors.new_downs = take_downs(fabric, index);
-	if (!(meter->risen & IBS_LINK_COUNTERS))
+	if (!ibs_port_has_error_news(port))
 		return;
 	totals->symbol_errors += ibs_error_rise(meter, IBS_SYMBOL_ERRORS);
 	totals->rcv_errors += ibs_error_rise(meter, IBS_RCV_ERRORS);
