@@ -27,29 +27,6 @@ static void add(struct ibs_labels *labels, const char *name, const char *value)
 	labels->length = (uint32_t)(to - labels->text);
 }
 
-static bool is_of_cable(enum ibs_kind kind)
-{
-	enum ibs_kind_group group = ibs_kind_defs[kind].group;
-
-	return (group == IBS_GROUP_LINK_STATE ||
-		group == IBS_GROUP_LINK_QUALITY) &&
-	       !ibs_kind_is_apart_from_cable(kind);
-}
-
-/* As ibs_graph_leads(), which cannot serve before the first discovery. */
-static const struct ibs_place *leading_end(const struct ibs_subject *subject)
-{
-	const struct ibs_place *here = &subject->place, *there = &subject->peer;
-
-	if (subject->local || !there->port)
-		return here;
-	if ((here->type == IBS_SWITCH) != (there->type == IBS_SWITCH))
-		return here->type == IBS_SWITCH ? here : there;
-	if (here->guid == there->guid)
-		return here->port < there->port ? here : there;
-	return here->guid < there->guid ? here : there;
-}
-
 /*
  * An alarm keeps the kind and end under which its collector first met it. Two
  * collectors may have met one bad cable in two ways, but agree on this.
@@ -58,9 +35,10 @@ static void add_fault(struct ibs_labels *labels,
 		      const struct ibs_finding *finding)
 {
 	const struct ibs_subject *subject = &finding->subject;
-	bool of_cable = is_of_cable(finding->kind);
-	const struct ibs_place *at =
-		of_cable ? leading_end(subject) : &subject->place;
+	bool of_cable = ibs_kind_is_of_cable(finding->kind);
+	const struct ibs_place *at = of_cable && !ibs_subject_leads(subject) ?
+					     &subject->peer :
+					     &subject->place;
 	char guid[IBS_GUID_TEXT_SIZE], text[IBS_NAME_SIZE + 64];
 
 	/* Many hosts probe one peer. */
