@@ -13,8 +13,8 @@ static const char *const collectd_remedies[] = {
 		IBS_SELINUX_INSTALL ", and keep ibsweep_fabric on",
 	[IBS_SELINUX_HELPER] = IBS_SELINUX_INSTALL,
 	[IBS_SELINUX_FILE] =
-		"keep state in /var/lib/collectd/ibsweep and other "
-		"files in /etc, and run restorecon -R on them",
+		("keep state in /var/lib/collectd/ibsweep and other "
+		 "files in /etc, and run restorecon -R on them"),
 };
 
 static int read_text(const char *path, char *text, size_t size)
