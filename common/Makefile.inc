@@ -325,6 +325,7 @@ libcore_la_SOURCES = \
 	common/model/port_details.c \
 	common/model/port_details.h \
 	common/model/rails.h \
+	common/model/read_ahead.h \
 	common/model/replacement.c \
 	common/model/replacement.h \
 	common/model/report.c \

@@ -1,6 +1,7 @@
 /* ib_port. */
 #include "model/fabric.h"
 #include "model/port_details.h"
+#include "model/read_ahead.h"
 #include "output/common_fields.h"
 #include "output/end_fields.h"
 #include "output/table.h"

@@ -3,6 +3,7 @@
 #include "analysis/ledger/error_totals.h"
 #include "analysis/ledger/ledger.h"
 #include "analysis/topology/missing_links.h"
+#include "model/read_ahead.h"
 
 /* Devices report a tick size, but these families do not mean what they say. */
 static unsigned tick_bytes(const struct ibs_node *node, unsigned lanes,

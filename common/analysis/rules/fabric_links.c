@@ -2,6 +2,7 @@
 #include "analysis/rules/link_context.h"
 
 #include "analysis/track/track.h"
+#include "model/read_ahead.h"
 
 /* With no master, more inactive links than this are just a symptom of that. */
 #define FEW_LINKS 10

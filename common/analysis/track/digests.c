@@ -8,6 +8,7 @@
 #include "model/fabric.h"
 #include "model/host.h"
 #include "model/port_details.h"
+#include "model/read_ahead.h"
 
 /* Beyond the room: both ends of one cable. */
 #define LEAST_EARLY_PORTS 2

@@ -4,6 +4,7 @@
 #include "analysis/track/congestion.h"
 #include "analysis/track/link.h"
 #include "analysis/track/restarts.h"
+#include "model/read_ahead.h"
 
 /* A switch cabled to itself is a test rig, and its loops need not match. */
 static uint32_t neighbour(const struct ibs_fabric *fabric, uint32_t port)

@@ -1,6 +1,7 @@
 /* Reads the main counters into each end's reading, and finds who is silent. */
 #include "source/probes/probe.h"
 
+#include "model/read_ahead.h"
 #include "source/mad/pma.h"
 #include "source/probes/cross_check.h"
 

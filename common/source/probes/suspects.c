@@ -4,6 +4,8 @@
  */
 #include "source/probes/links.h"
 
+#include "model/read_ahead.h"
+
 static bool may_have_moved(const struct ibs_end *end, enum ibs_counter counter)
 {
 	return ibs_end_has_moved(end, counter) ||
