@@ -79,49 +79,42 @@ static void tell_overfull(struct ibs_instance *instance, double count,
 		ceil(needed_s * 1.2));
 }
 
-static double values_per_port(const struct ibs_options *options)
+/* Tells the core how many ports fit in the @spare values of a sweep. */
+static void fit_ports(struct ibs_instance *instance, double fixed, double spare)
 {
-	return options->detail == IBS_DETAIL_FULL ? VALUES_PER_FULL_PORT :
-						    VALUES_PER_PORT;
+	struct ibs_options *options = &instance->options;
+	const struct ibs_report *report = ibs_report(instance->ibs);
+	double each = options->detail == IBS_DETAIL_FULL ?
+			      VALUES_PER_FULL_PORT :
+			      VALUES_PER_PORT;
+
+	options->port_room = (uint32_t)fmin(fmax(spare / each, 1), INT32_MAX);
+	if (spare <= 0 || !report->fabric ||
+	    options->detail == IBS_DETAIL_SUMMARY)
+		return;
+
+	double in_all = report->effort.ports_read * each;
+	double share = fmin(instance->interval_s / options->port_interval_s, 1);
+
+	if (in_all * share > spare)
+		tell_overfull(instance, fixed + in_all * share, "PortInterval",
+			      in_all / spare * instance->interval_s);
 }
 
-/* Under PortInterval, tells the core how many ports a sweep has room for. */
 static void check_fit(struct ibs_instance *instance,
 		      const struct value_counts *counts)
 {
-	struct ibs_options *options = &instance->options;
-	const struct ibs_effort *effort = &ibs_report(instance->ibs)->effort;
 	double per_s = instance->max_rate * IBS_PACE_SHARE;
-	double fitting = per_s * instance->interval_s;
-	bool in_turn = options->port_interval_s > 0;
+	bool in_turn = instance->options.port_interval_s > 0;
 	double fixed = (double)(in_turn ? counts->steady : counts->all);
-	double ports = options->detail == IBS_DETAIL_SUMMARY ||
-				       !ibs_report(instance->ibs)->fabric ?
-			       0 :
-			       effort->ports_read;
-	double in_all = ports * values_per_port(options);
+	double spare = per_s * instance->interval_s - fixed;
 
-	if (per_s == 0)
+	if (!instance->max_rate)
 		return;
-	options->port_room = (uint32_t)fmin(
-		fmax((fitting - fixed) / values_per_port(options), 1),
-		INT32_MAX);
-	if (fixed >= fitting) {
+	if (spare <= 0)
 		tell_overfull(instance, fixed, "Interval", fixed / per_s);
-	} else if (in_turn) {
-		double needed_s =
-			in_all / (fitting - fixed) * instance->interval_s;
-
-		if (needed_s >
-		    fmax(options->port_interval_s, instance->interval_s))
-			tell_overfull(
-				instance,
-				fixed + in_all *
-						fmin(instance->interval_s /
-							     options->port_interval_s,
-						     1),
-				"PortInterval", needed_s);
-	}
+	if (in_turn)
+		fit_ports(instance, fixed, spare);
 }
 
 /* The core logs why a source fails, and tries it again at each sweep. */

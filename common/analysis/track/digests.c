@@ -168,10 +168,10 @@ static uint64_t peer_print(const struct ibs_graph *graph, uint32_t port)
 {
 	uint32_t peer = graph->ports[port].peer;
 
-	return peer == IBS_NONE ? UINT64_MAX :
-				  ibs_graph_node_of(graph, peer)->guid *
-						  UINT64_C(0x9e3779b97f4a7c15) +
-					  graph->ports[peer].number;
+	if (peer == IBS_NONE)
+		return UINT64_MAX;
+	return ibs_index_key(ibs_graph_node_of(graph, peer)->guid,
+			     graph->ports[peer].number);
 }
 
 static struct look look_at_port(const struct pass *pass,
